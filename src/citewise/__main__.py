@@ -1,0 +1,3 @@
+from citewise.cli.app import main
+
+main()

@@ -1,0 +1,76 @@
+"""Find and load the files under a path."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from citewise.errors import UnreadableFileError, UsageError
+
+MAX_FILE_BYTES = 200_000_000
+
+_PASSED_OVER_PREFIXES = (".", "~$")
+_PASSED_OVER_NAMES = frozenset({"node_modules", "__pycache__", "thumbs.db", "desktop.ini"})
+
+
+@dataclass(frozen=True)
+class Listing:
+    path: Path
+    root: Path
+    files: list[Path] = field(default_factory=list)
+    passed_over: list[Path] = field(default_factory=list)
+    unreadable: dict[Path, str] = field(default_factory=dict)
+
+
+def list_files(given: Path) -> Listing:
+    """A folder's files, or one file with its folder as the root."""
+    path = given.expanduser()
+    try:
+        path.stat()
+    except OSError as error:
+        raise UsageError(f"Cannot open {given}: {error.strerror}. Check the path.") from error
+    if not path.is_dir():
+        root = path.parent.resolve()
+        return Listing(root / path.name, root, [root / path.name])
+    listing = Listing(path.resolve(), path.resolve())
+    _walk(listing.root, listing, seen=set())
+    return listing
+
+
+def load(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise UnreadableFileError("it is a broken link or not a regular file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UnreadableFileError(f"it is over {MAX_FILE_BYTES // 10**6} MB; split it")
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableFileError(f"it cannot be opened ({error.strerror})") from error
+
+
+def as_text(path: Path) -> str:
+    """A path that JSON can hold, even when its bytes are not UTF-8."""
+    return os.fsencode(path.as_posix()).decode("utf-8", errors="backslashreplace")
+
+
+def _walk(folder: Path, listing: Listing, seen: set[Path]) -> None:
+    real = folder.resolve()
+    # A link back into the root would index the same files under a second name.
+    if real in seen or (real != folder and _overlaps(real, listing.root)):
+        return
+    seen.add(real)
+    try:
+        entries = [(entry, entry.is_dir()) for entry in sorted(folder.iterdir())]
+    except OSError as error:
+        listing.unreadable[folder] = f"the folder cannot be opened ({error.strerror})"
+        return
+    for entry, is_folder in entries:
+        if entry.name.startswith(_PASSED_OVER_PREFIXES) or entry.name.lower() in _PASSED_OVER_NAMES:
+            listing.passed_over.append(entry)
+        elif is_folder:
+            _walk(entry, listing, seen)
+        else:
+            listing.files.append(entry)
+
+
+def _overlaps(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)

@@ -1,0 +1,50 @@
+"""Errors that users can act on. Each message names the cause and the cure."""
+
+
+class CitewiseError(Exception):
+    """Base of every expected error. `code` is stable; the message may be reworded."""
+
+    code = "error"
+
+
+class UsageError(CitewiseError):
+    code = "usage"
+
+
+class QuestionError(UsageError):
+    code = "invalid_question"
+
+
+class SettingsError(UsageError):
+    code = "invalid_settings"
+
+
+class UnreadableFileError(CitewiseError):
+    code = "unreadable_file"
+
+
+class ModelError(CitewiseError):
+    code = "model_unavailable"
+
+
+class StoreError(CitewiseError):
+    code = "store_unavailable"
+
+
+class IndexMismatchError(CitewiseError):
+    code = "index_mismatch"
+
+
+class FolderInUseError(CitewiseError):
+    code = "folder_in_use"
+
+
+class ServerError(CitewiseError):
+    code = "server_unavailable"
+
+
+class UnknownThreadError(CitewiseError):
+    code = "unknown_thread"
+
+    def __init__(self, thread_id: str) -> None:
+        super().__init__(f"There is no thread {thread_id}. Use an id that `threads()` lists.")

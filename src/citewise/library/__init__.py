@@ -1,0 +1,1 @@
+"""The Qdrant collection: what it stores, how it is kept in line with files, and search."""

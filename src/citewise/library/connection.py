@@ -1,0 +1,56 @@
+"""Choose the Qdrant engine, and put its failures in plain words."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import cast
+
+from qdrant_client import QdrantClient
+from qdrant_client.common.client_exceptions import QdrantException
+from qdrant_client.http.exceptions import (
+    ApiException,
+    ResponseHandlingException,
+    UnexpectedResponse,
+)
+
+from citewise.errors import StoreError
+from citewise.library.edge.client import EdgeClient
+from citewise.settings import Settings, without_secrets
+
+_TIMEOUT_SECONDS = 30
+
+
+def open_client(settings: Settings) -> QdrantClient:
+    if settings.qdrant_url is None:
+        return cast(QdrantClient, EdgeClient(settings.home / "index"))
+    return QdrantClient(
+        url=settings.qdrant_url,
+        api_key=settings.qdrant_api_key and settings.qdrant_api_key.get_secret_value(),
+        timeout=_TIMEOUT_SECONDS,
+        check_compatibility=False,  # It would report an outage a second time, as a warning.
+    )
+
+
+@contextmanager
+def explained(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except (ApiException, QdrantException) as error:
+        place = f" at {without_secrets(settings.qdrant_url)}" if settings.qdrant_url else ""
+        message = f"Qdrant{place} {_explain(error)}"
+        if key := settings.qdrant_api_key:  # A proxy's error page may repeat the request.
+            message = message.replace(key.get_secret_value(), "***")
+        raise StoreError(message) from None
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, UnexpectedResponse):
+        if error.status_code in (401, 403):
+            return f"refused the request (HTTP {error.status_code}). Check QDRANT_API_KEY."
+        body = " ".join(error.content.decode("utf-8", errors="replace").split())
+        detail = f": {body}" if 0 < len(body) <= 300 else ""
+        return f"answered HTTP {error.status_code}{detail}. Check QDRANT_URL and the server's log."
+    cause = error.source if isinstance(error, ResponseHandlingException) else error
+    return (
+        f"cannot be reached: {str(cause) or type(cause).__name__}. "
+        "Check that it is running, or unset QDRANT_URL to use the embedded index."
+    )

@@ -1,0 +1,1 @@
+"""Qdrant Edge in a child process, behind the `QdrantClient` methods that citewise uses."""

@@ -1,0 +1,121 @@
+"""Carry out requests, shaped as in Qdrant's REST API, on Edge shards: one per collection."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import qdrant_edge as edge
+
+Json = dict[str, Any]
+
+# Building a graph index would stall every query for minutes, and exact search is quick enough.
+_NO_GRAPH_INDEX = edge.HnswIndexConfig(m=0, payload_m=0, ef_construct=100, full_scan_threshold=10)
+# Deleted points count towards IDF until they are vacuumed, which matters most in small libraries.
+_VACUUM_EARLY = edge.EdgeOptimizersConfig(deleted_threshold=0.1, vacuum_min_vector_number=1)
+
+
+class Shards:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._open: dict[str, edge.EdgeShard] = {}
+
+    def exists(self, name: str) -> bool:
+        return (self._folder / name).is_dir()
+
+    def create(self, name: str, dense: dict[str, int], sparse: list[str]) -> None:
+        config = edge.EdgeConfig(
+            vectors={
+                key: edge.EdgeVectorParams(size, edge.Distance.Cosine)
+                for key, size in dense.items()
+            },
+            sparse_vectors={
+                key: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf) for key in sparse
+            },
+            hnsw_config=_NO_GRAPH_INDEX,
+            optimizers=_VACUUM_EARLY,
+        )
+        staging = self._folder / f"{name}.creating"
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir()
+        edge.EdgeShard.create(str(staging), config).close()
+        staging.rename(self._folder / name)
+
+    def index_keyword(self, name: str, field: str) -> None:
+        operation = edge.UpdateOperation.create_field_index(field, edge.PayloadSchemaType.Keyword)
+        self._shard(name).update(operation)
+
+    def upsert(self, name: str, points: list[Json]) -> None:
+        converted = [
+            edge.Point(p["id"], {key: _vector(v) for key, v in p["vector"].items()}, p["payload"])
+            for p in points
+        ]
+        self._shard(name).update(edge.UpdateOperation.upsert_points(converted))
+
+    def delete(self, name: str, selector: Json) -> None:
+        if "filter" in selector:
+            operation = edge.UpdateOperation.delete_points_by_filter(_filter(selector["filter"]))
+        else:
+            operation = edge.UpdateOperation.delete_points(selector["points"])
+        self._shard(name).update(operation)
+
+    def query(self, name: str, vector: Any, using: str, where: Json, limit: int) -> list[Json]:
+        request = edge.QueryRequest(
+            limit=limit,
+            query=edge.Query.Nearest(_vector(vector), using=using),
+            filter=_filter(where),
+            with_payload=True,
+        )
+        hits = self._shard(name).query(request)
+        return [_record(hit) | {"score": hit.score, "version": hit.version} for hit in hits]
+
+    def retrieve(self, name: str, ids: list[Any]) -> list[Json]:
+        return [_record(point) for point in self._shard(name).retrieve(ids, True, False)]
+
+    def scroll(self, name: str, where: Json, limit: int, offset: str | None) -> Json:
+        request = edge.ScrollRequest(offset, limit, _filter(where), with_payload=True)
+        points, following = self._shard(name).scroll(request)
+        return {"points": [_record(point) for point in points], "next": _id(following)}
+
+    def count(self, name: str, where: Json) -> int:
+        return self._shard(name).count(edge.CountRequest(filter=_filter(where)))
+
+    def optimize(self, name: str) -> None:
+        self._shard(name).optimize()
+        self._shard(name).flush()
+
+    def close(self) -> None:
+        for shard in self._open.values():
+            shard.close()
+
+    def _shard(self, name: str) -> edge.EdgeShard:
+        if name not in self._open:
+            # Left behind when an optimization was killed.
+            shutil.rmtree(self._folder / name / "temp_segments", ignore_errors=True)
+            self._open[name] = edge.EdgeShard.load(str(self._folder / name))
+        return self._open[name]
+
+
+def _vector(value: Any) -> Any:
+    return edge.SparseVector(**value) if isinstance(value, dict) else value
+
+
+def _filter(where: Json) -> edge.Filter:
+    clauses: Json = {clause: [_condition(c) for c in found] for clause, found in where.items()}
+    return edge.Filter(**clauses)
+
+
+def _condition(condition: Json) -> edge.FieldCondition:
+    match condition:
+        case {"key": key, "match": {"value": value}}:
+            return edge.FieldCondition(key, match=edge.MatchValue(value))
+        case {"key": key, "match": {"any": values}}:
+            return edge.FieldCondition(key, match=edge.MatchAny(values))
+    raise ValueError(f"the embedded engine cannot filter by {condition}")
+
+
+def _record(point: edge.Record | edge.ScoredPoint) -> Json:
+    return {"id": _id(point.id), "payload": point.payload}
+
+
+def _id(value: object) -> int | str | None:
+    return value if value is None or isinstance(value, int) else str(value)

@@ -1,0 +1,41 @@
+"""The point that says what wrote a collection, so that it is never misread."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from citewise.errors import IndexMismatchError
+from citewise.library.records import point_id
+from citewise.models.embedder import LocalEmbedder
+
+FORMAT_VERSION = 1
+STAMP_ID = point_id("stamp")
+
+_START_AFRESH = "set CITEWISE_COLLECTION to a new name and ingest again"
+
+
+class Stamp(BaseModel):
+    format: int = FORMAT_VERSION
+    embedder: str
+    fingerprint: str
+
+
+def check_stamp(collection: str, payload: dict[str, Any] | None, embedder: LocalEmbedder) -> None:
+    if payload is None:
+        raise IndexMismatchError(
+            f"The collection '{collection}' was not made by citewise. Instead, {_START_AFRESH}."
+        )
+    if payload.get("format") != FORMAT_VERSION:
+        raise IndexMismatchError(
+            f"The collection '{collection}' is in format {payload.get('format')}, and this "
+            f"citewise reads format {FORMAT_VERSION}. Upgrade citewise, or {_START_AFRESH}."
+        )
+    stamp, identity = Stamp.model_validate(payload), embedder.identity
+    if stamp.fingerprint != identity.fingerprint:
+        change = "its weights or prefixes have changed"
+        if stamp.embedder != identity.name:
+            change = f"the embedder is now {identity.name}"
+        raise IndexMismatchError(
+            f"The collection '{collection}' was embedded with {stamp.embedder}, but {change}. "
+            f"Put CITEWISE_EMBEDDER and its prefixes back as they were, or {_START_AFRESH}."
+        )

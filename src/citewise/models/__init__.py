@@ -1,0 +1,1 @@
+"""The local embedder and reranker: download, conversion and inference."""

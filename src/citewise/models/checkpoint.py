@@ -1,0 +1,88 @@
+"""Read what a publisher's model folder says about the model."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+WEIGHTS = "model.safetensors"
+TOKENIZER = "tokenizer.json"
+CONFIG = "config.json"
+HEAD = "head.npz"  # A reranker's last layers, written by the conversion.
+REQUIRED_FILES = (CONFIG, TOKENIZER, WEIGHTS)
+OPTIONAL_FILES = (
+    "modules.json",
+    "1_Pooling/config.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+)
+
+_MODEL_TYPES = ("bert", "xlm-roberta")
+_MODULES = ("Transformer", "Pooling", "Normalize")
+_POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
+
+
+class ModelCard(BaseModel):
+    """What inference needs to know; saved beside the converted weights."""
+
+    weights_sha256: str
+    dimensions: int
+    max_tokens: int
+    is_reranker: bool
+    pooling: str
+    lower_case: bool
+    query_prefix: str | None
+    passage_prefix: str | None
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    config: dict[str, Any] = _read_json(folder / CONFIG, {})
+    if config.get("model_type") not in _MODEL_TYPES:
+        raise ValueError(f"it is of type {config.get('model_type')}, not BERT or XLM-R")
+    if config.get("position_embedding_type", "absolute") != "absolute":
+        raise ValueError("it does not use absolute positions")
+    return config
+
+
+def first_position(config: dict[str, Any]) -> int:
+    """XLM-R numbers its positions from just after the padding token."""
+    return int(config["pad_token_id"]) + 1 if config["model_type"] == "xlm-roberta" else 0
+
+
+def describe(folder: Path) -> ModelCard:
+    if missing := [name for name in REQUIRED_FILES if not (folder / name).is_file()]:
+        raise ValueError(f"its folder lacks {' and '.join(missing)}")
+    config = read_config(folder)
+    for module in _read_json(folder / "modules.json", []):
+        if (kind := module["type"].rpartition(".")[2]) not in _MODULES:
+            raise ValueError(f"it has a {kind} module")
+    limits = _read_json(folder / "sentence_bert_config.json", {})
+    prompts = _read_json(folder / "config_sentence_transformers.json", {}).get("prompts") or {}
+    positions = config["max_position_embeddings"] - first_position(config)
+    with (folder / WEIGHTS).open("rb") as weights:
+        digest = hashlib.file_digest(weights, "sha256").hexdigest()
+    return ModelCard(
+        weights_sha256=digest,
+        dimensions=config["hidden_size"],
+        max_tokens=min(positions, limits.get("max_seq_length") or positions),
+        is_reranker="ForSequenceClassification" in "".join(config.get("architectures") or []),
+        pooling=_pooling(_read_json(folder / "1_Pooling/config.json", {})),
+        lower_case=bool(limits.get("do_lower_case")),
+        query_prefix=prompts.get("query") or None,
+        passage_prefix=prompts.get("document") or prompts.get("passage") or None,
+    )
+
+
+def _pooling(config: dict[str, Any]) -> str:
+    flag = "pooling_mode_"
+    chosen = [key.removeprefix(flag) for key, on in config.items() if key.startswith(flag) and on]
+    mode = config.get("pooling_mode") or "+".join(_POOLING_FLAGS.get(c, c) for c in chosen)
+    if mode and mode not in _POOLING_FLAGS.values():
+        raise ValueError(f"it pools by {mode}, not by mean, CLS or max")
+    return mode or "mean"
+
+
+def _read_json(path: Path, default: Any) -> Any:
+    return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else default

@@ -1,0 +1,90 @@
+"""Dense vectors from a local sentence-embedding model."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from langchain_core.embeddings import Embeddings
+
+from citewise.errors import ModelError
+from citewise.models.encoder import Encoder, Vectors
+from citewise.progress import Progress
+from citewise.settings import Settings
+
+_SPECIAL_TOKENS = 2
+# Families that were trained with prefixes which their files do not declare.
+_FAMILY_PREFIXES = {
+    r"\be5-(?:small|base|large)": ("query: ", "passage: "),
+    r"\bbge-\w+-en\b": ("Represent this sentence for searching relevant passages: ", ""),
+    r"\bbge-\w+-zh\b": ("为这个句子生成表示以用于检索相关文章：", ""),
+}
+
+
+@dataclass(frozen=True)
+class EmbedderIdentity:
+    """Two embedders give comparable vectors when their fingerprints match, whatever their names."""
+
+    name: str
+    fingerprint: str
+    dimensions: int
+
+
+class LocalEmbedder(Embeddings):
+    def __init__(self, settings: Settings, progress: Progress) -> None:
+        self._encoder = Encoder(settings.embedder, settings.cache, progress)
+        self._chosen_prefixes = settings.query_prefix, settings.passage_prefix
+
+    @property
+    def identity(self) -> EmbedderIdentity:
+        card, name = self._encoder.card, self._encoder.name
+        if card.is_reranker:
+            raise ModelError(f"{name} is a reranker. Set CITEWISE_EMBEDDER to an embedding model.")
+        recipe = json.dumps([card.weights_sha256, card.pooling, *self.prefixes])
+        return EmbedderIdentity(name, hashlib.sha256(recipe.encode()).hexdigest(), card.dimensions)
+
+    @property
+    def prefixes(self) -> tuple[str, str]:
+        """For queries and for passages: the user's, else the model's own, else its family's."""
+        card = self._encoder.card
+        # Three parts reach the model's name in a Hugging Face cache's snapshot path.
+        name = "/".join(Path(self._encoder.name).parts[-3:]).lower().replace("_", " ")
+        family = next((p for key, p in _FAMILY_PREFIXES.items() if re.search(key, name)), ("", ""))
+        query, passage = self._chosen_prefixes
+        return query or card.query_prefix or family[0], passage or card.passage_prefix or family[1]
+
+    @property
+    def max_passage_tokens(self) -> int:
+        """The longest text that is embedded whole."""
+        prefix = self.count_tokens(self.prefixes[1])
+        return self._encoder.card.max_tokens - _SPECIAL_TOKENS - prefix
+
+    def count_tokens(self, text: str) -> int:
+        return self._encoder.count_tokens(self._cased(text))
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return self._embed(self.prefixes[1], texts)
+
+    def embed_query(self, text: str) -> list[float]:
+        return self._embed(self.prefixes[0], [text])[0]
+
+    def _embed(self, prefix: str, texts: list[str]) -> list[list[float]]:
+        encoded = self._encoder.encode([self._cased(prefix + text) for text in texts])
+        vectors = {index: self._pool(tokens) for index, tokens in encoded}
+        return [vectors[index] for index in range(len(texts))]
+
+    def _cased(self, text: str) -> str:
+        return text.lower() if self._encoder.card.lower_case else text
+
+    def _pool(self, tokens: Vectors) -> list[float]:
+        match self._encoder.card.pooling:
+            case "cls":
+                vector = tokens[0]
+            case "max":
+                vector = tokens.max(axis=0)
+            case _:
+                vector = tokens.mean(axis=0)
+        unit: list[float] = (vector / np.linalg.norm(vector)).tolist()
+        return unit

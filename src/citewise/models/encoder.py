@@ -1,0 +1,91 @@
+"""Run a converted transformer: text in, one vector per token out."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
+
+from citewise.models import cache
+from citewise.models.checkpoint import TOKENIZER, ModelCard
+from citewise.progress import Progress
+
+Vectors = NDArray[np.float32]
+
+_BATCH_TOKENS = 1024
+_MAX_THREADS = 8
+
+
+class Encoder:
+    """Downloads and loads each part on first use. Safe to share between threads."""
+
+    def __init__(self, name: str, cache_folder: Path, progress: Progress) -> None:
+        self.name = name
+        self._cache_folder, self._progress = cache_folder, progress
+        self._lock = threading.RLock()
+        self._prepared: tuple[Path, ModelCard] | None = None
+        self._loaded: tuple[CompiledTokenizer, Any] | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self._prepare()[0]
+
+    @property
+    def card(self) -> ModelCard:
+        return self._prepare()[1]
+
+    def count_tokens(self, text: str) -> int:
+        tokenizer, _ = self._load()
+        return len(tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True))
+
+    def encode(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, Vectors]]:
+        """Each input's index and token vectors, shortest input first."""
+        tokenizer, model = self._load()
+        # A "</s>" in someone's text is text, not a separator.
+        encodings = tokenizer.encode_batch(
+            inputs, encode_special_tokens=True, truncation=Truncation(self.card.max_tokens)
+        )
+        for batch in _batches([len(encoding) for encoding in encodings]):
+            output = model.forward_batch(
+                [encodings[index].ids for index in batch],
+                token_type_ids=[encodings[index].type_ids for index in batch],
+            )
+            for index, padded in zip(batch, np.array(output.last_hidden_state), strict=True):
+                yield index, padded[: len(encodings[index])]
+
+    def _prepare(self) -> tuple[Path, ModelCard]:
+        with self._lock:
+            if self._prepared is None:
+                self._prepared = cache.prepare(self.name, self._cache_folder, self._progress)
+            return self._prepared
+
+    def _load(self) -> tuple[CompiledTokenizer, Any]:
+        with self._lock:
+            if self._loaded is None:
+                folder = self.folder
+                threads = min(_MAX_THREADS, os.cpu_count() or 1)
+                try:
+                    tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+                    tokenizer.padding = tokenizer.truncation = None
+                    model = ctranslate2.Encoder(str(folder), device="cpu", intra_threads=threads)
+                    self._loaded = tokenizer.compile(), model
+                except (OSError, RuntimeError, ValueError) as error:
+                    raise cache.damaged(self.name, folder) from error
+            return self._loaded
+
+
+def _batches(lengths: list[int]) -> Iterator[list[int]]:
+    """Indices grouped by length, so that little time goes on padding."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and lengths[index] * (len(batch) + 1) > _BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""Terms, sentences, names and language, for Chinese and English."""

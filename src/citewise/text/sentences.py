@@ -1,0 +1,102 @@
+"""Split text into sentences, as offsets, so that quotations stay verbatim."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from citewise.text.language import HAN_CHARACTER
+
+Span = tuple[int, int]
+
+_CLOSERS = "\"'”’」』）)\\]】*_"
+_NOTE_MARKS = r"(?:\[\d{1,3}\])*"
+_ENDING = re.compile(
+    rf"[。！？]+[{_CLOSERS}]*{_NOTE_MARKS}"
+    rf"|(?<![.!?])(?P<latin>[.!?]+)[{_CLOSERS}]*{_NOTE_MARKS}(?=\s|{HAN_CHARACTER.pattern})"
+)
+_TITLE_OF_WORK = re.compile(r"《[^《》\n]{1,60}》")
+_WORD_BEFORE = re.compile(r"[\w.]*$")
+_NEXT_CHARACTER = re.compile(r"\s*(\S?)")
+_ABBREVIATION = re.compile(
+    r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Rev|Gen|Col|Lt|Sgt|Capt"
+    r"|vs?|cf|ca?|approx"
+)
+_ABBREVIATION_BEFORE_NUMBER = re.compile(
+    r"nos?|figs?|eqs?|sec|ch|art|vol|pp?|al|tab|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec", re.I
+)
+LIST_ITEM = re.compile(r"[ \t>]*(?:[-*+•·▪◦] |\d{1,3}[.)] |\d{1,3}、|[(（][\d一二三四五六七八九十]{1,3}[)）])")
+_LINE_BREAK = re.compile(r"\n\s*")
+_WRAPPED_LINE_WIDTH = 50
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Spans that cover all but the white space. List items and table rows count as sentences."""
+    spans: list[Span] = []
+    for start, end in pairwise([0, *_hard_breaks(text), len(text)]):
+        cuts = [start + cut for cut in _sentence_ends(text[start:end])]
+        spans += (trim(text, span) for span in pairwise([start, *cuts, end]))
+    return [(start, end) for start, end in spans if start < end]
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def trim(text: str, span: Span) -> Span:
+    piece = text[span[0] : span[1]]
+    start = span[0] + len(piece) - len(piece.lstrip())
+    return start, start + len(piece.strip())
+
+
+def is_table_row(line: str) -> bool:
+    return line.lstrip().startswith("|")
+
+
+def display_width(text: str) -> int:
+    return len(text) + len(HAN_CHARACTER.findall(text))
+
+
+def _hard_breaks(text: str) -> Iterator[int]:
+    """Line breaks that end something, unlike those where an editor wrapped a long line."""
+    line_start = 0
+    for match in _LINE_BREAK.finditer(text):
+        line, following = text[line_start : match.start()], text[match.end() : match.end() + 12]
+        line_start = match.end()
+        if (
+            match[0].count("\n") > 1
+            or is_table_row(line)
+            or is_table_row(following)
+            or LIST_ITEM.match(following)
+            or (display_width(line) < _WRAPPED_LINE_WIDTH and not _runs_on(line, following))
+        ):
+            yield match.start()
+
+
+def _runs_on(line: str, following: str) -> bool:
+    return following[:1].islower() or line.rstrip().endswith((",", "，", "、"))
+
+
+def _sentence_ends(line: str) -> Iterator[int]:
+    if is_table_row(line):
+        return
+    item = LIST_ITEM.match(line.lstrip("\n"))
+    body = len(line) - len(line.lstrip("\n")) + (item.end() if item else 0)
+    masked = _TITLE_OF_WORK.sub(lambda title: "x" * len(title[0]), line)
+    for match in _ENDING.finditer(masked, body):
+        if not match["latin"] or _ends_latin_sentence(masked, match):
+            yield match.end()
+
+
+def _ends_latin_sentence(text: str, ending: re.Match[str]) -> bool:
+    after = _NEXT_CHARACTER.match(text, ending.end())
+    following = after[1] if after else ""
+    if following.islower() or following in (",", ";", ")"):
+        return False
+    if ending[0] != ".":
+        return True
+    before = _WORD_BEFORE.search(text[max(0, ending.start() - 12) : ending.start()])
+    word = before[0] if before else ""
+    if _ABBREVIATION.fullmatch(word):
+        return False
+    numbered = following.isdigit() or following in "(["
+    return not (numbered and _ABBREVIATION_BEFORE_NUMBER.fullmatch(word))

@@ -1,0 +1,95 @@
+"""Turn text into the terms that keyword search matches.
+
+Stored keyword vectors are made of these terms, so changing them changes the index format.
+"""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import rjieba
+import Stemmer
+
+from citewise.text import stopwords
+from citewise.text.language import HAN, HAN_CHARACTER
+
+_LETTERS = rf"[^\W_{HAN}]+"
+_TOKEN = re.compile(rf"[{HAN}]+|{_LETTERS}(?:(?:[-_./]|::|(?<=\d),(?=\d{{3}})){_LETTERS})*[+#]*")
+_PART = re.compile(r"\d+(?:\.\d+)*|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
+# A separator between digits is kept: 3-5 is not 35.
+_SEPARATOR = re.compile(r"(?<!\d)[-_./:]+|[-_./:]+(?!\d)")
+_INVISIBLE_OR_ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
+_HYPHEN = re.compile("[\u2010\u2011]")
+
+_stemmer = Stemmer.Stemmer("english")
+_stemmer_lock = threading.Lock()
+
+
+def terms(text: str) -> list[str]:
+    """Stems, identifiers whole and in parts, Chinese words, and pairs of Chinese characters."""
+    found: list[str] = []
+    for token in _TOKEN.findall(normalise(text)):
+        found += _chinese_terms(token) if HAN_CHARACTER.match(token) else _word_terms(token)
+    return found
+
+
+def content_words(text: str) -> list[str]:
+    """The words of a text that are not grammar, as written, in order and without repeats."""
+    words: list[str] = []
+    for token in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
+        if HAN_CHARACTER.match(token):
+            words += [word for word in rjieba.cut(token) if word not in stopwords.CHINESE]
+        elif not _is_stopword(token):
+            words.append(token)
+    return list(dict.fromkeys(words))
+
+
+def unmatched_words(question: str, text: str) -> list[str]:
+    """The question's content words that the text lacks."""
+    present = set(terms(text))
+    return [word for word in content_words(question) if not _is_among(word, present)]
+
+
+def normalise(text: str) -> str:
+    """Fold full-width forms, ligatures and accents; case is kept."""
+    bare = _INVISIBLE_OR_ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return _HYPHEN.sub("-", unicodedata.normalize("NFC", bare))
+
+
+def _is_among(word: str, present: set[str]) -> bool:
+    own = terms(word)
+    return not own or own[0] in present or (len(own) > 1 and present.issuperset(own[1:]))
+
+
+def _is_stopword(word: str) -> bool:
+    # IT and WHO are names.
+    return word.lower() in stopwords.ENGLISH and not (len(word) > 1 and word.isupper())
+
+
+def _chinese_terms(run: str) -> Iterator[str]:
+    for word in rjieba.cut(run):
+        if len(word) != 2 and word not in stopwords.CHINESE:
+            yield word
+    # Pairs cover the two-character words, and names that the segmenter does not know.
+    for start in range(len(run) - 1):
+        if (pair := run[start : start + 2]) not in stopwords.CHINESE:
+            yield pair
+
+
+@lru_cache(maxsize=100_000)
+def _word_terms(token: str) -> tuple[str, ...]:
+    token = token.replace(",", "")
+    parts = _PART.findall(token)
+    stems = [_stem(part) for part in parts if not _is_stopword(part)]
+    if parts == [token]:
+        return tuple(stems)
+    return (_stem(_SEPARATOR.sub("", token)), *stems)
+
+
+def _stem(word: str) -> str:
+    if len(word) > 2 and word.endswith("s") and word[:-1].isupper():
+        word = word[:-1]  # The stemmer leaves the plural on "GPUs".
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(word.casefold()))
