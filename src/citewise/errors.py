@@ -35,6 +35,10 @@ class IndexMismatchError(CitewiseError):
     code = "index_mismatch"
 
 
+class StillIndexingError(CitewiseError):
+    code = "still_indexing"
+
+
 class FolderInUseError(CitewiseError):
     code = "folder_in_use"
 

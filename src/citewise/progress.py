@@ -16,7 +16,7 @@ class Update:
     task: str
     done: float
     total: float
-    unit: Literal["bytes", "files", "steps"]
+    unit: Literal["bytes", "files", "questions", "steps"]
 
     @property
     def finished(self) -> bool:
@@ -26,7 +26,7 @@ class Update:
     def amount(self) -> str:
         if self.unit == "bytes":
             return f"{self.done / 1e6:.0f} of {self.total / 1e6:.0f} MB"
-        return f"{int(self.done)} of {int(self.total)} files" if self.unit == "files" else ""
+        return "" if self.unit == "steps" else f"{int(self.done)} of {int(self.total)} {self.unit}"
 
 
 Progress = Callable[[Update], None]

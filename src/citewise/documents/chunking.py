@@ -12,6 +12,8 @@ from citewise.text.sentences import Span, sentence_spans, trim
 CountTokens = Callable[[str], int]
 
 _LABEL_SHARE = 0.25
+# Half a sentence can drop its condition or its "not", so a long one may overrun its passage.
+_SENTENCE_OVERRUN = 3
 # Where to cut a sentence that is too long for one passage, best first.
 _CUTS = tuple(map(re.compile, (r"[;；]|\n", r"[,:]\s|[，：]", r"、|\s")))
 
@@ -29,7 +31,7 @@ def labelled(label: str, text: str) -> str:
 
 
 def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk]:
-    """Passages that fit in `max_tokens` with their label, and never cross a heading or a page."""
+    """Passages of `max_tokens` with their label, or of one sentence; within a section and page."""
     chunks: list[Chunk] = []
     for (headings, page), group in groupby(_placed_blocks(document), key=lambda pair: pair[0]):
         label = _label(document.title, headings, count, int(max_tokens * _LABEL_SHARE))
@@ -41,6 +43,11 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
             if any(map(str.isalnum, text))
         )
     return chunks
+
+
+def windows(text: str, count: CountTokens, budget: int) -> list[str]:
+    """The text in parts that each fit the budget."""
+    return [text[start:end] for start, end in _fit(text, (0, len(text)), count, budget)]
 
 
 def _placed_blocks(
@@ -69,7 +76,8 @@ def _label(title: str, headings: tuple[str, ...], count: CountTokens, budget: in
 
 def _split(text: str, count: CountTokens, budget: int) -> list[str]:
     """Cut one block into pieces of even size, so that none is a stray last sentence."""
-    spans = [fit for span in sentence_spans(text) for fit in _fit(text, span, count, budget)]
+    longest = budget * _SENTENCE_OVERRUN
+    spans = [fit for span in sentence_spans(text) for fit in _fit(text, span, count, longest)]
     sizes = [count(text[start:end]) for start, end in spans]
     pieces: list[str] = []
     remaining, first = sum(sizes), 0

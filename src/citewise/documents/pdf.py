@@ -36,7 +36,8 @@ def read_pdf(data: bytes) -> Document:
         raise UnreadableFileError("it has no text layer, as with a scan; run OCR on it first")
     unread = [str(page.page_num) for page in pages if not page.text.strip()]
     warnings = [f"no text was found on page {', '.join(unread)}"] if unread else []
-    return Document(_rejoin_wrapped(_demote_empty_headings(parts)), warnings=warnings)
+    title = next((block.text for block, level in parts if level == 1 and block.page == 1), "")
+    return Document(_rejoin_wrapped(_demote_empty_headings(parts)), title, warnings)
 
 
 def _parse(data: bytes) -> list[ParsedPage]:
@@ -61,7 +62,7 @@ def _parse(data: bytes) -> list[ParsedPage]:
         raise UnreadableFileError(f"it is damaged ({error}); export it again") from error
     if result.total_pages > MAX_PAGES:
         raise UnreadableFileError(f"it has over {MAX_PAGES:,} pages; split it")
-    return result.pages
+    return list(result.pages)
 
 
 def _page_parts(page: ParsedPage) -> list[_Part]:
@@ -75,9 +76,10 @@ def _page_parts(page: ParsedPage) -> list[_Part]:
 
 def _text_of(block: LayoutBlock) -> str:
     if block.kind == "table":
-        rows = [block.header or [], *(block.rows or [])]
-        cells = ([_clean(cell.text) for cell in row] for row in rows)
-        return "\n".join(f"| {' | '.join(row)} |" for row in cells if any(row))
+        rows = [[_clean(c.text) for c in row] for row in (block.header or [], *(block.rows or []))]
+        if any(rows[0]):
+            rows.insert(1, ["---"] * len(rows[0]))
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows if any(row))
     if block.lines:
         return "\n".join(block.lines)
     if block.kind == "list_item":

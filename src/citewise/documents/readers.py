@@ -29,7 +29,12 @@ def reader_for(name: str) -> Reader:
 
 
 def read_document(name: str, data: bytes) -> Document:
-    """The title is the document's own, or its opening top-level heading, or the file's name."""
+    """The title is the document's own, or a heading over all of it, or the file's name."""
     document = reader_for(name)(data)
-    opening = (p.text for p in document.parts[:3] if isinstance(p, Heading) and p.level == 1)
-    return replace(document, title=document.title or next(opening, "") or PurePath(name).stem)
+    return replace(document, title=document.title or _sole_heading(document) or PurePath(name).stem)
+
+
+def _sole_heading(document: Document) -> str:
+    """With several top-level headings, the first names only its own section."""
+    top = [part for part in document.parts if isinstance(part, Heading) and part.level == 1]
+    return top[0].text if len(top) == 1 and top[0] in document.parts[:3] else ""

@@ -22,9 +22,10 @@ _TIMEOUT_SECONDS = 30
 def open_client(settings: Settings) -> QdrantClient:
     if settings.qdrant_url is None:
         return cast(QdrantClient, EdgeClient(settings.home / "index"))
+    key = settings.qdrant_api_key
     return QdrantClient(
         url=settings.qdrant_url,
-        api_key=settings.qdrant_api_key and settings.qdrant_api_key.get_secret_value(),
+        api_key=key.get_secret_value() if key else None,
         timeout=_TIMEOUT_SECONDS,
         check_compatibility=False,  # It would report an outage a second time, as a warning.
     )

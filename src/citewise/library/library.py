@@ -23,6 +23,7 @@ from citewise.models.reranker import LocalReranker
 from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import Settings
 from citewise.text.questions import checked_question
+from citewise.text.tables import tables_as_prose
 
 CANDIDATES = 16
 MAX_RESULTS = 50
@@ -103,7 +104,7 @@ class Library:
         return find_candidates(self._store, query, limit) if self._store.exists() else []
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
-        return self._reranker.logits(question, texts)
+        return self._reranker.logits(question, [tables_as_prose(text) for text in texts])
 
     def _advance(self, update: Update) -> None:
         if self._closing.is_set():

@@ -10,6 +10,7 @@ from langchain_qdrant import QdrantVectorStore, RetrievalMode
 from qdrant_client import QdrantClient, models
 
 from citewise.library.connection import explained, open_client
+from citewise.library.dense import dense_vectors
 from citewise.library.keywords import Bm25
 from citewise.library.records import Entry, StoredPassage
 from citewise.library.stamp import STAMP_ID, Stamp, check_stamp
@@ -94,7 +95,7 @@ class Store:
             client.delete(self._name, models.PointIdsList(points=[entry.id]), wait=True)
 
     def add_passages(self, passages: Sequence[StoredPassage]) -> None:
-        dense = self._embedder.embed_documents([passage.labelled_text for passage in passages])
+        dense = dense_vectors(self._embedder, passages)
         sparse = self._bm25.embed_documents([passage.searchable_text for passage in passages])
         self._upsert(
             [

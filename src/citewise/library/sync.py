@@ -38,7 +38,9 @@ class Sync:
         if not self._store.exists():
             self._store.create()
         # By place on disk, so that a folder and one inside it never index a file twice.
-        known = {PurePosixPath(entry.root, entry.source): entry for entry in self._store.catalogue()}
+        known = {
+            PurePosixPath(entry.root, entry.source): entry for entry in self._store.catalogue()
+        }
         files = {_place(f): (f, each.root) for each in reversed(listings) for f in each.files}
         self._files_in_all = len(files)
         for place, (file, root) in sorted(files.items()):
@@ -73,7 +75,9 @@ class Sync:
             kept = "; its earlier revision stays in the index" if entry.version else ""
             self._report.failed.append(FileProblem(source=entry.source, reason=f"{error}{kept}"))
             return
-        self._report.warnings += (FileProblem(source=entry.source, reason=w) for w in entry.warnings)
+        self._report.warnings += (
+            FileProblem(source=entry.source, reason=w) for w in entry.warnings
+        )
 
     def _replace(self, old: Entry, data: bytes, revision: str, version: str) -> Entry:
         document = read_document(old.source, data)

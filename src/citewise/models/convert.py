@@ -41,7 +41,7 @@ def convert(source: Path, target: Path) -> ModelCard:
 
 def _load_weights(path: Path) -> Weights:
     try:
-        tensors = safetensors.deserialize(path.read_bytes())
+        tensors = safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
     except safetensors.SafetensorError as error:
         raise ValueError(f"{path.name} is damaged ({error})") from error
     weights: Weights = {}

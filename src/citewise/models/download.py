@@ -25,6 +25,7 @@ def download(name: str, folder: Path, progress: Progress) -> None:
     """Fill `folder` with the model's files, going on from what an earlier try left there."""
     # Imported late: a model that is already in the cache needs none of it.
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HTTPError as HubTransportError  # type: ignore[attr-defined]
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
     endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or "https://huggingface.co"
@@ -45,7 +46,7 @@ def download(name: str, folder: Path, progress: Progress) -> None:
             revision = remote.commit_hash or revision
             transfer = _Transfer(url, build_hf_headers(), folder / file, remote.etag, remote.size)
             transfer.run(show if file == WEIGHTS else lambda done, total: None)
-    except (OSError, ValueError, httpx.HTTPError, errors.HTTPError) as error:
+    except (OSError, ValueError, httpx.HTTPError, HubTransportError) as error:
         raise ModelError(
             f"Could not download {name} from {without_secrets(endpoint)}: "
             f"{str(error).strip().rstrip('.') or type(error).__name__}. "

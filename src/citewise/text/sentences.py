@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from citewise.text.language import HAN_CHARACTER
+from citewise.text.tables import is_table_row
 
 Span = tuple[int, int]
 
@@ -24,7 +25,9 @@ _ABBREVIATION = re.compile(
 _ABBREVIATION_BEFORE_NUMBER = re.compile(
     r"nos?|figs?|eqs?|sec|ch|art|vol|pp?|al|tab|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec", re.I
 )
-LIST_ITEM = re.compile(r"[ \t>]*(?:[-*+•·▪◦] |\d{1,3}[.)] |\d{1,3}、|[(（][\d一二三四五六七八九十]{1,3}[)）])")
+LIST_ITEM = re.compile(
+    r"[ \t>]*(?:[-*+•·▪◦] |\d{1,3}[.)] |\d{1,3}、|[(（][\d一二三四五六七八九十]{1,3}[)）])"
+)
 _LINE_BREAK = re.compile(r"\n\s*")
 _WRAPPED_LINE_WIDTH = 50
 
@@ -46,10 +49,6 @@ def trim(text: str, span: Span) -> Span:
     piece = text[span[0] : span[1]]
     start = span[0] + len(piece) - len(piece.lstrip())
     return start, start + len(piece.strip())
-
-
-def is_table_row(line: str) -> bool:
-    return line.lstrip().startswith("|")
 
 
 def display_width(text: str) -> int:

@@ -1,0 +1,50 @@
+"""Check quotations against the evidence, and write them out with their markers."""
+
+import re
+
+from citewise.agent.evidence import Evidence, best_passages
+from citewise.agent.quoting import Quote
+from citewise.answer import Citation
+from citewise.text.language import HAN
+from citewise.text.sentences import LIST_ITEM, sentences
+from citewise.text.tables import is_table_row
+
+_CODE_OR_BRACKETED_NUMBER = re.compile(r"(```.*?```|`[^`\n]+`)|\[(\d+)\]", re.S)
+_CHINESE_WRAP = re.compile(rf"(?<=[{HAN}，。；：、])\s*\n\s*(?=[{HAN}])")
+
+
+def cite(draft: list[Quote], evidence: list[Evidence]) -> list[Citation]:
+    """Number the quotations that stand, word for word, in a passage found in this turn."""
+    texts = {passage.id: passage.text for passage, _ in best_passages(evidence, 2 * len(evidence))}
+    found = [q for q in draft if q.text.strip() and q.text in texts.get(q.passage.id, "")]
+    return [
+        Citation(
+            n=n,
+            source=quote.passage.source,
+            page=quote.passage.page,
+            heading=quote.passage.heading,
+            quote=quote.text,
+            revision=quote.passage.revision,
+        )
+        for n, quote in enumerate(found, start=1)
+    ]
+
+
+def write_answer(citations: list[Citation]) -> str:
+    return "\n\n".join(_with_marker(citation) for citation in citations)
+
+
+def without_markers(text: str) -> str:
+    """A paper's own [12] becomes ［12］, so that it is not taken for one of our markers."""
+    return _CODE_OR_BRACKETED_NUMBER.sub(lambda match: match[1] or f"［{match[2]}］", text)
+
+
+def _with_marker(citation: Citation) -> str:
+    text, marker = without_markers(citation.quote), f"[{citation.n}]"
+    lines = text.split("\n")
+    if is_table_row(lines[-1]) or "```" in text:
+        return f"{text}\n\n{marker}"
+    if any(LIST_ITEM.match(line) for line in lines[1:]):
+        return f"{text} {marker}"
+    unwrapped = (" ".join(_CHINESE_WRAP.sub("", sentence).split()) for sentence in sentences(text))
+    return " ".join(f"{sentence} {marker}" for sentence in unwrapped)

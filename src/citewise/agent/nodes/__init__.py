@@ -1,0 +1,1 @@
+"""One module per step. Nodes act; the edges in graph.py decide."""

@@ -1,0 +1,48 @@
+"""Everything that citewise says in its own words, in both languages."""
+
+from citewise.agent.citing import without_markers
+from citewise.answer import Passage
+from citewise.text.language import language_of
+
+_NEAREST_SHOWN = 3
+
+_REPLIES = {
+    "greeting": {
+        "en": "Hello! Ask me about your documents, and I will quote the words that answer.",
+        "zh": "你好！请就你的文档提问，我会引用原文来回答。",
+    },
+    "thanks": {"en": "Glad to help.", "zh": "很高兴能帮上忙。"},
+    "farewell": {"en": "Goodbye!", "zh": "再见！"},
+    "empty_library": {
+        "en": "I don't know: the library is empty. Add documents with `citewise ingest PATH`, "
+        "or start the server with `citewise serve PATH` or with CITEWISE_DOCS set to a folder.",
+        "zh": "不知道：文档库是空的。请用 `citewise ingest 路径` 添加文档，"
+        "或用 `citewise serve 路径` 启动服务（也可把 CITEWISE_DOCS 设为文档所在的文件夹）。",
+    },
+    "unknown": {
+        "en": "I don't know. I found nothing in the documents that answers this.",
+        "zh": "不知道。我在文档中没有找到这个问题的答案。",
+    },
+    "searched": {"en": "Searched for: {}", "zh": "检索过：{}"},
+    "nearest": {"en": "Nearest passages: {}", "zh": "最接近的段落：{}"},
+    "page": {"en": "{}, page {}", "zh": "{} 第 {} 页"},
+    "separator": {"en": "; ", "zh": "；"},
+}
+
+
+def reply(kind: str, question: str, *values: object) -> str:
+    return _REPLIES[kind][language_of(question)].format(*values)
+
+
+def unknown_reply(question: str, searched: list[str], passages: list[Passage]) -> str:
+    separator = reply("separator", question)
+    places = (
+        reply("page", question, passage.source, passage.page) if passage.page else passage.source
+        for passage in passages[:_NEAREST_SHOWN]
+    )
+    lines = (
+        reply("unknown", question),
+        reply("searched", question, separator.join(f"“{query}”" for query in searched)),
+        reply("nearest", question, separator.join(dict.fromkeys(places))),
+    )
+    return without_markers("\n\n".join(lines))

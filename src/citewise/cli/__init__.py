@@ -1,0 +1,1 @@
+"""Commands and terminal rendering. Heavy imports wait until a command runs."""

@@ -1,0 +1,112 @@
+"""The commands' arguments. This module imports little, so that `--help` is instant."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="Cited answers from a folder of documents, in Chinese and English.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Url = Annotated[str | None, typer.Option(help="Use the server at this address.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log each step.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"citewise {version('citewise')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def ingest(
+    paths: Annotated[list[Path], typer.Argument(help="Files or folders.", show_default=False)],
+    as_json: AsJson = False,
+    verbose: Verbose = False,
+) -> None:
+    """Bring the index in line with Markdown, text and PDF files."""
+    from citewise.cli import commands, running
+
+    running.run(lambda: commands.ingest(paths, as_json), verbose)
+
+
+@app.command()
+def ask(
+    question: Annotated[str | None, typer.Argument(help="In Chinese or English.")] = None,
+    docs: Annotated[Path | None, typer.Option(help="Ingest this file or folder first.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(help="Answer each line of a JSON Lines file, as JSON Lines.")
+    ] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    max_retries: Annotated[
+        int | None, typer.Option(help="Rewrites of a weak search.", show_default="3")
+    ] = None,
+    score_threshold: Annotated[
+        float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.6")
+    ] = None,
+    top_k: Annotated[
+        int | None, typer.Option(help="Passages kept as evidence.", show_default="5")
+    ] = None,
+    verbose: Verbose = False,
+) -> None:
+    """Answer a question from the documents, with citations."""
+    if (question is None) == (batch is None):
+        raise typer.BadParameter("give either a question, in quotes, or --batch FILE")
+    if docs and url:
+        raise typer.BadParameter("--docs indexes on this machine, so it cannot go with --url")
+    from citewise.cli import commands, running
+
+    given = {"max_retries": max_retries, "score_threshold": score_threshold, "top_k": top_k}
+    context = {name: value for name, value in given.items() if value is not None}
+    if batch:
+        running.run(lambda: commands.ask_batch(batch, docs, url, context), verbose)
+    else:
+        running.run(lambda: commands.ask(question or "", docs, url, context, as_json), verbose)
+
+
+@app.command()
+def search(
+    query: Annotated[str, typer.Argument(help="A question or keywords.", show_default=False)],
+    top_k: Annotated[int, typer.Option(help="How many passages to show.")] = 5,
+    as_json: AsJson = False,
+    url: Url = None,
+    verbose: Verbose = False,
+) -> None:
+    """Show the passages that best match, with their scores."""
+    from citewise.cli import commands, running
+
+    running.run(lambda: commands.search(query, top_k, url, as_json), verbose)
+
+
+@app.command()
+def serve(
+    path: Annotated[Path | None, typer.Argument(help="A folder to index at start.")] = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 2024,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every request.")] = False,
+) -> None:
+    """Run the LangGraph server, for Studio, the SDK and the other commands."""
+    from citewise.cli import commands, running
+
+    running.run(lambda: commands.serve(path, port, verbose), verbose=False)
+
+
+def main() -> None:
+    app(prog_name="citewise")

@@ -1,0 +1,42 @@
+"""Read a JSON Lines file of questions, all of it before any is asked."""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel, JsonValue, ValidationError
+
+from citewise.client.base import Message, first_problem
+from citewise.documents.decoding import decode
+from citewise.errors import UnreadableFileError, UsageError
+
+_EXAMPLE = 'Each line is like {"id": "q1", "question": "..."}.'
+
+
+class BatchLine(BaseModel):
+    id: JsonValue
+    question: str
+    history: list[Message] | None = None
+
+
+def read_batch(file: Path) -> list[BatchLine]:
+    try:
+        text = decode(file.read_bytes())
+    except OSError as error:
+        raise UsageError(f"Cannot open {file}: {error.strerror}. Check the path.") from error
+    except UnreadableFileError as error:
+        raise UsageError(f"Cannot read {file}: {error}.") from error
+    numbered = enumerate(text.split("\n"), start=1)
+    return [_parse(line, number, file) for number, line in numbered if line.strip()]
+
+
+def _parse(line: str, number: int, file: Path) -> BatchLine:
+    try:
+        fields = json.loads(line)
+        if isinstance(fields, dict):
+            return BatchLine.model_validate({"id": number} | fields)
+        problem = "It is not a JSON object."
+    except json.JSONDecodeError as error:
+        problem = f"It is not JSON ({error.msg}, column {error.colno})."
+    except ValidationError as error:
+        problem = first_problem(error)
+    raise UsageError(f"Line {number} of {file} is wrong. {problem} {_EXAMPLE}")

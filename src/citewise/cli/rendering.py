@@ -1,0 +1,105 @@
+"""How results look in a terminal. Text from documents is never read as markup or escapes."""
+
+import re
+
+from rich.console import Console
+from rich.text import Text
+
+from citewise.answer import Answer, Citation, Passage
+from citewise.client.base import Step
+from citewise.library.report import IngestReport
+
+out = Console(highlight=False)
+err = Console(stderr=True, highlight=False)
+
+# Control characters but tab and line feed, line separators, and overrides of text direction.
+UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+_WIDEST = 100
+_NEAREST_SHOWN = 3
+_EXCERPT_CHARACTERS = 200
+
+
+def safe(text: str, style: str = "") -> Text:
+    return Text(UNSAFE.sub("\ufffd", text), style)
+
+
+def show_error(message: str) -> None:
+    err.print(Text.assemble(("Error: ", "bold red"), safe(message)), soft_wrap=True)
+
+
+def show_warning(message: str) -> None:
+    err.print(Text.assemble(("Warning: ", "yellow"), safe(message)), soft_wrap=True)
+
+
+def show_step(step: Step) -> None:
+    _show_beside(err, safe(f"{step.step:<8}", "dim cyan"), safe(step.detail, "dim"))
+
+
+def show_report(report: IngestReport, console: Console) -> None:
+    written = f" ({report.passages} passages indexed)" if report.passages else ""
+    console.print(f"Documents: {report.summary}{written}.", soft_wrap=True)
+
+
+def show_file_problems(report: IngestReport) -> None:
+    for problem in report.failed:
+        show_warning(f"{problem.source} was not read: {problem.reason}.")
+    for problem in report.warnings:
+        show_warning(f"{problem.source}: {problem.reason}.")
+
+
+def show_answer(answer: Answer) -> None:
+    err.print()
+    for warning in answer.warnings:
+        show_warning(warning)
+    if answer.error:
+        show_error(answer.error.message)
+        return
+    text = safe(answer.answer)
+    text.highlight_regex(r"(?<!\S)\[\d+\]", "bold cyan")
+    out.print(text, width=_width(out), soft_wrap=not out.is_terminal)
+    if answer.citations:
+        out.print()
+    for citation in answer.citations:
+        quote = safe(f"“{citation.quote}”", "dim")
+        _show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), quote)
+    if answer.status == "unknown":
+        for passage in answer.passages[:_NEAREST_SHOWN]:
+            out.print()
+            _show_passage(passage, safe(_excerpt(passage.text), "dim"))
+
+
+def show_passages(passages: list[Passage]) -> None:
+    for index, passage in enumerate(passages):
+        if index:
+            out.print()
+        _show_passage(passage, safe(passage.text))
+
+
+def _show_passage(passage: Passage, text: Text) -> None:
+    _show_beside(out, Text(f"{passage.score:.2f}", "cyan"), _place(passage), text)
+
+
+def _place(item: Citation | Passage) -> Text:
+    page = f", page {item.page}" if item.page else ""
+    heading = f" · {item.heading}" if item.heading else ""
+    return Text.assemble(safe(item.source, "bold"), page, safe(heading))
+
+
+def _excerpt(text: str) -> str:
+    flat = " ".join(text.split())
+    return flat if len(flat) <= _EXCERPT_CHARACTERS else f"{flat[:_EXCERPT_CHARACTERS]}…"
+
+
+def _show_beside(console: Console, label: Text, *lines: Text) -> None:
+    """A hanging indent. Piped output is not wrapped, so that it can be searched."""
+    body = Text("\n").join(lines)
+    indent = " " * (label.cell_len + 1)
+    wrapped = (
+        body.wrap(console, _width(console) - len(indent)) if console.is_terminal else body.split()
+    )
+    console.print(Text.assemble(label, " ", Text(f"\n{indent}").join(wrapped)), soft_wrap=True)
+
+
+def _width(console: Console) -> int:
+    return min(console.width, _WIDEST)

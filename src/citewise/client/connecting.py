@@ -1,0 +1,49 @@
+"""Choose between a server and this process."""
+
+from typing import TYPE_CHECKING
+
+from citewise.client.base import AsyncClient
+from citewise.client.blocking import Client
+from citewise.client.discovery import find_server
+from citewise.errors import UsageError
+from citewise.progress import Progress
+from citewise.settings import Settings
+
+if TYPE_CHECKING:
+    from citewise.library.library import Library
+
+
+def aconnect(
+    url: str | None = None,
+    *,
+    library: "Library | None" = None,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+) -> AsyncClient:
+    """A client for `url`; or for `library`; or for the data folder, through its server if any."""
+    if url is not None and library is not None:
+        raise UsageError("Give a url or a library, not both.")
+    settings = settings or (library.settings if library else Settings())
+    if url is None and library is None:
+        url = find_server(settings.home)
+    # Each kind is imported only when chosen: asking a server needs no Qdrant and no model.
+    if url is not None:
+        from citewise.client.remote import RemoteClient
+
+        return RemoteClient(url, settings.api_key.get_secret_value() if settings.api_key else None)
+
+    from citewise.client.local import LocalClient
+    from citewise.library.library import Library
+
+    return LocalClient(library or Library(settings, progress=progress), library is None)
+
+
+def connect(
+    url: str | None = None,
+    *,
+    library: "Library | None" = None,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+) -> Client:
+    """As `aconnect`, for code that is not async."""
+    return Client(aconnect(url, library=library, settings=settings, progress=progress))

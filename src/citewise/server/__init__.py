@@ -1,0 +1,1 @@
+"""What the LangGraph server loads, and how `citewise serve` starts it."""

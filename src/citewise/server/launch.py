@@ -1,0 +1,74 @@
+"""Start the server that `langgraph dev` would, from an installed package and in any folder."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from citewise.client.discovery import refuse_if_served, unwritable
+from citewise.errors import ServerError
+from citewise.settings import Settings
+
+HOST = "127.0.0.1"
+
+_JOBS = 8
+_NO_CALL_OUTS = {
+    "LANGGRAPH_CLI_NO_ANALYTICS": "1",
+    "LANGGRAPH_NO_VERSION_CHECK": "true",
+    # Otherwise a LangSmith key lying around turns on tracing and usage reports.
+    "LANGSMITH_CONTROL_PLANE_API_KEY": "",
+}
+
+
+def check_can_serve(settings: Settings, port: int) -> None:
+    refuse_if_served(settings.home, "Stop it, or set CITEWISE_HOME to another folder.")
+    with socket.socket() as probe:
+        if sys.platform != "win32":  # There the option would let us share a busy port.
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind((HOST, port))
+        except OSError as error:  # The platform would pick another port, and only warn.
+            raise ServerError(
+                f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
+            ) from error
+
+
+def launch(settings: Settings, port: int, verbose: bool) -> NoReturn:
+    """Become the server. It takes a new interpreter, as UTF-8 mode is set only at start."""
+    # The platform keeps its threads in the current folder, so the paths must be absolute.
+    folder = settings.home / "server"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable(settings.home, error) from error
+    paths = settings.model_dump(include={"home", "cache", "docs", "embedder", "reranker"})
+    environment = (
+        {"LOG_LEVEL": "INFO" if verbose else "WARNING"}
+        | dict(os.environ)
+        | {f"CITEWISE_{name.upper()}": str(path) for name, path in paths.items() if path}
+        | _NO_CALL_OUTS
+        | {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
+    )
+    command = [sys.executable, "-P", "-m", __name__, str(folder), str(port)]
+    if sys.platform == "win32":  # Its exec returns to the shell while the server still runs.
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)
+
+
+def _run(folder: Path, port: int) -> None:
+    from langgraph_api.cli import run_server
+
+    os.chdir(folder)
+    run_server(
+        host=HOST,
+        port=port,
+        graphs={"agent": "citewise.server.graph:graph"},
+        http={"app": "citewise.server.app:app"},
+        n_jobs_per_worker=_JOBS,
+    )
+
+
+if __name__ == "__main__":
+    _run(Path(sys.argv[1]), int(sys.argv[2]))
