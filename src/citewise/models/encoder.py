@@ -1,5 +1,6 @@
 """Run a converted transformer: text in, one vector per token out."""
 
+import functools
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -20,6 +21,8 @@ Vectors = NDArray[np.float32]
 _BATCH_TOKENS = 1024
 _MAX_THREADS = 8
 
+_load_lock = threading.Lock()
+
 
 class Encoder:
     """Downloads and loads each part on first use. Safe to share between threads."""
@@ -27,9 +30,8 @@ class Encoder:
     def __init__(self, name: str, cache_folder: Path, progress: Progress) -> None:
         self.name = name
         self._cache_folder, self._progress = cache_folder, progress
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._prepared: tuple[Path, ModelCard] | None = None
-        self._loaded: tuple[CompiledTokenizer, Any] | None = None
 
     @property
     def folder(self) -> Path:
@@ -65,18 +67,23 @@ class Encoder:
             return self._prepared
 
     def _load(self) -> tuple[CompiledTokenizer, Any]:
-        with self._lock:
-            if self._loaded is None:
-                folder = self.folder
-                threads = min(_MAX_THREADS, os.cpu_count() or 1)
-                try:
-                    tokenizer = Tokenizer.from_file(folder / TOKENIZER)
-                    tokenizer.padding = tokenizer.truncation = None
-                    model = ctranslate2.Encoder(str(folder), device="cpu", intra_threads=threads)
-                    self._loaded = tokenizer.compile(), model
-                except (OSError, RuntimeError, ValueError) as error:
-                    raise cache.damaged(self.name, folder) from error
-            return self._loaded
+        folder = self.folder
+        try:
+            with _load_lock:
+                return _load_once(folder)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise cache.damaged(self.name, folder) from error
+
+
+@functools.cache
+def _load_once(folder: Path) -> tuple[CompiledTokenizer, Any]:
+    """A model takes hundreds of megabytes, so every library in the process shares one copy."""
+    tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+    tokenizer.padding = tokenizer.truncation = None
+    threads = min(_MAX_THREADS, os.cpu_count() or 1)
+    return tokenizer.compile(), ctranslate2.Encoder(
+        str(folder), device="cpu", intra_threads=threads
+    )
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

@@ -1,0 +1,50 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from citewise import Library, Settings
+from tests.support.paths import EXAMPLES
+
+hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("quick")
+
+# Whatever the developer has configured, tests reach no service. Only the model cache is shared.
+for name in list(os.environ):
+    ours = name.startswith(("CITEWISE_", "QDRANT_", "LANGSMITH_", "LANGCHAIN_"))
+    if ours and name != "CITEWISE_CACHE":
+        del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("CITEWISE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def docs(tmp_path):
+    (tmp_path / "docs").mkdir()
+    return tmp_path / "docs"
+
+
+@pytest.fixture
+def library():
+    with Library() as library:
+        yield library
+
+
+@pytest.fixture(scope="session")
+def examples(tmp_path_factory):
+    """A library of the example documents. Tests must not change it."""
+    with Library(Settings(home=tmp_path_factory.mktemp("examples"))) as library:
+        library.ingest(EXAMPLES)
+        yield library
+
+
+@pytest.fixture(scope="session")
+def dev_server(tmp_path_factory):
+    from tests.support.servers import langgraph_dev
+
+    with langgraph_dev(tmp_path_factory.mktemp("dev")) as server:
+        yield server

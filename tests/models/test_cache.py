@@ -1,0 +1,117 @@
+"""Download and conversion, against a stand-in for the Hub."""
+
+import hashlib
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from citewise.errors import ModelError
+from citewise.models import cache, convert
+from tests.support.loopback import refusing, serving
+from tests.support.tiny_model import WIDTH, write_tiny_model
+
+NAME = "maker/tiny"
+
+
+class Hub:
+    def __init__(self, folder):
+        self.folder, self.requests = folder, []
+        self.bytes_per_reply, self.obeys_ranges, self.corrupts = None, True, False
+
+    def respond(self, request):
+        file = self.folder / request.path.split("/", 5)[5]
+        self.requests.append((request.command, file.name, request.headers.get("Range")))
+        if not file.exists():
+            return request.reply(404)
+        data = file.read_bytes()
+        headers = {"ETag": f'"{hashlib.sha256(data).hexdigest()}"', "X-Repo-Commit": "a" * 40}
+        wanted = request.headers.get("Range") if self.obeys_ranges else None
+        body = data[int(wanted[6:-1]) :] if wanted else data
+        if self.corrupts and file.suffix == ".safetensors":
+            body = body[::-1]
+        headers["Content-Length"] = len(body)
+        return request.reply(206 if wanted else 200, body[: self.bytes_per_reply], headers)
+
+    def ranges(self):
+        return [
+            r for method, name, r in self.requests if (method, name) == ("GET", "model.safetensors")
+        ]
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    hub = Hub(write_tiny_model(tmp_path / "published"))
+    with serving(lambda request: hub.respond(request)) as url:
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        yield hub
+
+
+@pytest.fixture
+def prepare(tmp_path):
+    return lambda progress=lambda update: None: cache.prepare(NAME, tmp_path / "cache", progress)
+
+
+def test_the_first_use_downloads_with_progress_and_the_next_asks_nothing(hub, prepare):
+    updates = []
+    folder, card = prepare(updates.append)
+    assert card.dimensions == WIDTH
+    assert [u.task for u in updates if u.finished] == [f"Downloading {NAME}", f"Converting {NAME}"]
+    assert not list(folder.parent.rglob("*.safetensors"))
+    hub.requests.clear()
+    assert prepare() == (folder, card)
+    assert hub.requests == []
+
+
+@pytest.mark.parametrize("obeys_ranges", [True, False])
+def test_a_download_that_failed_resumes_on_the_next_run(hub, prepare, obeys_ranges):
+    hub.bytes_per_reply = 100_000
+    with pytest.raises(ModelError, match=r"HF_ENDPOINT.*local folder"):
+        prepare()
+    hub.bytes_per_reply, hub.obeys_ranges = None, obeys_ranges
+    assert prepare()[1].dimensions == WIDTH
+    assert hub.ranges() == [None, "bytes=100000-", "bytes=200000-", "bytes=300000-"]
+
+
+def test_damaged_weights_are_thrown_away(hub, prepare):
+    hub.corrupts = True
+    with pytest.raises(ModelError, match="arrived damaged"):
+        prepare()
+    hub.corrupts = False
+    assert prepare()[1].dimensions == WIDTH
+
+
+def test_an_unreachable_hub_names_the_ways_out(prepare, monkeypatch):
+    with refusing() as url:
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        with pytest.raises(ModelError, match=rf"{url}.*HF_ENDPOINT.*local folder"):
+            prepare()
+
+
+def test_an_interrupted_conversion_leaves_no_model_and_keeps_the_download(hub, prepare):
+    real = convert.convert
+
+    def interrupted(source, target):
+        real(source, target)
+        raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(convert, "convert", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            prepare()
+    updates = []
+    prepare(updates.append)
+    assert {update.task for update in updates} == {f"Converting {NAME}"}
+    assert hub.ranges() == [None]
+
+
+def test_two_first_uses_at_once_download_once(hub, prepare):
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda _: prepare(), range(2))
+    assert first == second
+    assert hub.ranges() == [None]
+
+
+def test_a_mistyped_folder_is_not_sent_to_the_hub(hub, tmp_path):
+    with pytest.raises(ModelError, match="neither a folder nor"):
+        cache.prepare(str(tmp_path / "typo"), tmp_path / "cache", print)
+    assert hub.requests == []

@@ -1,0 +1,10 @@
+from pathlib import Path
+
+PROJECT = Path(__file__).parents[2]
+EXAMPLES = PROJECT / "examples" / "docs"
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
