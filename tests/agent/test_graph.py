@@ -28,6 +28,8 @@ def run(library, question, **context):
     ("question", "source", "words"),
     [
         ("How long is the warranty on a sensor?", "warranty-and-returns.md", "24 months"),
+        ("How long is the warranty?", "warranty-and-returns.md", "24 months"),
+        ("What's not covered by warranty?", "warranty-and-returns.md", "cracked tips"),
         ("上海的住宿标准是多少？", "差旅报销制度.md", "六百五十元"),
         ("传感器的保修期是多久？", "warranty-and-returns.md", "24 months"),
         ("What is the meal allowance on business trips?", "差旅报销制度.md", "一百二十元"),
@@ -145,7 +147,7 @@ def test_verify_removes_a_quotation_that_is_not_in_the_evidence(examples, monkey
         return [Quote(passage=evidence[0].passage, text="The warranty lasts for ever.")]
 
     monkeypatch.setattr("citewise.agent.nodes.generate.choose_quotes", invent)
-    answer, _ = run(examples, "How long is the warranty?")
+    answer, _ = run(examples, "How long is the warranty on a sensor?")
     assert answer.status == "unknown"
     assert "for ever" not in answer.answer
     assert answer.warnings == ["1 of 1 quotations were not in their source."]

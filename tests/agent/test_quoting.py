@@ -2,7 +2,7 @@ import pytest
 
 from citewise import Citation
 from citewise.agent.citing import write_answer
-from citewise.agent.excerpts import excerpts
+from citewise.text.excerpts import excerpts
 
 TABLE = "| Part | Price |\n|---|---|\n| tip | 4 |\n| cap | 9 |"
 

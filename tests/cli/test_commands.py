@@ -26,7 +26,7 @@ def test_help_imports_nothing_heavy():
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"langgraph", "langchain_core", "qdrant_client", "numpy", "pydantic"}
+    assert not imported & {"langgraph", "langchain_core", "qdrant_client", "numpy", "httpx"}
 
 
 def test_ask_prints_steps_to_stderr_and_the_cited_answer_to_stdout(run, docs):

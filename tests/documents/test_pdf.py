@@ -28,7 +28,7 @@ def test_the_parsers_markup_does_not_leak_into_the_text():
 
 
 def test_a_large_line_with_nothing_under_it_is_kept_as_text():
-    data = pdf(["# Report", "## Written at the orchard", "## Summary", "It rained all year. " * 30])
+    data = pdf(["# Report", "## Written at the orchard"], ["## Summary", "It rained. " * 30])
     assert Block("Written at the orchard", page=1) in reader.read_pdf(data).parts
 
 

@@ -61,7 +61,7 @@ def test_every_node_is_traced_and_no_secret_is(dev_server):
         answer = client.ask("When was the company that makes the ceramic tip founded?")
     runs = eventually(lambda: dev_server.traces.finished(answer.run_id))
     nodes = [run["name"] for run in runs if run.get("parent_run_id") == answer.run_id]
-    assert nodes == ["route", "retrieve", "grade", "rewrite", "retrieve", "grade", "generate", "verify"]
+    assert " ".join(nodes) == "route retrieve grade rewrite retrieve grade generate verify"
     search = next(run for run in runs if run["run_type"] == "retriever")
     assert search["inputs"]["query"] == answer.original_query
     assert any("Kilnmoor" in found["page_content"] for found in search["outputs"]["documents"])

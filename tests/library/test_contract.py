@@ -51,7 +51,7 @@ def store(settings, client):
 
 
 def texts(library):
-    return sorted(passage.text for passage in library.candidates("anything", 100))
+    return sorted(hit.passage.text for hit in library.hits("anything", 100))
 
 
 def counts(report):
@@ -71,7 +71,7 @@ def test_keywords_and_meaning_each_find_their_passage(library, store):
         ("滤网", RetrievalMode.SPARSE, "滤网"),
         ("When should tomatoes be watered?", RetrievalMode.DENSE, "番茄"),
     ]:
-        assert expected in store.nearest(query, mode, 3, set())[0].text
+        assert expected in store.nearest(query, mode, 3, set())[0][0].text
 
 
 def test_a_rare_word_outweighs_a_repeated_common_one(library, store, docs):
@@ -79,13 +79,13 @@ def test_a_rare_word_outweighs_a_repeated_common_one(library, store, docs):
         write(docs / f"{n}.md", "Pump pump pump.")
     write(docs / "x.md", "Gasket sizes vary.")
     library.ingest(docs)
-    assert store.nearest("pump gasket", RetrievalMode.SPARSE, 9, set())[0].source == "x.md"
+    assert store.nearest("pump gasket", RetrievalMode.SPARSE, 9, set())[0][0].source == "x.md"
 
 
 def test_a_passage_knows_where_it_came_from(library, docs):
     file = write(docs / "手册/a.md", "# Manual\n\n## Power\n\nIt runs on two cells.")
     library.ingest(docs)
-    [passage] = library.candidates("cells", 5)
+    [passage] = [hit.passage for hit in library.hits("cells", 5)]
     assert (passage.source, passage.title) == ("手册/a.md", "Manual")
     assert passage.heading == "Manual > Power"
     assert passage.revision == hashlib.sha256(file.read_bytes()).hexdigest()

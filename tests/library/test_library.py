@@ -25,7 +25,9 @@ def test_the_end_of_a_long_passage_counts_in_its_dense_vector(library, docs, lan
     for name, last in (("a", filler), ("b", filler), ("c", ending), ("d", filler)):
         write(docs / name / "notes.md", joint.join([*[filler] * 19, last]))
     library.ingest(docs)
-    [best, *_] = library._store.nearest("Where do penguins swim?", RetrievalMode.DENSE, 20, set())
+    [(best, _), *_] = library._store.nearest(
+        "Where do penguins swim?", RetrievalMode.DENSE, 20, set()
+    )
     assert best.text.endswith(ending)
 
 

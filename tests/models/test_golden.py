@@ -36,6 +36,6 @@ def test_logits_match_the_reference(name):
 
 
 def test_a_score_does_not_depend_on_its_batch():
-    reranker = LocalReranker(Settings(), LoggedProgress())
-    alone = [reranker.logits("warranty?", [text])[0] for text in GOLDEN["texts"]]
-    assert reranker.logits("warranty?", GOLDEN["texts"]) == pytest.approx(alone, abs=0.2)
+    one_by_one, together = (LocalReranker(Settings(), LoggedProgress()) for _ in range(2))
+    alone = [one_by_one.logits("warranty?", [text])[0] for text in GOLDEN["texts"]]
+    assert together.logits("warranty?", GOLDEN["texts"]) == pytest.approx(alone, abs=0.2)

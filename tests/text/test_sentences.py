@@ -27,6 +27,10 @@ def test_a_wrapped_line_is_one_sentence():
     assert sentences(text) == [text]
 
 
+def test_an_excerpt_that_begins_in_mid_line_is_still_one_sentence():
+    assert len(sentences("Stations are covered for\n36 months.")) == 1
+
+
 def test_items_rows_and_short_lines_stand_alone():
     lines = ["Steps:", "1. Open it", "2. Close it", "| a. B | c |", "Phone: 123", "Room: 4"]
     assert sentences("\n".join(lines)) == lines

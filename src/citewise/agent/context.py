@@ -2,8 +2,6 @@
 
 from pydantic import BaseModel, Field
 
-from citewise.library.relevance import EVEN_ODDS_SCORE
-
 
 class Context(BaseModel):
     max_retries: int = Field(
@@ -13,7 +11,7 @@ class Context(BaseModel):
         description="How many times a search with weak evidence is rewritten and tried again.",
     )
     score_threshold: float = Field(
-        default=EVEN_ODDS_SCORE,
+        default=0.6,
         ge=0,
         le=1,
         description="The retrieval score needed to answer. Raise it to refuse more often.",

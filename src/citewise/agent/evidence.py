@@ -1,17 +1,17 @@
 """Evidence: the passages found so far, and how well each answers the question."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from citewise.library.grading import Scorer, grade_hits
 from citewise.library.records import StoredPassage
+from citewise.library.search import Hit
 from citewise.text.names import mentions
 from citewise.text.terms import unmatched_words
 
-Scorer = Callable[[str, Sequence[str]], list[float]]
-
 # Each pairing is one more draw from a noisy scorer, so it has more to prove than one passage.
-_HOP_PENALTY = 1.0
+_HOP_PENALTY = 1.5
 _HITS_PER_LEAD = 2
 
 
@@ -32,10 +32,9 @@ class Query(BaseModel):
     lead: Lead | None = None
 
 
-class Evidence(BaseModel):
-    passage: StoredPassage
+class Evidence(Hit):
     lead: Lead | None = None
-    logit: float | None = None
+    grade: float | None = None
 
     @property
     def key(self) -> tuple[str, str | None]:
@@ -48,14 +47,16 @@ class Evidence(BaseModel):
         return f"{self.lead.text}\n{own}" if self.lead else own
 
 
-def evidence_from(question: str, query: Query, hits: list[StoredPassage]) -> list[Evidence]:
+def evidence_from(question: str, query: Query, hits: list[Hit]) -> list[Evidence]:
     if query.lead is None:
-        return [Evidence(passage=hit) for hit in hits]
+        # Standing out among a rewrite's hits says nothing about the question.
+        own = query.text == question
+        return [Evidence(passage=hit.passage, standout=hit.standout if own else 0) for hit in hits]
     lead = query.lead
     missing = set(unmatched_words(question, lead.text))
     linked = [
         hit
-        for hit in hits
+        for hit in (found.passage for found in hits)
         if hit.id != lead.passage.id
         and mentions(hit.searchable_text, lead.name)
         and missing - set(unmatched_words(question, hit.searchable_text))
@@ -74,17 +75,19 @@ def accumulate(known: list[Evidence], found: Iterable[Evidence]) -> list[Evidenc
 
 def graded(question: str, evidence: list[Evidence], score: Scorer) -> list[Evidence]:
     """All the evidence, best first. What has a grade already keeps it."""
-    fresh = [item for item in evidence if item.logit is None]
-    logits = score(question, [item.text for item in fresh])
-    done = [item for item in evidence if item.logit is not None] + [
-        item.model_copy(update={"logit": logit - (_HOP_PENALTY if item.lead else 0)})
-        for item, logit in zip(fresh, logits, strict=True)
-    ]
-    return sorted(done, key=logit_of, reverse=True)
+    done = [item for item in evidence if item.grade is not None]
+    direct = [item for item in evidence if item.grade is None and item.lead is None]
+    hops = [item for item in evidence if item.grade is None and item.lead is not None]
+    grades = grade_hits(question, direct, score)
+    # A hop was searched for by the question's words, so it earns nothing for having them.
+    grades += (logit - _HOP_PENALTY for logit in score(question, [hop.text for hop in hops]))
+    for item, grade in zip(direct + hops, grades, strict=True):
+        done.append(item.model_copy(update={"grade": grade}))
+    return sorted(done, key=grade_of, reverse=True)
 
 
-def logit_of(item: Evidence) -> float:
-    return float("-inf") if item.logit is None else item.logit
+def grade_of(item: Evidence) -> float:
+    return float("-inf") if item.grade is None else item.grade
 
 
 def best_passages(evidence: list[Evidence], limit: int) -> list[tuple[StoredPassage, float]]:
@@ -92,5 +95,5 @@ def best_passages(evidence: list[Evidence], limit: int) -> list[tuple[StoredPass
     best: dict[str, tuple[StoredPassage, float]] = {}
     for item in evidence:
         for passage in (item.lead.passage, item.passage) if item.lead else (item.passage,):
-            best.setdefault(passage.id, (passage, logit_of(item)))
+            best.setdefault(passage.id, (passage, grade_of(item)))
     return list(best.values())[:limit]

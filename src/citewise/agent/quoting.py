@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from citewise.agent.evidence import Evidence, Scorer, logit_of
-from citewise.agent.excerpts import Excerpt, excerpts
+from citewise.agent.evidence import Evidence, grade_of
 from citewise.documents.chunking import labelled
+from citewise.library.grading import Scorer, in_context
 from citewise.library.records import StoredPassage
+from citewise.text.excerpts import Excerpt, excerpts
 
 _MAX_PASSAGES = 3
 _MAX_EXCERPTS = 2
@@ -31,10 +32,11 @@ class _Candidate:
         passage = self.evidence.passage
         return Quote(passage=passage, text=passage.text[slice(*self.excerpt.span)])
 
-    @property
-    def text_in_context(self) -> str:
-        own = labelled(self.evidence.passage.label, self.excerpt.focus)
-        return f"{self.evidence.lead.text}\n{own}" if self.evidence.lead else own
+    def as_read(self, question: str) -> str:
+        passage, lead = self.evidence.passage, self.evidence.lead
+        if lead:
+            return f"{lead.text}\n{labelled(passage.label, self.excerpt.focus)}"
+        return in_context(question, passage, self.excerpt.focus)
 
     def repeats(self, other: "_Candidate") -> bool:
         (start, end), (other_start, other_end) = self.excerpt.span, other.excerpt.span
@@ -48,11 +50,11 @@ def choose_quotes(question: str, evidence: list[Evidence], score: Scorer) -> lis
     best = evidence[0]
     # Two chains of reasoning side by side would read as one.
     rivals = [] if best.lead else [item for item in evidence[1:_MAX_PASSAGES] if not item.lead]
-    close = [item for item in rivals if logit_of(item) >= logit_of(best) - _PASSAGE_MARGIN]
+    close = [item for item in rivals if grade_of(item) >= grade_of(best) - _PASSAGE_MARGIN]
     candidates = [_Candidate(e, part) for e in (best, *close) for part in excerpts(e.passage.text)]
-    logits = score(question, [candidate.text_in_context for candidate in candidates])
+    logits = score(question, [candidate.as_read(question) for candidate in candidates])
     # A sentence is only as good as the passage around it.
-    merits = [(own + logit_of(c.evidence)) / 2 for own, c in zip(logits, candidates, strict=True)]
+    merits = [(own + grade_of(c.evidence)) / 2 for own, c in zip(logits, candidates, strict=True)]
     kept: list[_Candidate] = []
     for merit, candidate in sorted(zip(merits, candidates, strict=True), key=lambda pair: -pair[0]):
         if merit >= max(merits) - _EXCERPT_MARGIN and not any(map(candidate.repeats, kept)):

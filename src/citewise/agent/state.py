@@ -1,9 +1,10 @@
 """The graph's state: messages and plain JSON, so that a stored thread outlives any class."""
 
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
+from typing_extensions import TypedDict  # On Python 3.11, pydantic gives only this one a schema.
 
 from citewise.answer import Route, Status
 

@@ -31,7 +31,7 @@ class RemoteClient(AsyncClient):
         request = {"query": checked_question(query), "limit": limit}
         with self._explained():
             reply = await self._sdk.http.post("/search", json=request)
-        return [Passage.model_validate(passage) for passage in reply["passages"]]
+            return [Passage.model_validate(passage) for passage in reply["passages"]]
 
     async def create_thread(self) -> Thread:
         with self._explained():
@@ -42,7 +42,7 @@ class RemoteClient(AsyncClient):
             found = await self._sdk.threads.search(
                 limit=limit, offset=offset, sort_by="created_at", sort_order="desc"
             )
-        return [_thread(thread) for thread in found]
+            return [_thread(thread) for thread in found]
 
     async def close(self) -> None:
         await self._sdk.aclose()
@@ -91,7 +91,7 @@ class RemoteClient(AsyncClient):
         except httpx.HTTPError as error:
             cause = str(error).rstrip(".") or type(error).__name__
             raise ServerError(f"Cannot reach {self._shown_url}: {cause}. {advice}") from None
-        except ValueError:
+        except (ValueError, KeyError, TypeError):  # The reply has another shape.
             raise ServerError(f"{self._shown_url} is not a citewise server. {advice}") from None
 
 

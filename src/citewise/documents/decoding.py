@@ -15,6 +15,11 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
+# Left to choose among all that it knows, the detector takes short Western text for Baltic.
+_LIKELY = (
+    *("utf-8", "utf-16-le", "utf-16-be", "cp1252", "cp1251"),
+    *("gb18030", "big5hkscs", "cp932", "cp949"),
+)
 _LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
 
 
@@ -35,7 +40,7 @@ def _encoding_of(data: bytes) -> str:
             return encoding
     if b"\0" not in data and _is_utf8(data):
         return "utf-8"
-    detected = chardet.detect(data, max_bytes=len(data))["encoding"]
+    detected = chardet.detect(data, max_bytes=len(data), include_encodings=_LIKELY)["encoding"]
     if detected is None:
         raise _not_text()
     return detected

@@ -2,9 +2,10 @@
 
 import re
 import threading
+from collections import Counter
 
 from liteparse import LiteParse, ParseError
-from liteparse.types import LayoutBlock, ParsedPage
+from liteparse.types import LayoutBlock, ParsedPage, TextItem
 
 from citewise.documents.document import Block, Document, Heading
 from citewise.errors import UnreadableFileError
@@ -14,10 +15,12 @@ from citewise.text.sentences import display_width
 MAX_PAGES = 5000
 
 _WIDEST_HEADING = 90
+_SCALES = {1: 2.0, 2: 1.5, 3: 1.3}  # A heading level, and its least size against the body text.
+_WORD = re.compile(rf"[A-Za-z]{{3}}|[{HAN}]")
 _CHINESE = rf"[{HAN}，。；：、！？（）《》“”]"
 _WRAP_SPACE = re.compile(rf"(?<={_CHINESE}) (?={_CHINESE})")
 _EMPHASIS_OR_ESCAPE = re.compile(r"\\([\\*_`])|\*+")
-_PROSE = re.compile(r"[，。；]|[a-z]{2}\. [A-Z]|[-,]$")
+_PROSE = re.compile(r"[，。；=]|[a-z]{2}\. [A-Z]|[-,.]$")
 _UNFINISHED = re.compile(r"[\w,，、-]$")
 _CONTINUATION = re.compile(rf"[a-z{HAN}]")
 _SHORTEST_WRAPPED_LINE = 40
@@ -31,7 +34,7 @@ _pdfium_lock = threading.Lock()
 
 def read_pdf(data: bytes) -> Document:
     pages = _parse(data)
-    parts = [part for page in pages for part in _page_parts(page)]
+    parts = _parts(pages)
     if not parts:
         raise UnreadableFileError("it has no text layer, as with a scan; run OCR on it first")
     unread = [str(page.page_num) for page in pages if not page.text.strip()]
@@ -65,13 +68,43 @@ def _parse(data: bytes) -> list[ParsedPage]:
     return list(result.pages)
 
 
-def _page_parts(page: ParsedPage) -> list[_Part]:
-    found = ((block, _text_of(block)) for block in page.blocks or [])
+def _parts(pages: list[ParsedPage]) -> list[_Part]:
+    body_size = _commonest_size([item for page in pages for item in page.text_items])
+    blocks = ((page, block, _text_of(block)) for page in pages for block in page.blocks or [])
     return [
-        (Block(text, page.page_num), (block.level or 1) if _is_heading(block, text) else None)
-        for block, text in found
+        (Block(text, page.page_num), _heading_level(block, text, page, body_size))
+        for page, block, text in blocks
         if text.strip()
     ]
+
+
+def _heading_level(block: LayoutBlock, text: str, page: ParsedPage, body_size: float) -> int | None:
+    """The parser takes prose in a second font for a heading, and misses headings in a rare size."""
+    plausible = display_width(text) <= _WIDEST_HEADING and not _PROSE.search(text)
+    if block.kind == "heading":
+        return block.level if plausible or block.level == 1 else None
+    if block.kind != "paragraph" or not plausible or not _WORD.search(text):
+        return None
+    scale = _commonest_size(_items_in(block, page)) / (body_size or 1)
+    return next((level for level, least in _SCALES.items() if scale >= least), None)
+
+
+def _items_in(block: LayoutBlock, page: ParsedPage) -> list[TextItem]:
+    box = block.bbox
+    return [
+        item
+        for item in page.text_items
+        if box
+        and box.x <= item.x + item.width / 2 <= box.x + box.width
+        and box.y <= item.y + item.height / 2 <= box.y + box.height
+    ]
+
+
+def _commonest_size(items: list[TextItem]) -> float:
+    characters: Counter[float] = Counter()
+    for item in items:
+        characters[round(item.font_size or item.height)] += len(item.text)
+    return max(characters, key=characters.__getitem__, default=0.0)
 
 
 def _text_of(block: LayoutBlock) -> str:
@@ -92,12 +125,6 @@ def _text_of(block: LayoutBlock) -> str:
 def _clean(text: str) -> str:
     plain = _EMPHASIS_OR_ESCAPE.sub(lambda match: match[1] or "", text)
     return _WRAP_SPACE.sub("", " ".join(plain.split()))
-
-
-def _is_heading(block: LayoutBlock, text: str) -> bool:
-    """The parser goes by font, and takes lines of prose in a second font for headings."""
-    fits = block.level == 1 or (display_width(text) <= _WIDEST_HEADING and not _PROSE.search(text))
-    return block.kind == "heading" and fits
 
 
 def _demote_empty_headings(parts: list[_Part]) -> list[Heading | Block]:

@@ -1,5 +1,6 @@
 """Choose the Qdrant engine, and put its failures in plain words."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
@@ -35,7 +36,7 @@ def open_client(settings: Settings) -> QdrantClient:
 def explained(settings: Settings) -> Iterator[None]:
     try:
         yield
-    except (ApiException, QdrantException) as error:
+    except (ApiException, QdrantException, json.JSONDecodeError) as error:
         place = f" at {without_secrets(settings.qdrant_url)}" if settings.qdrant_url else ""
         message = f"Qdrant{place} {_explain(error)}"
         if key := settings.qdrant_api_key:  # A proxy's error page may repeat the request.
@@ -50,6 +51,8 @@ def _explain(error: Exception) -> str:
         body = " ".join(error.content.decode("utf-8", errors="replace").split())
         detail = f": {body}" if 0 < len(body) <= 300 else ""
         return f"answered HTTP {error.status_code}{detail}. Check QDRANT_URL and the server's log."
+    if isinstance(error, json.JSONDecodeError):
+        return "did not answer in JSON. Check that QDRANT_URL is the address of its API."
     cause = error.source if isinstance(error, ResponseHandlingException) else error
     return (
         f"cannot be reached: {str(cause) or type(cause).__name__}. "

@@ -12,10 +12,9 @@ from qdrant_client import QdrantClient
 from citewise.answer import Passage
 from citewise.documents.folders import list_files
 from citewise.errors import CitewiseError, UsageError
-from citewise.library.records import StoredPassage
-from citewise.library.relevance import relevance
+from citewise.library.grading import grade_hits, scored
 from citewise.library.report import IngestReport
-from citewise.library.search import find_candidates
+from citewise.library.search import Hit, find_hits
 from citewise.library.store import Store
 from citewise.library.sync import Sync
 from citewise.models.embedder import LocalEmbedder
@@ -65,10 +64,10 @@ class Library:
         if not 1 <= limit <= MAX_RESULTS:
             raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
         query = checked_question(query)
-        found = self.candidates(query, max(limit, CANDIDATES))
-        logits = self.logits(query, [passage.labelled_text for passage in found])
-        ranked = sorted(zip(found, logits, strict=True), key=lambda pair: -pair[1])
-        return [scored(passage, logit) for passage, logit in ranked[:limit]]
+        hits = self.hits(query, max(limit, CANDIDATES))
+        graded = zip(hits, grade_hits(query, hits, self.logits), strict=True)
+        ranked = sorted(graded, key=lambda pair: -pair[1])
+        return [scored(hit.passage, grade) for hit, grade in ranked[:limit]]
 
     def close(self) -> None:
         """Stop any ingest at its next safe point, and release the data folder."""
@@ -99,9 +98,9 @@ class Library:
         threading.Thread(target=work, name="citewise-ingest", daemon=True).start()
         return outcome
 
-    def candidates(self, query: str, limit: int) -> list[StoredPassage]:
+    def hits(self, query: str, limit: int) -> list[Hit]:
         """Hybrid search, before reranking."""
-        return find_candidates(self._store, query, limit) if self._store.exists() else []
+        return find_hits(self._store, query, limit) if self._store.exists() else []
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
         return self._reranker.logits(question, [tables_as_prose(text) for text in texts])
@@ -110,13 +109,3 @@ class Library:
         if self._closing.is_set():
             raise CitewiseError("The ingest was stopped. The next one goes on from here.")
         self._progress(update)
-
-
-def scored(passage: StoredPassage, logit: float) -> Passage:
-    return Passage(
-        source=passage.source,
-        page=passage.page,
-        heading=passage.heading,
-        text=passage.text,
-        score=relevance(logit),
-    )

@@ -65,9 +65,6 @@ class StoredPassage(BaseModel):
     def metadata(self) -> dict[str, Any]:
         return self.model_dump(exclude={"text"})
 
-    def to_document(self) -> Document:
-        return Document(self.text, id=self.id, metadata=self.metadata)
-
     @classmethod
     def from_document(cls, document: Document) -> "StoredPassage":
         return cls.model_validate(document.metadata | {"text": document.page_content})

@@ -6,13 +6,13 @@ from langchain_core.callbacks import CallbackManagerForRetrieverRun
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
-from citewise.library.records import StoredPassage
+from citewise.library.search import Hit
 
 
 class PassageRetriever(BaseRetriever):
-    find: Callable[[str], list[StoredPassage]]
+    find: Callable[[str], list[Hit]]
 
     def _get_relevant_documents(
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun
     ) -> list[Document]:
-        return [passage.to_document() for passage in self.find(query)]
+        return [hit.to_document() for hit in self.find(query)]

@@ -17,6 +17,8 @@ from citewise.library.stamp import STAMP_ID, Stamp, check_stamp
 from citewise.models.embedder import LocalEmbedder
 from citewise.settings import Settings
 
+Ranking = list[tuple[StoredPassage, float]]
+
 DENSE = "dense"
 KEYWORDS = "keywords"
 
@@ -124,7 +126,7 @@ class Store:
 
     def nearest(
         self, query: str, mode: RetrievalMode, limit: int, except_versions: set[str]
-    ) -> list[StoredPassage]:
+    ) -> Ranking:
         where = None
         if except_versions:
             excluded = models.MatchAny(any=sorted(except_versions))
@@ -142,8 +144,7 @@ class Store:
             ).similarity_search_with_score(query, limit, where)
         found = [(StoredPassage.from_document(document), score) for document, score in hits]
         # Engines order ties differently.
-        found.sort(key=lambda hit: (-round(hit[1], 5), hit[0].source, hit[0].position))
-        return [passage for passage, _ in found]
+        return sorted(found, key=lambda hit: (-round(hit[1], 5), hit[0].source, hit[0].position))
 
     def optimize(self) -> None:
         with self._client() as client:

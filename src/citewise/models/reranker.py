@@ -11,23 +11,27 @@ from citewise.models.encoder import Encoder, Vectors
 from citewise.progress import Progress
 from citewise.settings import Settings
 
+_REMEMBERED_PAIRS = 2048
+
 
 class LocalReranker:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self._encoder = Encoder(settings.reranker, settings.cache, progress)
+        # Grading and quoting read the same sentences, one step apart.
+        self._recent: dict[tuple[str, str], float] = {}
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
         """Above zero, a text more likely answers the question than not."""
-        if not texts:
-            return []
-        head = self._head
-        scores = [0.0] * len(texts)
-        for index, tokens in self._encoder.encode([(question, text) for text in texts]):
-            # einsum stays off BLAS, whose idle threads would spin against the model's.
-            hidden = np.einsum("ij,j", head["hidden_weight"], tokens[0]) + head["hidden_bias"]
-            output = np.einsum("ij,j", head["output_weight"], np.tanh(hidden))
-            scores[index] = float(output[0] + head["output_bias"][0])
-        return scores
+        if len(self._recent) > _REMEMBERED_PAIRS:
+            self._recent = {}
+        known = self._recent
+        if fresh := [
+            (question, text) for text in dict.fromkeys(texts) if (question, text) not in known
+        ]:
+            head = self._head
+            for index, tokens in self._encoder.encode(fresh):
+                known[fresh[index]] = _classify(head, tokens[0])
+        return [known[question, text] for text in texts]
 
     @cached_property
     def _head(self) -> dict[str, Vectors]:
@@ -37,3 +41,10 @@ class LocalReranker:
             )
         with np.load(self._encoder.folder / HEAD) as head:
             return dict(head)
+
+
+def _classify(head: dict[str, Vectors], first_token: Vectors) -> float:
+    # einsum stays off BLAS, whose idle threads would spin against the model's.
+    hidden = np.einsum("ij,j", head["hidden_weight"], first_token) + head["hidden_bias"]
+    output = np.einsum("ij,j", head["output_weight"], np.tanh(hidden)) + head["output_bias"]
+    return float(output[0])

@@ -1,5 +1,6 @@
 """Start the server that `langgraph dev` would, from an installed package and in any folder."""
 
+import logging
 import os
 import socket
 import subprocess
@@ -45,7 +46,7 @@ def launch(settings: Settings, port: int, verbose: bool) -> NoReturn:
         raise unwritable(settings.home, error) from error
     paths = settings.model_dump(include={"home", "cache", "docs", "embedder", "reranker"})
     environment = (
-        {"LOG_LEVEL": "INFO" if verbose else "WARNING"}
+        {"LOG_LEVEL": "INFO" if verbose else "WARNING", "LOG_COLOR": str(sys.stdout.isatty())}
         | dict(os.environ)
         | {f"CITEWISE_{name.upper()}": str(path) for name, path in paths.items() if path}
         | _NO_CALL_OUTS
@@ -61,6 +62,13 @@ def _run(folder: Path, port: int) -> None:
     from langgraph_api.cli import run_server
 
     os.chdir(folder)
+    # One short line a step; the platform's own format adds ten fields to each.
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%H:%M:%S"))
+    ours = logging.getLogger("citewise")
+    ours.addHandler(handler)
+    ours.setLevel(logging.INFO)
+    ours.propagate = False
     run_server(
         host=HOST,
         port=port,

@@ -10,7 +10,7 @@ from citewise.text.terms import normalise
 
 _CAPITALISED = rf"[A-ZÀ-Þ][^\W{HAN}]*(?:[-&][^\W{HAN}]+)*"
 _LATIN_NAME = re.compile(
-    rf"(?<![^\W{HAN}]){_CAPITALISED}(?:(?: (?:of|de|van|von|the|of the))? {_CAPITALISED})*"
+    rf"(?<![^\W{HAN}]){_CAPITALISED}(?:(?: (?:of|de|van|von|of the))? {_CAPITALISED})*"
 )
 _MARKED_NAME = re.compile(r"[《「“]([^《》「」“”，。\n]{2,20})[》」”]")
 _CHINESE_NAME_TAGS = ("nr", "ns", "nt", "nz")

@@ -23,7 +23,7 @@ _ABBREVIATION = re.compile(
     r"|vs?|cf|ca?|approx"
 )
 _ABBREVIATION_BEFORE_NUMBER = re.compile(
-    r"nos?|figs?|eqs?|sec|ch|art|vol|pp?|al|tab|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec", re.I
+    r"Nos?|(?i:figs?|eqs?|sec|ch|art|vol|pp?|al|tab|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 )
 LIST_ITEM = re.compile(
     r"[ \t>]*(?:[-*+•·▪◦] |\d{1,3}[.)] |\d{1,3}、|[(（][\d一二三四五六七八九十]{1,3}[)）])"
@@ -60,13 +60,15 @@ def _hard_breaks(text: str) -> Iterator[int]:
     line_start = 0
     for match in _LINE_BREAK.finditer(text):
         line, following = text[line_start : match.start()], text[match.end() : match.end() + 12]
+        # The text may be an excerpt that begins in the middle of a line.
+        short = line_start > 0 and display_width(line) < _WRAPPED_LINE_WIDTH
         line_start = match.end()
         if (
             match[0].count("\n") > 1
             or is_table_row(line)
             or is_table_row(following)
             or LIST_ITEM.match(following)
-            or (display_width(line) < _WRAPPED_LINE_WIDTH and not _runs_on(line, following))
+            or (short and not _runs_on(line, following))
         ):
             yield match.start()
 

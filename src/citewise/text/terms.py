@@ -21,6 +21,7 @@ _PART = re.compile(r"\d+(?:\.\d+)*|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\d_A-Z])|[A-
 # A separator between digits is kept: 3-5 is not 35.
 _SEPARATOR = re.compile(r"(?<!\d)[-_./:]+|[-_./:]+(?!\d)")
 _INVISIBLE_OR_ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
+_HOW_MUCH = re.compile(r"\bhow (?:long|often|far|old|deep|big|large|soon)\b", re.I)
 _HYPHEN = re.compile("[\u2010\u2011]")
 
 _stemmer = Stemmer.Stemmer("english")
@@ -38,7 +39,7 @@ def terms(text: str) -> list[str]:
 def content_words(text: str) -> list[str]:
     """The words of a text that are not grammar, as written, in order and without repeats."""
     words: list[str] = []
-    for token in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
+    for token in _TOKEN.findall(_HOW_MUCH.sub("", unicodedata.normalize("NFKC", text))):
         if HAN_CHARACTER.match(token):
             words += [word for word in rjieba.cut(token) if word not in stopwords.CHINESE]
         elif not _is_stopword(token):

@@ -3,7 +3,7 @@ import asyncio
 from citewise.agent.evidence import Evidence, best_passages, graded
 from citewise.agent.nodes.step import Turn
 from citewise.agent.state import Json
-from citewise.library.library import scored
+from citewise.library.grading import scored
 
 
 async def grade(turn: Turn) -> Json:

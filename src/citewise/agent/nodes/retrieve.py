@@ -7,8 +7,8 @@ from citewise.agent.nodes.step import Turn
 from citewise.agent.state import Json
 from citewise.errors import CitewiseError, StillIndexingError
 from citewise.library.library import CANDIDATES
-from citewise.library.records import StoredPassage
 from citewise.library.retriever import PassageRetriever
+from citewise.library.search import Hit
 
 _INDEXING_WAIT_SECONDS = 120
 
@@ -16,12 +16,12 @@ _INDEXING_WAIT_SECONDS = 120
 async def retrieve(turn: Turn) -> Json:
     """Search for each query, and add what is new to the evidence."""
     unfinished = await _wait_for_indexing(turn)
-    find = partial(turn.library.candidates, limit=max(CANDIDATES, turn.context.top_k))
+    find = partial(turn.library.hits, limit=max(CANDIDATES, turn.context.top_k))
     retriever = PassageRetriever(find=find, name="hybrid_search")
     queries = [Query.model_validate(query) for query in turn.state["queries"]]
     known = evidence = [Evidence.model_validate(item) for item in turn.state["evidence"]]
     for query in queries:
-        hits = [StoredPassage.from_document(hit) for hit in await retriever.ainvoke(query.text)]
+        hits = [Hit.from_document(hit) for hit in await retriever.ainvoke(query.text)]
         evidence = accumulate(evidence, evidence_from(turn.question, query, hits))
     if unfinished and not evidence:
         raise unfinished

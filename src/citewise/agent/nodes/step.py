@@ -35,7 +35,9 @@ class Turn:
         return self.state["original_query"]
 
     def report(self, detail: str) -> None:
-        logger.info("%s: %r", self.name, detail)
+        run = self.runtime.execution_info
+        thread = (run and run.thread_id) or "-"
+        logger.info("%s: %r (thread %s)", self.name, detail, thread)
         self.runtime.stream_writer({"step": self.name, "detail": detail})
 
 

@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test test-slow lint format
+
+demo: .venv/.runtime
+	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
+		"When was the company that makes the ceramic tip founded?"
+	CITEWISE_HOME=.demo $(BIN)/citewise ask "上海的住宿标准是多少？"
+
+test: lint
+	$(BIN)/pytest -q
+
+test-slow: .venv/.dev
+	$(BIN)/pytest -q -m slow
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "citewise needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing citewise into .venv; this takes a minute or two."
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing citewise and its test tools into .venv; this takes a minute or two."
+	$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/.runtime
