@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 
 demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
-		"When was the company that makes the ceramic tip founded?"
+		"How many people work for the supplier of the ceramic tip?"
 	CITEWISE_HOME=.demo $(BIN)/citewise ask "上海的住宿标准是多少？"
 
 test: lint

@@ -15,7 +15,7 @@ from citewise.errors import UsageError
 from tests.support.loopback import refusing
 from tests.support.paths import EXAMPLES, write
 
-TWO_HOPS = "When was the company that makes the ceramic tip founded?"
+TWO_HOPS = "How many people work for the supplier of the ceramic tip?"
 
 
 def run(library, question, **context):
@@ -60,8 +60,8 @@ def test_a_question_that_fails_on_the_first_pass_is_answered_by_the_second_hop(e
         "ts-200-manual.md",
         "suppliers.txt",
     ]
-    assert "1987" in answer.answer
-    assert "2004" not in answer.answer
+    assert "140 people" in answer.answer
+    assert "35 people" not in answer.answer
 
 
 @pytest.mark.parametrize(

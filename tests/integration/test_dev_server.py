@@ -51,14 +51,14 @@ def test_studio_gets_chat_input_described_context_and_labelled_edges(sdk):
     assert defaults == {"max_retries": 3, "score_threshold": 0.6, "top_k": 5}
     assert all(field["description"] for field in fields.values())
     edges = sdk.assistants.get_graph(assistant)["edges"]
-    labels = {(e["source"], e["target"]): e.get("data") for e in edges if e["conditional"]}
+    labels = {(e["source"], e["target"]): e.get("data") for e in edges if e.get("conditional")}
     assert labels["grade", "rewrite"] == "weak"
     assert all(labels.values())
 
 
 def test_every_node_is_traced_and_no_secret_is(dev_server):
     with connect(dev_server.url) as client:
-        answer = client.ask("When was the company that makes the ceramic tip founded?")
+        answer = client.ask("How many people work for the supplier of the ceramic tip?")
     runs = eventually(lambda: dev_server.traces.finished(answer.run_id))
     nodes = [run["name"] for run in runs if run.get("parent_run_id") == answer.run_id]
     assert " ".join(nodes) == "route retrieve grade rewrite retrieve grade generate verify"
@@ -119,7 +119,9 @@ def test_commands_go_through_the_server_that_owns_the_folder(dev_server, sdk, tm
     asked = citewise("ask", "上海的住宿标准是多少？", "--json", **owned)
     assert sdk.threads.get(Answer.model_validate_json(asked.stdout).thread_id)
     assert "PPR-9087" in citewise("search", "9087", **owned).stdout
-    assert "24 months" in citewise("ask", "warranty", "--url", dev_server.url, cwd=tmp_path).stdout
+    assert (
+        "25 euros" in citewise("ask", "repair cost", "--url", dev_server.url, cwd=tmp_path).stdout
+    )
     for command in (["ingest", "."], ["ask", "--docs", ".", "warranty"], ["serve"]):
         refused = citewise(*command, **owned)
         assert refused.returncode == 1
