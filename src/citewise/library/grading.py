@@ -17,7 +17,8 @@ from citewise.text.terms import content_words, unmatched_words
 
 Scorer = Callable[[str, Sequence[str]], list[float]]
 
-_CAUTION = 0.5
+_LENGTH = 1.7
+_LENGTH_ACROSS_LANGUAGES = 1.0
 _SHARE_OF_WORDS = 2.0
 _EVERY_WORD = 3.0
 _STANDOUT = 0.7
@@ -31,7 +32,7 @@ _OFFSET = math.log(0.6 / 0.4)  # A grade of zero scores 0.6, the default thresho
 def grade_hits(question: str, hits: Sequence[Hit], score: Scorer) -> list[float]:
     logits = score(question, [in_context(question, hit.passage, hit.passage.text) for hit in hits])
     grades = [
-        logit + _wording(question, hit.passage) + _STANDOUT * hit.standout - _CAUTION
+        logit + _wording(question, hit.passage) + _STANDOUT * hit.standout
         for logit, hit in zip(logits, hits, strict=True)
     ]
     for index in sorted(range(len(hits)), key=lambda i: -grades[i])[:_READ_CLOSELY]:
@@ -70,7 +71,8 @@ def _wording(question: str, passage: StoredPassage) -> float:
     if not asked:
         return 0.0
     share = 1 - len(unmatched_words(question, passage.searchable_text)) / asked
+    grade = _EVERY_WORD if share == 1 else 0.0
     # The reranker's logits rise with the number of words that a question has to match.
-    grade = -math.log(asked) + (_EVERY_WORD if share == 1 else 0)
-    comparable = language_of(question) == language_of(passage.text)
-    return grade + (_SHARE_OF_WORDS * (share - 0.5) if comparable else 0)
+    if language_of(question) != language_of(passage.text):
+        return grade - _LENGTH_ACROSS_LANGUAGES * math.log(asked)
+    return grade - _LENGTH * math.log(asked) + _SHARE_OF_WORDS * (share - 0.5)
