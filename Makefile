@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-slow lint format
+.PHONY: demo test test-slow weak-model lint format
 
 demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
@@ -14,6 +14,9 @@ test: lint
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -q -m slow
+
+weak-model: .venv/.dev
+	$(BIN)/python benchmarks/weak_model.py $(or $(DATA),$(error Give a question set: make weak-model DATA=folder))
 
 lint: .venv/.dev
 	$(BIN)/ruff check

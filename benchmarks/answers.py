@@ -48,14 +48,27 @@ def judge(question: Json, answer: Answer, texts: dict[str, str]) -> dict[str, bo
     }
 
 
-def measure(data: Path, work: Path, limit: int | None) -> dict[str, list[bool]]:
+def write_corpus(data: Path, folder: Path) -> dict[str, str]:
     corpus = read_records(data / "corpus.jsonl")
     texts = {f"{d['id']}.md": f"# {d['title']}\n\n{d['text']}\n" for d in corpus}
-    (work / "docs").mkdir()
+    folder.mkdir(exist_ok=True)
     for name, text in texts.items():
-        (work / "docs" / name).write_text(text, encoding="utf-8")
+        (folder / name).write_text(text, encoding="utf-8")
+    return texts
+
+
+def summary(name: str, marks: dict[str, list[bool]]) -> str:
+    shares = (f"{k} {statistics.mean(v):.1%} of {len(v)}" for k, v in sorted(marks.items()))
+    return f"{name}: {', '.join(shares)}"
+
+
+def measure(data: Path, work: Path, limit: int | None) -> dict[str, list[bool]]:
+    texts = write_corpus(data, work / "docs")
     marks: dict[str, list[bool]] = defaultdict(list)
-    with Library(Settings(home=work / "home")) as library, connect(library=library) as client:
+    with (
+        Library(Settings(home=work / "home", model=None)) as library,
+        connect(library=library) as client,
+    ):
         library.ingest(work / "docs")
         for question in read_records(data / "questions.jsonl")[:limit]:
             answer = client.ask(question["question"], history=question.get("history", ()))
@@ -72,8 +85,7 @@ def main() -> None:
     for data in arguments.folders:
         with tempfile.TemporaryDirectory() as work:
             marks = measure(data, Path(work), arguments.limit)
-        shares = (f"{k} {statistics.mean(v):.1%} of {len(v)}" for k, v in sorted(marks.items()))
-        print(f"{data.name}: {', '.join(shares)}", flush=True)
+        print(summary(data.name, marks), flush=True)
 
 
 if __name__ == "__main__":

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from citewise.agent.graph import build_graph
-    from citewise.answer import Answer, Citation, Passage
-    from citewise.client.base import AsyncClient, Message, Step, Thread
+    from citewise.answer import Answer, Citation, Passage, PendingCall
+    from citewise.client.base import AsyncClient
     from citewise.client.blocking import Client
     from citewise.client.connecting import aconnect, connect
+    from citewise.client.events import Draft, Message, Step, Thread
+    from citewise.conversations.sessions import session_thread_id
     from citewise.errors import CitewiseError
     from citewise.library.library import Library
     from citewise.library.report import IngestReport
@@ -23,23 +25,28 @@ __all__ = [
     "Citation",
     "CitewiseError",
     "Client",
+    "Draft",
     "IngestReport",
     "Library",
     "Message",
     "Passage",
+    "PendingCall",
     "Settings",
     "Step",
     "Thread",
     "aconnect",
     "build_graph",
     "connect",
+    "session_thread_id",
 ]
 
 # Imported on first use: LangGraph and Qdrant take seconds to load, and `--help` needs neither.
 _MODULES = {
     "agent.graph": ("build_graph",),
-    "answer": ("Answer", "Citation", "Passage"),
-    "client.base": ("AsyncClient", "Message", "Step", "Thread"),
+    "answer": ("Answer", "Citation", "Passage", "PendingCall"),
+    "client.base": ("AsyncClient",),
+    "client.events": ("Draft", "Message", "Step", "Thread"),
+    "conversations.sessions": ("session_thread_id",),
     "client.blocking": ("Client",),
     "client.connecting": ("aconnect", "connect"),
     "errors": ("CitewiseError",),

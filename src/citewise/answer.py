@@ -1,6 +1,6 @@
 """The Answer: the same from the graph, the command line and the client."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -41,6 +41,15 @@ class Failure(BaseModel):
         return cls(code=error.code, message=str(error))
 
 
+class PendingCall(BaseModel):
+    """A tool call that waits for approval."""
+
+    id: str
+    tool: str
+    args: dict[str, Any]
+    reason: str
+
+
 class Answer(BaseModel):
     status: Status
     answer: str = Field(description="Text with [n] markers that point into `citations`.")
@@ -57,4 +66,5 @@ class Answer(BaseModel):
     thread_id: str | None = None
     run_id: str | None = None
     warnings: list[str] = []
+    pending: list[PendingCall] = []
     error: Failure | None = None

@@ -27,6 +27,20 @@ class ModelError(CitewiseError):
     code = "model_unavailable"
 
 
+class ChatError(CitewiseError):
+    """The chat model gave nothing usable. `retryable` says whether asking again may help."""
+
+    code = "chat_model_unavailable"
+
+    def __init__(self, message: str, retryable: bool = False, wait: float = 0.5) -> None:
+        super().__init__(message)
+        self.retryable, self.wait = retryable, wait
+
+
+class ToolError(CitewiseError):
+    code = "tool_failed"
+
+
 class StoreError(CitewiseError):
     code = "store_unavailable"
 

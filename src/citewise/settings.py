@@ -1,5 +1,7 @@
 """Settings, read from the environment."""
 
+import json
+import os
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -17,11 +19,9 @@ CommaList = Annotated[tuple[str, ...], NoDecode]
 
 
 class Settings(BaseSettings):
-    """Each field is `CITEWISE_<NAME>` in the environment, except Qdrant's own two."""
+    """Each field is `CITEWISE_<NAME>` in the environment, except other services' own names."""
 
-    model_config = SettingsConfigDict(
-        env_prefix="CITEWISE_", env_ignore_empty=True, populate_by_name=True, frozen=True
-    )
+    model_config = SettingsConfigDict(env_prefix="CITEWISE_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("citewise", False))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("citewise", False))
@@ -33,13 +33,42 @@ class Settings(BaseSettings):
     reranker: str = DEFAULT_RERANKER
     qdrant_url: str | None = Field(default=None, validation_alias="QDRANT_URL", repr=False)
     qdrant_api_key: SecretStr | None = Field(default=None, validation_alias="QDRANT_API_KEY")
+    embedder_url: str | None = Field(default=None, repr=False)
+    embedder_api_key: SecretStr | None = None
+    hf_endpoint: str = Field(default="https://huggingface.co", validation_alias="HF_ENDPOINT")
+    model: str | None = None
+    openai_base_url: str = Field(
+        default="https://api.openai.com/v1", validation_alias="OPENAI_BASE_URL", repr=False
+    )
+    openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
+    model_timeout: float = Field(default=60, gt=0)
+    context_tokens: int = Field(default=4096, ge=1024)
+    reply_tokens: int = Field(default=2048, ge=16)
+    thinking: bool = True
+    extra_body: Annotated[dict[str, Any], NoDecode] = {}
+    documents_only: bool = False
+    web_fallback: bool = False
+    tavily_api_key: SecretStr | None = Field(default=None, validation_alias="TAVILY_API_KEY")
+    tavily_url: str = Field(default="https://api.tavily.com", repr=False)
+    tools: CommaList = ()
+    approve_tools: CommaList = ()
+    tool_timeout: float = Field(default=30, gt=0)
     api_key: SecretStr | None = None
     allowed_hosts: CommaList = ()
     allowed_origins: CommaList = ()
 
     def __init__(self, **values: Any) -> None:
+        values = _saved_defaults(values) | values
+        # Under its variable's name, an argument outranks the environment.
+        named = {
+            variable_name(k): v
+            for k, v in values.items()
+            if not variable_name(k).startswith("CITEWISE_")
+        }
         try:
-            super().__init__(**values)
+            super().__init__(
+                **{k: v for k, v in values.items() if variable_name(k) not in named} | named
+            )
         except ValidationError as error:
             # Pydantic's own text repeats the value, which may be a secret.
             problems = (
@@ -59,6 +88,11 @@ class Settings(BaseSettings):
         folder = Path(name).expanduser()
         return str(folder.absolute()) if folder.is_dir() else name
 
+    @field_validator("tools")
+    @classmethod
+    def _absolute_if_file(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(str(Path(n).expanduser().absolute()) if ".py:" in n else n for n in names)
+
     @field_validator("collection")
     @classmethod
     def _safe_as_folder_name(cls, name: str) -> str:
@@ -67,14 +101,16 @@ class Settings(BaseSettings):
             raise ValueError("use up to 64 letters, digits, hyphens and underscores")
         return name
 
-    @field_validator("qdrant_url")
+    @field_validator("qdrant_url", "embedder_url", "hf_endpoint", "openai_base_url", "tavily_url")
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         if url is not None and not is_web_address(url):
-            raise ValueError("give a full address, such as http://localhost:6333")
+            raise ValueError("give a full address, starting with http:// or https://")
         return url
 
-    @field_validator("qdrant_api_key", "api_key")
+    @field_validator(
+        "qdrant_api_key", "embedder_api_key", "openai_api_key", "tavily_api_key", "api_key"
+    )
     @classmethod
     def _fits_in_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         if key is None:
@@ -84,17 +120,56 @@ class Settings(BaseSettings):
             raise ValueError("a key holds only plain ASCII characters; copy it again")
         return SecretStr(text)
 
-    @field_validator("allowed_hosts", "allowed_origins", mode="before")
+    @field_validator("allowed_hosts", "allowed_origins", "tools", "approve_tools", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
         if isinstance(value, str):
-            return [part.strip().rstrip("/").lower() for part in value.split(",") if part.strip()]
+            return [part.strip() for part in value.split(",") if part.strip()]
         return value
+
+    @field_validator("allowed_hosts", "allowed_origins")
+    @classmethod
+    def _as_browsers_send_them(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.rstrip("/").lower() for name in names)
+
+    @field_validator("extra_body", mode="before")
+    @classmethod
+    def _from_json(cls, value: object) -> object:
+        try:
+            return json.loads(value) if isinstance(value, str) else value
+        except ValueError:
+            raise ValueError('give a JSON object, such as {"temperature": 0}') from None
 
 
 def variable_name(field: str) -> str:
     name = field.upper()
-    return name if name.startswith("QDRANT_") else f"CITEWISE_{name}"
+    foreign = name.startswith(("QDRANT_", "OPENAI_", "HF_")) or name == "TAVILY_API_KEY"
+    return name if foreign else f"CITEWISE_{name}"
+
+
+def saved_settings_file() -> Path:
+    chosen = os.environ.get("CITEWISE_CONFIG")
+    return (
+        Path(chosen)
+        if chosen
+        else platformdirs.user_config_path("citewise", False) / "settings.json"
+    )
+
+
+def _saved_defaults(given: dict[str, Any]) -> dict[str, Any]:
+    """What `citewise init` saved, where nothing else is set. A key goes only to its own address."""
+    file = saved_settings_file()
+    try:
+        saved = dict(json.loads(file.read_bytes())) if file.exists() else {}
+    except (OSError, ValueError, TypeError) as error:
+        raise SettingsError(f"Cannot read {file}. Delete it and run `citewise init`.") from error
+    chosen = {f for f in Settings.model_fields if f in given or os.environ.get(variable_name(f))}
+    if "model" in chosen and chosen & {"openai_base_url", "openai_api_key"}:
+        saved = {name: value for name, value in saved.items() if name == "hf_endpoint"}
+    elif "openai_base_url" in saved:
+        chosen -= {"openai_base_url", "openai_api_key"}
+    known = saved.keys() & Settings.model_fields.keys()
+    return {name: saved[name] for name in known - chosen}
 
 
 def is_web_address(url: str) -> bool:
@@ -109,3 +184,7 @@ def without_secrets(url: str) -> str:
     """An address that is safe to show: no password and no query string."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/")
+
+
+def revealed(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None

@@ -5,6 +5,7 @@ import re
 from citewise.agent.evidence import Evidence, best_passages
 from citewise.agent.quoting import Quote
 from citewise.answer import Citation
+from citewise.library.records import StoredPassage
 from citewise.text.language import HAN
 from citewise.text.sentences import LIST_ITEM, sentences
 from citewise.text.tables import is_table_row
@@ -17,21 +18,23 @@ def cite(draft: list[Quote], evidence: list[Evidence]) -> list[Citation]:
     """Number the quotations that stand, word for word, in a passage found in this turn."""
     texts = {passage.id: passage.text for passage, _ in best_passages(evidence, 2 * len(evidence))}
     found = [q for q in draft if q.text.strip() and q.text in texts.get(q.passage.id, "")]
-    return [
-        Citation(
-            n=n,
-            source=quote.passage.source,
-            page=quote.passage.page,
-            heading=quote.passage.heading,
-            quote=quote.text,
-            revision=quote.passage.revision,
-        )
-        for n, quote in enumerate(found, start=1)
-    ]
+    return [citation(n, quote.passage, quote.text) for n, quote in enumerate(found, start=1)]
+
+
+def citation(n: int, passage: StoredPassage, quote: str) -> Citation:
+    return Citation(
+        n=n,
+        kind=passage.kind,
+        source=passage.source,
+        page=passage.page,
+        heading=passage.heading,
+        quote=quote,
+        revision=passage.revision,
+    )
 
 
 def write_answer(citations: list[Citation]) -> str:
-    return "\n\n".join(_with_marker(citation) for citation in citations)
+    return "\n\n".join(_with_marker(each) for each in citations)
 
 
 def without_markers(text: str) -> str:

@@ -1,6 +1,15 @@
 """What a caller may change for one run. Never an address, a key or a path."""
 
+from typing import Any, Literal
+
 from pydantic import BaseModel, Field
+
+from citewise.agent import prompts
+
+
+def _prompt(default: str, node: str, description: str) -> Any:
+    studio: dict[str, Any] = {"langgraph_nodes": [node], "langgraph_type": "prompt"}
+    return Field(default, max_length=4000, description=description, json_schema_extra=studio)
 
 
 class Context(BaseModel):
@@ -17,8 +26,37 @@ class Context(BaseModel):
         description="The retrieval score needed to answer. Raise it to refuse more often.",
     )
     top_k: int = Field(
-        default=5,
-        ge=1,
-        le=50,
-        description="How many passages are kept as evidence and returned.",
+        default=5, ge=1, le=50, description="How many passages are kept as evidence and returned."
     )
+    max_llm_calls: int = Field(
+        default=8, ge=0, le=50, description="Requests to the chat model in a turn; 0 only quotes."
+    )
+    max_tool_calls: int = Field(default=6, ge=0, le=50, description="Tool calls in a turn.")
+    deadline_seconds: float = Field(
+        default=180,
+        gt=0,
+        le=3600,
+        description="After this long, the turn ends with the best answer so far.",
+    )
+    max_documents: int = Field(
+        default=40, ge=1, le=500, description="Documents listed, or checked one by one, in a turn."
+    )
+    max_reading_calls: int = Field(
+        default=5, ge=1, le=40, description="Model calls that read for a summary or a survey."
+    )
+    history_turns: int = Field(
+        default=3, ge=0, le=20, description="Earlier turns that a follow-up may lean on."
+    )
+    grader: Literal["local", "model"] = Field(
+        default="local", description="What scores the evidence: the reranker or the chat model."
+    )
+    documents_only: bool = Field(default=False, description="Never chat beyond greetings.")
+    web_fallback: bool = Field(
+        default=False, description="Search the web when the documents lack the answer."
+    )
+    rewrite_prompt: str = _prompt(prompts.ADVISE, "rewrite", "For routing and writing queries.")
+    answer_prompt: str = _prompt(prompts.ANSWER, "generate", "For writing the answer.")
+    grade_prompt: str = _prompt(prompts.GRADE, "grade", "For scoring evidence.")
+    verify_prompt: str = _prompt(prompts.JUDGE, "verify", "For judging doubtful sentences.")
+    plan_prompt: str = _prompt(prompts.PLAN, "plan", "For calling tools.")
+    chat_prompt: str = _prompt(prompts.CHAT, "respond", "For replies not from the documents.")

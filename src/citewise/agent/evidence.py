@@ -1,6 +1,7 @@
 """Evidence: the passages found so far, and how well each answers the question."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -34,6 +35,8 @@ class Query(BaseModel):
 
 class Evidence(Hit):
     lead: Lead | None = None
+    # The best result of its own search. It may answer a part of the question, and grade low.
+    pinned: bool = False
     grade: float | None = None
 
     @property
@@ -51,7 +54,10 @@ def evidence_from(question: str, query: Query, hits: list[Hit]) -> list[Evidence
     if query.lead is None:
         # Standing out among a rewrite's hits says nothing about the question.
         own = query.text == question
-        return [Evidence(passage=hit.passage, standout=hit.standout if own else 0) for hit in hits]
+        return [
+            Evidence(passage=hit.passage, standout=hit.standout if own else 0, pinned=rank == 0)
+            for rank, hit in enumerate(hits)
+        ]
     lead = query.lead
     missing = set(unmatched_words(question, lead.text))
     linked = [
@@ -69,7 +75,8 @@ def evidence_from(question: str, query: Query, hits: list[Hit]) -> list[Evidence
 def accumulate(known: list[Evidence], found: Iterable[Evidence]) -> list[Evidence]:
     merged = {item.key: item for item in known}
     for item in found:
-        merged.setdefault(item.key, item)
+        kept = merged.setdefault(item.key, item)
+        merged[item.key] = kept.model_copy(update={"pinned": kept.pinned or item.pinned})
     return list(merged.values())
 
 
@@ -97,3 +104,19 @@ def best_passages(evidence: list[Evidence], limit: int) -> list[tuple[StoredPass
         for passage in (item.lead.passage, item.passage) if item.lead else (item.passage,):
             best.setdefault(passage.id, (passage, grade_of(item)))
     return list(best.values())[:limit]
+
+
+def for_writing(evidence: list[Evidence], top_k: int) -> list[StoredPassage]:
+    """What a chat model is shown: tool results, then the best passages, then the pinned ones."""
+    pinned = [item.passage for item in evidence if item.pinned]
+    best = [passage for passage, _ in best_passages(evidence, top_k)]
+    ordered = [*(passage for passage in pinned if passage.kind == "tool"), *best, *pinned]
+    return list({passage.id: passage for passage in ordered}.values())
+
+
+def load(stored: list[dict[str, Any]]) -> list[Evidence]:
+    return [Evidence.model_validate(item) for item in stored]
+
+
+def dump(evidence: Iterable[Evidence]) -> list[dict[str, Any]]:
+    return [item.model_dump() for item in evidence]

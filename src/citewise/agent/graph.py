@@ -1,91 +1,107 @@
 """The graph's shape. Each edge's label is the value that its router returns."""
 
-from typing import Any, Literal
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
+from langchain_core.language_models import BaseChatModel
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import Runtime
 
+from citewise.agent import deciding
 from citewise.agent.context import Context
+from citewise.agent.nodes.act import act
 from citewise.agent.nodes.endings import abstain, fail, respond
 from citewise.agent.nodes.generate import generate
 from citewise.agent.nodes.grade import grade
+from citewise.agent.nodes.plan import plan, try_web
 from citewise.agent.nodes.retrieve import retrieve
 from citewise.agent.nodes.rewrite import rewrite
 from citewise.agent.nodes.route import route
-from citewise.agent.nodes.step import as_node, context_of
+from citewise.agent.nodes.step import as_node
+from citewise.agent.nodes.survey import survey
 from citewise.agent.nodes.verify import verify
 from citewise.agent.state import InputState, OutputState, State
+from citewise.agent.tools.toolbox import Toolbox, ToolLike
+from citewise.agent.turn import Parts
 from citewise.library.library import Library
 
 Graph = CompiledStateGraph[State, Context, InputState, OutputState]
 
 GRAPH_NAME = "agent"
 
+_STEPS = (route, retrieve, grade, rewrite, survey, plan, try_web, act, generate, verify)
+_ENDINGS = (respond, abstain, fail)
+_ERROR: dict[Hashable, str] = {"error": "fail"}
+_GIVING_UP = _ERROR | {
+    "just chat": "respond",
+    "try the web": "try_web",
+    "budget spent or nothing new": "abstain",
+}
+_BRANCHES: dict[str, tuple[Callable[..., Any], dict[Hashable, str]]] = {
+    "route": (
+        deciding.after_route,
+        {
+            "a question": "retrieve",
+            "about whole documents": "survey",
+            "small talk": "respond",
+            **_ERROR,
+        },
+    ),
+    "retrieve": (deciding.unless_failed, {"done": "grade", **_ERROR}),
+    "grade": (
+        deciding.after_grade,
+        {"enough": "generate", "weak or a follow-up": "rewrite", **_GIVING_UP},
+    ),
+    "rewrite": (
+        deciding.after_rewrite,
+        {
+            "new queries": "retrieve",
+            "needs a tool": "plan",
+            "about whole documents": "survey",
+            "no new query": "grade",
+            **_ERROR,
+        },
+    ),
+    "survey": (
+        deciding.after_survey,
+        {"read": "generate", "about a topic": "retrieve", "done": END, **_ERROR},
+    ),
+    "plan": (deciding.after_plan, {"tool calls": "act", "done": "grade"}),
+    "act": (deciding.after_act, {"results": "plan", "done": "grade"}),
+    "generate": (deciding.unless_failed, {"done": "verify", **_ERROR}),
+    "verify": (
+        deciding.after_verify,
+        {"supported": END, "something missing": "rewrite", **_GIVING_UP},
+    ),
+}
+
 
 def build_graph(
-    *, library: Library | None = None, checkpointer: BaseCheckpointSaver[Any] | None = None
+    *,
+    model: BaseChatModel | None = None,
+    tools: Sequence[ToolLike] = (),
+    library: Library | None = None,
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
 ) -> Graph:
-    """Compile the agent. Its nodes are async: call it with `ainvoke` or `astream`."""
+    """Compile the agent. Its nodes are async: call it with `ainvoke` or `astream`.
+
+    `model` defaults to the one that the library's settings name, if any. `tools` are offered
+    beside the built-in ones.
+    """
     library = library or Library()
+    if model is None and library.settings.model:
+        from citewise.models.chat import make_chat_model  # openai is slow to import.
+
+        model = make_chat_model(library.settings, library.settings.model)
+    parts = Parts(library, model, Toolbox(library, tools))
     graph = StateGraph(State, Context, input_schema=InputState, output_schema=OutputState)
-    for step in (route, retrieve, grade, rewrite, generate, verify, respond, abstain, fail):
-        graph.add_node(step.__name__, as_node(step, library))
-
+    for step in (*_STEPS, *_ENDINGS):
+        graph.add_node(step.__name__, as_node(step, parts))
     graph.add_edge(START, "route")
-    graph.add_conditional_edges(
-        "route", after_route, {"a question": "retrieve", "small talk": "respond", "error": "fail"}
-    )
-    graph.add_conditional_edges("retrieve", unless_failed, {"done": "grade", "error": "fail"})
-    graph.add_conditional_edges(
-        "grade",
-        after_grade,
-        {
-            "enough": "generate",
-            "weak": "rewrite",
-            "budget spent or nothing new": "abstain",
-            "error": "fail",
-        },
-    )
-    graph.add_conditional_edges(
-        "rewrite", after_rewrite, {"new queries": "retrieve", "nothing left to try": "abstain"}
-    )
-    graph.add_conditional_edges("generate", unless_failed, {"done": "verify", "error": "fail"})
-    graph.add_conditional_edges(
-        "verify", after_verify, {"supported": END, "unsupported": "abstain"}
-    )
-    for ending in ("respond", "abstain", "fail"):
-        graph.add_edge(ending, END)
+    graph.add_edge("try_web", "act")
+    for source, (router, targets) in _BRANCHES.items():
+        graph.add_conditional_edges(source, router, targets)
+    for ending in _ENDINGS:
+        graph.add_edge(ending.__name__, END)
     return graph.compile(checkpointer, name=GRAPH_NAME)
-
-
-async def after_route(state: State) -> Literal["a question", "small talk", "error"]:
-    if state["error"]:
-        return "error"
-    return "small talk" if state["route"] == "chat" else "a question"
-
-
-async def unless_failed(state: State) -> Literal["done", "error"]:
-    return "error" if state["error"] else "done"
-
-
-async def after_grade(
-    state: State, runtime: Runtime[Context]
-) -> Literal["enough", "weak", "budget spent or nothing new", "error"]:
-    context = context_of(runtime)
-    if state["error"]:
-        return "error"
-    if state["evidence"] and state["retrieval_score"] >= context.score_threshold:
-        return "enough"
-    if state["found_new"] and state["retry_count"] < context.max_retries:
-        return "weak"
-    return "budget spent or nothing new"
-
-
-async def after_rewrite(state: State) -> Literal["new queries", "nothing left to try"]:
-    return "new queries" if state["queries"] else "nothing left to try"
-
-
-async def after_verify(state: State) -> Literal["supported", "unsupported"]:
-    return "supported" if state["status"] == "answered" else "unsupported"

@@ -23,6 +23,19 @@ _REPLIES = {
         "en": "I don't know. I found nothing in the documents that answers this.",
         "zh": "不知道。我在文档中没有找到这个问题的答案。",
     },
+    "chat": {"en": "(Not from your documents.) {}", "zh": "（以下内容并非来自你的文档。）{}"},
+    "approval": {"en": "I need your approval to run: {}", "zh": "需要你批准后才能运行：{}"},
+    "which_document": {
+        "en": "I don't know which document you mean. Name one, such as: {}",
+        "zh": "不知道你指的是哪份文档。请指明一份，例如：{}",
+    },
+    "catalogue": {"en": "Listed {} of {} documents.", "zh": "共 {1} 份文档，列出了 {0} 份。"},
+    "each": {"en": "Checked {} of {} documents.", "zh": "共 {1} 份文档，检查了 {0} 份。"},
+    "summary": {"en": "Read {} of {} passages of {}.", "zh": "{2} 共 {1} 个段落，读了 {0} 个。"},
+    "openings": {
+        "en": "These are the opening sentences of {} of the {} passages of {}.",
+        "zh": "{2} 共 {1} 个段落，以上是其中 {0} 个的开头。",
+    },
     "searched": {"en": "Searched for: {}", "zh": "检索过：{}"},
     "nearest": {"en": "Nearest passages: {}", "zh": "最接近的段落：{}"},
     "page": {"en": "{}, page {}", "zh": "{} 第 {} 页"},
@@ -45,4 +58,4 @@ def unknown_reply(question: str, searched: list[str], passages: list[Passage]) -
         reply("searched", question, separator.join(f"“{query}”" for query in searched)),
         reply("nearest", question, separator.join(dict.fromkeys(places))),
     )
-    return without_markers("\n\n".join(lines))
+    return without_markers("\n\n".join(lines if passages else lines[:1]))

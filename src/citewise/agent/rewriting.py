@@ -1,7 +1,7 @@
 """New queries for a question whose evidence is weak, with no chat model."""
 
-from collections.abc import Iterator
-from itertools import filterfalse, islice
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from citewise.agent.evidence import Evidence, Lead, Query
 from citewise.library.records import StoredPassage
@@ -16,16 +16,20 @@ _QUERIES_PER_TRY = 3
 
 def next_queries(question: str, evidence: list[Evidence], searched: list[str]) -> list[Query]:
     """Second hops while any are left, then the bare keywords; never a query twice."""
-    seen = {text.casefold() for text in searched}
+    hops = unseen(_second_hops(question, evidence), searched)[:_QUERIES_PER_TRY]
+    return hops or unseen([Query(text=" ".join(content_words(question)))], searched)
 
-    def unseen(queries: Iterator[Query]) -> Iterator[Query]:
-        for query in queries:
-            if query.text and query.text.casefold() not in seen:
-                seen.add(query.text.casefold())
-                yield query
 
-    hops = list(islice(unseen(_second_hops(question, evidence)), _QUERIES_PER_TRY))
-    return hops or list(unseen(iter([Query(text=" ".join(content_words(question)))])))
+def unseen(queries: Iterable[Query], searched: list[str]) -> list[Query]:
+    fresh: dict[str, Query] = {}
+    for query in queries:
+        fresh.setdefault(_folded(query.text), query)
+    seen = {"", *map(_folded, searched)}
+    return [query for text, query in fresh.items() if text not in seen]
+
+
+def _folded(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _second_hops(question: str, evidence: list[Evidence]) -> Iterator[Query]:

@@ -33,12 +33,31 @@ class OutputState(InputState):
     thread_id: str | None
     run_id: str | None
     warnings: list[str]
+    pending: list[Json]
     error: Json | None
 
 
 class State(OutputState):
+    options: Json  # The run context as the turn began, so that a resumed turn keeps it.
+    seconds: float  # Time spent in nodes, which leaves out any wait for approval.
+    model_up: bool
+    failed_step: str | None
+
+    question: str  # The question standing alone. Evidence is graded against it.
+    follows_up: bool
+    intent: str | None  # The model's route, or the kind of survey.
     queries: list[Json]  # What `retrieve` searches for next.
     searched: list[str]
     evidence: list[Json]
-    found_new: bool
-    draft: list[Json]  # Quotations that `verify` has yet to check.
+    exhausted: bool  # The last retry found nothing new.
+    web_left: bool  # The fallback to the web is on, and untried.
+
+    shown: list[str]  # The passages that `generate` has seen.
+    generations: int
+    missing: str  # What the model said the evidence lacks.
+    draft: Json | None  # Quotations or written text that `verify` has yet to check.
+    verdicts: list[Json]  # Each written sentence, with its verdict and the reason.
+    note: str  # How much a survey covered.
+
+    tool_messages: list[Json]
+    tool_outage: Json | None

@@ -15,6 +15,13 @@ app = typer.Typer(
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Url = Annotated[str | None, typer.Option(help="Use the server at this address.")]
+Docs = Annotated[Path | None, typer.Option(help="Ingest this file or folder first.")]
+Options = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="NAME=VALUE", help="Set a run context field, as in grader=model."
+    ),
+]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log each step.")]
 
 
@@ -27,7 +34,7 @@ def _print_version(wanted: bool) -> None:
 
 
 @app.callback()
-def options(
+def common(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
@@ -50,7 +57,21 @@ def ingest(
 @app.command()
 def ask(
     question: Annotated[str | None, typer.Argument(help="In Chinese or English.")] = None,
-    docs: Annotated[Path | None, typer.Option(help="Ingest this file or folder first.")] = None,
+    docs: Docs = None,
+    session: Annotated[
+        str | None, typer.Option(help="Continue the conversation of this name.")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Finish the session's failed turn.")
+    ] = False,
+    approve: Annotated[
+        bool | None,
+        typer.Option(
+            "--approve/--reject",
+            help="Decide the session's waiting tool calls.",
+            show_default=False,
+        ),
+    ] = None,
     batch: Annotated[
         Path | None, typer.Option(help="Answer each line of a JSON Lines file, as JSON Lines.")
     ] = None,
@@ -65,21 +86,46 @@ def ask(
     top_k: Annotated[
         int | None, typer.Option(help="Passages kept as evidence.", show_default="5")
     ] = None,
+    options: Options = None,
     verbose: Verbose = False,
 ) -> None:
     """Answer a question from the documents, with citations."""
-    if (question is None) == (batch is None):
-        raise typer.BadParameter("give either a question, in quotes, or --batch FILE")
-    if docs and url:
-        raise typer.BadParameter("--docs indexes on this machine, so it cannot go with --url")
-    from citewise.cli import commands, running
-
+    if [question is not None, batch is not None, resume, approve is not None].count(True) != 1:
+        raise typer.BadParameter("give one of: a question in quotes, --batch, --resume, --approve")
+    if (session is None and question is None and not batch) or (session is not None and batch):
+        raise typer.BadParameter("--resume and --approve need --session, and --batch takes none")
     given = {"max_retries": max_retries, "score_threshold": score_threshold, "top_k": top_k}
-    context = {name: value for name, value in given.items() if value is not None}
+    context = _context(options, docs, url) | {k: v for k, v in given.items() if v is not None}
+    from citewise.cli import commands, conversing, running
+
     if batch:
         running.run(lambda: commands.ask_batch(batch, docs, url, context), verbose)
-    else:
-        running.run(lambda: commands.ask(question or "", docs, url, context, as_json), verbose)
+    decision = None if approve is None else "approve" if approve else "reject"
+    request = conversing.Request(question, session, decision, context)
+    running.run(lambda: commands.ask(request, docs, url, as_json), verbose)
+
+
+@app.command()
+def chat(
+    session: Annotated[str, typer.Option(help="The conversation to continue.")] = "default",
+    docs: Docs = None,
+    url: Url = None,
+    options: Options = None,
+    verbose: Verbose = False,
+) -> None:
+    """Hold a conversation that is remembered across restarts."""
+    context = _context(options, docs, url)
+    from citewise.cli import commands, running
+
+    running.run(lambda: commands.chat(session, docs, url, context), verbose)
+
+
+@app.command()
+def init() -> None:
+    """Choose a chat model and a download mirror, try them, and save them for this user."""
+    from citewise.cli import running, setup
+
+    running.run(setup.init, verbose=False)
 
 
 @app.command()
@@ -106,6 +152,12 @@ def serve(
     from citewise.cli import commands, running
 
     running.run(lambda: commands.serve(path, port, verbose), verbose=False)
+
+
+def _context(options: list[str] | None, docs: Path | None, url: str | None) -> dict[str, object]:
+    if docs and url:
+        raise typer.BadParameter("--docs indexes on this machine, so it cannot go with --url")
+    return {name: value for name, _, value in (option.partition("=") for option in options or [])}
 
 
 def main() -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from citewise.client.base import Message, first_problem
+from citewise.client.base import first_problem
+from citewise.client.events import Message
 from citewise.documents.decoding import decode
 from citewise.errors import UnreadableFileError, UsageError
 

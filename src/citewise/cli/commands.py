@@ -1,6 +1,7 @@
 """What each command does. Each returns its exit status."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,8 +11,9 @@ from citewise.answer import Answer
 from citewise.cli import rendering
 from citewise.cli.bars import Bars
 from citewise.cli.batch import read_batch
+from citewise.cli.conversing import Request, converse, take_turn
 from citewise.cli.running import DONE, FAILED, SOME_FILES_UNREAD, WRONG_USAGE
-from citewise.client.base import Step, checked_context
+from citewise.client.base import checked_context
 from citewise.client.blocking import Client
 from citewise.client.connecting import connect
 from citewise.client.discovery import refuse_if_served
@@ -38,19 +40,25 @@ def ingest(paths: list[Path], as_json: bool) -> int:
     return SOME_FILES_UNREAD if report.failed else DONE
 
 
-def ask(question: str, docs: Path | None, url: str | None, context: Context, as_json: bool) -> int:
-    checked_context(context)
+def ask(request: Request, docs: Path | None, url: str | None, as_json: bool) -> int:
+    checked_context(request.context)
     with Bars() as bars, _client(docs, url, bars) as client:
-        for event in client.stream(question, context=context):
-            if isinstance(event, Step):
-                rendering.show_step(event)
-            else:
-                answer = event
+        answer = take_turn(client, request, can_prompt=sys.stdin.isatty() and not as_json)
     if as_json:
         _print_json(answer.model_dump())
     else:
         rendering.show_answer(answer)
+    if answer.pending:
+        how = "Run `citewise ask --session ID --approve`, or --reject."
+        rendering.show_warning(how if request.session else "To approve it, ask with --session ID.")
     return _exit_status(answer)
+
+
+def chat(session: str, docs: Path | None, url: str | None, context: Context) -> int:
+    checked_context(context)
+    with Bars() as bars, _client(docs, url, bars) as client:
+        converse(client, session, context)
+    return DONE
 
 
 def ask_batch(file: Path, docs: Path | None, url: str | None, context: Context) -> int:
@@ -88,8 +96,9 @@ def serve(path: Path | None, port: int, verbose: bool) -> int:
     if settings.docs:
         list_files(settings.docs)  # A mistyped path stops here, not in the server's log.
     check_can_serve(settings, port)
-    if not settings.qdrant_url:
-        with Bars() as bars, _own_library(settings, bars) as library:
+    with Bars() as bars, _own_library(settings, bars) as library:
+        connect(library=library).close()  # Loads the tools, whose errors the server would bury.
+        if not settings.qdrant_url:
             library.claim()
     launch(settings, port, verbose)
 

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from citewise.answer import Answer, Citation, Passage
-from citewise.client.base import Step
+from citewise.client.events import Step
 from citewise.library.report import IngestReport
 
 out = Console(highlight=False)
@@ -58,9 +58,13 @@ def show_answer(answer: Answer) -> None:
     text = safe(answer.answer)
     text.highlight_regex(r"(?<!\S)\[\d+\]", "bold cyan")
     out.print(text, width=_width(out), soft_wrap=not out.is_terminal)
-    if answer.citations:
+    # A list of the documents is its own source.
+    citations = [
+        each for each in answer.citations if (each.kind, each.source) != ("tool", "catalogue")
+    ]
+    if citations:
         out.print()
-    for citation in answer.citations:
+    for citation in citations:
         quote = safe(f"“{citation.quote}”", "dim")
         _show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), quote)
     if answer.status == "unknown":

@@ -17,7 +17,7 @@ from citewise.errors import CitewiseError, SettingsError, UnreadableFileError, U
 
 DONE, FAILED, WRONG_USAGE, SOME_FILES_UNREAD = 0, 1, 2, 3
 
-_OUR_VARIABLES = ("CITEWISE_", "QDRANT_", "LANGSMITH_", "HF_")
+_OUR_VARIABLES = ("CITEWISE_", "QDRANT_", "LANGSMITH_", "HF_", "OPENAI_", "TAVILY_")
 _TRACE_FLUSH_SECONDS = 15
 
 

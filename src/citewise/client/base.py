@@ -4,38 +4,31 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
-from datetime import datetime
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from citewise.agent.context import Context
-from citewise.answer import Answer, Citation, Failure, Passage
+from citewise.answer import Answer, Failure, Passage
+from citewise.client.events import Draft, Event, Message, Step, Thread
+from citewise.conversations.sessions import session_thread_id
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
 from citewise.text.questions import well_formed
 
 Json = dict[str, Any]
 
 
-class Step(BaseModel):
-    """Something the graph just did. Its wording is for people, and may change."""
-
-    step: str
-    detail: str
-
-
-class Message(BaseModel):
-    role: Literal["user", "assistant"]
-    content: str
-    citations: list[Citation] = []
-
-
-class Thread(BaseModel):
-    id: str
-    created_at: datetime
-
-
 History = Sequence[Message | Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Run:
+    """New input, or a command; with neither, the thread goes on from its last step."""
+
+    input: Json | None = None
+    command: Json | None = None
+    context: Json = field(default_factory=dict)
 
 
 class AsyncClient(ABC):
@@ -46,56 +39,58 @@ class AsyncClient(ABC):
         question: str,
         *,
         thread_id: str | None = None,
+        session: str | None = None,
         history: History = (),
         context: Mapping[str, Any] | None = None,
     ) -> Answer:
-        """Ask in a thread, or in a new one. `context` sets `top_k` and the like for this turn."""
-        turn = self.stream(question, thread_id=thread_id, history=history, context=context)
-        answers = [event async for event in turn if isinstance(event, Answer)]
-        return answers[0]
+        """Ask in a thread, in a named session, or in a new thread."""
+        return await _last(
+            self.stream(
+                question, thread_id=thread_id, session=session, history=history, context=context
+            )
+        )
 
-    async def stream(
+    def stream(
         self,
         question: str,
         *,
         thread_id: str | None = None,
+        session: str | None = None,
         history: History = (),
         context: Mapping[str, Any] | None = None,
-    ) -> AsyncGenerator[Step | Answer]:
-        """Each step as it happens, then the Answer."""
+    ) -> AsyncGenerator[Event]:
+        """Each step and draft as it happens, then the Answer."""
+        if session is not None:
+            if thread_id is not None:
+                raise UsageError("Give a thread_id or a session, not both.")
+            thread_id = session_thread_id(session)
         messages = _as_input([*history, Message(role="user", content=question)])
-        chosen = checked_context(context or {})
-        try:
-            thread_id = _thread_id(thread_id) if thread_id else (await self.create_thread()).id
-            final: Json = {}
-            async with aclosing(self._run(thread_id, messages, chosen)) as events:
-                async for mode, data in events:
-                    if mode == "custom":
-                        yield Step.model_validate(data)
-                    else:
-                        final = data
-            if not final.get("status"):
-                raise ServerError("The run ended before it had an answer. Ask again.")
-            answer = Answer.model_validate(final)
-        except CitewiseError as error:
-            answer = Answer(
-                status="failed",
-                answer=str(error),
-                error=Failure.of(error),
-                original_query=well_formed(question),
-                thread_id=thread_id,
-            )
-        yield answer
+        run = Run(input={"messages": messages}, context=checked_context(context or {}))
+        return self._events(thread_id, run, well_formed(question))
+
+    async def resume(self, thread_id: str, decision: Any = None) -> Answer:
+        """Go on with a turn that failed or was cut short, or decide one that needs approval."""
+        return await _last(self.stream_resume(thread_id, decision))
+
+    async def stream_resume(self, thread_id: str, decision: Any = None) -> AsyncGenerator[Event]:
+        values, unfinished = await self._state(_thread_id(thread_id))
+        run = _resumption(values, unfinished, decision)
+        async with aclosing(
+            self._events(thread_id, run, values.get("original_query", ""))
+        ) as events:
+            async for event in events:
+                yield event
 
     async def messages(self, thread_id: str) -> list[Message]:
         """A thread's conversation, oldest first."""
+        values, _ = await self._state(_thread_id(thread_id))
         return [
             Message(
                 role="user" if message["type"] == "human" else "assistant",
                 content=_text(message["content"]),
                 citations=message.get("response_metadata", {}).get("citations", []),
             )
-            for message in await self._stored_messages(_thread_id(thread_id))
+            for message in values.get("messages", [])
             if message["type"] in ("human", "ai")
         ]
 
@@ -122,17 +117,61 @@ class AsyncClient(ABC):
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    @abstractmethod
-    def _run(
-        self, thread_id: str, messages: list[Json], context: Json
-    ) -> AsyncGenerator[tuple[str, Json]]:
-        """The graph's `custom` and `values` streams."""
+    async def _events(self, thread_id: str | None, run: Run, asked: str) -> AsyncGenerator[Event]:
+        answer = None
+        try:
+            thread_id = _thread_id(thread_id) if thread_id else (await self.create_thread()).id
+            async with aclosing(self._run(thread_id, run)) as events:
+                async for event in events:
+                    if "answer" in event:  # Held back until the run has ended, and is stored.
+                        answer = Answer.model_validate(event["answer"])
+                    elif "draft" in event:
+                        yield Draft(text=event["draft"])
+                    elif "step" in event:
+                        yield Step.model_validate(event)
+            if answer is None:
+                raise ServerError("The run ended before it had an answer. Ask again.")
+        except CitewiseError as error:
+            answer = Answer(
+                status="failed",
+                answer=str(error),
+                error=Failure.of(error),
+                original_query=asked,
+                thread_id=thread_id,
+            )
+        yield answer
 
     @abstractmethod
-    async def _stored_messages(self, thread_id: str) -> list[Json]: ...
+    def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
+        """The graph's `custom` stream."""
+
+    @abstractmethod
+    async def _state(self, thread_id: str) -> tuple[Json, bool]:
+        """The thread's values as JSON, and whether it has steps left to run."""
 
     @abstractmethod
     async def _delete_thread(self, thread_id: str) -> None: ...
+
+
+async def _last(events: AsyncGenerator[Event]) -> Answer:
+    return [event async for event in events if isinstance(event, Answer)][-1]
+
+
+def _resumption(values: Json, unfinished: bool, decision: Any) -> Run:
+    if values.get("status") == "needs_approval":
+        if not decision:
+            raise UsageError(
+                "This turn waits for approval: approve, edit or reject its tool calls."
+            )
+        return Run(command={"resume": decision})
+    if decision is not None:
+        raise UsageError("Nothing in this conversation is waiting for approval.")
+    if unfinished:
+        return Run()
+    if values.get("status") == "failed" and values.get("failed_step") not in (None, "route"):
+        cleared = {"status": None, "error": None, "failed_step": None}
+        return Run(command={"goto": values["failed_step"], "update": cleared})
+    raise UsageError("This conversation has no turn to resume. Ask the question again.")
 
 
 def checked_context(context: Mapping[str, Any]) -> Json:

@@ -3,12 +3,14 @@
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
+from queue import SimpleQueue
 from typing import Any, Self
 
 from anyio.from_thread import start_blocking_portal
 
 from citewise.answer import Answer, Passage
-from citewise.client.base import AsyncClient, History, Message, Step, Thread
+from citewise.client.base import AsyncClient, History
+from citewise.client.events import Event, Message, Thread
 
 
 class Client:
@@ -25,10 +27,13 @@ class Client:
         question: str,
         *,
         thread_id: str | None = None,
+        session: str | None = None,
         history: History = (),
         context: Mapping[str, Any] | None = None,
     ) -> Answer:
-        ask = partial(self._client.ask, thread_id=thread_id, history=history, context=context)
+        ask = partial(
+            self._client.ask, thread_id=thread_id, session=session, history=history, context=context
+        )
         return self._portal.call(ask, question)
 
     def stream(
@@ -36,14 +41,20 @@ class Client:
         question: str,
         *,
         thread_id: str | None = None,
+        session: str | None = None,
         history: History = (),
         context: Mapping[str, Any] | None = None,
-    ) -> Iterator[Step | Answer]:
+    ) -> Iterator[Event]:
         events = self._client.stream(
-            question, thread_id=thread_id, history=history, context=context
+            question, thread_id=thread_id, session=session, history=history, context=context
         )
-        while (event := self._portal.call(_next, events)) is not None:
-            yield event
+        return self._drain(events)
+
+    def resume(self, thread_id: str, decision: Any = None) -> Answer:
+        return self._portal.call(partial(self._client.resume, decision=decision), thread_id)
+
+    def stream_resume(self, thread_id: str, decision: Any = None) -> Iterator[Event]:
+        return self._drain(self._client.stream_resume(thread_id, decision))
 
     def search(self, query: str, limit: int = 5) -> list[Passage]:
         return self._portal.call(self._client.search, query, limit)
@@ -69,6 +80,20 @@ class Client:
     def __exit__(self, *exception: Any) -> None:
         self._resources.__exit__(*exception)  # An error cancels the calls still running.
 
+    def _drain(self, events: AsyncGenerator[Event]) -> Iterator[Event]:
+        """One task reads the whole stream, so that leaving early can cancel the run."""
+        ready: SimpleQueue[Event | None] = SimpleQueue()
 
-async def _next(events: AsyncGenerator[Step | Answer]) -> Step | Answer | None:
-    return await anext(events, None)
+        async def pump() -> None:
+            try:
+                async for event in events:
+                    ready.put(event)
+            finally:
+                ready.put(None)
+
+        task = self._portal.start_task_soon(pump)
+        try:
+            yield from iter(ready.get, None)
+            task.result()
+        finally:
+            task.cancel()

@@ -7,7 +7,7 @@ from citewise.client.blocking import Client
 from citewise.client.discovery import find_server
 from citewise.errors import UsageError
 from citewise.progress import Progress
-from citewise.settings import Settings
+from citewise.settings import Settings, revealed
 
 if TYPE_CHECKING:
     from citewise.library.library import Library
@@ -30,7 +30,7 @@ def aconnect(
     if url is not None:
         from citewise.client.remote import RemoteClient
 
-        return RemoteClient(url, settings.api_key.get_secret_value() if settings.api_key else None)
+        return RemoteClient(url, revealed(settings.api_key))
 
     from citewise.client.local import LocalClient
     from citewise.library.library import Library

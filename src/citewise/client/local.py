@@ -1,72 +1,98 @@
-"""The client that runs the graph in this process. Its threads last until it is closed."""
+"""The client that runs the graph in this process.
+
+Sessions are stored under CITEWISE_HOME. Other threads last until the client is closed.
+"""
 
 import asyncio
 import uuid
+from collections import defaultdict
 from collections.abc import AsyncGenerator
+from contextlib import AsyncExitStack, aclosing
 from datetime import UTC, datetime
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
 from citewise.agent.context import Context
-from citewise.agent.graph import build_graph
+from citewise.agent.graph import Graph, build_graph
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, Thread
+from citewise.client.base import AsyncClient, Json, Run
+from citewise.client.events import Thread
+from citewise.conversations.checkpointer import open_checkpointer
+from citewise.conversations.sessions import is_session
 from citewise.errors import UnknownThreadError
 from citewise.library.library import Library
 
 
 class LocalClient(AsyncClient):
     def __init__(self, library: Library, owns_library: bool) -> None:
-        self._library, self._owns_library = library, owns_library
-        self._checkpointer = InMemorySaver()
-        self._graph = build_graph(library=library, checkpointer=self._checkpointer)
+        self._library = library
+        self._passing = build_graph(library=library, checkpointer=InMemorySaver())
+        self._lasting: Graph | None = None
+        self._opening = asyncio.Lock()
         self._threads: dict[str, Thread] = {}
-        self._turn_locks: dict[str, asyncio.Lock] = {}
+        self._turn_locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._resources = AsyncExitStack()
+        if owns_library:
+            self._resources.push_async_callback(asyncio.to_thread, library.close)
 
     async def search(self, query: str, limit: int = 5) -> list[Passage]:
         return await asyncio.to_thread(self._library.search, query, limit)
 
     async def create_thread(self) -> Thread:
         thread = Thread(id=str(uuid.uuid4()), created_at=datetime.now(UTC))
-        self._threads[thread.id], self._turn_locks[thread.id] = thread, asyncio.Lock()
+        self._threads[thread.id] = thread
         return thread
 
     async def threads(self, limit: int = 20, offset: int = 0) -> list[Thread]:
         return list(reversed(self._threads.values()))[offset : offset + limit]
 
     async def close(self) -> None:
-        if self._owns_library:
-            await asyncio.to_thread(self._library.close)
+        await self._resources.aclose()
 
-    async def _run(
-        self, thread_id: str, messages: list[Json], context: Json
-    ) -> AsyncGenerator[tuple[str, Json]]:
-        run_id = uuid.uuid4()
-        config = self._config(thread_id)
+    async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
+        graph, run_id = await self._graph_for(thread_id), uuid.uuid4()
+        config = _config(thread_id)
         config.update({"run_id": run_id, "metadata": {"run_id": str(run_id)}})
-        async with self._turn_locks[thread_id]:
-            async for event in self._graph.astream(
-                cast(Any, {"messages": messages}),
-                config,
-                context=Context(**context),
-                stream_mode=["custom", "values"],
-                durability="exit",
-            ):
-                yield cast(tuple[str, Json], event)
+        events = graph.astream(
+            Command(**run.command) if run.command else cast(Any, run.input),
+            config,
+            context=Context(**run.context),
+            stream_mode="custom",
+            # Saving each step lets a killed process resume, which only a stored thread could.
+            durability="async" if is_session(thread_id) else "exit",
+        )
+        async with self._turn_locks[thread_id], aclosing(cast(Any, events)):
+            async for event in events:
+                if isinstance(event, dict):
+                    yield event
 
-    async def _stored_messages(self, thread_id: str) -> list[Json]:
-        state = await self._graph.aget_state(self._config(thread_id))
-        return [message.model_dump() for message in state.values.get("messages", [])]
+    async def _state(self, thread_id: str) -> tuple[Json, bool]:
+        state = await (await self._graph_for(thread_id)).aget_state(_config(thread_id))
+        messages = [message.model_dump() for message in state.values.get("messages", [])]
+        return state.values | {"messages": messages}, bool(state.next)
 
     async def _delete_thread(self, thread_id: str) -> None:
-        if self._threads.pop(thread_id, None) is None:
-            raise UnknownThreadError(thread_id)
-        del self._turn_locks[thread_id]
-        await self._checkpointer.adelete_thread(thread_id)
+        graph = await self._graph_for(thread_id)
+        await cast(BaseCheckpointSaver[Any], graph.checkpointer).adelete_thread(thread_id)
+        self._threads.pop(thread_id, None)
 
-    def _config(self, thread_id: str) -> RunnableConfig:
-        if thread_id not in self._threads:
+    async def _graph_for(self, thread_id: str) -> Graph:
+        if thread_id in self._threads:
+            return self._passing
+        if not is_session(thread_id):
             raise UnknownThreadError(thread_id)
-        return {"configurable": {"thread_id": thread_id}}
+        async with self._opening:
+            if self._lasting is None:
+                stored = open_checkpointer(self._library.settings.home)
+                saver = await self._resources.enter_async_context(stored)
+                await saver.setup()
+                self._lasting = self._passing.copy({"checkpointer": saver})
+            return self._lasting
+
+
+def _config(thread_id: str) -> RunnableConfig:
+    return {"configurable": {"thread_id": thread_id}}

@@ -6,17 +6,17 @@ from typing import Any, cast
 
 import httpx
 from langgraph_sdk import get_client
-from langgraph_sdk.schema import StreamMode
 from langgraph_sdk.schema import Thread as SdkThread
 
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, Thread
+from citewise.client.base import AsyncClient, Json, Run
+from citewise.client.events import Thread
+from citewise.conversations.sessions import is_session
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
 from citewise.settings import is_web_address, without_secrets
 from citewise.text.questions import checked_question
 
 _GRAPH = "agent"
-_STREAMS: list[StreamMode] = ["custom", "values"]
 
 
 class RemoteClient(AsyncClient):
@@ -47,33 +47,41 @@ class RemoteClient(AsyncClient):
     async def close(self) -> None:
         await self._sdk.aclose()
 
-    async def _run(
-        self, thread_id: str, messages: list[Json], context: Json
-    ) -> AsyncGenerator[tuple[str, Json]]:
+    async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
         with self._explained(thread_id):
+            await self._list_if_session(thread_id)
             async for part in self._sdk.runs.stream(
                 thread_id,
                 _GRAPH,
-                input=cast(Json, {"messages": messages}),
-                context=context,
-                stream_mode=_STREAMS,
+                input=run.input,
+                command=cast(Any, run.command),
+                context=run.context,
+                stream_mode="custom",
                 multitask_strategy="enqueue",
                 on_disconnect="cancel",
-                durability="exit",
             ):
                 if part.event == "error":  # The SDK yields it, and does not raise.
                     cause = part.data.get("message") or part.data.get("error")
                     raise ServerError(f"The run failed: {cause}. The server's log has more.")
-                if part.event in ("custom", "values"):
-                    yield part.event, part.data
+                if part.event == "custom" and isinstance(part.data, dict):
+                    yield part.data
 
-    async def _stored_messages(self, thread_id: str) -> list[Json]:
+    async def _state(self, thread_id: str) -> tuple[Json, bool]:
         with self._explained(thread_id):
+            await self._list_if_session(thread_id)
             state = await self._sdk.threads.get_state(thread_id)
-        return list(cast(Json, state["values"] or {}).get("messages", []))
+            return cast(Json, state["values"] or {}), bool(state["next"])
+
+    async def _list_if_session(self, thread_id: str) -> None:
+        """The server knows a stored conversation only once its thread is on the server's list."""
+        if is_session(thread_id):
+            await self._sdk.threads.create(
+                thread_id=thread_id, graph_id=_GRAPH, if_exists="do_nothing"
+            )
 
     async def _delete_thread(self, thread_id: str) -> None:
         with self._explained(thread_id):
+            await self._list_if_session(thread_id)
             await self._sdk.threads.delete(thread_id)
 
     @contextmanager

@@ -15,7 +15,7 @@ from qdrant_client.http.exceptions import (
 
 from citewise.errors import StoreError
 from citewise.library.edge.client import EdgeClient
-from citewise.settings import Settings, without_secrets
+from citewise.settings import Settings, revealed, without_secrets
 
 _TIMEOUT_SECONDS = 30
 
@@ -23,10 +23,9 @@ _TIMEOUT_SECONDS = 30
 def open_client(settings: Settings) -> QdrantClient:
     if settings.qdrant_url is None:
         return cast(QdrantClient, EdgeClient(settings.home / "index"))
-    key = settings.qdrant_api_key
     return QdrantClient(
         url=settings.qdrant_url,
-        api_key=key.get_secret_value() if key else None,
+        api_key=revealed(settings.qdrant_api_key),
         timeout=_TIMEOUT_SECONDS,
         check_compatibility=False,  # It would report an outage a second time, as a warning.
     )

@@ -7,10 +7,10 @@ import numpy as np
 
 from citewise.documents.chunking import labelled, windows
 from citewise.library.records import StoredPassage
-from citewise.models.embedder import LocalEmbedder
+from citewise.models.embedder import Embedder
 
 
-def dense_vectors(embedder: LocalEmbedder, passages: Sequence[StoredPassage]) -> list[list[float]]:
+def dense_vectors(embedder: Embedder, passages: Sequence[StoredPassage]) -> list[list[float]]:
     """A sentence too long for the embedder is read in parts and averaged, not cut short."""
     count, limit = embedder.count_tokens, embedder.max_passage_tokens
     parts = [

@@ -1,7 +1,7 @@
 """Catalogue entries and passages, as stored. Changing one changes the stored format."""
 
 import uuid
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.documents import Document
 from pydantic import BaseModel
@@ -43,6 +43,7 @@ class StoredPassage(BaseModel):
     page: int | None = None
     label: str
     text: str
+    kind: Literal["document", "web", "tool"] = "document"  # Only documents are ever stored.
 
     @property
     def id(self) -> str:
@@ -63,7 +64,7 @@ class StoredPassage(BaseModel):
 
     @property
     def metadata(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"text"})
+        return self.model_dump(exclude={"text", "kind"})
 
     @classmethod
     def from_document(cls, document: Document) -> "StoredPassage":

@@ -33,7 +33,7 @@ class Hit(BaseModel):
         return cls(passage=passage, standout=document.metadata["standout"])
 
 
-def find_hits(store: Store, query: str, limit: int) -> list[Hit]:
+def find_hits(store: Store, query: str, limit: int, document: str | None = None) -> list[Hit]:
     """Search again until the versions left out are exactly those that the catalogue disowns.
 
     That holds each document to its old revision or its new one while an ingest switches them.
@@ -43,9 +43,11 @@ def find_hits(store: Store, query: str, limit: int) -> list[Hit]:
     left_out: set[str] = set()
     for _ in range(_MAX_SEARCHES):
         by_words = (
-            store.nearest(query, RetrievalMode.SPARSE, depth, left_out) if terms(query) else []
+            store.nearest(query, RetrievalMode.SPARSE, depth, left_out, document)
+            if terms(query)
+            else []
         )
-        by_meaning = store.nearest(query, RetrievalMode.DENSE, depth, left_out)
+        by_meaning = store.nearest(query, RetrievalMode.DENSE, depth, left_out, document)
         documents |= {passage.version: passage.document for passage, _ in by_words + by_meaning}
         live = store.live_versions(documents.values()) if documents else set()
         disowned = {version for version in documents if version not in live}

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from citewise.errors import IndexMismatchError
 from citewise.library.records import point_id
-from citewise.models.embedder import LocalEmbedder
+from citewise.models.embedder import Embedder
 
 FORMAT_VERSION = 1
 STAMP_ID = point_id("stamp")
@@ -20,7 +20,7 @@ class Stamp(BaseModel):
     fingerprint: str
 
 
-def check_stamp(collection: str, payload: dict[str, Any] | None, embedder: LocalEmbedder) -> None:
+def check_stamp(collection: str, payload: dict[str, Any] | None, embedder: Embedder) -> None:
     if payload is None:
         raise IndexMismatchError(
             f"The collection '{collection}' was not made by citewise. Instead, {_START_AFRESH}."
@@ -30,11 +30,11 @@ def check_stamp(collection: str, payload: dict[str, Any] | None, embedder: Local
             f"The collection '{collection}' is in format {payload.get('format')}, and this "
             f"citewise reads format {FORMAT_VERSION}. Upgrade citewise, or {_START_AFRESH}."
         )
-    stamp, identity = Stamp.model_validate(payload), embedder.identity
-    if stamp.fingerprint != identity.fingerprint:
+    stamp = Stamp.model_validate(payload)
+    if stamp.fingerprint != embedder.fingerprint:
         change = "its weights or prefixes have changed"
-        if stamp.embedder != identity.name:
-            change = f"the embedder is now {identity.name}"
+        if stamp.embedder != embedder.name:
+            change = f"the embedder is now {embedder.name}"
         raise IndexMismatchError(
             f"The collection '{collection}' was embedded with {stamp.embedder}, but {change}. "
             f"Put CITEWISE_EMBEDDER and its prefixes back as they were, or {_START_AFRESH}."

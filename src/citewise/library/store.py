@@ -14,7 +14,7 @@ from citewise.library.dense import dense_vectors
 from citewise.library.keywords import Bm25
 from citewise.library.records import Entry, StoredPassage
 from citewise.library.stamp import STAMP_ID, Stamp, check_stamp
-from citewise.models.embedder import LocalEmbedder
+from citewise.models.embedder import Embedder
 from citewise.settings import Settings
 
 Ranking = list[tuple[StoredPassage, float]]
@@ -28,7 +28,7 @@ _PAGE_SIZE = 256
 
 class Store:
     def __init__(
-        self, settings: Settings, embedder: LocalEmbedder, client: QdrantClient | None = None
+        self, settings: Settings, embedder: Embedder, client: QdrantClient | None = None
     ) -> None:
         self._settings, self._embedder, self._given_client = settings, embedder, client
         self._name = settings.collection
@@ -53,13 +53,12 @@ class Store:
         return True
 
     def create(self) -> None:
-        identity = self._embedder.identity
+        stamp = Stamp(embedder=self._embedder.name, fingerprint=self._embedder.fingerprint)
+        dimensions = len(self._embedder.embed_query("citewise"))
         with self._client() as client, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Payload indexes have no effect")
             if not client.collection_exists(self._name):
-                dense = models.VectorParams(
-                    size=identity.dimensions, distance=models.Distance.COSINE
-                )
+                dense = models.VectorParams(size=dimensions, distance=models.Distance.COSINE)
                 sparse = models.SparseVectorParams(modifier=models.Modifier.IDF)
                 client.create_collection(
                     self._name,
@@ -68,21 +67,15 @@ class Store:
                 )
             for field in (_KIND, _DOCUMENT, _VERSION):
                 client.create_payload_index(self._name, field, models.PayloadSchemaType.KEYWORD)
-        stamp = Stamp(embedder=identity.name, fingerprint=identity.fingerprint)
         self._upsert([_bare_point(STAMP_ID, "stamp", stamp.model_dump())])
 
     def catalogue(self) -> list[Entry]:
-        entries: list[Entry] = []
-        documents = models.Filter(must=[_is(_KIND, "document")])
-        offset = None
-        with self._client() as client:
-            while True:
-                page, offset = client.scroll(
-                    self._name, scroll_filter=documents, limit=_PAGE_SIZE, offset=offset
-                )
-                entries += (Entry.model_validate(point.payload) for point in page)
-                if offset is None:
-                    return entries
+        return [Entry.model_validate(payload) for payload in self._scroll(_is(_KIND, "document"))]
+
+    def passages_of(self, entry: Entry) -> list[StoredPassage]:
+        payloads = self._scroll(_is(_VERSION, entry.version or ""))
+        passages = (StoredPassage(**p["metadata"], text=p["page_content"]) for p in payloads)
+        return sorted(passages, key=lambda passage: passage.position)
 
     def live_versions(self, documents: Iterable[str]) -> set[str | None]:
         with self._client() as client:
@@ -125,12 +118,20 @@ class Store:
             return client.count(self._name, models.Filter(must=[_is(_KIND, "passage")])).count
 
     def nearest(
-        self, query: str, mode: RetrievalMode, limit: int, except_versions: set[str]
+        self,
+        query: str,
+        mode: RetrievalMode,
+        limit: int,
+        except_versions: set[str],
+        document: str | None = None,
     ) -> Ranking:
-        where = None
-        if except_versions:
-            excluded = models.MatchAny(any=sorted(except_versions))
-            where = models.Filter(must_not=[models.FieldCondition(key=_VERSION, match=excluded)])
+        other = models.FieldCondition(
+            key=_VERSION, match=models.MatchAny(any=sorted(except_versions))
+        )
+        where = models.Filter(
+            must=[_is(_DOCUMENT, document)] if document else None,
+            must_not=[other] if except_versions else None,
+        )
         with self._client() as client:
             hits = QdrantVectorStore(
                 client,
@@ -164,6 +165,18 @@ class Store:
                 client = self._own_client = open_client(self._settings)
         with explained(self._settings):
             yield client
+
+    def _scroll(self, condition: models.FieldCondition) -> list[dict[str, Any]]:
+        payloads: list[dict[str, Any]] = []
+        where, offset = models.Filter(must=[condition]), None
+        with self._client() as client:
+            while True:
+                page, offset = client.scroll(
+                    self._name, scroll_filter=where, limit=_PAGE_SIZE, offset=offset
+                )
+                payloads += (point.payload or {} for point in page)
+                if offset is None:
+                    return payloads
 
     def _upsert(self, points: list[models.PointStruct]) -> None:
         with self._client() as client:

@@ -15,7 +15,7 @@ from citewise.errors import UnreadableFileError
 from citewise.library.records import Entry, StoredPassage, point_id
 from citewise.library.report import FileProblem, IngestReport
 from citewise.library.store import Store
-from citewise.models.embedder import LocalEmbedder
+from citewise.models.embedder import Embedder
 from citewise.progress import Progress, Update
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
@@ -29,7 +29,7 @@ _PASSAGES_PER_WRITE = 32
 class Sync:
     """One ingest."""
 
-    def __init__(self, store: Store, embedder: LocalEmbedder, progress: Progress) -> None:
+    def __init__(self, store: Store, embedder: Embedder, progress: Progress) -> None:
         self._store, self._embedder, self._progress = store, embedder, progress
         self._report = IngestReport()
         self._files_done = self._files_in_all = 0

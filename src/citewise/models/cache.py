@@ -11,21 +11,23 @@ from citewise.errors import ModelError
 from citewise.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, ModelCard
 from citewise.models.download import download
 from citewise.progress import Progress, Update
+from citewise.settings import Settings
 
 _LAYOUT = "models-v1"
 _CARD = "card.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?", re.ASCII)
 
 
-def prepare(name: str, cache: Path, progress: Progress) -> tuple[Path, ModelCard]:
+def prepare(name: str, settings: Settings, progress: Progress) -> tuple[Path, ModelCard]:
     """The converted model's folder. Only the first call for a model touches the network."""
+    cache = settings.cache
     folder = cache / _LAYOUT / _cache_name(name)
     try:
         if not (folder / _CARD).exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{folder}.lock"):
                 if not (folder / _CARD).exists():
-                    _install(name, folder, progress)
+                    _install(name, settings.hf_endpoint.rstrip("/"), folder, progress)
         return folder, ModelCard.model_validate_json((folder / _CARD).read_bytes())
     except OSError as error:
         raise ModelError(
@@ -54,14 +56,14 @@ def _cache_name(name: str) -> str:
     return name.replace("/", "--")
 
 
-def _install(name: str, folder: Path, progress: Progress) -> None:
+def _install(name: str, endpoint: str, folder: Path, progress: Progress) -> None:
     from citewise.models.convert import convert  # Slow to import, and needed once.
 
     downloads, staging = Path(f"{folder}.download"), Path(f"{folder}.converting")
     source = Path(name)
     if not source.is_dir():
         source = downloads
-        download(name, downloads, progress)
+        download(name, endpoint, downloads, progress)
     progress(Update(f"Converting {name}", 0, 1, "steps"))
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()

@@ -24,7 +24,7 @@ _ACTIVATIONS = {
 def convert(source: Path, target: Path) -> ModelCard:
     card = checkpoint.describe(source)
     config = checkpoint.read_config(source)
-    weights = _load_weights(source / checkpoint.WEIGHTS)
+    weights = load_weights(source / checkpoint.WEIGHTS)
     if card.is_reranker:
         _save_head(weights, target / checkpoint.HEAD)
     spec = transformer_spec.TransformerEncoderModelSpec(_encoder(config, weights))
@@ -39,7 +39,7 @@ def convert(source: Path, target: Path) -> ModelCard:
     return card
 
 
-def _load_weights(path: Path) -> Weights:
+def load_weights(path: Path) -> Weights:
     try:
         tensors = safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
     except safetensors.SafetensorError as error:

@@ -4,7 +4,6 @@ huggingface_hub starts an interrupted file again from nothing, so the transfer i
 """
 
 import hashlib
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -21,14 +20,13 @@ _ATTEMPTS = 3
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
-def download(name: str, folder: Path, progress: Progress) -> None:
+def download(name: str, endpoint: str, folder: Path, progress: Progress) -> None:
     """Fill `folder` with the model's files, going on from what an earlier try left there."""
     # Imported late: a model that is already in the cache needs none of it.
     from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import HTTPError as HubTransportError  # type: ignore[attr-defined]
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-    endpoint = os.environ.get("HF_ENDPOINT", "").rstrip("/") or "https://huggingface.co"
     revision = "main"
 
     def show(done: int, total: int) -> None:

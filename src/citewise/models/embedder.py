@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from abc import abstractmethod
 from pathlib import Path
 
 import numpy as np
@@ -23,27 +23,36 @@ _FAMILY_PREFIXES = {
 }
 
 
-@dataclass(frozen=True)
-class EmbedderIdentity:
-    """Two embedders give comparable vectors when their fingerprints match, whatever their names."""
-
+class Embedder(Embeddings):
     name: str
-    fingerprint: str
-    dimensions: int
+
+    @property
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Two embedders give comparable vectors when this matches, whatever their names."""
+
+    @property
+    @abstractmethod
+    def max_passage_tokens(self) -> int:
+        """The longest text that is embedded whole."""
+
+    @abstractmethod
+    def count_tokens(self, text: str) -> int: ...
 
 
-class LocalEmbedder(Embeddings):
+class LocalEmbedder(Embedder):
     def __init__(self, settings: Settings, progress: Progress) -> None:
-        self._encoder = Encoder(settings.embedder, settings.cache, progress)
+        self.name = settings.embedder
+        self._encoder = Encoder(settings.embedder, settings, progress)
         self._chosen_prefixes = settings.query_prefix, settings.passage_prefix
 
     @property
-    def identity(self) -> EmbedderIdentity:
+    def fingerprint(self) -> str:
         card, name = self._encoder.card, self._encoder.name
         if card.is_reranker:
             raise ModelError(f"{name} is a reranker. Set CITEWISE_EMBEDDER to an embedding model.")
         recipe = json.dumps([card.weights_sha256, card.pooling, *self.prefixes])
-        return EmbedderIdentity(name, hashlib.sha256(recipe.encode()).hexdigest(), card.dimensions)
+        return hashlib.sha256(recipe.encode()).hexdigest()
 
     @property
     def prefixes(self) -> tuple[str, str]:
@@ -57,7 +66,6 @@ class LocalEmbedder(Embeddings):
 
     @property
     def max_passage_tokens(self) -> int:
-        """The longest text that is embedded whole."""
         prefix = self.count_tokens(self.prefixes[1])
         return self._encoder.card.max_tokens - _SPECIAL_TOKENS - prefix
 

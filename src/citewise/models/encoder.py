@@ -15,6 +15,7 @@ from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 from citewise.models import cache
 from citewise.models.checkpoint import TOKENIZER, ModelCard
 from citewise.progress import Progress
+from citewise.settings import Settings
 
 Vectors = NDArray[np.float32]
 
@@ -27,9 +28,9 @@ _load_lock = threading.Lock()
 class Encoder:
     """Downloads and loads each part on first use. Safe to share between threads."""
 
-    def __init__(self, name: str, cache_folder: Path, progress: Progress) -> None:
+    def __init__(self, name: str, settings: Settings, progress: Progress) -> None:
         self.name = name
-        self._cache_folder, self._progress = cache_folder, progress
+        self._settings, self._progress = settings, progress
         self._lock = threading.Lock()
         self._prepared: tuple[Path, ModelCard] | None = None
 
@@ -63,7 +64,7 @@ class Encoder:
     def _prepare(self) -> tuple[Path, ModelCard]:
         with self._lock:
             if self._prepared is None:
-                self._prepared = cache.prepare(self.name, self._cache_folder, self._progress)
+                self._prepared = cache.prepare(self.name, self._settings, self._progress)
             return self._prepared
 
     def _load(self) -> tuple[CompiledTokenizer, Any]:

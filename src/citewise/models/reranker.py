@@ -16,7 +16,7 @@ _REMEMBERED_PAIRS = 2048
 
 class LocalReranker:
     def __init__(self, settings: Settings, progress: Progress) -> None:
-        self._encoder = Encoder(settings.reranker, settings.cache, progress)
+        self._encoder = Encoder(settings.reranker, settings, progress)
         # Grading and quoting read the same sentences, one step apart.
         self._recent: dict[tuple[str, str], float] = {}
 

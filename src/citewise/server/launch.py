@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from citewise.client.discovery import refuse_if_served, unwritable
 from citewise.errors import ServerError
-from citewise.settings import Settings
+from citewise.settings import Settings, saved_settings_file
 
 HOST = "127.0.0.1"
 
@@ -49,6 +49,10 @@ def launch(settings: Settings, port: int, verbose: bool) -> NoReturn:
         {"LOG_LEVEL": "INFO" if verbose else "WARNING", "LOG_COLOR": str(sys.stdout.isatty())}
         | dict(os.environ)
         | {f"CITEWISE_{name.upper()}": str(path) for name, path in paths.items() if path}
+        | {
+            "CITEWISE_TOOLS": ",".join(settings.tools),
+            "CITEWISE_CONFIG": str(saved_settings_file().absolute()),
+        }
         | _NO_CALL_OUTS
         | {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
     )
@@ -74,6 +78,7 @@ def _run(folder: Path, port: int) -> None:
         port=port,
         graphs={"agent": "citewise.server.graph:graph"},
         http={"app": "citewise.server.app:app"},
+        checkpointer={"path": "citewise.server.checkpointer.checkpointer"},
         n_jobs_per_worker=_JOBS,
     )
 

@@ -17,6 +17,7 @@ _ENDING = re.compile(
 )
 _TITLE_OF_WORK = re.compile(r"《[^《》\n]{1,60}》")
 _WORD_BEFORE = re.compile(r"[\w.]*$")
+_ITEM_NUMBER = re.compile(r"[.:!?] +\d\d?$")  # As in "Steps: 1. Open it. 2. Close it."
 _NEXT_CHARACTER = re.compile(r"\s*(\S?)")
 _ABBREVIATION = re.compile(
     r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Rev|Gen|Col|Lt|Sgt|Capt"
@@ -97,7 +98,9 @@ def _ends_latin_sentence(text: str, ending: re.Match[str]) -> bool:
         return True
     before = _WORD_BEFORE.search(text[max(0, ending.start() - 12) : ending.start()])
     word = before[0] if before else ""
-    if _ABBREVIATION.fullmatch(word):
+    if _ABBREVIATION.fullmatch(word) or _ITEM_NUMBER.search(
+        text[max(0, ending.start() - 6) : ending.start()]
+    ):
         return False
     numbered = following.isdigit() or following in "(["
     return not (numbered and _ABBREVIATION_BEFORE_NUMBER.fullmatch(word))

@@ -21,16 +21,18 @@ def tables_as_prose(text: str) -> str:
     for in_table, group in groupby(text.split("\n"), key=is_table_row):
         rows = list(group)
         if in_table and len(rows) > 2 and is_header_rule(rows[1]):
-            rows = [_row_as_prose(_cells(rows[0]), _cells(row)) for row in rows[2:]]
+            rows = [_row_as_prose(cells(rows[0]), cells(row)) for row in rows[2:]]
         lines += rows
     return "\n".join(lines)
 
 
-def _cells(row: str) -> list[str]:
-    return [cell.strip(" `*") for cell in _BAR.split(row.strip().removeprefix("|"))]
+def cells(row: str) -> list[str]:
+    return [
+        cell.strip(" `*") for cell in _BAR.split(row.strip().removeprefix("|").removesuffix("|"))
+    ]
 
 
-def _row_as_prose(header: list[str], cells: list[str]) -> str:
-    names = header + [""] * len(cells)
-    pairs = zip(names, cells, strict=False)
+def _row_as_prose(header: list[str], row: list[str]) -> str:
+    names = header + [""] * len(row)
+    pairs = zip(names, row, strict=False)
     return ", ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell) + "."

@@ -1,54 +1,38 @@
-import asyncio
-from concurrent.futures import wait
-from functools import partial
+from langchain_core.documents import Document
 
-from citewise.agent.evidence import Evidence, Query, accumulate, evidence_from
-from citewise.agent.nodes.step import Turn
-from citewise.agent.state import Json
-from citewise.errors import CitewiseError, StillIndexingError
+from citewise.agent.evidence import Query, accumulate, dump, evidence_from
+from citewise.agent.nodes.indexing import wait_for_indexing
+from citewise.agent.turn import Turn
+from citewise.library.adapters import FunctionRetriever
 from citewise.library.library import CANDIDATES
-from citewise.library.retriever import PassageRetriever
 from citewise.library.search import Hit
 
-_INDEXING_WAIT_SECONDS = 120
+# Reranking is the slow part, so a query beside the question itself brings fewer.
+_HITS_PER_EXTRA_QUERY = 8
 
 
-async def retrieve(turn: Turn) -> Json:
+async def retrieve(turn: Turn) -> None:
     """Search for each query, and add what is new to the evidence."""
-    unfinished = await _wait_for_indexing(turn)
-    find = partial(turn.library.hits, limit=max(CANDIDATES, turn.context.top_k))
-    retriever = PassageRetriever(find=find, name="hybrid_search")
+    await wait_for_indexing(turn)
+    limit = max(CANDIDATES, turn.context.top_k)
+
+    def find(text: str) -> list[Document]:
+        return [hit.to_document() for hit in turn.library.hits(text, limit)]
+
+    retriever = FunctionRetriever(find=find, name="hybrid_search")
     queries = [Query.model_validate(query) for query in turn.state["queries"]]
-    known = evidence = [Evidence.model_validate(item) for item in turn.state["evidence"]]
-    for query in queries:
+    known = evidence = turn.evidence
+    for query in sorted(queries, key=lambda query: query.text != turn.question):
         hits = [Hit.from_document(hit) for hit in await retriever.ainvoke(query.text)]
-        evidence = accumulate(evidence, evidence_from(turn.question, query, hits))
-    if unfinished and not evidence:
-        raise unfinished
+        found = evidence_from(turn.question, query, hits)
+        evidence = accumulate(
+            evidence, found[: None if query.text == turn.question else _HITS_PER_EXTRA_QUERY]
+        )
     new = len(evidence) - len(known)
     turn.report(f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}")
-    return {
-        "evidence": [item.model_dump() for item in evidence],
-        "found_new": new > 0,
-        "searched": turn.state["searched"] + [query.text for query in queries],
-        "current_query": queries[-1].text,
-        "warnings": turn.state["warnings"] + ([str(unfinished)] if unfinished else []),
-    }
-
-
-async def _wait_for_indexing(turn: Turn) -> CitewiseError | None:
-    """A server indexes its folder as it starts. Returns why the library may lack documents."""
-    ingest = turn.library.background_ingest
-    if ingest is None or turn.state["searched"]:
-        return None
-    if not ingest.done():
-        turn.report("waiting for the documents to be indexed")
-        await asyncio.to_thread(wait, [ingest], _INDEXING_WAIT_SECONDS)
-    if not ingest.done():
-        return StillIndexingError(
-            "The documents are still being indexed, so some were not searched."
-        )
-    error = ingest.exception()
-    if error is None or isinstance(error, CitewiseError):
-        return error
-    return CitewiseError("Indexing the documents failed. The server's log has the cause.")
+    turn.set(
+        evidence=dump(evidence),
+        exhausted=not new and bool(turn.state["retry_count"] or not evidence),
+        searched=turn.state["searched"] + [query.text for query in queries],
+        current_query=queries[-1].text,
+    )

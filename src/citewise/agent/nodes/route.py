@@ -1,40 +1,52 @@
-from langchain_core.messages import HumanMessage
-from langgraph.config import get_config
+import asyncio
 
-from citewise.agent.nodes.step import Turn
+from langchain_core.messages import HumanMessage
+
+from citewise.agent.context import Context
+from citewise.agent.conversation import standalone
 from citewise.agent.small_talk import small_talk_kind
-from citewise.agent.state import Json
-from citewise.answer import Answer, Failure
-from citewise.errors import QuestionError
+from citewise.agent.surveys import survey_kind
+from citewise.agent.tools.web import SEARCH_WEB
+from citewise.agent.turn import Turn
+from citewise.answer import Answer
 from citewise.text.questions import MAX_QUESTION_CHARACTERS, checked_question, well_formed
 
 
-async def route(turn: Turn) -> Json:
-    """Start the turn afresh, and tell a question from small talk."""
+async def route(turn: Turn) -> None:
+    """Start the turn afresh, and sort the message without a model."""
     messages = turn.state.get("messages") or []
     asked = str(messages[-1].text) if messages and isinstance(messages[-1], HumanMessage) else ""
-    start = _new_turn(turn, well_formed(asked[:MAX_QUESTION_CHARACTERS]))
-    try:
-        question = checked_question(asked)
-    except QuestionError as error:
-        return start | {"error": Failure.of(error).model_dump()}
-    if small_talk_kind(question):
+    _reset(turn, well_formed(asked[:MAX_QUESTION_CHARACTERS]))
+    asked = checked_question(asked)
+    if small_talk_kind(asked):
         turn.report("small talk")
-        return start | {"route": "chat"}
-    turn.report("a question for the documents")
-    return start | {"original_query": question, "queries": [{"text": question}]}
-
-
-def _new_turn(turn: Turn, asked: str) -> Json:
-    run = turn.runtime.execution_info
-    run_id = (run and run.run_id) or get_config().get("metadata", {}).get("run_id")
-    blank = Answer(
-        status="unknown",
-        answer="",
-        original_query=asked,
-        current_query=asked,
-        thread_id=run.thread_id if run else None,
-        run_id=run_id and str(run_id),
+        return turn.set(route="chat")
+    history = await asyncio.to_thread(lambda: turn.history)
+    kind = survey_kind(asked)
+    question = asked if kind else await asyncio.to_thread(standalone, asked, history)
+    turn.report(
+        "a question for the documents" if question == asked else f"a follow-up: “{question}”"
     )
-    working: Json = {"queries": [], "searched": [], "evidence": [], "found_new": False, "draft": []}
-    return blank.model_dump() | working | {"status": None}
+    return turn.set(
+        original_query=asked,
+        question=question,
+        follows_up=bool(history),
+        intent=kind,
+        queries=[{"text": text} for text in dict.fromkeys([asked, question])],
+    )
+
+
+def _reset(turn: Turn, asked: str) -> None:
+    context, settings = turn.runtime.context or Context(), turn.library.settings
+    options = context.model_dump(exclude_defaults=True)
+    options["documents_only"] = context.documents_only or settings.documents_only
+    wants_web = context.web_fallback or settings.web_fallback
+    blank = Answer(status="unknown", answer="", original_query=asked, current_query=asked)
+    turn.set(**blank.model_dump() | {"status": None})
+    turn.set(options=options, seconds=0, model_up=turn.parts.model is not None, failed_step=None)
+    turn.set(question=asked, follows_up=False, intent=None, queries=[], searched=[], evidence=[])
+    turn.set(exhausted=False, web_left=wants_web and SEARCH_WEB in turn.parts.toolbox.tools)
+    turn.set(shown=[], generations=0, missing="", draft=None, verdicts=[], note="")
+    turn.set(tool_messages=[], tool_outage=None)
+    if wants_web and not turn.state["web_left"]:
+        turn.warn("The web fallback is on, but TAVILY_API_KEY is not set.")

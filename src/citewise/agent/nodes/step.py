@@ -1,70 +1,54 @@
-"""What every node shares: its report to the log and the stream, and how it fails."""
+"""What every node shares: how it is accounted for, how it fails, and how a turn ends."""
 
-import logging
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from langchain_core.messages import AIMessage
+from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
 from citewise.agent.context import Context
 from citewise.agent.state import Json, State
-from citewise.answer import Failure, Status
+from citewise.agent.turn import Parts, Turn
+from citewise.answer import Answer, Citation, Failure, Status
 from citewise.errors import CitewiseError
-from citewise.library.library import Library
 
-logger = logging.getLogger("citewise.agent")
-
-
-@dataclass(frozen=True)
-class Turn:
-    """What a node works with."""
-
-    name: str
-    state: State
-    library: Library
-    runtime: Runtime[Context]
-
-    @property
-    def context(self) -> Context:
-        return context_of(self.runtime)
-
-    @property
-    def question(self) -> str:
-        return self.state["original_query"]
-
-    def report(self, detail: str) -> None:
-        run = self.runtime.execution_info
-        thread = (run and run.thread_id) or "-"
-        logger.info("%s: %r (thread %s)", self.name, detail, thread)
-        self.runtime.stream_writer({"step": self.name, "detail": detail})
-
-
-Step = Callable[[Turn], Awaitable[Json]]
+Step = Callable[[Turn], Awaitable[None]]
 
 
 class Node(Protocol):
     async def __call__(self, state: State, *, runtime: Runtime[Context]) -> Json: ...
 
 
-def as_node(step: Step, library: Library) -> Node:
+def as_node(step: Step, parts: Parts) -> Node:
     async def node(state: State, *, runtime: Runtime[Context]) -> Json:
+        turn = Turn(step.__name__, state, parts, runtime)
         try:
-            return await step(Turn(step.__name__, state, library, runtime))
+            await step(turn)
         except CitewiseError as error:
             # The server would hide a raised error's cause from the caller.
-            return {"error": Failure.of(error).model_dump()}
+            turn.set(error=Failure.of(error).model_dump(), failed_step=turn.name)
+        turn.count_time()
+        if turn.changes.get("status"):
+            turn.set(**_identifiers(runtime))
+            # Clients take it from here, as the `values` stream repeats the whole conversation.
+            runtime.stream_writer({"answer": Answer.model_validate(turn.state).model_dump()})
+        return turn.changes
 
     return node
 
 
-def context_of(runtime: Runtime[Context]) -> Context:
-    return runtime.context or Context()
-
-
-def finish(status: Status, answer: str, citations: list[Json] | None = None) -> Json:
+def finish(turn: Turn, status: Status, answer: str, citations: Sequence[Citation] = ()) -> None:
     """End the turn. Nothing else adds to `messages`."""
-    outcome = {"status": status, "citations": citations or []}
-    message = AIMessage(answer, response_metadata=outcome)
-    return outcome | {"answer": answer, "messages": [message], "evidence": [], "draft": []}
+    outcome = {"status": status, "citations": [citation.model_dump() for citation in citations]}
+    text = "\n\n".join(filter(None, [answer, turn.state["note"]]))
+    message = AIMessage(text, response_metadata=outcome | {"question": turn.question})
+    turn.set(**outcome, answer=text, messages=[message])
+    if status != "failed":  # A failed turn keeps its work, to be resumed.
+        turn.set(evidence=[], draft=None)
+
+
+def _identifiers(runtime: Runtime[Context]) -> Json:
+    run = runtime.execution_info
+    run_id = (run and run.run_id) or get_config().get("metadata", {}).get("run_id")
+    return {"thread_id": run and run.thread_id, "run_id": run_id and str(run_id)}

@@ -1,19 +1,50 @@
+import asyncio
+
 from citewise.agent.citing import cite, write_answer
-from citewise.agent.evidence import Evidence
-from citewise.agent.nodes.step import Turn, finish
+from citewise.agent.fallback import answers_the_question, quotations
+from citewise.agent.nodes.step import finish
 from citewise.agent.quoting import Quote
-from citewise.agent.state import Json
+from citewise.agent.turn import Turn
+from citewise.agent.verifying import check_draft
+from citewise.agent.writing import Draft
 
 
-async def verify(turn: Turn) -> Json:
-    """Let through only what the evidence holds."""
-    draft = [Quote.model_validate(quote) for quote in turn.state["draft"]]
-    citations = cite(draft, [Evidence.model_validate(item) for item in turn.state["evidence"]])
-    turn.report(f"{len(citations)} of {len(draft)} found in the sources")
-    warnings = turn.state["warnings"]
-    if removed := len(draft) - len(citations):
-        warnings = [*warnings, f"{removed} of {len(draft)} quotations were not in their source."]
-    if not citations:
-        return {"warnings": warnings}
-    cited = [citation.model_dump() for citation in citations]
-    return finish("answered", write_answer(citations), cited) | {"warnings": warnings}
+async def verify(turn: Turn) -> None:
+    """Let through only what the evidence supports. With no status set, the turn goes on."""
+    draft = Draft.model_validate(turn.state["draft"])
+    if draft.text:
+        await _verify_written(turn, draft)
+    elif draft.missing:
+        turn.report("nothing to check")
+        turn.set(missing=draft.missing)
+    else:
+        _verify_quoted(turn, draft.quotes)
+
+
+async def _verify_written(turn: Turn, draft: Draft) -> None:
+    checked = await check_draft(turn, draft)
+    written = len(checked.verdicts)
+    turn.report(f"{written - checked.removed} of {written} sentences supported")
+    turn.set(verdicts=checked.verdicts)
+    if checked.removed:
+        turn.warn(f"{checked.removed} of {written} sentences were removed as unsupported.")
+    if bool(checked.citations) and await asyncio.to_thread(
+        answers_the_question, turn, checked.answer
+    ):
+        if draft.missing and turn.state["intent"] not in ("summary", "each"):
+            turn.warn("The model says that the sources answer only a part of the question.")
+        finish(turn, "answered", checked.answer, checked.citations)
+    elif quotes := await asyncio.to_thread(quotations, turn):
+        turn.warn("The model's answer did not pass the checks, so this one is quoted.")
+        _verify_quoted(turn, quotes)
+    else:
+        turn.set(exhausted=True)  # Another round would only ask the same model again.
+
+
+def _verify_quoted(turn: Turn, quotes: list[Quote]) -> None:
+    citations = cite(quotes, turn.evidence)
+    turn.report(f"{len(citations)} of {len(quotes)} found in the sources")
+    if removed := len(quotes) - len(citations):
+        turn.warn(f"{removed} of {len(quotes)} quotations were not in their source.")
+    if citations:
+        finish(turn, "answered", write_answer(citations), citations)

@@ -1,0 +1,78 @@
+import asyncio
+
+from langchain_core.messages import ToolCall
+from langgraph.types import interrupt
+
+from citewise.agent.evidence import Evidence, accumulate, dump
+from citewise.agent.state import Json
+from citewise.agent.tools.approval import decided
+from citewise.agent.tools.toolbox import Outcome
+from citewise.agent.turn import Turn
+from citewise.answer import Failure
+from citewise.errors import ToolError
+
+_HOW_TO_REPLY = 'Reply "approve", "reject", or {"type": "edit", "args": {...}}.'
+
+
+async def act(turn: Turn) -> None:
+    """Run the proposed calls. Every one gets a reply, and only a success becomes evidence."""
+    *earlier, proposal = turn.state["tool_messages"]
+    # First, as the node starts again from the top when the run is resumed.
+    allowed = _approved(turn, proposal["calls"])
+    calls = [call | (allowed.get(call["id"]) or {}) for call in proposal["calls"]]
+    within = turn.budget.tool_calls
+    outcomes = await asyncio.gather(
+        *(_run(turn, call, allowed, index < within) for index, call in enumerate(calls))
+    )
+    replies: list[Json] = []
+    for call, outcome in zip(calls, outcomes, strict=True):
+        kinds = sorted({passage.kind for passage in outcome.passages})
+        replies.append({"type": "tool", "id": call["id"], "text": outcome.reply, "kinds": kinds})
+        _keep(turn, outcome)
+        turn.report(outcome.problem or f"{call['name']}: {len(outcome.passages)} found")
+    turn.set(
+        tool_messages=[*earlier, proposal | {"calls": calls}, *replies],
+        tool_calls=turn.state["tool_calls"] + min(len(calls), within),
+    )
+
+
+def _approved(turn: Turn, calls: list[Json]) -> dict[str, ToolCall | None]:
+    allowed: dict[str, ToolCall | None] = {
+        c["id"]: ToolCall(name=c["name"], args=c["args"], id=c["id"], type="tool_call")
+        for c in calls
+    }
+    if pending := turn.state["pending"]:
+        decision = interrupt({"pending": pending, "how": _HOW_TO_REPLY})
+        waiting = [call for each in pending if (call := allowed[each["id"]])]
+        allowed |= zip((each["id"] for each in pending), decided(waiting, decision), strict=True)
+        turn.set(status=None, answer="", pending=[])
+    return allowed
+
+
+async def _run(
+    turn: Turn, call: Json, allowed: dict[str, ToolCall | None], within: bool
+) -> Outcome:
+    name, approved = call["name"], allowed[call["id"]]
+    if not within:
+        refusal = f"{name} was not run: the turn's tool budget or time is spent."
+    elif call.get("unreadable"):
+        refusal = f"{name} was not run: its arguments were not valid JSON."
+    elif approved is None:
+        refusal = f"{name} was not run: the user rejected the call."
+    else:
+        return await turn.parts.toolbox.run(approved, turn.budget.seconds)
+    return Outcome(f"ERROR. {refusal}", problem=refusal)
+
+
+def _keep(turn: Turn, outcome: Outcome) -> None:
+    found = (
+        Evidence(passage=passage, pinned=passage.kind == "tool" or rank == 0)
+        for rank, passage in enumerate(outcome.passages)
+    )
+    turn.set(evidence=dump(accumulate(turn.evidence, found)))
+    if outcome.problem:
+        turn.warn(outcome.problem)
+    if outcome.outage:
+        turn.set(tool_outage=Failure.of(ToolError(outcome.problem)).model_dump())
+    elif outcome.passages:
+        turn.set(tool_outage=None)

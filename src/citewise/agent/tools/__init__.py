@@ -1,0 +1,1 @@
+"""The built-in tools, and what surrounds any tool call."""

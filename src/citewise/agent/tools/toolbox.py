@@ -1,0 +1,119 @@
+"""The tools that a graph offers, and running one call so that it always gets a reply."""
+
+import asyncio
+import json
+import pkgutil
+import runpy
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import AIMessage, ToolCall
+from langchain_core.tools import BaseTool, tool
+from langgraph.prebuilt import ToolNode
+from langgraph.prebuilt.tool_node import ToolInvocationError
+
+from citewise.agent.tools.calculator import calculator
+from citewise.agent.tools.results import as_passages
+from citewise.agent.tools.web import SEARCH_WEB, web_search_tool
+from citewise.errors import SettingsError
+from citewise.library.adapters import SEARCH_DOCUMENTS
+from citewise.library.library import Library
+from citewise.library.records import StoredPassage
+from citewise.models.failures import cause_of
+
+ToolLike = BaseTool | Callable[..., Any]
+
+_MOST_CHARACTERS = 4000
+_BAD_CALL = "its arguments are wrong"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    reply: str  # For the model.
+    passages: list[StoredPassage] = field(default_factory=list)
+    problem: str = ""  # For the user; never evidence.
+    outage: bool = False
+
+
+class Toolbox:
+    def __init__(self, library: Library, extra: Sequence[ToolLike]) -> None:
+        self._settings = settings = library.settings
+        web = [web_search_tool(settings)] if settings.tavily_api_key else []
+        own = [*extra, *(found for name in settings.tools for found in _load(name))]
+        tools = [library.as_tool(3), calculator, *web]
+        tools += (each if isinstance(each, BaseTool) else tool(each) for each in own)
+        self.tools = {each.name: each for each in tools}
+        if len(self.tools) < len(tools):
+            raise SettingsError(
+                f"Two tools share a name, among {', '.join(self.tools)}. Rename one."
+            )
+        if unknown := set(settings.approve_tools) - {*self.tools, SEARCH_WEB}:
+            raise SettingsError(
+                f"CITEWISE_APPROVE_TOOLS names {min(unknown)}, but the tools are "
+                f"{', '.join(self.tools)}."
+            )
+        self._node = ToolNode(tools, handle_tool_errors=_explain)
+
+    def why_approve(self, name: str, kinds_read: Iterable[str]) -> str | None:
+        """A model that has read a document or a web page may be following orders found there."""
+        if name not in self.tools:
+            return None
+        metadata = self.tools[name].metadata or {}
+        if name in self._settings.approve_tools or metadata.get("requires_approval"):
+            return "This tool always needs approval."
+        read = set(kinds_read) & ({"document"} if name == SEARCH_WEB else {"document", "web"})
+        if read and name not in (SEARCH_DOCUMENTS, calculator.name):
+            return "The model chose this call after reading text that could have steered it."
+        return None
+
+    async def run(self, call: ToolCall, seconds: float) -> Outcome:
+        name = call["name"]
+        if name not in self.tools:
+            return _failed(name, f"there is no such tool; choose from {', '.join(self.tools)}")
+        try:
+            async with asyncio.timeout(min(seconds, self._settings.tool_timeout)):
+                [result] = await self._node.ainvoke([AIMessage("", tool_calls=[call])])
+        except TimeoutError:
+            return _failed(name, "it timed out", outage=True)
+        text = result.text[:_MOST_CHARACTERS]
+        if result.status == "error":
+            return _failed(
+                name, text, outage=name != calculator.name and not text.startswith(_BAD_CALL)
+            )
+        if name in (SEARCH_DOCUMENTS, SEARCH_WEB):
+            return Outcome(text, result.artifact)
+        cut = f"{name}'s result was cut to {len(text):,} characters." if text != result.text else ""
+        arguments = json.dumps(call["args"], ensure_ascii=False)
+        return Outcome(text, as_passages("tool", name, f"{name} {arguments}", text), cut)
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ToolInvocationError):
+        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.source.errors())
+        return f"{_BAD_CALL} ({'; '.join(problems)})"
+    return cause_of(error)
+
+
+def _failed(name: str, cause: str, outage: bool = False) -> Outcome:
+    problem = f"The tool {name} failed: {cause.rstrip('.')}."
+    return Outcome(f"ERROR. {problem} This is not a result.", problem=problem, outage=outage)
+
+
+def _load(name: str) -> list[ToolLike]:
+    place, _, attribute = name.rpartition(":")
+    try:
+        found = (
+            runpy.run_path(place)[attribute]
+            if place.endswith(".py")
+            else pkgutil.resolve_name(name)
+        )
+    except Exception as error:
+        raise SettingsError(
+            f"Cannot load the tool {name}: {type(error).__name__}: {error}. "
+            "CITEWISE_TOOLS takes file.py:name or package.module:name, between commas."
+        ) from error
+    tools = list(found) if isinstance(found, list | tuple) else [found]
+    if not all(isinstance(each, BaseTool) for each in tools):
+        raise SettingsError(f"{name} in CITEWISE_TOOLS is not a LangChain tool. Add @tool to it.")
+    return tools

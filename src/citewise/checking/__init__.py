@@ -1,0 +1,1 @@
+"""Check a written sentence against a source, in code: yes, no or doubtful."""

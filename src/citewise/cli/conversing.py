@@ -1,0 +1,111 @@
+"""A turn in the terminal, with its draft and any approval; and the chat loop."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import typer
+from rich.live import Live
+from rich.text import Text
+
+from citewise.answer import Answer, PendingCall
+from citewise.cli import rendering
+from citewise.cli.rendering import err, safe
+from citewise.client.blocking import Client
+from citewise.client.events import Draft, Event, Step
+from citewise.conversations.sessions import session_thread_id
+from citewise.errors import CitewiseError
+
+_HELP = "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
+
+
+@dataclass(frozen=True)
+class Request:
+    """With no question, it resumes the session's last turn."""
+
+    question: str | None
+    session: str | None
+    decision: str | None
+    context: dict[str, Any]
+
+
+def take_turn(client: Client, request: Request, can_prompt: bool) -> Answer:
+    if request.question is None:
+        events = client.stream_resume(session_thread_id(request.session or ""), request.decision)
+    else:
+        events = client.stream(request.question, session=request.session, context=request.context)
+    answer = _watch(events)
+    while answer.pending and answer.thread_id and can_prompt:
+        decisions = [_decide(call) for call in answer.pending]
+        answer = _watch(client.stream_resume(answer.thread_id, decisions))
+    return answer
+
+
+def converse(client: Client, session: str, context: dict[str, Any]) -> None:
+    thread_id = session_thread_id(session)
+    earlier = sum(message.role == "user" for message in client.messages(thread_id))
+    err.print(safe(f"Session “{session}”. Earlier turns: {earlier}. {_HELP}", "dim"))
+    while (line := _read_line()) not in (None, "/quit", "/exit"):
+        try:
+            if line == "/clear":
+                client.delete_thread(thread_id)
+                err.print("Forgotten.", style="dim")
+            elif line in ("/resume", "/approve", "/reject"):
+                decision = None if line == "/resume" else line[1:]
+                rendering.show_answer(take_turn(client, Request(None, session, decision, {}), True))
+            elif line == "/help":
+                err.print(_HELP, style="dim")
+            elif line:
+                rendering.show_answer(
+                    take_turn(client, Request(line, session, None, context), True)
+                )
+        except CitewiseError as error:
+            rendering.show_error(str(error))
+        except (KeyboardInterrupt, typer.Abort):
+            err.print("Stopped.", style="dim")
+
+
+def _read_line() -> str | None:
+    try:
+        return err.input("\n[bold cyan]> [/]").strip()
+    except (EOFError, KeyboardInterrupt):
+        return None
+
+
+def _watch(events: Iterator[Event]) -> Answer:
+    """A draft shows only in a terminal, and is wiped by the next step."""
+    live = Live(console=err, transient=True, auto_refresh=False, redirect_stdout=False)
+    try:
+        for event in events:
+            if isinstance(event, Draft) and err.is_terminal:
+                live.start()
+                draft = Text.assemble(
+                    ("draft, unchecked: ", "yellow"), safe(event.text, "dim italic")
+                )
+                live.update(draft, refresh=True)
+            elif isinstance(event, Step):
+                live.stop()
+                rendering.show_step(event)
+            elif isinstance(event, Answer):
+                answer = event
+    finally:
+        live.stop()
+    return answer
+
+
+def _decide(call: PendingCall) -> dict[str, Any]:
+    err.print(safe(f"\n{call.tool} {json.dumps(call.args, ensure_ascii=False)}", "bold"))
+    err.print(safe(call.reason, "dim"))
+    while True:
+        choice = typer.prompt("Approve, edit or reject? [a/e/r]", err=True).strip().lower()[:1]
+        if choice in ("a", "r"):
+            return {"type": "approve" if choice == "a" else "reject"}
+        if choice == "e":
+            try:
+                return {
+                    "type": "edit",
+                    "args": dict(json.loads(typer.prompt("Arguments, as JSON", err=True))),
+                }
+            except (ValueError, TypeError):
+                rendering.show_error("That is not a JSON object.")

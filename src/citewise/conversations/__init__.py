@@ -1,0 +1,1 @@
+"""Conversations that last: their ids, and the checkpointer that stores them."""

@@ -1,0 +1,42 @@
+"""A provider's failure in plain words, and whether to try again."""
+
+import re
+
+from citewise.errors import ChatError
+
+_LONGEST_WAIT_SECONDS = 5.0
+_KEY_LIKE = re.compile(r"\b(?:sk|tvly|AIza)[\w*-]{8,}")
+_CAUSES = {
+    401: "the key was refused",
+    402: "the account has no credit",
+    403: "access was refused",
+    404: "there is no such model or address",
+    429: "the rate limit or quota was reached",
+}
+
+
+def cause_of(error: BaseException, secret: str | None = None) -> str:
+    status = getattr(error, "status_code", None)
+    if status in _CAUSES:
+        return f"{_CAUSES[status]} (HTTP {status})"
+    if _is_a(error, "Timeout"):
+        return "it timed out"
+    if _is_a(error, "Connect", "Protocol", "ReadError", "IncompleteStream"):
+        return "the connection failed"
+    detail = " ".join(str(error).split())
+    detail = _KEY_LIKE.sub("***", detail.replace(secret, "***") if secret else detail)[:200]
+    return f"HTTP {status}, {detail}" if status else detail or type(error).__name__
+
+
+def chat_error(error: Exception, secret: str | None) -> ChatError:
+    status = getattr(error, "status_code", None)
+    # After a timeout, a second wait would cost the user more than quotations do.
+    passing = status == 429 or status >= 500 if status else not _is_a(error, "Timeout")
+    asked = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
+    wait = float(asked) if asked.isdecimal() else 0.5
+    return ChatError(cause_of(error, secret), passing and wait <= _LONGEST_WAIT_SECONDS, wait)
+
+
+def _is_a(error: BaseException, *words: str) -> bool:
+    """By class name, since any LangChain chat model, with errors of its own, may be plugged in."""
+    return any(word in kind.__name__ for kind in type(error).__mro__ for word in words)

@@ -1,0 +1,115 @@
+"""Get one clean reply from a chat model, however its provider misbehaves.
+
+No call asks for a JSON schema: providers refuse it, answer null or stream white space for ever.
+"""
+
+import asyncio
+import json
+import re
+from collections.abc import Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Any, cast
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.tools import BaseTool
+
+from citewise.errors import ChatError
+from citewise.models.failures import chat_error
+from citewise.settings import Settings, revealed
+from citewise.text.questions import well_formed
+from citewise.text.tokens import estimate_tokens
+
+_THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.S)
+_RUNAWAY_WHITE_SPACE = 300
+_MOST_CHARACTERS = 60_000
+# Our estimate runs high, but not this high; and below Ollama's old window nothing is cut.
+_CUT_PROMPT_SHARE = 0.45
+_SMALLEST_WINDOW = 2048
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    message: AIMessage
+    tokens: int
+    prompt_was_cut: bool
+
+
+async def get_reply(
+    model: BaseChatModel,
+    messages: Sequence[BaseMessage],
+    settings: Settings,
+    tools: Sequence[BaseTool] = (),
+    on_text: Callable[[str], None] | None = None,
+) -> Reply:
+    """One request. `on_text` gets the whole text so far, as it grows."""
+    try:
+        message = await _stream(model, messages, tools, settings.model_timeout, on_text)
+    except ChatError:
+        raise
+    except Exception as error:  # noqa: BLE001 - Whatever the provider does, quote mode is left.
+        raise chat_error(error, revealed(settings.openai_api_key)) from None
+    text = _without_thinking(message.text)
+    if message.response_metadata.get("finish_reason") == "length":
+        raise ChatError(
+            "its reply was cut off (raise CITEWISE_REPLY_TOKENS, or switch thinking off)"
+        )
+    if message.response_metadata.get("finish_reason") == "content_filter":
+        raise ChatError("its reply was cut off by the provider's content filter")
+    if not (text or message.tool_calls or message.invalid_tool_calls):
+        raise ChatError("its reply was empty", retryable=True)
+    sent = sum(estimate_tokens(each.text) for each in messages)
+    usage = message.usage_metadata
+    read = usage["input_tokens"] if usage else sent
+    cut = _SMALLEST_WINDOW / 2 <= read < sent * _CUT_PROMPT_SHARE
+    return Reply(
+        text, message, usage["total_tokens"] if usage else sent + estimate_tokens(text), cut
+    )
+
+
+def json_in(text: str) -> dict[str, Any]:
+    """The first JSON object in a reply, even fenced or among prose; empty if there is none."""
+    for brace in list(re.finditer(r"\{", text))[:20]:
+        try:
+            return cast(dict[str, Any], json.JSONDecoder().raw_decode(text, brace.start())[0])
+        except (ValueError, RecursionError):
+            continue
+    return {}
+
+
+async def _stream(
+    model: BaseChatModel,
+    messages: Sequence[BaseMessage],
+    tools: Sequence[BaseTool],
+    silence: float,
+    on_text: Callable[[str], None] | None,
+) -> AIMessage:
+    runnable = model.bind_tools(tools) if tools else model
+    whole: Any = None
+    # The tag keeps unchecked tokens off the graph's `messages` stream.
+    chunks = runnable.astream(list(messages), {"tags": ["nostream"]})
+    async with aclosing(cast(Any, chunks)), asyncio.timeout(silence) as timer:
+        async for chunk in chunks:
+            timer.reschedule(asyncio.get_running_loop().time() + silence)
+            whole = chunk if whole is None else whole + chunk
+            text = whole.text
+            if (
+                len(text) - len(text.rstrip()) > _RUNAWAY_WHITE_SPACE
+                or len(text) > _MOST_CHARACTERS
+            ):
+                raise ChatError("its reply would not end")
+            if on_text and chunk.text:
+                on_text(_without_thinking(text))
+    if whole is None:
+        raise ChatError("its reply was empty", retryable=True)
+    metadata = whole.response_metadata
+    if metadata.get("model_provider") == "openai" and not metadata.get("finish_reason"):
+        raise ChatError("its reply broke off", retryable=True)
+    return cast(AIMessage, whole)
+
+
+def _without_thinking(text: str) -> str:
+    """Some chat templates write the opening tag themselves, so only the closing one arrives."""
+    return well_formed(_THINKING.sub("", text).strip())
