@@ -11,14 +11,18 @@ hypothesis_settings.load_profile("quick")
 
 # Whatever the developer has configured, tests reach no service. Only the model cache is shared.
 for name in list(os.environ):
-    ours = name.startswith(("CITEWISE_", "QDRANT_", "LANGSMITH_", "LANGCHAIN_"))
+    ours = name.startswith(
+        ("CITEWISE_", "QDRANT_", "LANGSMITH_", "LANGCHAIN_", "OPENAI_", "TAVILY_")
+    )
     if ours and name != "CITEWISE_CACHE":
         del os.environ[name]
+os.environ["CITEWISE_CONFIG"] = str(EXAMPLES / "no-saved-settings.json")
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CITEWISE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CITEWISE_CONFIG", str(tmp_path / "settings.json"))
     return tmp_path / "home"
 
 

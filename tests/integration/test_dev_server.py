@@ -48,11 +48,15 @@ def test_studio_gets_chat_input_described_context_and_labelled_edges(sdk):
     assert list(schemas["input_schema"]["properties"]) == ["messages"]
     fields = schemas["context_schema"]["properties"]
     defaults = {name: field["default"] for name, field in fields.items()}
-    assert defaults == {"max_retries": 3, "score_threshold": 0.6, "top_k": 5}
+    assert (
+        defaults.items()
+        >= {"max_retries": 3, "score_threshold": 0.6, "top_k": 5, "max_llm_calls": 8}.items()
+    )
+    assert fields["answer_prompt"]["langgraph_nodes"] == ["generate"]
     assert all(field["description"] for field in fields.values())
     edges = sdk.assistants.get_graph(assistant)["edges"]
     labels = {(e["source"], e["target"]): e.get("data") for e in edges if e.get("conditional")}
-    assert labels["grade", "rewrite"] == "weak"
+    assert labels["grade", "rewrite"] == "weak or a follow-up"
     assert all(labels.values())
 
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from citewise import Settings
 from citewise.errors import ModelError
 from citewise.models import cache, convert
 from tests.support.loopback import refusing, serving
@@ -48,7 +49,9 @@ def hub(tmp_path, monkeypatch):
 
 @pytest.fixture
 def prepare(tmp_path):
-    return lambda progress=lambda update: None: cache.prepare(NAME, tmp_path / "cache", progress)
+    return lambda progress=lambda update: None: cache.prepare(
+        NAME, Settings(cache=tmp_path / "cache"), progress
+    )
 
 
 def test_the_first_use_downloads_with_progress_and_the_next_asks_nothing(hub, prepare):
@@ -113,5 +116,5 @@ def test_two_first_uses_at_once_download_once(hub, prepare):
 
 def test_a_mistyped_folder_is_not_sent_to_the_hub(hub, tmp_path):
     with pytest.raises(ModelError, match="neither a folder nor"):
-        cache.prepare(str(tmp_path / "typo"), tmp_path / "cache", print)
+        cache.prepare(str(tmp_path / "typo"), Settings(cache=tmp_path / "cache"), print)
     assert hub.requests == []

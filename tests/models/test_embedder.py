@@ -32,7 +32,9 @@ def embedder_of(tmp_path):
 )
 def test_a_folder_is_pooled_as_it_says(tmp_path, embedder_of, config, pool):
     folder = write_tiny_model(tmp_path / "model", **{"1_Pooling/config.json": config})
-    [(_, tokens)] = Encoder(str(folder), tmp_path / "cache", LoggedProgress()).encode(["red blue"])
+    [(_, tokens)] = Encoder(
+        str(folder), Settings(cache=tmp_path / "cache"), LoggedProgress()
+    ).encode(["red blue"])
     expected = pool(tokens) / np.linalg.norm(pool(tokens))
     assert embedder_of(folder).embed_query("red blue") == pytest.approx(expected, abs=1e-5)
 
@@ -50,11 +52,11 @@ def test_declared_prefixes_are_used_and_can_be_overridden(tmp_path, embedder_of)
 
 def test_identity_follows_the_weights_not_the_name(tmp_path, embedder_of):
     original = write_tiny_model(tmp_path / "original")
-    fingerprint = embedder_of(original).identity.fingerprint
+    fingerprint = embedder_of(original).fingerprint
     copy = shutil.copytree(original, tmp_path / "copy")
-    assert embedder_of(copy).identity.fingerprint == fingerprint
-    assert embedder_of(copy, query_prefix="ask ").identity.fingerprint != fingerprint
-    assert embedder_of(write_tiny_model(original, seed=1)).identity.fingerprint != fingerprint
+    assert embedder_of(copy).fingerprint == fingerprint
+    assert embedder_of(copy, query_prefix="ask ").fingerprint != fingerprint
+    assert embedder_of(write_tiny_model(original, seed=1)).fingerprint != fingerprint
 
 
 @pytest.mark.parametrize(
@@ -79,6 +81,6 @@ def test_a_folder_without_weights_names_what_it_lacks(tmp_path, embedder_of):
 def test_swapped_models_are_refused():
     swapped = Settings(embedder=DEFAULT_RERANKER, reranker=DEFAULT_EMBEDDER)
     with pytest.raises(ModelError, match="is a reranker"):
-        _ = LocalEmbedder(swapped, LoggedProgress()).identity
+        _ = LocalEmbedder(swapped, LoggedProgress()).fingerprint
     with pytest.raises(ModelError, match="not a reranker"):
         LocalReranker(swapped, LoggedProgress()).logits("a", ["b"])

@@ -13,6 +13,7 @@ import httpx
 from tests.support.loopback import eventually, free_port
 from tests.support.paths import EXAMPLES, PROJECT
 from tests.support.pdfs import pdf
+from tests.support.provider import Provider
 from tests.support.traces import Traces, receiving_traces
 
 CITEWISE = [sys.executable, "-m", "citewise"]
@@ -31,6 +32,7 @@ class Server:
     log: Path
     home: Path | None = None
     traces: Traces | None = None
+    provider: Provider | None = None
 
     def output(self):
         return self.log.read_text(encoding="utf-8")

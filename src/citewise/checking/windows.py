@@ -84,7 +84,7 @@ def _lines(passage: str) -> list[Line]:
     spans = sentence_spans(passage)
     texts = [passage[start:end] for start, end in spans]
     lines, header = [], None
-    for span, text, following in zip(spans, texts, [*texts[1:], ""], strict=True):
+    for span, text, following in zip(spans, texts, [*texts[1:], ""], strict=False):
         if not is_table_row(text):
             header = None
         if is_header_rule(following) and is_table_row(text):

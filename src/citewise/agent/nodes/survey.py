@@ -85,8 +85,10 @@ async def _open_document(turn: Turn, documents: list[Entry]) -> None:
     if document:
         passages = await asyncio.to_thread(turn.library.passages_of, document)
         turn.set(evidence=dump(Evidence(passage=passage) for passage in passages))
-    elif topic_of(turn.question):  # "Summarise the rules on returns" is an ordinary question.
-        turn.set(intent="documents", queries=[{"text": turn.question}])
+    elif topic := topic_of(
+        turn.question
+    ):  # "Summarise the rules on returns" is an ordinary question.
+        turn.set(intent="documents", question=topic, queries=[{"text": topic}])
     else:
         examples = ", ".join(entry.source for entry in documents[:_EXAMPLES])
         finish(turn, "unknown", without_markers(reply("which_document", turn.question, examples)))

@@ -1,0 +1,86 @@
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from citewise import Settings, connect
+from citewise.cli.app import app
+from citewise.settings import revealed, saved_settings_file
+from tests.support.loopback import serving
+from tests.support.paths import EXAMPLES, PROJECT
+from tests.support.provider import call, scripted_provider
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, typed=()):
+        lines = "".join(f"{line}\n" for line in typed)
+        return CliRunner().invoke(app, list(map(str, words)), input=lines, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def provider():
+    with scripted_provider() as provider:
+        yield provider
+
+
+def test_chat_remembers_across_restarts_until_cleared(run):
+    assert "Tampere" in run("chat", "--docs", EXAMPLES, typed=["Where is Brackwater Radio?"]).stdout
+    second = run("chat", typed=["When was it founded?", "/resume", "/clear", "/quit", "ignored"])
+    assert ("Earlier turns: 1" in second.stderr, "2004" in second.stdout) == (True, True)
+    assert "no turn to resume" in second.stderr
+    assert "Earlier turns: 0" in run("chat").stderr
+
+
+def test_chat_asks_before_a_tool_runs_and_takes_an_edit(run, provider, monkeypatch):
+    for name, value in provider.environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setenv("CITEWISE_TOOLS", f"{PROJECT}/tests/support/own_tools.py:place_order")
+    monkeypatch.setenv("CITEWISE_APPROVE_TOOLS", "place_order")
+    provider.script(
+        advise={"route": "tools"}, plan=([call("place_order", part="nuts", count=5)], 401)
+    )
+    typed = ["Order nuts", "what?", "e", "oops", "e", '{"part": "nuts", "count": 2}']
+    assert "An order for 2 nuts was placed. [1]" in run("chat", typed=typed).stdout
+
+
+@pytest.mark.parametrize(("reply", "status"), [("OK", 0), (401, 1)])
+def test_init_saves_only_what_it_has_tried(run, provider, reply, status):
+    provider.script(other=reply)
+    with serving(lambda request: request.reply(200)) as mirror:
+        result = run("init", typed=["nonsense", "DeepSeek", provider.url, "", "my-key", mirror])
+    assert (result.exit_code, provider.requests["other"][0]["key"]) == (status, "Bearer my-key")
+    assert "my-key" not in result.output
+    if status:
+        assert ("key was refused" in result.stderr, Settings().model) == (True, None)
+    else:
+        assert (Settings().model, Settings().hf_endpoint) == ("deepseek-chat", mirror)
+        assert sys.platform == "win32" or saved_settings_file().stat().st_mode & 0o077 == 0
+
+
+def test_a_key_goes_only_to_the_address_that_it_belongs_with(monkeypatch):
+    saved = '{"model": "m", "openai_base_url": "https://saved.example", "openai_api_key": "saved"}'
+    saved_settings_file().write_text(saved, encoding="utf-8")
+
+    def pair():
+        return Settings().openai_base_url, revealed(Settings().openai_api_key)
+
+    monkeypatch.setenv("OPENAI_API_KEY", "lying-around")
+    assert pair() == ("https://saved.example", "saved")
+    monkeypatch.setenv("CITEWISE_MODEL", "other")
+    assert pair() == ("https://api.openai.com/v1", "lying-around")
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://new.example")
+    assert pair() == ("https://new.example", None)
+
+
+def test_a_key_alone_does_not_switch_a_model_on(provider, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "lying-around")
+    with connect() as client:
+        assert client.ask("Who won?").llm_calls == 0
+    assert provider.steps == []

@@ -1,0 +1,309 @@
+"""Every branch and budget of the graph with a chat model, through the real server."""
+
+import threading
+
+import pytest
+from langgraph_sdk import get_sync_client
+
+from citewise import Draft
+from tests.support.loopback import eventually
+from tests.support.provider import KEY, citing, judging, stream
+
+STRONG = "How long is the warranty on a sensor?"
+MIDDLING = "When will I get my money back?"
+HOPELESS = "Who won the World Cup in 2018?"
+TRUE = "Every sensor has a warranty of 24 months <24 months>."
+QUOTE = "Every sensor has a warranty of 24 months from the date of delivery."
+REFUND = citing("Refunds reach the original payment method within ten working days <Refunds>.")
+
+
+@pytest.fixture
+def sdk(model_server):
+    with get_sync_client(url=model_server.url, api_key=None) as sdk:
+        yield sdk
+
+
+def test_strong_evidence_costs_one_call_and_the_citation_has_the_supporting_words(client, provider):
+    provider.script(answer=citing(TRUE))
+    *events, answer = client.stream(STRONG)
+    assert answer.answer == "Every sensor has a warranty of 24 months. [1]"
+    assert [(c.source, c.quote) for c in answer.citations] == [("warranty-and-returns.md", QUOTE)]
+    assert (provider.steps, answer.llm_calls, answer.tokens, answer.warnings) == (
+        ["answer"],
+        1,
+        110,
+        [],
+    )
+    assert any(isinstance(event, Draft) and event.text.startswith("Every") for event in events)
+
+
+def test_weak_evidence_is_rewritten_and_answered_in_two_calls(client, provider):
+    provider.script(
+        advise='Sure:\n```json\n{"queries": ["refund time", "退款时间"]}\n```', answer=REFUND
+    )
+    answer = client.ask(MIDDLING)
+    assert (answer.status, answer.retry_count, provider.steps) == (
+        "answered",
+        1,
+        ["advise", "answer"],
+    )
+    assert (answer.original_query, answer.current_query) == (MIDDLING, "退款时间")
+    shown = provider.prompt("advise")
+    assert all(part in shown for part in ("温室灌溉指南", "Chinese", "stock_level: How many"))
+    assert "<sources>" not in shown, "no passage may reach the call that routes"
+
+
+def test_rewrites_keep_identifiers_and_never_repeat(client, provider):
+    question = "Is fault PPR-1000 serious?"
+    provider.script(
+        advise={"queries": [question.upper(), "fault codes", "Fault codes!"]}, answer="MISSING:"
+    )
+    answer = client.ask(question, context={"max_retries": 1})
+    assert f"Searched for: “{question}”; “fault codes PPR-1000”\n" in answer.answer
+
+
+@pytest.mark.parametrize("reply", ["I think maybe", {"route": ["chat"], "queries": 7}])
+def test_advice_that_cannot_be_read_means_documents(client, provider, reply):
+    provider.script(advise=reply, answer=REFUND)
+    assert client.ask(MIDDLING).status == "answered"
+
+
+def test_a_follow_up_is_searched_standing_alone_and_sees_only_the_last_turns(client, provider):
+    turns = ("first thing", "second thing", "third thing", "Tell me about base stations")
+    history = [{"role": role, "content": text} for text in turns for role in ("user", "assistant")]
+    provider.script(
+        advise={"question": "How long is the cover for base stations?"},
+        answer=citing("Base stations are covered for 36 months <36 months>."),
+    )
+    answer = client.ask("And the cover is how long?", history=history)
+    assert (answer.status, answer.llm_calls, answer.retry_count) == ("answered", 2, 0)
+    assert answer.current_query == "How long is the cover for base stations?"
+    assert "second thing" in provider.prompt("advise")
+    assert "first thing" not in provider.prompt("advise")
+    assert "Question: And the cover is how long?" in provider.prompt("answer")
+
+
+def test_a_model_cannot_swap_the_question_for_one_that_it_can_answer(client, provider):
+    provider.script(advise={"question": STRONG}, answer="MISSING: football")
+    answer = client.ask(HOPELESS, history=[{"role": "user", "content": "Earlier question"}])
+    assert (answer.status, answer.retrieval_score < 0.6) == ("unknown", True)
+
+
+def test_chat_is_marked_and_can_be_forbidden(client, provider):
+    provider.script(advise={"route": "chat"}, answer="MISSING:", chat="France did [1].")
+    answer = client.ask(HOPELESS)
+    assert (answer.status, answer.route, answer.citations) == ("chat", "chat", [])
+    assert answer.answer == "(Not from your documents.) France did."
+    assert client.ask(HOPELESS, context={"documents_only": True}).status == "unknown"
+    assert client.ask("hello", context={"documents_only": True}).llm_calls == 0
+
+
+@pytest.mark.parametrize(("question", "reply"), [(STRONG, citing(TRUE)), (MIDDLING, REFUND)])
+def test_evidence_beats_a_model_that_says_chat(client, provider, question, reply):
+    provider.script(advise={"route": "chat"}, answer=reply, chat="Who knows?")
+    assert (
+        client.ask(question, history=[{"role": "user", "content": "Earlier"}]).status == "answered"
+    )
+
+
+def test_saying_what_is_missing_sends_the_loop_round_again(client, provider):
+    both = f"{TRUE} Kilnmoor Works is based in the city of Porto <Porto>."
+    provider.script(answer=("MISSING: Kilnmoor Works city", citing(both)), advise={"queries": []})
+    answer = client.ask(STRONG)
+    assert (provider.steps, answer.retry_count) == (["answer", "advise", "answer"], 1)
+    assert [c.source for c in answer.citations] == ["warranty-and-returns.md", "suppliers.txt"]
+
+
+@pytest.mark.parametrize("question", [STRONG, MIDDLING, HOPELESS])
+def test_what_cannot_be_answered_costs_at_most_six_calls(client, provider, question):
+    searches = tuple(
+        {"queries": [query]} for query in ("番茄浇水", "Tampere radio", "报销", "gasket")
+    )
+    provider.script(advise=searches, answer="MISSING: more")
+    answer = client.ask(question)
+    assert answer.status == "unknown"
+    assert answer.llm_calls == len(provider.steps) <= 6
+    assert ("answer" in provider.steps) == (question != HOPELESS), "the floor decides"
+
+
+@pytest.mark.parametrize("limit", [0, 1, 2, 3])
+def test_the_call_budget_holds(client, provider, limit):
+    provider.script(advise={"queries": ["refund"]}, answer="MISSING: more", grade={"score": 0.3})
+    answer = client.ask(MIDDLING, context={"max_llm_calls": limit, "grader": "model"})
+    assert answer.status == "unknown"
+    assert answer.llm_calls == len(provider.steps) <= limit
+    assert ("answer" in provider.steps) == (limit > 0)
+
+
+def test_the_deadline_ends_in_the_best_answer_so_far(client, provider):
+    def trickle():
+        for _ in range(100):
+            yield {"content": "more "}
+            threading.Event().wait(0.3)
+
+    provider.script(answer=lambda request: stream(request, trickle()))
+    answer = client.ask(STRONG, context={"deadline_seconds": 6, "top_k": 1})
+    assert answer.citations[0].quote == QUOTE
+    assert "deadline" in answer.warnings[0], "a model that keeps talking is not silent"
+
+
+def test_the_model_can_grade(client, provider):
+    provider.script(grade={"score": 0.9}, answer=REFUND)
+    answer = client.ask(MIDDLING, context={"grader": "model"})
+    assert (answer.retrieval_score, provider.steps) == (0.9, ["grade", "answer"])
+    provider.script(grade={"score": 7}, answer=citing(TRUE))
+    assert "no usable grade" in client.ask(STRONG, context={"grader": "model"}).warnings[0]
+
+
+def test_false_sentences_go_markers_are_repaired_and_studio_sees_why(client, provider, sdk):
+    draft = (
+        "Every sensor has a warranty of 24 months [4]. Base stations are covered for 36 years <36>."
+    )
+    provider.script(answer=citing(draft), judge=judging(True))
+    answer = client.ask(STRONG)
+    assert answer.answer == "Every sensor has a warranty of 24 months. [1]"
+    assert answer.warnings == ["1 of 2 sentences were removed as unsupported."]
+    assert provider.steps == ["answer"], "a no is never put to the model"
+    kept, removed = sdk.threads.get_state(answer.thread_id)["values"]["verdicts"]
+    assert (kept["kept"], "repaired" in kept["reason"]) == (True, True)
+    assert (removed["code"], removed["reason"]) == ("no", "the source gives 36 years another unit")
+
+
+@pytest.mark.parametrize(
+    ("judge", "kept"),
+    [
+        (judging(True), True),
+        (judging(False), False),
+        ("They look fine.", False),
+        ({"1": "true", "2": 1, "3": False}, False),
+        ({"1": True, "2": True, "3": True}, False),
+    ],
+    ids=["accepts", "rejects", "unreadable", "not booleans", "accepts even the control"],
+)
+def test_doubts_go_to_one_call(client, provider, judge, kept):
+    draft = f"{TRUE} 传感器的保修期为24个月<24 months>。 The warranty excludes cracked tips and flood damage <flood>."
+    provider.script(answer=citing(draft), judge=judge)
+    answer = client.ask(STRONG)
+    assert provider.steps == ["answer", "judge"]
+    assert ("保修期" in answer.answer, "excludes" in answer.answer) == (kept, kept)
+
+
+@pytest.mark.parametrize(
+    "draft",
+    ["It lasts 99 years [1].", citing("We pay the postage only when the product is faulty [1].")],
+)
+def test_a_false_or_beside_the_point_answer_falls_back_to_quotations(client, provider, draft):
+    provider.script(answer=draft)
+    answer = client.ask(STRONG)
+    assert answer.answer.startswith(f"{QUOTE} [1]")
+    assert "this one is quoted" in answer.warnings[-1]
+
+
+def test_with_nothing_left_and_weak_evidence_it_does_not_know(client, provider):
+    provider.script(advise={}, answer="It takes 99 years [1].")
+    assert client.ask(MIDDLING).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause", "requests"),
+    [
+        (401, "the key was refused", 1),
+        (400, "HTTP 400", 1),
+        (429, "rate limit", 2),
+        (503, "HTTP 503", 2),
+        ("", "was empty", 2),
+        ("<think>I never finish", "was empty", 2),
+        (lambda request: stream(request, [{"content": None}]), "was empty", 2),
+        (lambda request: stream(request, [{"content": "Every sensor"}], "length"), "cut off", 1),
+        (lambda request: stream(request, [{"content": "Every sensor"}], None), "broke off", 2),
+        (lambda request: stream(request, [{"content": " " * 50}] * 999), "would not end", 1),
+        (lambda request: threading.Event().wait(6) or None, "timed out", 1),
+    ],
+)
+def test_a_failing_provider_gives_quotations_and_the_cause(
+    client, provider, failure, cause, requests
+):
+    provider.script(answer=failure)
+    answer = client.ask(STRONG)
+    assert answer.citations[0].quote == QUOTE
+    assert cause in answer.warnings[0]
+    assert answer.llm_calls == len(provider.steps) == requests
+    assert KEY not in answer.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    "thinking", ["<think>Maybe 99 years.</think>\n", "Maybe 99 years.</think>"]
+)
+def test_a_brief_failure_is_retried_and_thinking_is_dropped(client, provider, thinking):
+    provider.script(answer=(500, lambda request: thinking + citing(TRUE)(request)))
+    answer = client.ask(STRONG)
+    assert (answer.answer, answer.warnings) == ("Every sensor has a warranty of 24 months. [1]", [])
+    [request, _] = provider.requests["answer"]
+    assert request["max_tokens"] == 2048
+    assert "response_format" not in request
+
+
+def test_only_the_checked_answer_reaches_the_messages_stream(provider, sdk):
+    provider.script(answer=citing(f"{TRUE} It lasts 99 years [1]."))
+    question = {"messages": [{"role": "user", "content": STRONG}]}
+    parts = list(sdk.runs.stream(None, "agent", input=question, stream_mode="messages-tuple"))
+    said = [part.data[0]["content"] for part in parts if part.event == "messages"]
+    assert said == ["Every sensor has a warranty of 24 months. [1]"]
+
+
+def test_a_cancel_leaves_no_draft_in_the_thread_and_the_turn_can_be_resumed(client, provider, sdk):
+    release = threading.Event()
+
+    def stalls():
+        yield {"content": "It lasts 99 years"}
+        release.wait(4)
+
+    provider.script(answer=(lambda request: stream(request, stalls()), citing(TRUE)))
+    thread = client.create_thread().id
+    events = client.stream(STRONG, thread_id=thread)
+    assert next(event for event in events if isinstance(event, Draft)).text == "It lasts 99 years"
+    events.close()
+    eventually(lambda: sdk.runs.list(thread)[0]["status"] == "interrupted")
+    release.set()
+    eventually(lambda: sdk.threads.get(thread)["status"] != "busy")
+    assert [message.role for message in client.messages(thread)] == ["user"]
+    *steps, answer = client.stream_resume(thread)
+    assert [step.step for step in steps if hasattr(step, "step")] == ["generate", "verify"]
+    assert answer.status == "answered"
+
+
+def test_prompts_can_be_edited_and_model_calls_are_traced_without_keys(
+    client, provider, model_server
+):
+    provider.script(other=citing(TRUE))
+    answer = client.ask(STRONG, context={"answer_prompt": "Be brief {really}."})
+    assert provider.requests["other"][0]["messages"][0]["content"] == "Be brief {really}."
+    runs = eventually(lambda: model_server.traces.finished(answer.run_id))
+    assert [run["run_type"] for run in runs].count("llm") == 1
+    assert b"secret-for" not in b"".join(model_server.traces.bodies)
+
+
+def test_a_summary_reads_the_whole_document(client, provider):
+    provider.script(
+        answer=citing(
+            "The sensor runs on two AA lithium cells <AA>. The housing is recycled aluminium <housing>."
+        )
+    )
+    answer = client.ask("Summarise the TS-200 manual", context={"top_k": 1})
+    assert (len(answer.citations), provider.steps) == (2, ["answer"])
+    assert answer.answer.endswith("Read 6 of 6 passages of ts-200-manual.md.")
+    assert "24 months" not in provider.prompt("answer")
+
+
+def test_each_document_is_checked_and_cited(client, provider):
+    draft = "- Kilnmoor Works is based in Porto <Porto>.\n- The ceramic tip is supplied by Kilnmoor Works <supplied>."
+    provider.script(answer=citing(draft))
+    answer = client.ask("Which documents mention Kilnmoor Works?", context={"max_documents": 4})
+    assert {c.source for c in answer.citations} == {"suppliers.txt", "ts-200-manual.md"}
+    assert answer.answer.endswith("Checked 4 of 6 documents.")
+
+
+def test_the_model_can_route_to_the_catalogue(client, provider):
+    provider.script(advise={"route": "catalogue"})
+    answer = client.ask("Anything loaded here?")
+    assert (len(answer.citations), answer.llm_calls) == (6, 1)
