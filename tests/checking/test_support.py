@@ -11,7 +11,10 @@ WARRANTY = (
     "covered for 36 months. The warranty does not cover flood damage. Kilnmoor makes the TS-200."
 )
 HOTELS = "北京的住宿标准为每晚六百五十元。其他城市的住宿标准为每晚四百元。伙食补助无需提供发票。"
-TABLE = "Figures in millions of CHF.\n\n| Item | 2023 | 2022 |\n|---|---|---|\n| Sales | 3,128 | 3,190 |\n| Profit | 678 | -12 |"
+TABLE = (
+    "Figures in millions of CHF.\n\n| Item | 2023 | 2022 "
+    "|\n|---|---|---|\n| Sales | 3,128 | 3,190 |\n| Profit | 678 | -12 |"
+)
 REPORT = "单位：万元\n\n| 项目 | 本期 | 上期 |\n|---|---|---|\n| 净利润 | -483.13 | 1,556.38 |"
 
 

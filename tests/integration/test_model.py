@@ -181,7 +181,10 @@ def test_false_sentences_go_markers_are_repaired_and_studio_sees_why(client, pro
     ids=["accepts", "rejects", "unreadable", "not booleans", "accepts even the control"],
 )
 def test_doubts_go_to_one_call(client, provider, judge, kept):
-    draft = f"{TRUE} 传感器的保修期为24个月<24 months>。 The warranty excludes cracked tips and flood damage <flood>."
+    draft = (
+        f"{TRUE} 传感器的保修期为24个月<24 months>。 The warranty "
+        "excludes cracked tips and flood damage <flood>."
+    )
     provider.script(answer=citing(draft), judge=judge)
     answer = client.ask(STRONG)
     assert provider.steps == ["answer", "judge"]
@@ -286,7 +289,8 @@ def test_prompts_can_be_edited_and_model_calls_are_traced_without_keys(
 def test_a_summary_reads_the_whole_document(client, provider):
     provider.script(
         answer=citing(
-            "The sensor runs on two AA lithium cells <AA>. The housing is recycled aluminium <housing>."
+            "The sensor runs on two AA lithium cells "
+            "<AA>. The housing is recycled aluminium <housing>."
         )
     )
     answer = client.ask("Summarise the TS-200 manual", context={"top_k": 1})
@@ -296,7 +300,10 @@ def test_a_summary_reads_the_whole_document(client, provider):
 
 
 def test_each_document_is_checked_and_cited(client, provider):
-    draft = "- Kilnmoor Works is based in Porto <Porto>.\n- The ceramic tip is supplied by Kilnmoor Works <supplied>."
+    draft = (
+        "- Kilnmoor Works is based in Porto <Porto>.\n- The "
+        "ceramic tip is supplied by Kilnmoor Works <supplied>."
+    )
     provider.script(answer=citing(draft))
     answer = client.ask("Which documents mention Kilnmoor Works?", context={"max_documents": 4})
     assert {c.source for c in answer.citations} == {"suppliers.txt", "ts-200-manual.md"}

@@ -32,7 +32,8 @@ def test_results_are_evidence_cited_by_tool_and_checked(client, provider):
             "DONE",
         ),
         answer=citing(
-            "A repair costs a flat 25 euros <flat 25>. In all, that is 925 euros <= 925>. Or 926 [1]."
+            "A repair costs a flat 25 euros <flat 25>. "
+            "In all, that is 925 euros <= 925>. Or 926 [1]."
         ),
         judge=judging(True),
     )

@@ -93,7 +93,7 @@ def stream(request, deltas, finish="stop", prompt_tokens=100):
         request.wfile.write(b"data: [DONE]\n\n")
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     return {"name": name, "arguments": json.dumps(arguments)}
 
 

@@ -5,9 +5,11 @@ from citewise.agent.quoting import Quote, choose_quotes
 from citewise.agent.replies import reply
 from citewise.agent.surveys import SURVEYS, condition_of, spread
 from citewise.agent.turn import Turn
+from citewise.answer import Citation
 from citewise.checking.layout import strip_markers
 from citewise.library.grading import scored
 from citewise.text.excerpts import excerpts
+from citewise.text.sentences import sentences
 
 _OPENINGS = 8
 _TOOL_QUOTES = 3
@@ -34,15 +36,18 @@ def quotations(turn: Turn) -> list[Quote]:
     return choose_quotes(turn.question, evidence[: turn.context.top_k], score) if strong else []
 
 
-def answers_the_question(turn: Turn, answer: str) -> bool:
+def answers_the_question(turn: Turn, answer: str, citations: list[Citation]) -> bool:
     """A weak model copies true sentences that answer nothing, and each of them verifies."""
     if turn.state["intent"] in SURVEYS or turn.state["route"] == "tools":
         return True
-    quoted = " ".join(quote.text for quote in quotations(turn))
-    written, *rival = turn.library.logits(
-        turn.question, [strip_markers(answer), *filter(None, [quoted])]
-    )
-    return written >= (rival[0] - _BEHIND_THE_QUOTATION if rival else _LEAST_ON_WEAK_EVIDENCE)
+    quotes = [quote.text for quote in quotations(turn)]
+    if any(each.quote in quote or quote in each.quote for each in citations for quote in quotes):
+        return True
+    text, score = strip_markers(answer), turn.library.logits
+    written = max(score(turn.question, [text, *sentences(text)]))
+    if not quotes:
+        return written >= _LEAST_ON_WEAK_EVIDENCE
+    return written >= max(score(turn.question, quotes)) - _BEHIND_THE_QUOTATION
 
 
 def survey_note(turn: Turn, kind: str, count: int) -> str:

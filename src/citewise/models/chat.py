@@ -1,6 +1,8 @@
 """The chat model that the settings describe, on any OpenAI-compatible server."""
 
-from typing import Any
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from langchain_core.language_models import LanguageModelInput
@@ -8,7 +10,8 @@ from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
-from citewise.settings import Settings
+from citewise.models.failures import chat_error
+from citewise.settings import Settings, revealed
 
 _REASONING = "reasoning_content"
 # Providers refuse each other's switches. A server of one's own gets Ollama's and llama.cpp's.
@@ -23,6 +26,15 @@ _THINKING_OFF: dict[str, dict[str, Any]] = {
 
 class CompatibleChat(ChatOpenAI):
     """Keeps `reasoning_content`, without which DeepSeek refuses a replayed tool call."""
+
+    async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
+        try:
+            async with aclosing(cast(Any, super()._astream(*args, **kwargs))) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+        except Exception as error:  # noqa: BLE001 - Its text may repeat the key, and is traced.
+            key = self.openai_api_key
+            raise chat_error(error, revealed(key) if isinstance(key, SecretStr) else None) from None
 
     def _convert_chunk_to_generation_chunk(
         self,

@@ -29,7 +29,7 @@ async def _verify_written(turn: Turn, draft: Draft) -> None:
     if checked.removed:
         turn.warn(f"{checked.removed} of {written} sentences were removed as unsupported.")
     if bool(checked.citations) and await asyncio.to_thread(
-        answers_the_question, turn, checked.answer
+        answers_the_question, turn, checked.answer, checked.citations
     ):
         if draft.missing and turn.state["intent"] not in ("summary", "each"):
             turn.warn("The model says that the sources answer only a part of the question.")
