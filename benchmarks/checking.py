@@ -4,6 +4,7 @@ python benchmarks/checking.py DATA_FOLDER...   (docs/quality.md gives the format
 """
 
 import argparse
+import json
 import random
 import re
 from collections import Counter, defaultdict
@@ -104,17 +105,21 @@ ALTERATIONS: dict[str, Alteration] = {
 }
 
 
-def cases(data: Path) -> Iterator[Case]:
+def cases(data: Path, written: dict[str, str]) -> Iterator[Case]:
     embedder = LocalEmbedder(Settings(), LoggedProgress())
     corpus = {record["id"]: record for record in read_records(data / "corpus.jsonl")}
     elsewhere = " ".join(record["text"] for record in list(corpus.values())[:40])
     for question in read_records(data / "questions.jsonl"):
+        if written and question["id"] not in written:
+            continue
         passages = []
         for name in dict.fromkeys(evidence["doc"] for evidence in question["evidence"]):
             text = f"# {corpus[name]['title']}\n\n{corpus[name]['text']}"
             document = read_document(f"{name}.md", text.encode())
             passages += chunk(document, embedder.count_tokens, embedder.max_passage_tokens)
-        for row in take_apart(question["answers"][0]) if passages else []:
+        for row in (
+            take_apart(written.get(question["id"]) or question["answers"][0]) if passages else []
+        ):
             for claim in (claim for claim in row.claims if claim.kind == "sentence"):
                 yield Case(claim.text, question["question"], passages, elsewhere)
 
@@ -148,10 +153,13 @@ def report(title: str, tallies: dict[str, Counter[Verdict]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    for data in parser.parse_args().folders:
+    parser.add_argument("--written", type=Path, help="JSON from question id to an answer to check")
+    arguments = parser.parse_args()
+    written = json.loads(arguments.written.read_bytes()) if arguments.written else {}
+    for data in arguments.folders:
         chance = random.Random(0)
         tallies: dict[str, Counter[Verdict]] = defaultdict(Counter)
-        for case in cases(data):
+        for case in cases(data, written):
             verdict = case.verdict(case.sentence).verdict
             tallies["as written"][verdict] += 1
             # Altering a sentence that was stopped anyway would flatter the figures.

@@ -24,3 +24,10 @@ def test_an_empty_variable_counts_as_unset(monkeypatch):
     monkeypatch.setenv("QDRANT_URL", "")
     monkeypatch.setenv("CITEWISE_DOCS", "")
     assert (Settings().qdrant_url, Settings().docs) == (None, None)
+
+
+def test_an_argument_outranks_the_environment(monkeypatch):
+    monkeypatch.setenv("QDRANT_URL", "http://environment.example")
+    monkeypatch.setenv("CITEWISE_MODEL", "environment")
+    settings = Settings(qdrant_url=None, model="given")
+    assert (settings.qdrant_url, settings.model) == (None, "given")

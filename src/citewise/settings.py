@@ -59,16 +59,8 @@ class Settings(BaseSettings):
 
     def __init__(self, **values: Any) -> None:
         values = _saved_defaults(values) | values
-        # Under its variable's name, an argument outranks the environment.
-        named = {
-            variable_name(k): v
-            for k, v in values.items()
-            if not variable_name(k).startswith("CITEWISE_")
-        }
         try:
-            super().__init__(
-                **{k: v for k, v in values.items() if variable_name(k) not in named} | named
-            )
+            super().__init__(**{_argument_name(field): value for field, value in values.items()})
         except ValidationError as error:
             # Pydantic's own text repeats the value, which may be a secret.
             problems = (
@@ -145,6 +137,12 @@ def variable_name(field: str) -> str:
     name = field.upper()
     foreign = name.startswith(("QDRANT_", "OPENAI_", "HF_")) or name == "TAVILY_API_KEY"
     return name if foreign else f"CITEWISE_{name}"
+
+
+def _argument_name(field: str) -> str:
+    """Pydantic knows a field that has another service's variable only by that name."""
+    variable = variable_name(field)
+    return field if variable.startswith("CITEWISE_") else variable
 
 
 def saved_settings_file() -> Path:

@@ -66,6 +66,8 @@ def test_quote_mode_follows_a_conversation(library, docs):
         ("Summarize this paper", "summary"),
         ("总结一下这篇论文", "summary"),
         ("What documents do I need for a visa?", None),
+        ("Which files does the installer change?", None),
+        ("Which articles of the treaty apply?", None),
         ("报销需要哪些文件？", None),
     ],
 )
@@ -85,3 +87,5 @@ def test_quote_mode_surveys(examples):
             "差旅报销制度.md"
         }
         assert "25 euros" in client.ask("Summarise the cost of a repair").answer
+        asked = "报销流程的主要内容是什么？"
+        assert client.ask(asked, context={"max_retries": 0}).current_query == asked

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -28,12 +29,18 @@ graph = build_graph(tools=[shoe_size])
 """
 
 
+@dataclass
+class ParentContext:
+    user: str
+
+
 def test_any_chat_model_works_and_the_graph_nests(examples):
     model = GenericFakeChatModel(messages=iter(["Sensors have a warranty of 24 months."]))
-    parent = StateGraph(MessagesState)
+    parent = StateGraph(MessagesState, context_schema=ParentContext)
     parent.add_node("documents", build_graph(model=model, library=examples))
     parent.add_edge(START, "documents")
-    output = asyncio.run(parent.compile().ainvoke({"messages": [("user", QUESTION)]}))
+    request = {"messages": [("user", QUESTION)]}
+    output = asyncio.run(parent.compile().ainvoke(request, context=ParentContext("Kim")))
     assert [m.text for m in output["messages"]] == [
         QUESTION,
         "Sensors have a warranty of 24 months. [1]",

@@ -142,3 +142,11 @@ def test_traces_arrive_before_exit_and_output_is_utf8_in_any_locale(tmp_path):
     names = {run["name"] for run in traces.finished(answer.run_id)}
     assert {"route", "retrieve", "hybrid_search", "grade", "generate", "verify"} <= names
     assert API_KEY.encode() not in b"".join(traces.bodies)
+
+
+def test_a_dotenv_in_the_current_folder_cannot_run_code(run, tmp_path):
+    write(tmp_path / "tool.py", "open('ran', 'w', encoding='utf-8')")
+    write(tmp_path / ".env", "CITEWISE_TOOLS=tool.py:x")
+    result = run("ask", "hello")
+    assert (result.exit_code, "is ignored" in result.stderr) == (0, True)
+    assert not (tmp_path / "ran").exists()

@@ -25,8 +25,8 @@ _CATALOGUE = re.compile(
 )
 _EACH = re.compile(
     rf"^(?:which|what) (?:of (?:the|my|these) )?{_DOCUMENT}s "
-    r"(?!(?:do|does|should|must|will) (?:i|we|you)\b"
-    rf"|are (?:needed|required)\b)|^有?哪(?:些|几[份篇个]){_WENDANG}[中里]?(?!需要|是必)",
+    r"(?!(?:do|does|did|should|must|will|can|were|of|are (?:needed|required))\b)"
+    rf"|^有?哪(?:些|几[份篇个]){_WENDANG}[中里]?(?!需要|是必)",
     re.I,
 )
 _SUMMARY = re.compile(
@@ -53,6 +53,13 @@ def survey_kind(question: str) -> str | None:
 def topic_of(request: str) -> str:
     """What is left of a request once "summarise this paper" is taken out."""
     return " ".join(content_words(_FILLER.sub(" ", _SUMMARY.sub(" ", request))))
+
+
+def is_an_order(request: str) -> bool:
+    """As against a question that merely mentions a summary."""
+    return (
+        re.match(r"(?:please |请|帮我)*(?:summari[sz]e|总结|概括|概述)", request, re.I) is not None
+    )
 
 
 def condition_of(question: str) -> str:

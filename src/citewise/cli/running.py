@@ -11,13 +11,15 @@ from typing import NoReturn
 import typer
 from dotenv import dotenv_values
 
-from citewise.cli.rendering import show_error
+from citewise.cli.rendering import show_error, show_warning
 from citewise.documents.decoding import decode
 from citewise.errors import CitewiseError, SettingsError, UnreadableFileError, UsageError
 
 DONE, FAILED, WRONG_USAGE, SOME_FILES_UNREAD = 0, 1, 2, 3
 
 _OUR_VARIABLES = ("CITEWISE_", "QDRANT_", "LANGSMITH_", "HF_", "OPENAI_", "TAVILY_")
+# The current folder may be one that was downloaded.
+_RUN_CODE = ("CITEWISE_TOOLS", "CITEWISE_CONFIG")
 _TRACE_FLUSH_SECONDS = 15
 
 
@@ -53,7 +55,9 @@ def _load_dotenv() -> None:
     except (OSError, UnreadableFileError) as error:
         raise SettingsError(f"Cannot read {file.absolute()}: {error}.") from error
     for name, value in values.items():
-        if value and name.startswith(_OUR_VARIABLES):
+        if value and name.upper() in _RUN_CODE:
+            show_warning(f"{name} in .env is ignored, as it runs code. Set it in your shell.")
+        elif value and name.startswith(_OUR_VARIABLES):
             os.environ.setdefault(name, value)
 
 

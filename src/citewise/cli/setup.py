@@ -66,7 +66,7 @@ def _ask_for_model() -> dict[str, Any]:
         name := _ask(f"Chat model provider ({names}, or none)", "none").lower()
     ) not in PROVIDERS:
         if name == "none":
-            return {}
+            return {"model": None}
     provider = PROVIDERS[name]
     chosen: dict[str, Any] = {
         "openai_base_url": _ask("Address", provider.url or None),

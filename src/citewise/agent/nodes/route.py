@@ -37,7 +37,9 @@ async def route(turn: Turn) -> None:
 
 
 def _reset(turn: Turn, asked: str) -> None:
-    context, settings = turn.runtime.context or Context(), turn.library.settings
+    # As a subgraph it inherits its parent's context, of any type; fields of our names apply.
+    context = Context.model_validate(turn.runtime.context or {}, from_attributes=True)
+    settings = turn.library.settings
     options = context.model_dump(exclude_defaults=True)
     options["documents_only"] = context.documents_only or settings.documents_only
     wants_web = context.web_fallback or settings.web_fallback

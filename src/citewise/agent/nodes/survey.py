@@ -9,7 +9,7 @@ from citewise.agent.fallback import survey_note
 from citewise.agent.nodes.indexing import wait_for_indexing
 from citewise.agent.nodes.step import finish
 from citewise.agent.replies import reply
-from citewise.agent.surveys import check_each, document_meant, spread, topic_of
+from citewise.agent.surveys import check_each, document_meant, is_an_order, spread, topic_of
 from citewise.agent.turn import Turn
 from citewise.agent.writing import Draft, batches_for, write
 from citewise.answer import Citation
@@ -88,7 +88,8 @@ async def _open_document(turn: Turn, documents: list[Entry]) -> None:
     elif topic := topic_of(
         turn.question
     ):  # "Summarise the rules on returns" is an ordinary question.
-        turn.set(intent="documents", question=topic, queries=[{"text": topic}])
+        question = topic if is_an_order(turn.question) else turn.question
+        turn.set(intent="documents", question=question, queries=[{"text": question}])
     else:
         examples = ", ".join(entry.source for entry in documents[:_EXAMPLES])
         finish(turn, "unknown", without_markers(reply("which_document", turn.question, examples)))
