@@ -58,7 +58,7 @@ def test_init_saves_only_what_it_has_tried(run, provider, reply, status):
     if status:
         assert ("key was refused" in result.stderr, Settings().model) == (True, None)
     else:
-        assert (Settings().model, Settings().hf_endpoint) == ("deepseek-chat", mirror)
+        assert (Settings().model, Settings().hf_endpoint) == ("deepseek-v4-flash", mirror)
         assert sys.platform == "win32" or saved_settings_file().stat().st_mode & 0o077 == 0
 
 

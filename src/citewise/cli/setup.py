@@ -29,7 +29,7 @@ class Provider:
 
 PROVIDERS = {
     "openai": Provider("https://api.openai.com/v1", "gpt-4.1-mini"),
-    "deepseek": Provider("https://api.deepseek.com/v1", "deepseek-chat"),
+    "deepseek": Provider("https://api.deepseek.com/v1", "deepseek-v4-flash"),
     "qwen": Provider("https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-plus"),
     "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-flash"
@@ -39,7 +39,7 @@ PROVIDERS = {
     "other": Provider("", None),
 }
 
-_HOSTED_CONTEXT_TOKENS = 16_000
+_HOSTED_SIZES = {"context_tokens": 16_000, "reply_tokens": 8192}  # Room to think, too.
 
 
 def init() -> int:
@@ -78,7 +78,7 @@ def _ask_for_model() -> dict[str, Any]:
         key = typer.prompt("API key", default="", hide_input=True, show_default=False, err=True)
         chosen["openai_api_key"] = key.strip() or None
     if provider.hosted and provider.url:
-        chosen["context_tokens"] = _HOSTED_CONTEXT_TOKENS
+        chosen |= _HOSTED_SIZES
     return chosen
 
 
