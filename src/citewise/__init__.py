@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from citewise.conversations.sessions import session_thread_id
     from citewise.errors import CitewiseError
     from citewise.library.library import Library
-    from citewise.library.report import IngestReport
+    from citewise.library.report import DocumentInfo, IngestReport
     from citewise.settings import Settings
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Citation",
     "CitewiseError",
     "Client",
+    "DocumentInfo",
     "Draft",
     "IngestReport",
     "Library",
@@ -51,7 +52,7 @@ _MODULES = {
     "client.connecting": ("aconnect", "connect"),
     "errors": ("CitewiseError",),
     "library.library": ("Library",),
-    "library.report": ("IngestReport",),
+    "library.report": ("DocumentInfo", "IngestReport"),
     "settings": ("Settings",),
 }
 

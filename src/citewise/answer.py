@@ -10,24 +10,39 @@ Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
 Route = Literal["rag", "chat", "tools"]
 
 
-class Citation(BaseModel):
+def place_in(source: str, page: int | None, sheet: str | None, row: int | None) -> str:
+    unit = "slide" if source.lower().endswith(".pptx") else "page"
+    parts = source, page and f"{unit} {page}", sheet and f"sheet {sheet}", row and f"row {row}"
+    return ", ".join(str(part) for part in parts if part)
+
+
+class Located(BaseModel):
+    source: str = Field(description="The file's path, relative to the folder that was ingested.")
+    page: int | None = Field(default=None, description="Or slide, from 1; null if it has none.")
+    sheet: str | None = None
+    row: int | None = Field(default=None, description="The first, as a spreadsheet numbers it.")
+    heading: str = Field(default="", description="The headings above it, joined by ' > '.")
+    revision: str = Field(default="", description="SHA-256 of the file as it was indexed.")
+    document: str | None = Field(default=None, description="The document's id in its collection.")
+    collection: str | None = None
+
+    @property
+    def place(self) -> str:
+        return place_in(self.source, self.page, self.sheet, self.row)
+
+
+class Citation(Located):
     """The words behind one `[n]` marker."""
 
     n: int
     kind: Literal["document", "web", "tool"] = "document"
-    source: str = Field(description="The file's path, relative to the folder that was ingested.")
-    page: int | None = Field(default=None, description="From 1; null where a format has no pages.")
-    heading: str = Field(default="", description="The headings above the quote, joined by ' > '.")
     quote: str = Field(description="Verbatim from the source.")
-    revision: str = Field(default="", description="SHA-256 of the file that was quoted.")
+    header: str = Field(default="", description="For table rows: the caption and column names.")
 
 
-class Passage(BaseModel):
+class Passage(Located):
     """A piece of a document, and how well it answers the question."""
 
-    source: str
-    page: int | None = None
-    heading: str = ""
     text: str
     score: float = Field(description="0 to 1.")
 

@@ -53,6 +53,10 @@ class StillIndexingError(CitewiseError):
     code = "still_indexing"
 
 
+class StoppedError(CitewiseError):
+    code = "stopped"
+
+
 class FolderInUseError(CitewiseError):
     code = "folder_in_use"
 

@@ -10,10 +10,12 @@ import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from citewise.errors import SettingsError
+from citewise.errors import SettingsError, UsageError
 
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+
+_COLLECTION_RULE = "use up to 64 letters, digits, hyphens and underscores"
 
 CommaList = Annotated[tuple[str, ...], NoDecode]
 
@@ -88,9 +90,8 @@ class Settings(BaseSettings):
     @field_validator("collection")
     @classmethod
     def _safe_as_folder_name(cls, name: str) -> str:
-        plain = name.replace("-", "").replace("_", "")
-        if not (plain.isalnum() and len(name) <= 64):
-            raise ValueError("use up to 64 letters, digits, hyphens and underscores")
+        if not _is_collection_name(name):
+            raise ValueError(_COLLECTION_RULE)
         return name
 
     @field_validator("qdrant_url", "embedder_url", "hf_endpoint", "openai_base_url", "tavily_url")
@@ -131,6 +132,16 @@ class Settings(BaseSettings):
             return json.loads(value) if isinstance(value, str) else value
         except ValueError:
             raise ValueError('give a JSON object, such as {"temperature": 0}') from None
+
+
+def checked_collection(name: str) -> str:
+    if not _is_collection_name(name):
+        raise UsageError(f"That cannot name a collection: {_COLLECTION_RULE}.")
+    return name
+
+
+def _is_collection_name(name: str) -> bool:
+    return name.replace("-", "").replace("_", "").isalnum() and len(name) <= 64
 
 
 def variable_name(field: str) -> str:

@@ -11,7 +11,6 @@ from langgraph.checkpoint.memory import InMemorySaver
 from citewise import Answer, Library, Settings, build_graph, connect
 from citewise.agent.quoting import Quote
 from citewise.agent.state import OutputState
-from citewise.errors import UsageError
 from tests.support.loopback import refusing
 from tests.support.paths import EXAMPLES, write
 
@@ -160,7 +159,7 @@ def test_a_question_waits_for_the_folder_being_indexed(docs):
         Library(progress=lambda update: release.wait()) as library,
         connect(library=library) as client,
     ):
-        library.ingest_in_background(docs)
+        library.upkeep.follow(docs, library.sync, "citewise")
         for event in client.stream("How long is the warranty?"):
             if "waiting" in getattr(event, "detail", ""):
                 release.set()
@@ -168,7 +167,7 @@ def test_a_question_waits_for_the_folder_being_indexed(docs):
 
 
 def test_a_failed_background_ingest_is_not_passed_off_as_an_empty_library(library, docs):
-    assert isinstance(library.ingest_in_background(docs / "typo").exception(), UsageError)
+    library.upkeep.follow(docs / "typo", library.sync, "citewise")
     assert "typo" in run(library, "How long is the warranty?")[0].error.message
     library.ingest(write(docs / "a.md", "The warranty lasts two years."))
     answer, _ = run(library, "How long is the warranty?")

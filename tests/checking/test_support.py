@@ -75,12 +75,12 @@ def test_verdicts(source, claim, verdict):
     assert support.verdict == verdict, support.reason
 
 
-def test_the_quote_is_the_supporting_sentence_or_the_row_under_its_header():
+def test_the_quote_is_the_supporting_sentence_or_row():
     assert (
         check("Base stations have 36 months.", WARRANTY).quote
         == "Base stations are covered for 36 months."
     )
-    assert check("Sales in 2023 were 3,128.", TABLE).quote.startswith("| Item |")
+    assert check("Sales in 2023 were 3,128.", TABLE).quote == "| Sales | 3,128 | 3,190 |"
 
 
 def test_a_title_can_supply_a_name_but_a_question_only_a_doubt():

@@ -3,22 +3,14 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
 
 from citewise import Answer
-from citewise.cli.app import app
 from tests.support.loopback import refusing
 from tests.support.paths import EXAMPLES, write
 from tests.support.servers import citewise
 from tests.support.traces import API_KEY, receiving_traces
 
 WARRANTY = "The warranty lasts two years."
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *words: CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
 
 
 def test_help_imports_nothing_heavy():
@@ -55,7 +47,7 @@ def test_ingest_names_unread_files_and_exits_with_3(run, docs):
 
 
 def test_search_shows_scores(run, docs):
-    assert "library is empty" in run("search", "warranty").stderr
+    assert "Add documents" in run("search", "warranty").stderr
     assert run("ingest", write(docs / "a.md", WARRANTY)).exit_code == 0
     [passage] = json.loads(run("search", "warranty", "--json").stdout)["passages"]
     assert run("search", "warranty").stdout == f"{passage['score']:.2f} a.md\n     {WARRANTY}\n"

@@ -2,12 +2,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewise.documents.chunking import chunk, labelled, windows
-from citewise.documents.document import Block, Document, Heading
+from citewise.documents.document import Block, Document, Heading, Row, Table
 from citewise.text.sentences import sentences
 
 
 def words(text):
     return len(text.split())
+
+
+def letters(text):
+    return len("".join(text.split()))
 
 
 def test_passages_carry_their_heading_path_and_page():
@@ -42,12 +46,12 @@ paragraphs = st.text(alphabet="abc 中文。.,，\nA", max_size=300).map(lambda 
 
 @given(st.lists(paragraphs, max_size=5), st.text("T ", max_size=60), st.integers(16, 80))
 def test_no_word_is_lost_or_doubled_and_passages_fit(texts, title, limit):
-    chunks = chunk(Document([Block(text) for text in texts], title), len, limit)
+    chunks = chunk(Document([Block(text) for text in texts], title), letters, limit)
     kept = filter(str.isalnum, "".join(c.text for c in chunks))
     assert list(kept) == list(filter(str.isalnum, "".join(texts)))
     for piece in chunks:
-        fits = len(labelled(piece.label, piece.text)) <= limit + 1
-        assert fits or (len(piece.text) <= 3 * limit and len(sentences(piece.text)) <= 2)
+        fits = letters(labelled(piece.label, piece.text)) <= limit
+        assert fits or (letters(piece.text) <= 3 * limit and len(sentences(piece.text)) <= 2)
 
 
 @given(paragraphs, st.integers(4, 40))
@@ -55,3 +59,35 @@ def test_windows_fit_and_cover_the_text(text, budget):
     parts = windows(text, len, budget)
     assert max(map(len, parts)) <= budget
     assert "".join("".join(parts).split()) == "".join(text.split())
+
+
+@given(paragraphs, st.integers(16, 80))
+def test_passages_are_slices_of_their_block_in_order(text, limit):
+    offset = 0
+    for piece in chunk(Document([Block(text)]), letters, limit):
+        for part in piece.text.split("\n\n"):
+            start = text.index(part, offset)
+            assert not any(map(str.isalnum, text[offset:start]))
+            offset = start + len(part)
+    assert offset == len(text)
+
+
+@given(st.lists(st.integers(1, 12), min_size=1, max_size=60), st.integers(12, 40))
+def test_every_part_of_a_table_has_its_top_and_every_row_is_in_one(sizes, limit):
+    rows = [Row(f"| {'x ' * size}|", number=n) for n, size in enumerate(sizes, start=2)]
+    chunks = chunk(Document([Table(rows, "| a |\n|-|", "In euros", "Sheet")]), words, limit)
+    top = "In euros\n\n| a |\n|-|\n"
+    assert all(c.text.startswith(top) and c.sheet == "Sheet" for c in chunks)
+    placed = [
+        pair for c in chunks for pair in zip(c.text[len(top) :].split("\n"), c.rows, strict=True)
+    ]
+    assert placed == [(row.text, row.number) for row in rows]
+    assert all((c.share is None) == (len(chunks) == 1) for c in chunks)
+
+
+def test_a_row_too_long_for_a_passage_keeps_its_column_names():
+    row = Row(f"| Pump | {'It hums. ' * 60}| 7 |", number=2)
+    chunks = chunk(Document([Table([row], "| Name | Notes | Price |\n|-|-|-|")]), words, 20)
+    assert chunks[0].text.startswith("Name: Pump, Notes: It hums.")
+    assert chunks[-1].text.endswith("Price: 7.")
+    assert {c.rows for c in chunks} == {(2,)}

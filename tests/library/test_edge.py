@@ -44,8 +44,8 @@ def test_an_engine_that_died_is_started_again_with_its_data(home):
 def test_threads_each_get_their_own_reply(examples):
     queries = ["warranty", "番茄", "PPR-9087", "refund"] * 4
     with ThreadPoolExecutor(8) as pool:
-        together = list(pool.map(lambda query: examples.hits(query, 3), queries))
-    assert together == [examples.hits(query, 3) for query in queries]
+        together = list(pool.map(lambda query: examples.view().hits(query, 3), queries))
+    assert together == [examples.view().hits(query, 3) for query in queries]
 
 
 def test_a_home_that_cannot_be_made_is_explained(tmp_path):

@@ -1,12 +1,14 @@
 import os
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from langchain_qdrant import RetrievalMode
 
 from citewise import Library, Settings
 from citewise.errors import CitewiseError, StoreError, UsageError
+from citewise.library.priority import Priority
 from citewise.models.encoder import Encoder
 from tests.support.loopback import serving
 from tests.support.paths import write
@@ -25,8 +27,8 @@ def test_the_end_of_a_long_passage_counts_in_its_dense_vector(library, docs, lan
     for name, last in (("a", filler), ("b", filler), ("c", ending), ("d", filler)):
         write(docs / name / "notes.md", joint.join([*[filler] * 19, last]))
     library.ingest(docs)
-    [(best, _), *_] = library._store.nearest(
-        "Where do penguins swim?", RetrievalMode.DENSE, 20, set()
+    [(best, _), *_] = library.store().passages.nearest(
+        "Where do penguins swim?", RetrievalMode.DENSE, 20
     )
     assert best.text.endswith(ending)
 
@@ -64,7 +66,7 @@ def test_a_file_name_that_is_not_utf8_is_indexed_once(library, docs):
     assert library.search("text")[0].model_dump_json()
 
 
-def test_closing_stops_a_background_ingest_and_the_next_one_finishes(docs):
+def test_closing_stops_an_ingest_and_the_next_one_finishes(docs):
     for n in range(3):
         write(docs / f"{n}.md", "Text.")
     started = threading.Event()
@@ -73,13 +75,49 @@ def test_closing_stops_a_background_ingest_and_the_next_one_finishes(docs):
         started.set()
         library._closing.wait()
 
-    with Library(progress=wait_for_close) as library:
-        ingest = library.ingest_in_background(docs)
+    with ThreadPoolExecutor() as pool, Library(progress=wait_for_close) as library:
+        ingest = pool.submit(library.ingest, docs)
         started.wait()
     with pytest.raises(CitewiseError, match="stopped"):
         ingest.result()
     with Library() as library:
         assert library.ingest(docs).added == 3
+
+
+def test_collections_stay_apart(library, docs):
+    library.ingest(write(docs / "a.md", "Apples."), collection="fruit")
+    library.ingest(write(docs / "b.md", "Bolts."), collection="五金")
+    assert library.collections() == ["fruit", "五金"]
+    assert [p.text for p in library.search("anything", collection="fruit")] == ["Apples."]
+    assert library.search("anything") == []
+    with pytest.raises(UsageError, match="cannot name a collection"):
+        library.search("anything", collection="../fruit")
+
+
+def test_a_failed_file_is_listed_until_it_is_mended_or_gone(library, docs):
+    file = write(docs / "a.docx", "not a document")
+    library.ingest(docs)
+    [document] = library.documents()
+    assert (document.state, "damaged" in document.error) == ("failed", True)
+    file.unlink()
+    assert (library.ingest(docs).removed, library.documents()) == (0, [])
+
+
+def test_simplified_words_find_traditional_text_and_back(library, docs):
+    write(docs / "a.md", "員工應在十五個工作日內提交報銷單。")
+    write(docs / "b.md", "灌溉系统每周检查滤网。")
+    library.ingest(docs, quick=True)
+    assert library.search("报销单")[0].text == "員工應在十五個工作日內提交報銷單。"
+    assert library.search("濾網")[0].source == "b.md"
+
+
+def test_embedding_gives_way_to_a_question():
+    priority, order = Priority(), []
+    with ThreadPoolExecutor() as pool, priority.urgent():
+        pool.submit(lambda: (priority.give_way(), order.append("embedding")))
+        threading.Event().wait(0.3)
+        order.append("question")
+    assert order == ["question", "embedding"]
 
 
 @pytest.mark.parametrize(("status", "advice"), [(401, "QDRANT_API_KEY"), (502, "QDRANT_URL")])

@@ -36,7 +36,7 @@ async def advise(turn: Turn) -> Advice:
     """The call that routes sees no passage, so no document can send a turn to the tools."""
     state, routing = turn.state, turn.state["intent"] is None
     share = turn.prompt_tokens // 5
-    documents = await asyncio.to_thread(turn.library.documents)
+    documents = await asyncio.to_thread(turn.view.documents)
     found = [passage for passage, _ in best_passages(turn.evidence, 3)]
     tools = (tool for name, tool in turn.parts.toolbox.tools.items() if name != SEARCH_DOCUMENTS)
     described = "\n".join(f"- {tool.name}: {tool.description[:200]}" for tool in tools)
@@ -71,7 +71,9 @@ def _holdings(turn: Turn, documents: list[Entry]) -> str:
     names = " and ".join(
         {"en": "English", "zh": "Chinese"}[code] for code, _ in languages.most_common()
     )
-    titles = (f"- {as_data(' '.join(entry.title[:80].split()))}" for entry in shown)
+    titles = (
+        f"- {as_data(' '.join((entry.title or entry.source)[:80].split()))}" for entry in shown
+    )
     return "\n".join([f"{len(documents)} documents, in {names or 'no language'}", *titles])
 
 

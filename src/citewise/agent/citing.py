@@ -8,7 +8,7 @@ from citewise.answer import Citation
 from citewise.library.records import StoredPassage
 from citewise.text.language import HAN
 from citewise.text.sentences import LIST_ITEM, sentences
-from citewise.text.tables import is_table_row
+from citewise.text.tables import is_table_row, top_of_table
 
 _CODE_OR_BRACKETED_NUMBER = re.compile(r"(```.*?```|`[^`\n]+`)|\[(\d+)\]", re.S)
 _CHINESE_WRAP = re.compile(rf"(?<=[{HAN}，。；：、])\s*\n\s*(?=[{HAN}])")
@@ -22,15 +22,8 @@ def cite(draft: list[Quote], evidence: list[Evidence]) -> list[Citation]:
 
 
 def citation(n: int, passage: StoredPassage, quote: str) -> Citation:
-    return Citation(
-        n=n,
-        kind=passage.kind,
-        source=passage.source,
-        page=passage.page,
-        heading=passage.heading,
-        quote=quote,
-        revision=passage.revision,
-    )
+    header = top_of_table(passage.text).strip() if is_table_row(quote) else ""
+    return Citation(**passage.location(quote), n=n, kind=passage.kind, quote=quote, header=header)
 
 
 def write_answer(citations: list[Citation]) -> str:
@@ -44,6 +37,9 @@ def without_markers(text: str) -> str:
 
 def _with_marker(citation: Citation) -> str:
     text, marker = without_markers(citation.quote), f"[{citation.n}]"
+    if citation.header:
+        between = "\n" if is_table_row(citation.header.rpartition("\n")[2]) else "\n\n"
+        text = without_markers(citation.header) + between + text
     lines = text.split("\n")
     if is_table_row(lines[-1]) or "```" in text:
         return f"{text}\n\n{marker}"

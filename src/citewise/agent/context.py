@@ -13,6 +13,14 @@ def _prompt(default: str, node: str, description: str) -> Any:
 
 
 class Context(BaseModel):
+    collection: str | None = Field(
+        default=None, max_length=64, description="The collection to ask, if not the server's own."
+    )
+    within: str | None = Field(
+        default=None,
+        max_length=1024,
+        description="Ask only this file or folder, named as the library lists it.",
+    )
     max_retries: int = Field(
         default=3,
         ge=0,

@@ -25,7 +25,7 @@ class Lead(BaseModel):
 
     @property
     def text(self) -> str:
-        return f"{self.passage.label}\n{self.sentence}"
+        return f"{self.passage.named_label}\n{self.sentence}"
 
 
 class Query(BaseModel):

@@ -20,7 +20,7 @@ _BEHIND_THE_QUOTATION = 2.0
 
 def quotations(turn: Turn) -> list[Quote]:
     """Empty unless the local grade alone would answer, whatever a model's grade said."""
-    evidence, score = turn.evidence, turn.library.logits
+    evidence, score = turn.evidence, turn.view.logits
     if turn.state["intent"] == "summary":
         openings = (_opening(item) for item in spread(evidence, _OPENINGS))
         quotes = [quote for quote in openings if quote]
@@ -43,7 +43,7 @@ def answers_the_question(turn: Turn, answer: str, citations: list[Citation]) -> 
     quotes = [quote.text for quote in quotations(turn)]
     if any(each.quote in quote or quote in each.quote for each in citations for quote in quotes):
         return True
-    text, score = strip_markers(answer), turn.library.logits
+    text, score = strip_markers(answer), turn.view.logits
     written = max(score(turn.question, [text, *sentences(text)]))
     if not quotes:
         return written >= _LEAST_ON_WEAK_EVIDENCE

@@ -8,7 +8,7 @@ from citewise.agent.evidence import Evidence, grade_of
 from citewise.documents.chunking import labelled
 from citewise.library.grading import Scorer, in_context
 from citewise.library.records import StoredPassage
-from citewise.text.excerpts import Excerpt, excerpts
+from citewise.text.excerpts import Excerpt, likely_excerpts
 
 _MAX_PASSAGES = 3
 _MAX_EXCERPTS = 2
@@ -35,7 +35,7 @@ class _Candidate:
     def as_read(self, question: str) -> str:
         passage, lead = self.evidence.passage, self.evidence.lead
         if lead:
-            return f"{lead.text}\n{labelled(passage.label, self.excerpt.focus)}"
+            return f"{lead.text}\n{labelled(passage.named_label, self.excerpt.focus)}"
         return in_context(question, passage, self.excerpt.focus)
 
     def repeats(self, other: "_Candidate") -> bool:
@@ -51,7 +51,11 @@ def choose_quotes(question: str, evidence: list[Evidence], score: Scorer) -> lis
     # Two chains of reasoning side by side would read as one.
     rivals = [] if best.lead else [item for item in evidence[1:_MAX_PASSAGES] if not item.lead]
     close = [item for item in rivals if grade_of(item) >= grade_of(best) - _PASSAGE_MARGIN]
-    candidates = [_Candidate(e, part) for e in (best, *close) for part in excerpts(e.passage.text)]
+    candidates = [
+        _Candidate(item, part)
+        for item in (best, *close)
+        for part in likely_excerpts(question, item.passage.text)
+    ]
     logits = score(question, [candidate.as_read(question) for candidate in candidates])
     # A sentence is only as good as the passage around it.
     merits = [(own + grade_of(c.evidence)) / 2 for own, c in zip(logits, candidates, strict=True)]

@@ -36,9 +36,13 @@ _REPLIES = {
         "en": "These are the opening sentences of {} of the {} passages of {}.",
         "zh": "{2} 共 {1} 个段落，以上是其中 {0} 个的开头。",
     },
+    "partial": {
+        "en": "This is partial: it covers {} of the table's {} rows, "
+        "so a sum, count or ranking may be wrong.",
+        "zh": "以上只是部分内容：该表共 {1} 行，这里只涉及 {0} 行，合计、计数或排名可能不准确。",
+    },
     "searched": {"en": "Searched for: {}", "zh": "检索过：{}"},
     "nearest": {"en": "Nearest passages: {}", "zh": "最接近的段落：{}"},
-    "page": {"en": "{}, page {}", "zh": "{} 第 {} 页"},
     "separator": {"en": "; ", "zh": "；"},
 }
 
@@ -49,8 +53,9 @@ def reply(kind: str, question: str, *values: object) -> str:
 
 def unknown_reply(question: str, searched: list[str], passages: list[Passage]) -> str:
     separator = reply("separator", question)
+    chinese = language_of(question) == "zh"
     places = (
-        reply("page", question, passage.source, passage.page) if passage.page else passage.source
+        f"{passage.source} 第 {passage.page} 页" if chinese and passage.page else passage.place
         for passage in passages[:_NEAREST_SHOWN]
     )
     lines = (

@@ -20,8 +20,10 @@ def as_data(text: str) -> str:
 
 
 def source_entry(number: int, passage: StoredPassage) -> str:
-    title = " > ".join(dict.fromkeys([passage.title, *passage.headings[-2:]]))
-    return f"[{number}] {as_data(passage.source)}: {as_data(title[:200])}\n{as_data(passage.text)}"
+    title = " > ".join(filter(None, dict.fromkeys([passage.title, *passage.headings[-2:]])))[:200]
+    if passage.share:
+        title += f" (only {passage.share[1]} of the table's {passage.share[2]} rows)"
+    return f"[{number}] {as_data(passage.source)}: {as_data(title)}\n{as_data(passage.text)}"
 
 
 def sources_section(passages: list[StoredPassage], first: int = 1) -> str:

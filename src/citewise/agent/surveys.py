@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 from citewise.agent.conversation import Exchange
 from citewise.agent.evidence import Evidence, grade_of
 from citewise.library.grading import grade_hits
-from citewise.library.library import Library
 from citewise.library.records import Entry
+from citewise.library.view import View
 from citewise.text.names import mentions
 from citewise.text.terms import content_words, unmatched_words
 
@@ -80,21 +80,19 @@ def document_meant(request: str, documents: list[Entry], history: list[Exchange]
 
 
 def check_each(
-    library: Library, question: str, documents: list[Entry], seconds: float, limit: int
+    view: View, question: str, documents: list[Entry], seconds: float, limit: int
 ) -> list[Evidence]:
     """Each document's best passage, likeliest document first, until the limit or the time is up."""
     topic = condition_of(question)
-    likely = list(dict.fromkeys(hit.passage.document for hit in library.hits(topic, _WIDE_SEARCH)))
+    likely = list(dict.fromkeys(hit.passage.document for hit in view.hits(topic, _WIDE_SEARCH)))
     order = dict.fromkeys([*likely, *(document.id for document in documents)])
     deadline = time.monotonic() + seconds
     best: list[Evidence] = []
     for document in list(order)[:limit]:
         if best and time.monotonic() > deadline:
             break
-        hits = [
-            Evidence(passage=h.passage) for h in library.hits(topic, _HITS_PER_DOCUMENT, document)
-        ]
-        for hit, grade in zip(hits, grade_hits(topic, hits, library.logits), strict=True):
+        hits = [Evidence(passage=h.passage) for h in view.hits(topic, _HITS_PER_DOCUMENT, document)]
+        for hit, grade in zip(hits, grade_hits(topic, hits, view.logits), strict=True):
             hit.grade = grade
         best += sorted(hits, key=grade_of)[-1:]
     return sorted(best, key=grade_of, reverse=True)

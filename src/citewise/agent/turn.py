@@ -19,6 +19,7 @@ from citewise.agent.state import Json, State
 from citewise.agent.tools.toolbox import Toolbox
 from citewise.errors import ChatError
 from citewise.library.library import Library
+from citewise.library.view import View
 from citewise.models.replies import Reply, get_reply
 
 logger = logging.getLogger("citewise.agent")
@@ -84,6 +85,14 @@ class Turn:
     @property
     def library(self) -> Library:
         return self.parts.library
+
+    @property
+    def collection(self) -> str:
+        return self.context.collection or self.library.settings.collection
+
+    @cached_property
+    def view(self) -> View:
+        return self.library.view(self.collection, self.context.within)
 
     @property
     def budget(self) -> Budget:

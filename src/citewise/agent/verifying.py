@@ -13,6 +13,7 @@ from citewise.answer import Citation
 from citewise.checking.layout import put_together, take_apart
 from citewise.checking.support import Verdict
 from citewise.models.replies import json_in
+from citewise.text.tables import top_of_table
 from citewise.text.tokens import estimate_tokens
 
 _MOST_CLAIMS = 60
@@ -88,7 +89,10 @@ async def _settle_doubts(turn: Turn, findings: list[Finding]) -> list[Finding]:
 
 
 def _case(finding: Finding) -> str:
-    sources = (f"Source ({as_data(p.label)}): {as_data(quote)}" for p, quote in finding.quotes)
+    sources = (
+        f"Source ({as_data(passage.named_label)}): {as_data(top_of_table(passage.text) + quote)}"
+        for passage, quote in finding.quotes
+    )
     return "\n".join([*sources, f"Claim: {as_data(finding.claim.statement)}"])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from citewise.checking.quantities import Quantity, same_amount
 from citewise.checking.statement import Statement, key, read
 from citewise.text.sentences import Span, sentence_spans
-from citewise.text.tables import is_header_rule, is_table_row
+from citewise.text.tables import is_header_rule, is_table_row, top_of_table
 
 _MOST_SENTENCES = 4
 _WORDS_TO_JOIN = 2
@@ -27,7 +27,8 @@ class Window:
 
     @property
     def quote(self) -> str:
-        start = min((line.header or line.span)[0] for line in self.lines)
+        rows = [line for line in self.lines if line.header and top_of_table(self.passage)]
+        start = rows[0].span[0] if rows else min((x.header or x.span)[0] for x in self.lines)
         return self.passage[start : max(line.span[1] for line in self.lines)]
 
     @property
@@ -36,7 +37,9 @@ class Window:
 
     @property
     def headers(self) -> list[str]:
-        return list(dict.fromkeys(self.passage[slice(*x.header)] for x in self.lines if x.header))
+        headers = [self.passage[slice(*line.header)] for line in self.lines if line.header]
+        caption = top_of_table(self.passage).split("\n")[:1] if headers else []
+        return list(dict.fromkeys(filter(None, [*caption, *headers])))
 
     @property
     def quantities(self) -> list[Quantity]:

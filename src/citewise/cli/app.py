@@ -16,6 +16,14 @@ app = typer.Typer(
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Url = Annotated[str | None, typer.Option(help="Use the server at this address.")]
 Docs = Annotated[Path | None, typer.Option(help="Ingest this file or folder first.")]
+Collection = Annotated[
+    str | None, typer.Option("--collection", "-c", help="A separate set of documents, by name.")
+]
+Within = Annotated[
+    str | None,
+    typer.Option("--in", metavar="PATH", help="Only this file or folder of the library."),
+]
+Quick = Annotated[bool, typer.Option("--quick", help="Stop when keyword search is ready.")]
 Options = Annotated[
     list[str] | None,
     typer.Option(
@@ -45,19 +53,25 @@ def common(
 @app.command()
 def ingest(
     paths: Annotated[list[Path], typer.Argument(help="Files or folders.", show_default=False)],
+    quick: Quick = False,
+    collection: Collection = None,
+    url: Url = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
 ) -> None:
-    """Bring the index in line with Markdown, text and PDF files."""
-    from citewise.cli import commands, running
+    """Bring the index in line with PDF, Office, web, e-book and text files."""
+    from citewise.cli import managing, running
 
-    running.run(lambda: commands.ingest(paths, as_json), verbose)
+    target = managing.Target(url, collection)
+    running.run(lambda: managing.ingest(target, paths, quick, as_json), verbose)
 
 
 @app.command()
 def ask(
     question: Annotated[str | None, typer.Argument(help="In Chinese or English.")] = None,
     docs: Docs = None,
+    within: Within = None,
+    collection: Collection = None,
     session: Annotated[
         str | None, typer.Option(help="Continue the conversation of this name.")
     ] = None,
@@ -95,29 +109,34 @@ def ask(
     if (session is None and question is None and not batch) or (session is not None and batch):
         raise typer.BadParameter("--resume and --approve need --session, and --batch takes none")
     given = {"max_retries": max_retries, "score_threshold": score_threshold, "top_k": top_k}
-    context = _context(options, docs, url) | {k: v for k, v in given.items() if v is not None}
-    from citewise.cli import commands, conversing, running
+    context = _context(options) | {k: v for k, v in given.items() if v is not None}
+    from citewise.cli import commands, conversing, managing, running
 
-    if batch:
-        running.run(lambda: commands.ask_batch(batch, docs, url, context), verbose)
-    decision = None if approve is None else "approve" if approve else "reject"
-    request = conversing.Request(question, session, decision, context)
-    running.run(lambda: commands.ask(request, docs, url, as_json), verbose)
+    def command() -> int:
+        asking = commands.Asking(managing.Target(url, collection), docs, within, context)
+        if batch:
+            return commands.ask_batch(asking, batch)
+        decision = None if approve is None else "approve" if approve else "reject"
+        return commands.ask(asking, conversing.Request(question, session, decision, {}), as_json)
+
+    running.run(command, verbose)
 
 
 @app.command()
 def chat(
     session: Annotated[str, typer.Option(help="The conversation to continue.")] = "default",
     docs: Docs = None,
+    within: Within = None,
+    collection: Collection = None,
     url: Url = None,
     options: Options = None,
     verbose: Verbose = False,
 ) -> None:
     """Hold a conversation that is remembered across restarts."""
-    context = _context(options, docs, url)
-    from citewise.cli import commands, running
+    from citewise.cli import commands, managing, running
 
-    running.run(lambda: commands.chat(session, docs, url, context), verbose)
+    asking = managing.Target(url, collection), docs, within, _context(options)
+    running.run(lambda: commands.chat(commands.Asking(*asking), session), verbose)
 
 
 @app.command()
@@ -125,38 +144,79 @@ def init() -> None:
     """Choose a chat model and a download mirror, try them, and save them for this user."""
     from citewise.cli import running, setup
 
-    running.run(setup.init, verbose=False)
+    running.run(setup.init)
 
 
 @app.command()
 def search(
     query: Annotated[str, typer.Argument(help="A question or keywords.", show_default=False)],
     top_k: Annotated[int, typer.Option(help="How many passages to show.")] = 5,
+    within: Within = None,
+    collection: Collection = None,
     as_json: AsJson = False,
     url: Url = None,
     verbose: Verbose = False,
 ) -> None:
     """Show the passages that best match, with their scores."""
-    from citewise.cli import commands, running
+    from citewise.cli import commands, managing, running
 
-    running.run(lambda: commands.search(query, top_k, url, as_json), verbose)
+    target = managing.Target(url, collection)
+    running.run(lambda: commands.search(target, query, top_k, within, as_json), verbose)
+
+
+@app.command("list")
+def list_documents(collection: Collection = None, url: Url = None, as_json: AsJson = False) -> None:
+    """Show each document and its state."""
+    from citewise.cli import managing, running
+
+    running.run(lambda: managing.list_documents(managing.Target(url, collection), as_json))
+
+
+@app.command()
+def remove(
+    paths: Annotated[list[str], typer.Argument(help="Files or folders.", show_default=False)],
+    collection: Collection = None,
+    url: Url = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take documents out of the index. The files themselves stay."""
+    from citewise.cli import managing, running
+
+    running.run(lambda: managing.remove(managing.Target(url, collection), paths, as_json))
+
+
+@app.command()
+def rebuild(
+    quick: Quick = False, collection: Collection = None, url: Url = None, as_json: AsJson = False
+) -> None:
+    """Embed the index again, after a change of CITEWISE_EMBEDDER."""
+    from citewise.cli import managing, running
+
+    running.run(lambda: managing.rebuild(managing.Target(url, collection), quick, as_json))
+
+
+@app.command()
+def doctor(collection: Collection = None, url: Url = None, as_json: AsJson = False) -> None:
+    """Check the store, the models, the chat model and tracing, and say what to do."""
+    from citewise.cli import doctor, managing, running
+
+    running.run(lambda: doctor.doctor(managing.Target(url, collection), as_json))
 
 
 @app.command()
 def serve(
-    path: Annotated[Path | None, typer.Argument(help="A folder to index at start.")] = None,
+    path: Annotated[Path | None, typer.Argument(help="A folder to index and watch.")] = None,
+    collection: Collection = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 2024,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every request.")] = False,
 ) -> None:
     """Run the LangGraph server, for Studio, the SDK and the other commands."""
     from citewise.cli import commands, running
 
-    running.run(lambda: commands.serve(path, port, verbose), verbose=False)
+    running.run(lambda: commands.serve(path, collection, port, verbose))
 
 
-def _context(options: list[str] | None, docs: Path | None, url: str | None) -> dict[str, object]:
-    if docs and url:
-        raise typer.BadParameter("--docs indexes on this machine, so it cannot go with --url")
+def _context(options: list[str] | None) -> dict[str, object]:
     return {name: value for name, _, value in (option.partition("=") for option in options or [])}
 
 

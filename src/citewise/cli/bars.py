@@ -47,15 +47,24 @@ class Bars:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._tasks:
-            self._display.stop()
+        self.clear()
+
+    def clear(self) -> None:
+        """Take down the bars of jobs that were left unfinished."""
+        with self._lock:
+            if self._tasks:
+                self._display.stop()
+            while self._tasks:
+                self._display.remove_task(self._tasks.popitem()[1])
 
     def _draw(self, update: Update) -> None:
+        total = None if update.unit == "steps" else update.total
         if update.task not in self._tasks:
-            total = None if update.unit == "steps" else update.total
             self._tasks[update.task] = self._display.add_task(update.task, total=total, amount="")
             self._display.start()
-        self._display.update(self._tasks[update.task], completed=update.done, amount=update.amount)
+        self._display.update(
+            self._tasks[update.task], completed=update.done, total=total, amount=update.amount
+        )
         if update.finished:
             self._display.remove_task(self._tasks.pop(update.task))
             if not self._tasks:

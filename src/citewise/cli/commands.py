@@ -1,51 +1,58 @@
-"""What each command does. Each returns its exit status."""
+"""The commands that ask, search and serve. Each returns its exit status."""
 
-import json
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from citewise.answer import Answer
 from citewise.cli import rendering
 from citewise.cli.bars import Bars
 from citewise.cli.batch import read_batch
 from citewise.cli.conversing import Request, converse, take_turn
-from citewise.cli.running import DONE, FAILED, SOME_FILES_UNREAD, WRONG_USAGE
+from citewise.cli.managing import Target, as_indexed
+from citewise.cli.running import DONE, FAILED, WRONG_USAGE
 from citewise.client.base import checked_context
 from citewise.client.blocking import Client
 from citewise.client.connecting import connect
-from citewise.client.discovery import refuse_if_served
 from citewise.documents.folders import list_files
-from citewise.errors import QuestionError
+from citewise.errors import QuestionError, UsageError
 from citewise.progress import Update
 from citewise.server.launch import check_can_serve, launch
 from citewise.settings import Settings
 
-if TYPE_CHECKING:
-    from citewise.library.library import Library
-
 Context = dict[str, Any]
 
-
-def ingest(paths: list[Path], as_json: bool) -> int:
-    with Bars() as bars, _own_library(Settings(), bars) as library:
-        report = library.ingest(*paths)
-    rendering.show_file_problems(report)
-    if as_json:
-        _print_json(report.model_dump())
-    else:
-        rendering.show_report(report, rendering.out)
-    return SOME_FILES_UNREAD if report.failed else DONE
+# Enough for a small folder. For a large one, keywords answer while vectors are missing.
+_EMBED_BEFORE_ASKING_SECONDS = 30
 
 
-def ask(request: Request, docs: Path | None, url: str | None, as_json: bool) -> int:
-    checked_context(request.context)
-    with Bars() as bars, _client(docs, url, bars) as client:
+@dataclass(frozen=True)
+class Asking:
+    target: Target
+    docs: Path | None
+    within: str | None
+    context: Context
+
+    def __post_init__(self) -> None:
+        checked_context(self.context)
+
+    def prepare(self, client: Client, embed_seconds: float | None) -> Context:
+        """Ingest `docs`, and return the run context."""
+        if self.docs:
+            report = client.ingest(self.docs, quick=True)
+            rendering.show_file_problems(report)
+            rendering.show_report(report + client.embed(embed_seconds), rendering.err)
+        return self.context | ({"within": as_indexed(client, self.within)} if self.within else {})
+
+
+def ask(asking: Asking, request: Request, as_json: bool) -> int:
+    with asking.target.connected() as (client, bars):
+        request = replace(request, context=asking.prepare(client, _EMBED_BEFORE_ASKING_SECONDS))
+        bars.clear()
         answer = take_turn(client, request, can_prompt=sys.stdin.isatty() and not as_json)
     if as_json:
-        _print_json(answer.model_dump())
+        rendering.show_json(answer.model_dump())
     else:
         rendering.show_answer(answer)
     if answer.pending:
@@ -54,24 +61,25 @@ def ask(request: Request, docs: Path | None, url: str | None, as_json: bool) -> 
     return _exit_status(answer)
 
 
-def chat(session: str, docs: Path | None, url: str | None, context: Context) -> int:
-    checked_context(context)
-    with Bars() as bars, _client(docs, url, bars) as client:
+def chat(asking: Asking, session: str) -> int:
+    with asking.target.connected() as (client, bars):
+        context = asking.prepare(client, _EMBED_BEFORE_ASKING_SECONDS)
+        bars.clear()
         converse(client, session, context)
     return DONE
 
 
-def ask_batch(file: Path, docs: Path | None, url: str | None, context: Context) -> int:
-    checked_context(context)
+def ask_batch(asking: Asking, file: Path) -> int:
     lines = read_batch(file)
     failures: dict[str, None] = {}
-    with Bars() as bars, _client(docs, url, bars) as client:
+    with asking.target.connected() as (client, bars):
+        context = asking.prepare(client, None)
         for done, line in enumerate(lines):
             bars(Update("Answering", done, len(lines), "questions"))
             answer = client.ask(line.question, history=line.history or (), context=context)
             with bars.paused():
-                _print_json({"id": line.id} | answer.model_dump())
-            if _exit_status(answer) == FAILED:
+                rendering.show_json({"id": line.id} | answer.model_dump())
+            if answer.error and answer.error.code != QuestionError.code:
                 failures[answer.answer] = None
         bars(Update("Answering", len(lines), len(lines), "questions"))
     for message in failures:
@@ -79,58 +87,34 @@ def ask_batch(file: Path, docs: Path | None, url: str | None, context: Context) 
     return FAILED if failures else DONE
 
 
-def search(query: str, limit: int, url: str | None, as_json: bool) -> int:
-    with Bars() as bars, _client(None, url, bars) as client:
-        passages = client.search(query, limit)
+def search(target: Target, query: str, limit: int, within: str | None, as_json: bool) -> int:
+    with target.connected() as (client, _):
+        passages = client.search(query, limit, within=within and as_indexed(client, within))
     if not passages:
-        rendering.show_warning("The library is empty. Add documents with `citewise ingest PATH`.")
+        rendering.show_warning("Nothing was found. Add documents with `citewise ingest PATH`.")
     if as_json:
-        _print_json({"passages": [passage.model_dump() for passage in passages]})
+        rendering.show_json({"passages": [passage.model_dump() for passage in passages]})
     else:
         rendering.show_passages(passages)
     return DONE
 
 
-def serve(path: Path | None, port: int, verbose: bool) -> int:
-    settings = Settings(docs=path) if path else Settings()
+def serve(path: Path | None, collection: str | None, port: int, verbose: bool) -> int:
+    from citewise.library.library import Library  # Seconds to import, and clients need none.
+
+    given = {"docs": path, "collection": collection}
+    settings = Settings(**{name: value for name, value in given.items() if value})
     if settings.docs:
         list_files(settings.docs)  # A mistyped path stops here, not in the server's log.
     check_can_serve(settings, port)
-    with Bars() as bars, _own_library(settings, bars) as library:
+    with Bars() as bars, Library(settings, progress=bars) as library:
         connect(library=library).close()  # Loads the tools, whose errors the server would bury.
         if not settings.qdrant_url:
             library.claim()
     launch(settings, port, verbose)
 
 
-@contextmanager
-def _client(docs: Path | None, url: str | None, bars: Bars) -> Iterator[Client]:
-    with ExitStack() as resources:
-        library = None
-        if docs:
-            library = resources.enter_context(_own_library(Settings(), bars))
-            report = library.ingest(docs)
-            rendering.show_file_problems(report)
-            rendering.show_report(report, rendering.err)
-        yield resources.enter_context(connect(url, library=library, progress=bars))
-
-
-def _own_library(settings: Settings, bars: Bars) -> "Library":
-    if not settings.qdrant_url:
-        cure = "To add documents, stop it first, or restart it as `citewise serve PATH`."
-        refuse_if_served(settings.home, cure)
-    from citewise.library.library import Library  # Seconds to import, and a server has its own.
-
-    return Library(settings, progress=bars)
-
-
 def _exit_status(answer: Answer) -> int:
     if answer.error is None:
         return DONE
-    return WRONG_USAGE if answer.error.code == QuestionError.code else FAILED
-
-
-def _print_json(value: object) -> None:
-    text = json.dumps(value, ensure_ascii=False)
-    # JSON allows these raw, but terminals act on them and line readers split at them.
-    print(rendering.UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text), flush=True)
+    return WRONG_USAGE if answer.error.code in (QuestionError.code, UsageError.code) else FAILED

@@ -1,13 +1,15 @@
 """How results look in a terminal. Text from documents is never read as markup or escapes."""
 
+import json
 import re
+from itertools import groupby
 
 from rich.console import Console
 from rich.text import Text
 
 from citewise.answer import Answer, Citation, Passage
 from citewise.client.events import Step
-from citewise.library.report import IngestReport
+from citewise.library.report import DocumentInfo, IngestReport
 
 out = Console(highlight=False)
 err = Console(stderr=True, highlight=False)
@@ -15,6 +17,7 @@ err = Console(stderr=True, highlight=False)
 # Control characters but tab and line feed, line separators, and overrides of text direction.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
+_STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
 _NEAREST_SHOWN = 3
 _EXCERPT_CHARACTERS = 200
@@ -32,12 +35,39 @@ def show_warning(message: str) -> None:
     err.print(Text.assemble(("Warning: ", "yellow"), safe(message)), soft_wrap=True)
 
 
+def show_note(message: str) -> None:
+    err.print(safe(message, "dim"), soft_wrap=True)
+
+
+def show_json(value: object) -> None:
+    text = json.dumps(value, ensure_ascii=False)
+    # JSON allows these raw, but terminals act on them and line readers split at them.
+    print(UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text), flush=True)
+
+
+def show_documents(documents: list[DocumentInfo]) -> None:
+    for root, group in groupby(sorted(documents, key=lambda d: d.root), key=lambda d: d.root):
+        out.print(safe(root, "bold"), soft_wrap=True)
+        for document in group:
+            label = Text(f"  {document.state:<9}", _STATE_STYLES[document.state])
+            size = f"{document.passages:,} passage{'' if document.passages == 1 else 's'}"
+            if document.without_vectors:
+                size += f", {document.without_vectors:,} without dense vectors"
+            notes = (safe(note, "yellow") for note in (document.error, *document.warnings) if note)
+            name = Text.assemble(safe(document.source), (f"  {size}", "dim"))
+            show_beside(out, label, name, *notes)
+
+
 def show_step(step: Step) -> None:
-    _show_beside(err, safe(f"{step.step:<8}", "dim cyan"), safe(step.detail, "dim"))
+    show_beside(err, safe(f"{step.step:<8}", "dim cyan"), safe(step.detail, "dim"))
 
 
 def show_report(report: IngestReport, console: Console) -> None:
-    written = f" ({report.passages} passages indexed)" if report.passages else ""
+    written = (
+        f" ({report.passages:,} passages, {report.embedded:,} embedded)"
+        if report.passages or report.embedded
+        else ""
+    )
     console.print(f"Documents: {report.summary}{written}.", soft_wrap=True)
 
 
@@ -66,7 +96,7 @@ def show_answer(answer: Answer) -> None:
         out.print()
     for citation in citations:
         quote = safe(f"“{citation.quote}”", "dim")
-        _show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), quote)
+        show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), quote)
     if answer.status == "unknown":
         for passage in answer.passages[:_NEAREST_SHOWN]:
             out.print()
@@ -81,13 +111,12 @@ def show_passages(passages: list[Passage]) -> None:
 
 
 def _show_passage(passage: Passage, text: Text) -> None:
-    _show_beside(out, Text(f"{passage.score:.2f}", "cyan"), _place(passage), text)
+    show_beside(out, Text(f"{passage.score:.2f}", "cyan"), _place(passage), text)
 
 
 def _place(item: Citation | Passage) -> Text:
-    page = f", page {item.page}" if item.page else ""
-    heading = f" · {item.heading}" if item.heading else ""
-    return Text.assemble(safe(item.source, "bold"), page, safe(heading))
+    heading = f" · {item.heading}" if item.heading not in ("", item.sheet) else ""
+    return Text.assemble(safe(item.source, "bold"), safe(item.place[len(item.source) :] + heading))
 
 
 def _excerpt(text: str) -> str:
@@ -95,7 +124,7 @@ def _excerpt(text: str) -> str:
     return flat if len(flat) <= _EXCERPT_CHARACTERS else f"{flat[:_EXCERPT_CHARACTERS]}…"
 
 
-def _show_beside(console: Console, label: Text, *lines: Text) -> None:
+def show_beside(console: Console, label: Text, *lines: Text) -> None:
     """A hanging indent. Piped output is not wrapped, so that it can be searched."""
     body = Text("\n").join(lines)
     indent = " " * (label.cell_len + 1)

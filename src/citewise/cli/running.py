@@ -23,7 +23,7 @@ _RUN_CODE = ("CITEWISE_TOOLS", "CITEWISE_CONFIG")
 _TRACE_FLUSH_SECONDS = 15
 
 
-def run(command: Callable[[], int], verbose: bool) -> NoReturn:
+def run(command: Callable[[], int], verbose: bool = False) -> NoReturn:
     _write_utf8()
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
     logging.getLogger("citewise").setLevel(logging.INFO if verbose else logging.WARNING)

@@ -48,7 +48,9 @@ def init() -> int:
     chosen["hf_endpoint"] = _ask("Download from", Settings().hf_endpoint)
     settings = Settings(**chosen)
     if settings.model:
-        _try_model(settings, settings.model)
+        cure = "Nothing was saved. Check the address, model and key, and run `citewise init` again."
+        try_model(settings, settings.model, cure)
+        err.print(safe(f"{settings.model} answered."))
     _try_mirror(settings.hf_endpoint.rstrip("/"))
     file = saved_settings_file()
     _save(chosen, file)
@@ -82,16 +84,12 @@ def _ask_for_model() -> dict[str, Any]:
     return chosen
 
 
-def _try_model(settings: Settings, name: str) -> None:
+def try_model(settings: Settings, name: str, cure: str) -> None:
     request = [HumanMessage("Reply with the word OK.")]
     try:
         asyncio.run(get_reply(make_chat_model(settings, name), request, settings))
     except ChatError as error:
-        raise CitewiseError(
-            f"{name} did not answer: {error}. Nothing was saved. "
-            "Check the address, model and key, and run `citewise init` again."
-        ) from error
-    err.print(safe(f"{name} answered."))
+        raise CitewiseError(f"{name} did not answer: {error}. {cure}") from error
 
 
 def _try_mirror(endpoint: str) -> None:

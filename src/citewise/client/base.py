@@ -1,10 +1,12 @@
 """The client protocol, and what both kinds of client do alike."""
 
+import os
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import ValidationError
@@ -14,11 +16,13 @@ from citewise.answer import Answer, Failure, Passage
 from citewise.client.events import Draft, Event, Message, Step, Thread
 from citewise.conversations.sessions import session_thread_id
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
+from citewise.library.places import named_once
+from citewise.library.report import DocumentInfo, IngestReport
+from citewise.settings import checked_collection
 from citewise.text.questions import well_formed
 
 Json = dict[str, Any]
-
-
+PathLike = str | os.PathLike[str]
 History = Sequence[Message | Mapping[str, Any]]
 
 
@@ -33,6 +37,9 @@ class Run:
 
 class AsyncClient(ABC):
     """Made by `aconnect`. A turn that fails gives a `failed` Answer; other calls raise."""
+
+    def __init__(self, collection: str | None) -> None:
+        self._collection = collection and checked_collection(collection)
 
     async def ask(
         self,
@@ -65,7 +72,10 @@ class AsyncClient(ABC):
                 raise UsageError("Give a thread_id or a session, not both.")
             thread_id = session_thread_id(session)
         messages = _as_input([*history, Message(role="user", content=question)])
-        run = Run(input={"messages": messages}, context=checked_context(context or {}))
+        ours = {"collection": self._collection} if self._collection else {}
+        run = Run(
+            input={"messages": messages}, context=checked_context({**ours, **(context or {})})
+        )
         return self._events(thread_id, run, well_formed(question))
 
     async def resume(self, thread_id: str, decision: Any = None) -> Answer:
@@ -97,8 +107,36 @@ class AsyncClient(ABC):
     async def delete_thread(self, thread_id: str) -> None:
         await self._delete_thread(_thread_id(thread_id))
 
+    async def ingest(self, *paths: PathLike, quick: bool = False) -> IngestReport:
+        """Bring the index in line with files and folders on this machine."""
+        report = await self._index_keywords([Path(path) for path in paths])
+        return report if quick else report + await self.embed()
+
+    async def remove(self, *names: str) -> list[DocumentInfo]:
+        """Take files or folders out of the index. The files themselves stay."""
+        documents = await self.documents()
+        chosen = {each.id: each for name in names for each in named_once(documents, name)}
+        await self._remove(list(chosen))
+        return list(chosen.values())
+
     @abstractmethod
-    async def search(self, query: str, limit: int = 5) -> list[Passage]:
+    async def embed(self, seconds: float | None = None) -> IngestReport:
+        """Wait until every passage has its dense vector, or for so many seconds."""
+
+    @abstractmethod
+    async def rebuild(self, *, quick: bool = False) -> IngestReport:
+        """Switch the collection to the embedder that the settings now name."""
+
+    @abstractmethod
+    async def documents(self) -> list[DocumentInfo]: ...
+
+    @abstractmethod
+    async def collections(self) -> list[str]: ...
+
+    @abstractmethod
+    async def search(
+        self, query: str, limit: int = 5, *, within: str | None = None
+    ) -> list[Passage]:
         """The passages that best answer the query, best first."""
 
     @abstractmethod
@@ -148,6 +186,12 @@ class AsyncClient(ABC):
     @abstractmethod
     async def _state(self, thread_id: str) -> tuple[Json, bool]:
         """The thread's values as JSON, and whether it has steps left to run."""
+
+    @abstractmethod
+    async def _index_keywords(self, paths: list[Path]) -> IngestReport: ...
+
+    @abstractmethod
+    async def _remove(self, ids: list[str]) -> None: ...
 
     @abstractmethod
     async def _delete_thread(self, thread_id: str) -> None: ...

@@ -9,8 +9,9 @@ from typing import Any, Self
 from anyio.from_thread import start_blocking_portal
 
 from citewise.answer import Answer, Passage
-from citewise.client.base import AsyncClient, History
+from citewise.client.base import AsyncClient, History, PathLike
 from citewise.client.events import Event, Message, Thread
+from citewise.library.report import DocumentInfo, IngestReport
 
 
 class Client:
@@ -56,8 +57,26 @@ class Client:
     def stream_resume(self, thread_id: str, decision: Any = None) -> Iterator[Event]:
         return self._drain(self._client.stream_resume(thread_id, decision))
 
-    def search(self, query: str, limit: int = 5) -> list[Passage]:
-        return self._portal.call(self._client.search, query, limit)
+    def search(self, query: str, limit: int = 5, *, within: str | None = None) -> list[Passage]:
+        return self._portal.call(partial(self._client.search, within=within), query, limit)
+
+    def ingest(self, *paths: PathLike, quick: bool = False) -> IngestReport:
+        return self._portal.call(partial(self._client.ingest, *paths, quick=quick))
+
+    def embed(self, seconds: float | None = None) -> IngestReport:
+        return self._portal.call(self._client.embed, seconds)
+
+    def rebuild(self, *, quick: bool = False) -> IngestReport:
+        return self._portal.call(partial(self._client.rebuild, quick=quick))
+
+    def documents(self) -> list[DocumentInfo]:
+        return self._portal.call(self._client.documents)
+
+    def collections(self) -> list[str]:
+        return self._portal.call(self._client.collections)
+
+    def remove(self, *names: str) -> list[DocumentInfo]:
+        return self._portal.call(self._client.remove, *names)
 
     def create_thread(self) -> Thread:
         return self._portal.call(self._client.create_thread)

@@ -6,7 +6,7 @@ from citewise.client.base import AsyncClient
 from citewise.client.blocking import Client
 from citewise.client.discovery import find_server
 from citewise.errors import UsageError
-from citewise.progress import Progress
+from citewise.progress import LoggedProgress, Progress
 from citewise.settings import Settings, revealed
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 def aconnect(
     url: str | None = None,
     *,
+    collection: str | None = None,
     library: "Library | None" = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
@@ -24,26 +25,33 @@ def aconnect(
     if url is not None and library is not None:
         raise UsageError("Give a url or a library, not both.")
     settings = settings or (library.settings if library else Settings())
+    if collection is None and "collection" in settings.model_fields_set:
+        collection = settings.collection  # Otherwise a server's own default applies.
     if url is None and library is None:
         url = find_server(settings.home)
     # Each kind is imported only when chosen: asking a server needs no Qdrant and no model.
     if url is not None:
         from citewise.client.remote import RemoteClient
 
-        return RemoteClient(url, revealed(settings.api_key))
+        return RemoteClient(
+            url, revealed(settings.api_key), collection, progress or LoggedProgress()
+        )
 
     from citewise.client.local import LocalClient
     from citewise.library.library import Library
 
-    return LocalClient(library or Library(settings, progress=progress), library is None)
+    return LocalClient(library or Library(settings, progress=progress), library is None, collection)
 
 
 def connect(
     url: str | None = None,
     *,
+    collection: str | None = None,
     library: "Library | None" = None,
     settings: Settings | None = None,
     progress: Progress | None = None,
 ) -> Client:
     """As `aconnect`, for code that is not async."""
-    return Client(aconnect(url, library=library, settings=settings, progress=progress))
+    return Client(
+        aconnect(url, collection=collection, library=library, settings=settings, progress=progress)
+    )

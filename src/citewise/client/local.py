@@ -6,10 +6,11 @@ Sessions are stored under CITEWISE_HOME. Other threads last until the client is 
 import asyncio
 import uuid
 from collections import defaultdict
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import AsyncExitStack, aclosing
 from datetime import UTC, datetime
-from typing import Any, cast
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -25,10 +26,14 @@ from citewise.conversations.checkpointer import open_checkpointer
 from citewise.conversations.sessions import is_session
 from citewise.errors import UnknownThreadError
 from citewise.library.library import Library
+from citewise.library.report import DocumentInfo, IngestReport
+
+Result = TypeVar("Result")
 
 
 class LocalClient(AsyncClient):
-    def __init__(self, library: Library, owns_library: bool) -> None:
+    def __init__(self, library: Library, owns_library: bool, collection: str | None) -> None:
+        super().__init__(collection)
         self._library = library
         self._passing = build_graph(library=library, checkpointer=InMemorySaver())
         self._lasting: Graph | None = None
@@ -39,8 +44,22 @@ class LocalClient(AsyncClient):
         if owns_library:
             self._resources.push_async_callback(asyncio.to_thread, library.close)
 
-    async def search(self, query: str, limit: int = 5) -> list[Passage]:
-        return await asyncio.to_thread(self._library.search, query, limit)
+    async def search(
+        self, query: str, limit: int = 5, *, within: str | None = None
+    ) -> list[Passage]:
+        return await self._in_thread(self._library.search, query, limit, within=within)
+
+    async def embed(self, seconds: float | None = None) -> IngestReport:
+        return await self._in_thread(self._library.embed, seconds)
+
+    async def rebuild(self, *, quick: bool = False) -> IngestReport:
+        return await self._in_thread(self._library.rebuild, quick=quick)
+
+    async def documents(self) -> list[DocumentInfo]:
+        return await self._in_thread(self._library.documents)
+
+    async def collections(self) -> list[str]:
+        return await asyncio.to_thread(self._library.collections)
 
     async def create_thread(self) -> Thread:
         thread = Thread(id=str(uuid.uuid4()), created_at=datetime.now(UTC))
@@ -52,6 +71,15 @@ class LocalClient(AsyncClient):
 
     async def close(self) -> None:
         await self._resources.aclose()
+
+    async def _index_keywords(self, paths: list[Path]) -> IngestReport:
+        return await self._in_thread(self._library.ingest, *paths, quick=True)
+
+    async def _remove(self, ids: list[str]) -> None:
+        await self._in_thread(self._library.remove_by_id, ids)
+
+    async def _in_thread(self, call: Callable[..., Result], *given: Any, **named: Any) -> Result:
+        return await asyncio.to_thread(call, *given, **named, collection=self._collection)
 
     async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
         graph, run_id = await self._graph_for(thread_id), uuid.uuid4()

@@ -1,7 +1,10 @@
 """The client for a running server, over langgraph-sdk."""
 
+import asyncio
+import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, cast
 
 import httpx
@@ -11,27 +14,66 @@ from langgraph_sdk.schema import Thread as SdkThread
 from citewise.answer import Passage
 from citewise.client.base import AsyncClient, Json, Run
 from citewise.client.events import Thread
+from citewise.client.uploading import upload_changes
 from citewise.conversations.sessions import is_session
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
+from citewise.library.report import DocumentInfo, IngestReport
+from citewise.progress import Progress, Update
 from citewise.settings import is_web_address, without_secrets
 from citewise.text.questions import checked_question
 
 _GRAPH = "agent"
+_WRONG_USAGE = (UsageError.code, "invalid_question", "too_large")
+_POLL_SECONDS = 0.5
+_IDS_PER_REQUEST = 1000
 
 
 class RemoteClient(AsyncClient):
-    def __init__(self, url: str, api_key: str | None) -> None:
+    def __init__(
+        self, url: str, api_key: str | None, collection: str | None, progress: Progress
+    ) -> None:
+        super().__init__(collection)
+        self._progress = progress
         if not is_web_address(url):
             raise UsageError("The server's URL needs to be in full, as in http://127.0.0.1:2024.")
         self._shown_url = without_secrets(url)
         # Unless api_key is given, if only as None, the SDK sends LANGSMITH_API_KEY to any URL.
         self._sdk = get_client(url=url, api_key=api_key)
 
-    async def search(self, query: str, limit: int = 5) -> list[Passage]:
-        request = {"query": checked_question(query), "limit": limit}
+    async def search(
+        self, query: str, limit: int = 5, *, within: str | None = None
+    ) -> list[Passage]:
+        request = {"query": checked_question(query), "limit": limit, "within": within}
         with self._explained():
-            reply = await self._sdk.http.post("/search", json=request)
+            reply = await self._call(
+                "POST", "/search", json=request | {"collection": self._collection}
+            )
             return [Passage.model_validate(passage) for passage in reply["passages"]]
+
+    async def embed(self, seconds: float | None = None) -> IngestReport:
+        deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+        total = waiting = await self._start_embedding()
+        while waiting and time.monotonic() < deadline:
+            self._progress(Update("Embedding", total - waiting, total, "passages"))
+            await asyncio.sleep(_POLL_SECONDS)
+            waiting = await self._start_embedding(report_errors=True)
+            total = max(total, waiting)
+        if total:
+            self._progress(Update("Embedding", total, total, "passages"))
+        return IngestReport(embedded=total - waiting, without_vectors=waiting)
+
+    async def rebuild(self, *, quick: bool = False) -> IngestReport:
+        waiting = await self._start_embedding(rebuild=True)
+        return IngestReport(without_vectors=waiting) if quick else await self.embed()
+
+    async def documents(self) -> list[DocumentInfo]:
+        with self._explained():
+            reply = await self._call("GET", "/documents")
+            return [DocumentInfo.model_validate(document) for document in reply["documents"]]
+
+    async def collections(self) -> list[str]:
+        with self._explained():
+            return list((await self._call("GET", "/collections"))["collections"])
 
     async def create_thread(self) -> Thread:
         with self._explained():
@@ -46,6 +88,40 @@ class RemoteClient(AsyncClient):
 
     async def close(self) -> None:
         await self._sdk.aclose()
+
+    async def _index_keywords(self, paths: list[Path]) -> IngestReport:
+        known = await self.documents()
+        report, gone = await upload_changes(paths, known, self._upload, self._progress)
+        await self._remove([document.id for document in gone])
+        removed = sum(bool(document.revision) for document in gone)
+        return report + IngestReport(removed=removed, without_vectors=await self._start_embedding())
+
+    async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
+        with self._explained():
+            # No timeout: OCR takes minutes, and the server gives up on a reader that hangs.
+            reply = await self._call("PUT", "/documents", place, content=data, timeout=None)
+            return IngestReport.model_validate(reply)
+
+    async def _remove(self, ids: list[str]) -> None:
+        with self._explained():
+            for start in range(0, len(ids), _IDS_PER_REQUEST):
+                some = ids[start : start + _IDS_PER_REQUEST]
+                await self._call("POST", "/documents/remove", json={"ids": some})
+
+    async def _start_embedding(self, rebuild: bool = False, report_errors: bool = False) -> int:
+        with self._explained():
+            reply = await self._call("POST", "/embed", {"rebuild": str(rebuild)})
+            if report_errors and (error := _sent_error(reply)):
+                raise error
+            return int(reply["without_vectors"])
+
+    async def _call(
+        self, method: str, path: str, query: dict[str, str] | None = None, **request: Any
+    ) -> Any:
+        """One of our own routes, over the SDK's connection."""
+        query = (query or {}) | ({"collection": self._collection} if self._collection else {})
+        reply = await self._sdk.http.client.request(method, path, params=query, **request)
+        return reply.raise_for_status().json()
 
     async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
         with self._explained(thread_id):
@@ -93,7 +169,7 @@ class RemoteClient(AsyncClient):
             status = error.response.status_code
             if status == httpx.codes.NOT_FOUND and thread_id:
                 raise UnknownThreadError(thread_id) from None
-            raise _sent_error(getattr(error, "body", None)) or ServerError(
+            raise _sent_error(_body_of(error)) or ServerError(
                 f"The server at {self._shown_url} answered HTTP {status}. {advice}"
             ) from None
         except httpx.HTTPError as error:
@@ -103,10 +179,17 @@ class RemoteClient(AsyncClient):
             raise ServerError(f"{self._shown_url} is not a citewise server. {advice}") from None
 
 
+def _body_of(error: httpx.HTTPStatusError) -> Any:
+    try:
+        return getattr(error, "body", None) or error.response.json()
+    except (ValueError, httpx.ResponseNotRead):
+        return None
+
+
 def _sent_error(body: Any) -> CitewiseError | None:
     match body:
         case {"error": {"code": str(code), "message": str(message)}}:
-            error = (UsageError if code == UsageError.code else CitewiseError)(message)
+            error = (UsageError if code in _WRONG_USAGE else CitewiseError)(message)
             error.code = code
             return error
     return None

@@ -1,19 +1,21 @@
-"""Cut a document into passages along headings, paragraphs and sentences."""
+"""Cut a document into passages along headings, paragraphs, sentences and table rows."""
 
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from citewise.documents.document import Block, Document, Heading
+from citewise.documents.document import Block, Document, Heading, Row, Table
 from citewise.text.sentences import Span, sentence_spans, trim
+from citewise.text.tables import tables_as_prose
 
 CountTokens = Callable[[str], int]
 
 _LABEL_SHARE = 0.25
-# Half a sentence can drop its condition or its "not", so a long one may overrun its passage.
-_SENTENCE_OVERRUN = 3
+# Half a sentence can drop its condition or its "not", and half a table its total. Either may
+# overrun a passage by this factor to stay whole.
+_OVERRUN = 3
 # Where to cut a sentence that is too long for one passage, best first.
 _CUTS = tuple(map(re.compile, (r"[;；]|\n", r"[,:]\s|[，：]", r"、|\s")))
 
@@ -22,8 +24,11 @@ _CUTS = tuple(map(re.compile, (r"[;；]|\n", r"[,:]\s|[，：]", r"、|\s")))
 class Chunk:
     text: str
     headings: tuple[str, ...]
-    page: int | None
     label: str  # The title and headings, shortened, which models read before the text.
+    page: int | None = None
+    sheet: str | None = None
+    rows: tuple[int, ...] = ()  # The sheet's numbers for the last lines of the text.
+    share: tuple[int, int, int] | None = None  # Of a long table: rows before, here and in all.
 
 
 def labelled(label: str, text: str) -> str:
@@ -33,37 +38,41 @@ def labelled(label: str, text: str) -> str:
 def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk]:
     """Passages of `max_tokens` with their label, or of one sentence; within a section and page."""
     chunks: list[Chunk] = []
-    for (headings, page), group in groupby(_placed_blocks(document), key=lambda pair: pair[0]):
+    for headings, parts in _sections(document):
         label = _label(document.title, headings, count, int(max_tokens * _LABEL_SHARE))
-        budget = max_tokens - count(label)
-        pieces = [piece for _, block in group for piece in _split(block.text, count, budget)]
-        chunks += (
-            Chunk(text, headings, page, label)
-            for text in _merge(pieces, count, budget)
-            if any(map(str.isalnum, text))
-        )
-    return chunks
+        blank, budget = Chunk("", headings, label), max_tokens - count(label)
+        for _, group in groupby(parts, lambda p: [p.page] if isinstance(p, Block) else id(p)):
+            first, *others = group
+            if isinstance(first, Table):
+                chunks += _table_chunks(first, replace(blank, sheet=first.sheet), count, budget)
+            else:
+                blocks = (block for block in (first, *others) if isinstance(block, Block))
+                pieces = [piece for block in blocks for piece in _split(block.text, count, budget)]
+                chunks += (replace(blank, text=t, page=first.page) for t in _merge(pieces, budget))
+    return [each for each in chunks if any(map(str.isalnum, each.text))]
 
 
 def windows(text: str, count: CountTokens, budget: int) -> list[str]:
     """The text in parts that each fit the budget."""
-    return [text[start:end] for start, end in _fit(text, (0, len(text)), count, budget)]
+    return [text[slice(*span)] for span, _ in _fit(text, (0, len(text)), count, budget)]
 
 
-def _placed_blocks(
-    document: Document,
-) -> Iterator[tuple[tuple[tuple[str, ...], int | None], Block]]:
+def _sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Block | Table]]]:
     above: list[Heading] = []
-    for part in document.parts:
-        if isinstance(part, Heading):
-            above = [*(heading for heading in above if heading.level < part.level), part]
-        else:
-            yield (tuple(heading.text for heading in above if heading.text), part.page), part
+    for _, group in groupby(document.parts, key=lambda part: isinstance(part, Heading)):
+        content: list[Block | Table] = []
+        for part in group:
+            if isinstance(part, Heading):
+                above = [*(heading for heading in above if heading.level < part.level), part]
+            else:
+                content.append(part)
+        if content:
+            yield tuple(heading.text for heading in above if heading.text), content
 
 
 def _label(title: str, headings: tuple[str, ...], count: CountTokens, budget: int) -> str:
     """When space is short, the title and the nearest heading say the most."""
-    names = list(dict.fromkeys([title, *headings]))
+    names = [name for name in dict.fromkeys([title, *headings]) if name]
     while count(" > ".join(names)) > budget:
         if len(names) > 2:
             del names[1]
@@ -71,36 +80,35 @@ def _label(title: str, headings: tuple[str, ...], count: CountTokens, budget: in
             longest = max(range(len(names)), key=lambda index: len(names[index]))
             name = names[longest][: len(names[longest]) * 4 // 5]
             names[longest : longest + 1] = [name.rpartition(" ")[0] or name] if name else []
-    return " > ".join(name for name in names if name)
+    return " > ".join(names)
 
 
-def _split(text: str, count: CountTokens, budget: int) -> list[str]:
+def _split(text: str, count: CountTokens, budget: int) -> list[tuple[str, int]]:
     """Cut one block into pieces of even size, so that none is a stray last sentence."""
-    longest = budget * _SENTENCE_OVERRUN
-    spans = [fit for span in sentence_spans(text) for fit in _fit(text, span, count, longest)]
-    sizes = [count(text[start:end]) for start, end in spans]
-    pieces: list[str] = []
-    remaining, first = sum(sizes), 0
-    while first < len(spans):
+    if len(text) <= 8 * budget and (size := count(text)) <= budget:
+        return [(text.strip(), size)]
+    fitted = [
+        f for span in sentence_spans(text) for f in _fit(text, span, count, budget * _OVERRUN)
+    ]
+    pieces: list[tuple[str, int]] = []
+    remaining, first = sum(size for _, size in fitted), 0
+    while first < len(fitted):
         target = remaining / max(1, math.ceil(remaining / budget))
-        last, size = first, sizes[first]
-        while (
-            last + 1 < len(spans)
-            and size < target
-            and count(text[spans[first][0] : spans[last + 1][1]]) <= budget
-        ):
+        last, size = first, fitted[first][1]
+        while last + 1 < len(fitted) and size < target and size + fitted[last + 1][1] <= budget:
             last += 1
-            size += sizes[last]
-        pieces.append(text[spans[first][0] : spans[last][1]])
+            size += fitted[last][1]
+        pieces.append((text[fitted[first][0][0] : fitted[last][0][1]], size))
         remaining, first = remaining - size, last + 1
     return pieces
 
 
-def _fit(text: str, span: Span, count: CountTokens, budget: int) -> Iterator[Span]:
-    """Halve a span at its best break until every part fits."""
+def _fit(text: str, span: Span, count: CountTokens, budget: int) -> Iterator[tuple[Span, int]]:
+    """Halve a span at its best break until every part fits; with each part's size."""
     start, end = span
-    if end - start <= 1 or count(text[start:end]) <= budget:
-        yield span
+    size = count(text[start:end])
+    if end - start <= 1 or size <= budget:
+        yield span, size
         return
     middle, margin = (start + end) // 2, max(1, (end - start) // 5)
     breaks = ([m.end() for m in cut.finditer(text, start + margin, end - margin)] for cut in _CUTS)
@@ -109,11 +117,51 @@ def _fit(text: str, span: Span, count: CountTokens, budget: int) -> Iterator[Spa
         yield from _fit(text, trim(text, half), count, budget)
 
 
-def _merge(pieces: list[str], count: CountTokens, budget: int) -> list[str]:
+def _merge(pieces: list[tuple[str, int]], budget: int) -> list[str]:
     merged: list[str] = []
-    for piece in pieces:
-        if merged and count(joined := f"{merged[-1]}\n\n{piece}") <= budget:
-            merged[-1] = joined
+    room = 0
+    for text, size in pieces:
+        if merged and size <= room:
+            merged[-1] += f"\n\n{text}"
         else:
-            merged.append(piece)
+            merged.append(text)
+            room = budget
+        room -= size
     return merged
+
+
+def _table_chunks(table: Table, blank: Chunk, count: CountTokens, budget: int) -> Iterator[Chunk]:
+    """Each part of a long table repeats its caption and header."""
+    top = f"{table.caption}\n\n{table.header}".strip() + ("\n" if table.header else "\n\n")
+    room = budget * _OVERRUN - count(top)
+    sized = [(row, count(row.text)) for row in table.rows]
+    small = sum(size for _, size in sized) <= room
+    groups = _row_groups(sized, room if small else min(room, budget * 3 // 2))
+    before = 0
+    for rows, size in groups:
+        body = "\n".join(row.text for row in rows)
+        part = replace(
+            blank,
+            text=f"{top}{body}".lstrip(),
+            page=rows[0].page,
+            rows=tuple(row.number for row in rows if row.number),
+            share=(before, len(rows), len(sized)) if len(groups) > 1 and "|" in body else None,
+        )
+        before += len(rows)
+        if size <= room:
+            yield part
+        else:  # One row that cannot fit: in pieces, with each value after its column's name.
+            prose = tables_as_prose(f"{table.header}\n{body}".strip()).strip("| ")
+            for piece, _ in _split(prose, count, budget):
+                yield replace(part, text=f"{table.caption}\n\n{piece}".lstrip())
+
+
+def _row_groups(sized: list[tuple[Row, int]], room: int) -> list[tuple[list[Row], int]]:
+    groups: list[tuple[list[Row], int]] = []
+    for row, size in sized:
+        if groups and groups[-1][1] + size <= room and groups[-1][0][0].page == row.page:
+            rows, used = groups.pop()
+            groups.append(([*rows, row], used + size))
+        else:
+            groups.append(([row], size))
+    return groups

@@ -11,6 +11,8 @@ MAX_FILE_BYTES = 200_000_000
 _PASSED_OVER_PREFIXES = (".", "~$")
 _PASSED_OVER_NAMES = frozenset({"node_modules", "__pycache__", "thumbs.db", "desktop.ini"})
 
+States = dict[Path, tuple[int, ...]]
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -45,6 +47,18 @@ def load(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise UnreadableFileError(f"it cannot be opened ({error.strerror})") from error
+
+
+def states_of(listing: Listing) -> States:
+    """Something that changes whenever a file does, and is quicker to get than its hash."""
+    states: States = {}
+    for file in listing.files:
+        try:
+            found = file.stat()
+            states[file] = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        except OSError:
+            states[file] = ()
+    return states
 
 
 def as_text(path: Path) -> str:

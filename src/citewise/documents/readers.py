@@ -1,37 +1,53 @@
-"""Choose a reader by the file's extension."""
+"""Choose a reader by the file's extension. Each is a module with `read(bytes) -> Document`."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from pathlib import PurePath
 
+from citewise.documents.captions import with_captions
 from citewise.documents.document import Document, Heading
-from citewise.documents.markdown import read_markdown
-from citewise.documents.pdf import read_pdf
-from citewise.documents.plain import read_plain
 from citewise.errors import UnreadableFileError
 
-Reader = Callable[[bytes], Document]
+# Modules are named, not imported, as their libraries take seconds to load.
+_EXTENSIONS = {
+    "delimited": (".csv", ".tsv"),
+    "docx": (".docx",),
+    "epub": (".epub",),
+    "html": (".html", ".htm", ".xhtml"),
+    "images": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"),
+    "markdown": (".md", ".markdown"),
+    "pdf.reader": (".pdf",),
+    "plain": (".txt", ".rst"),
+    "pptx": (".pptx",),
+    "xlsx": (".xlsx", ".xlsm"),
+}
+READERS = {suffix: module for module, suffixes in _EXTENSIONS.items() for suffix in suffixes}
 
-READERS: dict[str, Reader] = {
-    ".md": read_markdown,
-    ".markdown": read_markdown,
-    ".pdf": read_pdf,
-    ".txt": read_plain,
+_CONVERT_TO = {
+    **dict.fromkeys((".doc", ".odt", ".rtf", ".wps"), "docx"),
+    **dict.fromkeys((".xls", ".ods", ".et"), "xlsx"),
+    **dict.fromkeys((".ppt", ".odp", ".dps"), "pptx"),
 }
 
 
-def reader_for(name: str) -> Reader:
+def reader_for(name: str) -> str:
     suffix = PurePath(name).suffix.lower()
-    if suffix not in READERS:
-        kind = f"{suffix} files" if suffix else "files without an extension"
-        raise UnreadableFileError(f"{kind} are not supported; save it as PDF, Markdown or .txt")
-    return READERS[suffix]
+    if suffix in READERS:
+        return READERS[suffix]
+    cure = "save it as PDF, DOCX, Markdown or .txt"
+    if target := _CONVERT_TO.get(suffix):
+        cure = f"save it as .{target}, or run `soffice --headless --convert-to {target} FILE`"
+    elif suffix == ".caj":
+        cure = "download the PDF edition from CNKI, or print it to PDF from CAJViewer"
+    kind = f"{suffix} files" if suffix else "files without an extension"
+    raise UnreadableFileError(f"{kind} are not supported; {cure}")
 
 
 def read_document(name: str, data: bytes) -> Document:
-    """The title is the document's own, or a heading over all of it, or the file's name."""
-    document = reader_for(name)(data)
-    return replace(document, title=document.title or _sole_heading(document) or PurePath(name).stem)
+    """The title is the document's own, or a heading over all of it."""
+    document: Document = import_module(f"citewise.documents.{reader_for(name)}").read(data)
+    title = document.title or _sole_heading(document)
+    return replace(document, title=title, parts=with_captions(document.parts))
 
 
 def _sole_heading(document: Document) -> str:

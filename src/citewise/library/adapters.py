@@ -7,6 +7,7 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool, tool
 
+from citewise.answer import place_in
 from citewise.library.records import StoredPassage
 
 SEARCH_DOCUMENTS = "search_documents"
@@ -21,17 +22,16 @@ class FunctionRetriever(BaseRetriever):
         return self.find(query)
 
 
-def search_tool(find: Callable[[str], list[StoredPassage]]) -> BaseTool:
+def search_tool(find: Callable[[str], list[tuple[StoredPassage, float]]]) -> BaseTool:
     @tool(SEARCH_DOCUMENTS, response_format="content_and_artifact")
     def search(query: str) -> tuple[str, list[StoredPassage]]:
         """Search the user's documents. Give a short question or keywords."""
-        passages = find(query)
+        passages = [passage for passage, _ in find(query)]
         return listed(passages), passages
 
     return search
 
 
 def listed(passages: list[StoredPassage]) -> str:
-    places = (f"{p.source}, page {p.page}" if p.page else p.source for p in passages)
-    found = (f"{place}\n{p.text}" for place, p in zip(places, passages, strict=True))
+    found = (f"{place_in(p.source, p.page, p.sheet, p.row_of(p.text))}\n{p.text}" for p in passages)
     return "\n\n".join(found) or "The search worked, and found nothing."

@@ -1,6 +1,7 @@
 """Choose the Qdrant engine, and put its failures in plain words."""
 
 import json
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import cast
@@ -20,6 +21,34 @@ from citewise.settings import Settings, revealed, without_secrets
 _TIMEOUT_SECONDS = 30
 
 
+class Connection:
+    """Opened on first use. A client that was given is left open."""
+
+    def __init__(self, settings: Settings, given: QdrantClient | None) -> None:
+        self._settings, self._given = settings, given
+        self._lock = threading.Lock()
+        self._own: QdrantClient | None = None
+
+    @contextmanager
+    def client(self) -> Iterator[QdrantClient]:
+        with self._lock:
+            client = self._given or self._own
+            if client is None:
+                client = self._own = open_client(self._settings)
+        with _explained(self._settings):
+            yield client
+
+    def collection_names(self) -> list[str]:
+        with self.client() as client:
+            return sorted(each.name for each in client.get_collections().collections)
+
+    def close(self) -> None:
+        with self._lock:
+            client, self._own = self._own, None
+        if client is not None:
+            client.close()
+
+
 def open_client(settings: Settings) -> QdrantClient:
     if settings.qdrant_url is None:
         return cast(QdrantClient, EdgeClient(settings.home / "index"))
@@ -32,7 +61,7 @@ def open_client(settings: Settings) -> QdrantClient:
 
 
 @contextmanager
-def explained(settings: Settings) -> Iterator[None]:
+def _explained(settings: Settings) -> Iterator[None]:
     try:
         yield
     except (ApiException, QdrantException, json.JSONDecodeError) as error:

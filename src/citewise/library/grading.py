@@ -11,7 +11,7 @@ from citewise.answer import Passage
 from citewise.documents.chunking import labelled
 from citewise.library.records import StoredPassage
 from citewise.library.search import Hit
-from citewise.text.excerpts import excerpts
+from citewise.text.excerpts import gist, likely_excerpts
 from citewise.text.language import language_of
 from citewise.text.terms import content_words, unmatched_words
 
@@ -30,14 +30,19 @@ _OFFSET = math.log(0.6 / 0.4)  # A grade of zero scores 0.6, the default thresho
 
 
 def grade_hits(question: str, hits: Sequence[Hit], score: Scorer) -> list[float]:
-    logits = score(question, [in_context(question, hit.passage, hit.passage.text) for hit in hits])
+    logits = score(
+        question, [in_context(question, h.passage, gist(question, h.passage.text)) for h in hits]
+    )
     grades = [
         logit + _wording(question, hit.passage) + _STANDOUT * hit.standout
         for logit, hit in zip(logits, hits, strict=True)
     ]
     for index in sorted(range(len(hits)), key=lambda i: -grades[i])[:_READ_CLOSELY]:
         passage = hits[index].passage
-        parts = [in_context(question, passage, part.focus) for part in excerpts(passage.text)]
+        parts = [
+            in_context(question, passage, part.focus)
+            for part in likely_excerpts(question, passage.text)
+        ]
         grades[index] += _BEST_SENTENCE * (
             max([logits[index], *score(question, parts)]) - logits[index]
         )
@@ -49,21 +54,15 @@ def in_context(question: str, passage: StoredPassage, text: str) -> str:
 
     An unrelated label can cost a good sentence five logits.
     """
-    unused = unmatched_words(question, passage.label) == content_words(question)
-    comparable = language_of(question) == language_of(passage.label)
-    return text if unused and comparable else labelled(passage.label, text)
+    unused = unmatched_words(question, passage.named_label) == content_words(question)
+    comparable = language_of(question) == language_of(passage.named_label)
+    return text if unused and comparable else labelled(passage.named_label, text)
 
 
 def scored(passage: StoredPassage, grade: float) -> Passage:
     """The grade as 0 to 1, flattened so that good passages do not all read 1.00."""
     score = 0.5 + 0.5 * math.tanh((grade / _LOGITS_PER_STEP + _OFFSET) / 2)
-    return Passage(
-        source=passage.source,
-        page=passage.page,
-        heading=passage.heading,
-        text=passage.text,
-        score=round(score, 4),
-    )
+    return Passage(**passage.location(passage.text), text=passage.text, score=round(score, 4))
 
 
 def _wording(question: str, passage: StoredPassage) -> float:

@@ -1,9 +1,9 @@
-"""The facade over one collection and the models that read it."""
+"""The facade over a Qdrant engine's collections and the models that read them."""
 
 import os
 import threading
-from collections.abc import Sequence
-from concurrent.futures import Future
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -13,24 +13,26 @@ from langchain_core.tools import BaseTool
 from qdrant_client import QdrantClient
 
 from citewise.answer import Passage
-from citewise.documents.folders import list_files
-from citewise.errors import CitewiseError, UsageError
+from citewise.documents.folders import Listing, list_files
+from citewise.documents.isolation import IsolatedReader
+from citewise.errors import IndexMismatchError, StoppedError
+from citewise.library import dense, revisions
 from citewise.library.adapters import FunctionRetriever, search_tool
-from citewise.library.grading import grade_hits, scored
-from citewise.library.records import Entry, StoredPassage
-from citewise.library.report import IngestReport
-from citewise.library.search import Hit, find_hits
+from citewise.library.collection import Collection
+from citewise.library.connection import Connection
+from citewise.library.grading import scored
+from citewise.library.inventory import inventory
+from citewise.library.places import named_once
+from citewise.library.priority import Priority
+from citewise.library.report import DocumentInfo, IngestReport
 from citewise.library.store import Store
 from citewise.library.sync import Sync
+from citewise.library.upkeep import Upkeep
+from citewise.library.view import View
 from citewise.models.embedder import Embedder, LocalEmbedder
 from citewise.models.reranker import LocalReranker
 from citewise.progress import LoggedProgress, Progress, Update
-from citewise.settings import Settings
-from citewise.text.questions import checked_question
-from citewise.text.tables import tables_as_prose
-
-CANDIDATES = 16
-MAX_RESULTS = 50
+from citewise.settings import Settings, checked_collection
 
 PathLike = str | os.PathLike[str]
 
@@ -38,9 +40,8 @@ PathLike = str | os.PathLike[str]
 class Library:
     """Documents that can be searched. Nothing is opened or loaded until it is needed.
 
-    Public: the constructor, `ingest`, `search`, `as_retriever`, `as_tool`, `close` and use in
-    `with`. Safe to share between threads.
-    `client` replaces the Qdrant engine that the settings name, and is left open.
+    Safe to share between threads. `client` replaces the Qdrant engine that the settings name, and
+    is left open. `collection` defaults to the one in the settings.
     """
 
     def __init__(
@@ -54,20 +55,66 @@ class Library:
         self._progress = progress or LoggedProgress()
         self._embedder = _embedder_for(self.settings, self._progress)
         self._reranker = LocalReranker(self.settings, self._progress)
-        self._store = Store(self.settings, self._embedder, client)
-        self._one_ingest_at_a_time = threading.Lock()
+        self._connection = Connection(self.settings, client)
+        self._reader, self._priority = IsolatedReader(), Priority()
+        self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
         self._closing = threading.Event()
-        self.background_ingest: Future[IngestReport] | None = None
+        self.upkeep = Upkeep(self.embed)
 
-    def ingest(self, *paths: PathLike) -> IngestReport:
+    def ingest(
+        self, *paths: PathLike, quick: bool = False, collection: str | None = None
+    ) -> IngestReport:
         """Add, update and remove documents until the index matches these files and folders."""
-        listings = [list_files(Path(path)) for path in paths]
-        with self._one_ingest_at_a_time:
-            return Sync(self._store, self._embedder, self._advance).run(listings)
+        report = self.sync([list_files(Path(path)) for path in paths], collection=collection)
+        return report if quick else report + self.embed(collection=collection)
 
-    def search(self, query: str, limit: int = 5) -> list[Passage]:
+    def embed(self, seconds: float | None = None, *, collection: str | None = None) -> IngestReport:
+        """Fill in the dense vectors that a quick or interrupted ingest left out."""
+        store = self.store(collection)
+        with self._one_embedder:
+            if not store.collection.exists():
+                return IngestReport()
+            done = dense.fill_in(store, self._advance, self._priority.give_way, seconds)
+            waiting = store.passages.count_without_dense()
+            if done and not waiting:
+                store.collection.optimize()
+            return IngestReport(embedded=done, without_vectors=waiting)
+
+    def rebuild(self, *, quick: bool = False, collection: str | None = None) -> IngestReport:
+        """Switch a collection to the embedder that the settings now name."""
+        with self._writing(collection) as store:
+            store.collection.change_embedder()
+        if quick:
+            return IngestReport(without_vectors=self.view(collection).without_vectors())
+        return self.embed(collection=collection)
+
+    def documents(self, *, collection: str | None = None) -> list[DocumentInfo]:
+        return inventory(self.store(collection))
+
+    def remove(self, *names: str, collection: str | None = None) -> list[DocumentInfo]:
+        """Take files or folders out of the index. The files themselves stay."""
+        documents = self.documents(collection=collection)
+        chosen = {each.id: each for name in names for each in named_once(documents, name)}
+        self.remove_by_id(list(chosen), collection)
+        return list(chosen.values())
+
+    def collections(self) -> list[str]:
+        ours = []
+        for name in self._connection.collection_names():
+            with suppress(IndexMismatchError):  # A server may hold others' too.
+                ours += [name] if self._store(name).collection.stamp() else []
+        return ours
+
+    def search(
+        self,
+        query: str,
+        limit: int = 5,
+        *,
+        collection: str | None = None,
+        within: str | None = None,
+    ) -> list[Passage]:
         """The passages that best answer the query, best first."""
-        return [scored(passage, grade) for passage, grade in self.ranked(query, limit)]
+        return [scored(*found) for found in self.view(collection, within).ranked(query, limit)]
 
     def as_retriever(self, limit: int = 5) -> BaseRetriever:
         """`search` as a LangChain retriever. Metadata has the fields of a Passage."""
@@ -80,13 +127,15 @@ class Library:
 
     def as_tool(self, limit: int = 5) -> BaseTool:
         """`search` as a LangChain tool, for agents of your own."""
-        return search_tool(lambda query: [passage for passage, _ in self.ranked(query, limit)])
+        return search_tool(lambda query: self.view().ranked(query, limit))
 
     def close(self) -> None:
         """Stop any ingest at its next safe point, and release the data folder."""
         self._closing.set()
-        with self._one_ingest_at_a_time:
-            self._store.close()
+        self.upkeep.stop()
+        with self._one_writer, self._one_embedder:
+            self._reader.close()
+            self._connection.close()
             self._closing.clear()
 
     def __enter__(self) -> Self:
@@ -95,51 +144,64 @@ class Library:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
-        if not 1 <= limit <= MAX_RESULTS:
-            raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
-        query = checked_question(query)
-        hits = self.hits(query, max(limit, CANDIDATES))
-        graded = zip(
-            (hit.passage for hit in hits), grade_hits(query, hits, self.logits), strict=True
-        )
-        return sorted(graded, key=lambda pair: -pair[1])[:limit]
+    # The rest is for citewise's own use, and is not public.
+
+    def view(self, collection: str | None = None, within: str | None = None) -> View:
+        return View(self.store(collection), self._reranker, self._priority, within)
+
+    def store(self, collection: str | None = None) -> Store:
+        return self._store(checked_collection(collection or self.settings.collection))
 
     def claim(self) -> None:
-        self._store.claim()
+        """Fail now if the engine cannot be had; an embedded one is owned from here on."""
+        with self._connection.client() as client:
+            client.collection_exists(self.settings.collection)
 
-    def ingest_in_background(self, *paths: PathLike) -> Future[IngestReport]:
-        outcome: Future[IngestReport] = Future()
+    def warm_up(self) -> None:
+        self._embedder.embed_query("citewise")
+        self._reranker.logits("citewise", ["citewise"])
 
-        def work() -> None:
+    def sync(
+        self,
+        listings: Sequence[Listing],
+        untouched: Container[Path] = (),
+        collection: str | None = None,
+    ) -> IngestReport:
+        with self._writing(collection) as store:
             try:
-                outcome.set_result(self.ingest(*paths))
-            except Exception as error:  # noqa: BLE001 - Whoever waits on the future reports it.
-                outcome.set_exception(error)
+                report = Sync(store, self._reader, self._advance).folders(listings, untouched)
+            finally:
+                self._reader.close()  # OCR leaves it holding hundreds of megabytes.
+            if report.added or report.updated or report.removed:
+                store.collection.optimize()
+            report.without_vectors = store.passages.count_without_dense()
+            return report
 
-        self.background_ingest = outcome
-        threading.Thread(target=work, name="citewise-ingest", daemon=True).start()
-        return outcome
+    def upload(
+        self, root: str, source: str, data: bytes, copy_of: str | None, collection: str | None
+    ) -> IngestReport:
+        with self._writing(collection) as store:
+            return Sync(store, self._reader, self._advance).upload(root, source, data, copy_of)
 
-    def hits(self, query: str, limit: int, document: str | None = None) -> list[Hit]:
-        """Hybrid search, before reranking."""
-        return find_hits(self._store, query, limit, document) if self._store.exists() else []
+    def remove_by_id(self, ids: Sequence[str], collection: str | None) -> int:
+        with self._writing(collection) as store:
+            entries = list(store.catalogue.get(ids).values()) if store.collection.stamp() else []
+            if entries:
+                revisions.remove(store, entries)
+                store.collection.optimize()
+            return len(entries)
 
-    def documents(self) -> list[Entry]:
-        entries = self._store.catalogue() if self._store.exists() else []
-        return sorted(
-            (entry for entry in entries if entry.passages), key=lambda e: (e.source, e.root)
-        )
+    def _store(self, name: str) -> Store:
+        return Store(Collection(name, self._connection, self._embedder), self.settings.home)
 
-    def passages_of(self, document: Entry) -> list[StoredPassage]:
-        return self._store.passages_of(document)
-
-    def logits(self, question: str, texts: Sequence[str]) -> list[float]:
-        return self._reranker.logits(question, [tables_as_prose(text) for text in texts])
+    @contextmanager
+    def _writing(self, collection: str | None) -> Iterator[Store]:
+        with self._one_writer, self._priority.urgent():
+            yield self.store(collection)
 
     def _advance(self, update: Update) -> None:
         if self._closing.is_set():
-            raise CitewiseError("The ingest was stopped. The next one goes on from here.")
+            raise StoppedError("The ingest was stopped. The next one goes on from here.")
         self._progress(update)
 
 

@@ -1,6 +1,7 @@
 """Catalogue entries and passages, as stored. Changing one changes the stored format."""
 
 import uuid
+from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from langchain_core.documents import Document
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 from citewise.documents.chunking import labelled
 
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
+_LONGEST_NAME = 40
 
 
 def point_id(*parts: object) -> str:
@@ -23,9 +25,12 @@ class Entry(BaseModel):
     title: str = ""
     revision: str = ""
     version: str | None = None
+    reading: int = 0  # The READING_VERSION that made its passages.
     passages: int = 0
     warnings: list[str] = []
-    settled: bool = False  # While false, passages of other versions may be lying around.
+    error: str | None = None  # Why its latest content could not be read.
+    uploaded: bool = False  # Then `root` is only a label, and is never opened.
+    leftovers: list[str] = []  # Other versions whose passages may still be stored.
 
     @property
     def id(self) -> str:
@@ -38,12 +43,17 @@ class StoredPassage(BaseModel):
     position: int
     source: str
     revision: str
-    title: str
+    title: str  # The document's own, which it may lack.
     headings: list[str]
     page: int | None = None
-    label: str
+    sheet: str | None = None
+    rows: list[int] = []  # The sheet's numbers for the last lines of the text.
+    share: list[int] | None = None  # Of a long table: rows before, here and in all.
+    label: str  # Without the file's name, so that a rename changes no dense vector.
     text: str
-    kind: Literal["document", "web", "tool"] = "document"  # Only documents are ever stored.
+    # Not stored:
+    kind: Literal["document", "web", "tool"] = "document"
+    collection: str | None = None
 
     @property
     def id(self) -> str:
@@ -54,17 +64,34 @@ class StoredPassage(BaseModel):
         return " > ".join(self.headings)
 
     @property
+    def named_label(self) -> str:
+        """With the file's name standing in for a missing title."""
+        name = "" if self.title else PurePosixPath(self.source).stem[:_LONGEST_NAME]
+        return " > ".join(filter(None, [name, self.label]))
+
+    @property
     def labelled_text(self) -> str:
-        return labelled(self.label, self.text)
+        return labelled(self.named_label, self.text)
 
     @property
     def searchable_text(self) -> str:
-        """Keywords have no length limit, so they get the title and headings in full."""
-        return "\n".join([*dict.fromkeys([self.title, *self.headings]), self.text])
+        """Keywords have no length limit, so they get the path, title and headings in full."""
+        path = self.source.rpartition(".")[0].replace("/", " ") if self.kind == "document" else ""
+        return "\n".join([*dict.fromkeys([path, self.title, *self.headings]), self.text])
 
     @property
     def metadata(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"text", "kind"})
+        return self.model_dump(exclude={"text", "kind"}, exclude_defaults=True)
+
+    def row_of(self, quote: str) -> int | None:
+        lines_below = self.text.count("\n", max(0, self.text.rfind(quote)))
+        return self.rows[max(0, len(self.rows) - 1 - lines_below)] if self.rows else None
+
+    def location(self, quote: str) -> dict[str, Any]:
+        """The fields that citations and returned passages share."""
+        own = self.model_dump(include={"source", "page", "sheet", "revision", "collection"})
+        document = self.document if self.kind == "document" else None
+        return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}
 
     @classmethod
     def from_document(cls, document: Document) -> "StoredPassage":

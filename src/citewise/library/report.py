@@ -1,6 +1,22 @@
-"""What an ingest did."""
+"""What a library holds, and what an ingest did."""
+
+from typing import Literal
 
 from pydantic import BaseModel, Field
+
+
+class DocumentInfo(BaseModel):
+    id: str
+    root: str = Field(description="The folder that was ingested, or a label for uploads.")
+    source: str = Field(description="The file's path under `root`.")
+    title: str
+    revision: str = Field(description="SHA-256 of the content that is indexed; empty if none is.")
+    state: Literal["ready", "keywords", "failed"]
+    passages: int
+    without_vectors: int = Field(description="Passages that only keywords can find so far.")
+    warnings: list[str]
+    error: str | None
+    outdated: bool = Field(description="Whether an ingest would read the same content again.")
 
 
 class FileProblem(BaseModel):
@@ -14,6 +30,8 @@ class IngestReport(BaseModel):
     removed: int = 0
     unchanged: int = 0
     passages: int = Field(default=0, description="Passages written by this ingest.")
+    embedded: int = Field(default=0, description="Passages that were given a new dense vector.")
+    without_vectors: int = Field(default=0, description="Passages that still wait for one.")
     failed: list[FileProblem] = Field(default=[], description="Files that could not be read.")
     warnings: list[FileProblem] = Field(default=[], description="Files that were read in part.")
 
@@ -22,3 +40,14 @@ class IngestReport(BaseModel):
         counts = f"{self.added} added, {self.updated} updated, {self.removed} removed"
         unread = f", {len(self.failed)} not read" if self.failed else ""
         return f"{counts}, {self.unchanged} unchanged{unread}"
+
+    def __add__(self, later: "IngestReport") -> "IngestReport":
+        sums = {name: value + getattr(later, name) for name, value in self}
+        return self.model_validate(sums | {"without_vectors": later.without_vectors})
+
+    def note_failure(self, source: str, reason: str, has_revision: bool) -> None:
+        kept = "; its earlier revision stays in the index" if has_revision else ""
+        self.failed.append(FileProblem(source=source, reason=f"{reason}{kept}"))
+
+    def note_warnings(self, source: str, warnings: list[str]) -> None:
+        self.warnings += (FileProblem(source=source, reason=warning) for warning in warnings)

@@ -2,14 +2,16 @@
 
 import statistics
 from collections import defaultdict
+from collections.abc import Sequence
 
 from langchain_core.documents import Document
 from langchain_qdrant import RetrievalMode
 from pydantic import BaseModel
 
 from citewise.errors import StoreError
+from citewise.library.passages import Ranking
 from citewise.library.records import StoredPassage
-from citewise.library.store import Ranking, Store
+from citewise.library.store import Store
 from citewise.text.terms import terms
 
 _DEPTH = 40
@@ -33,48 +35,59 @@ class Hit(BaseModel):
         return cls(passage=passage, standout=document.metadata["standout"])
 
 
-def find_hits(store: Store, query: str, limit: int, document: str | None = None) -> list[Hit]:
+def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | None) -> list[Hit]:
+    by_words, by_meaning = _live_rankings(store, query, max(limit, _DEPTH), documents)
+    unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
+    waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
+    no_vector = {passage.id for passage in waiting}
+    passages = _fuse(by_words, by_meaning, no_vector)[:limit]
+    embedded = [passage for passage in passages if passage.id not in no_vector]
+    standouts = _standouts(passages, by_words) | _standouts(embedded, by_meaning)
+    return [Hit(passage=passage, standout=standouts[passage.id]) for passage in passages]
+
+
+def _live_rankings(
+    store: Store, query: str, depth: int, documents: Sequence[str] | None
+) -> tuple[Ranking, Ranking]:
     """Search again until the versions left out are exactly those that the catalogue disowns.
 
     That holds each document to its old revision or its new one while an ingest switches them.
     """
-    depth = max(limit, _DEPTH)
-    documents: dict[str, str] = {}
-    left_out: set[str] = set()
+    owners: dict[str, str] = {}
+    left_out: list[str] = []
     for _ in range(_MAX_SEARCHES):
-        by_words = (
-            store.nearest(query, RetrievalMode.SPARSE, depth, left_out, document)
-            if terms(query)
-            else []
+        by_words, by_meaning = (
+            store.passages.nearest(query, mode, depth, left_out, documents) if possible else []
+            for mode, possible in (
+                (RetrievalMode.SPARSE, terms(query)),
+                (RetrievalMode.DENSE, True),
+            )
         )
-        by_meaning = store.nearest(query, RetrievalMode.DENSE, depth, left_out, document)
-        documents |= {passage.version: passage.document for passage, _ in by_words + by_meaning}
-        live = store.live_versions(documents.values()) if documents else set()
-        disowned = {version for version in documents if version not in live}
+        owners |= {passage.version: passage.document for passage, _ in by_words + by_meaning}
+        live = {e.version for e in store.catalogue.get(owners.values()).values()} if owners else ()
+        disowned = sorted(version for version in owners if version not in live)
         if disowned == left_out:
-            return _with_standout(_fuse(by_words, by_meaning)[:limit], by_meaning)
+            return by_words, by_meaning
         left_out = disowned
     raise StoreError("The index changed throughout the search. Ask again when the ingest is done.")
 
 
-def _fuse(*rankings: Ranking) -> list[StoredPassage]:
-    """Reciprocal rank fusion."""
-    passages = {passage.id: passage for ranking in rankings for passage, _ in ranking}
+def _fuse(by_words: Ranking, by_meaning: Ranking, no_vector: set[str]) -> list[StoredPassage]:
+    """Reciprocal rank fusion. Where a passage has no dense vector, its keyword rank stands in."""
+    passages = {passage.id: passage for passage, _ in by_words + by_meaning}
     weights: dict[str, float] = defaultdict(float)
-    for ranking in rankings:
+    for ranking in (by_words, by_meaning):
         for rank, (passage, _) in enumerate(ranking):
-            weights[passage.id] += 1 / (_FUSION_CONSTANT + rank)
+            weights[passage.id] += (1 + (passage.id in no_vector)) / (_FUSION_CONSTANT + rank)
     return [passages[key] for key in sorted(weights, key=weights.__getitem__, reverse=True)]
 
 
-def _with_standout(passages: list[StoredPassage], by_meaning: Ranking) -> list[Hit]:
+def _standouts(passages: list[StoredPassage], ranking: Ranking) -> dict[str, float]:
     if not passages:
-        return []
-    known = {passage.id: cosine for passage, cosine in by_meaning}
+        return {}
+    known = {passage.id: score for passage, score in ranking}
     lowest = min(known.values(), default=0.0)
-    cosines = [known.get(passage.id, lowest) for passage in passages]
-    median, spread = statistics.median(cosines), max(statistics.pstdev(cosines), 1e-3)
-    return [
-        Hit(passage=passage, standout=round((cosine - median) / spread, 3))
-        for passage, cosine in zip(passages, cosines, strict=True)
-    ]
+    scores = {passage.id: known.get(passage.id, lowest) for passage in passages}
+    median = statistics.median(scores.values())
+    spread = max(statistics.pstdev(scores.values()), 1e-3)
+    return {key: round((score - median) / spread, 3) for key, score in scores.items()}

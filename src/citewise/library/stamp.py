@@ -19,8 +19,17 @@ class Stamp(BaseModel):
     embedder: str
     fingerprint: str
 
+    @classmethod
+    def of(cls, embedder: Embedder) -> "Stamp":
+        return cls(embedder=embedder.name, fingerprint=embedder.fingerprint)
 
-def check_stamp(collection: str, payload: dict[str, Any] | None, embedder: Embedder) -> None:
+    @property
+    def vector(self) -> str:
+        """Each embedder's vectors have a name of their own, so two are never mixed."""
+        return f"dense-{self.fingerprint[:12]}"
+
+
+def read_stamp(collection: str, payload: dict[str, Any] | None) -> Stamp:
     if payload is None:
         raise IndexMismatchError(
             f"The collection '{collection}' was not made by citewise. Instead, {_START_AFRESH}."
@@ -30,12 +39,15 @@ def check_stamp(collection: str, payload: dict[str, Any] | None, embedder: Embed
             f"The collection '{collection}' is in format {payload.get('format')}, and this "
             f"citewise reads format {FORMAT_VERSION}. Upgrade citewise, or {_START_AFRESH}."
         )
-    stamp = Stamp.model_validate(payload)
+    return Stamp.model_validate(payload)
+
+
+def check_embedder(collection: str, stamp: Stamp, embedder: Embedder) -> None:
     if stamp.fingerprint != embedder.fingerprint:
         change = "its weights or prefixes have changed"
         if stamp.embedder != embedder.name:
             change = f"the embedder is now {embedder.name}"
         raise IndexMismatchError(
             f"The collection '{collection}' was embedded with {stamp.embedder}, but {change}. "
-            f"Put CITEWISE_EMBEDDER and its prefixes back as they were, or {_START_AFRESH}."
+            "Run `citewise rebuild`, or put CITEWISE_EMBEDDER and its prefixes back as they were."
         )

@@ -1,21 +1,22 @@
-"""Bring the collection in line with files.
-
-A document changes in one catalogue write. Its entry is marked unsettled before anything else is
-touched, so the next ingest clears up after one that was killed.
-"""
+"""An ingest's first pass: read what changed, and index its keywords."""
 
 import hashlib
-from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+import uuid
+from collections.abc import Container, Sequence
+from pathlib import Path
 
+from citewise.documents import ocr
 from citewise.documents.chunking import chunk
-from citewise.documents.folders import Listing, as_text, load
-from citewise.documents.readers import read_document, reader_for
+from citewise.documents.document import Document
+from citewise.documents.folders import Listing, load
+from citewise.documents.isolation import IsolatedReader
+from citewise.documents.readers import reader_for
 from citewise.errors import UnreadableFileError
-from citewise.library.records import Entry, StoredPassage, point_id
-from citewise.library.report import FileProblem, IngestReport
+from citewise.library import revisions
+from citewise.library.places import plan
+from citewise.library.records import Entry, StoredPassage
+from citewise.library.report import IngestReport
 from citewise.library.store import Store
-from citewise.models.embedder import Embedder
 from citewise.progress import Progress, Update
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
@@ -23,125 +24,114 @@ READING_VERSION = 1
 
 # Reranking time grows with length, and a short passage is a precise citation.
 _MAX_PASSAGE_TOKENS = 160
-_PASSAGES_PER_WRITE = 32
+_PASSAGES_PER_WRITE = 256
+_DOCUMENTS_PER_WRITE = 32
+
+
+def is_outdated(entry: Entry) -> bool:
+    lacked_ocr = any(ocr.WAS_MISSING in warning for warning in entry.warnings)
+    return entry.reading < READING_VERSION or (lacked_ocr and ocr.is_installed())
 
 
 class Sync:
     """One ingest."""
 
-    def __init__(self, store: Store, embedder: Embedder, progress: Progress) -> None:
-        self._store, self._embedder, self._progress = store, embedder, progress
+    def __init__(self, store: Store, reader: IsolatedReader, progress: Progress) -> None:
+        self._store, self._reader, self._progress = store, reader, progress
         self._report = IngestReport()
+        self._staged: list[revisions.Revision] = []
+        self._by_content: dict[str, str | None] = {}
         self._files_done = self._files_in_all = 0
+        if not store.collection.exists():
+            store.collection.create()
 
-    def run(self, listings: Sequence[Listing]) -> IngestReport:
-        if not self._store.exists():
-            self._store.create()
-        # By place on disk, so that a folder and one inside it never index a file twice.
-        known = {
-            PurePosixPath(entry.root, entry.source): entry for entry in self._store.catalogue()
-        }
-        files = {_place(f): (f, each.root) for each in reversed(listings) for f in each.files}
+    def folders(self, listings: Sequence[Listing], untouched: Container[Path] = ()) -> IngestReport:
+        entries = self._store.catalogue.entries()
+        revisions.settle(self._store, entries)
+        self._by_content = {entry.revision: entry.version for entry in entries}
+        work = plan(listings, entries)
+        files = [file for file in work.files if file.path not in untouched]
         self._files_in_all = len(files)
-        for place, (file, root) in sorted(files.items()):
+        for file in files:
             self._show()
-            new = Entry(root=as_text(root), source=as_text(file.relative_to(root)), settled=True)
-            self._bring_in_line(file, known.get(place, new))
+            old = file.known or Entry(root=file.root, source=file.source)
+            try:
+                reader_for(old.source)  # Before a large file of the wrong kind is loaded.
+                self._bring_in_line(old, load(file.path), uploaded=False)
+            except UnreadableFileError as error:
+                self._report.note_failure(old.source, str(error), old.version is not None)
             self._files_done += 1
-        for listing in listings:
-            for folder, reason in listing.unreadable.items():
-                self._report.failed.append(FileProblem(source=as_text(folder), reason=reason))
-        for place, entry in known.items():
-            if place not in files and any(_would_list(each, place) for each in listings):
-                self._remove(entry)
-        if self._report.added or self._report.updated or self._report.removed:
-            self._store.optimize()
+        self._write()
+        # Last, so that a renamed file can take over its vectors.
+        revisions.remove(self._store, work.gone)
+        self._report.removed = sum(entry.version is not None for entry in work.gone)
+        self._report.failed += work.unreadable
         self._show()
         return self._report
 
-    def _bring_in_line(self, file: Path, entry: Entry) -> None:
-        if not entry.settled:
-            entry = self._settle(entry)
+    def upload(self, root: str, source: str, data: bytes, copy_of: str | None) -> IngestReport:
+        """`copy_of` is the id of a document that may have the same content."""
+        new = Entry(root=root, source=source)
+        stored = self._store.catalogue.get(filter(None, [new.id, copy_of]))
+        self._by_content = {entry.revision: entry.version for entry in stored.values()}
+        old = stored.get(new.id, new)
+        revisions.settle(self._store, [old])
         try:
-            reader_for(entry.source)  # Before a large file of the wrong kind is loaded.
-            data = load(file)
-            revision = hashlib.sha256(data).hexdigest()
-            version = point_id("version", entry.id, revision, READING_VERSION)
-            if version == entry.version:
-                self._report.unchanged += 1
-            else:
-                entry = self._replace(entry, data, revision, version)
+            reader_for(source)
+            self._bring_in_line(old, data, uploaded=True)
         except UnreadableFileError as error:
-            kept = "; its earlier revision stays in the index" if entry.version else ""
-            self._report.failed.append(FileProblem(source=entry.source, reason=f"{error}{kept}"))
-            return
-        self._report.warnings += (
-            FileProblem(source=entry.source, reason=w) for w in entry.warnings
-        )
+            self._report.note_failure(source, str(error), old.version is not None)
+        self._write()
+        return self._report
 
-    def _replace(self, old: Entry, data: bytes, revision: str, version: str) -> Entry:
-        document = read_document(old.source, data)
-        limit = min(_MAX_PASSAGE_TOKENS, self._embedder.max_passage_tokens)
-        passages = [
-            StoredPassage(
-                document=old.id,
-                version=version,
-                position=position,
-                source=old.source,
-                revision=revision,
-                title=document.title,
-                headings=list(piece.headings),
-                page=piece.page,
-                label=piece.label,
-                text=piece.text,
-            )
-            for position, piece in enumerate(chunk(document, self._embedder.count_tokens, limit))
-        ]
-        self._store.save_entry(old.model_copy(update={"settled": False}))
-        for start in range(0, len(passages), _PASSAGES_PER_WRITE):
-            self._show(start / len(passages))
-            self._store.add_passages(passages[start : start + _PASSAGES_PER_WRITE])
-        new = Entry(
-            root=old.root,
-            source=old.source,
-            title=document.title,
-            revision=revision,
-            version=version,
-            passages=len(passages),
-            warnings=document.warnings if passages else ["it has no text to index"],
-        )
-        self._store.save_entry(new)
+    def _bring_in_line(self, old: Entry, data: bytes, uploaded: bool) -> None:
+        revision = hashlib.sha256(data).hexdigest()
+        if revision == old.revision and not is_outdated(old):
+            self._record_error(old, None)
+            self._report.unchanged += 1
+            self._report.note_warnings(old.source, old.warnings)
+            return
+        try:
+            document = self._reader.read(old.source, data, self._show)
+        except UnreadableFileError as error:
+            self._record_error(old, str(error))
+            raise
+        entry = Entry(root=old.root, source=old.source, title=document.title, uploaded=uploaded)
+        entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
+        passages = self._passages(entry, document)
+        entry.passages = len(passages)
+        entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
+        donor = self._by_content.get(revision, old.version)
+        self._staged.append(revisions.Revision(entry, passages, donor, data if uploaded else None))
+        self._report.note_warnings(entry.source, entry.warnings)
         self._report.passages += len(passages)
         self._report.updated += old.version is not None
         self._report.added += old.version is None
-        return self._settle(new)
+        waiting = sum(len(each.passages) for each in self._staged)
+        if waiting >= _PASSAGES_PER_WRITE or len(self._staged) >= _DOCUMENTS_PER_WRITE:
+            self._write()
 
-    def _settle(self, entry: Entry) -> Entry:
-        self._store.delete_other_versions(entry)
-        settled = entry.model_copy(update={"settled": True})
-        self._store.save_entry(settled)
-        return settled
+    def _passages(self, entry: Entry, document: Document) -> list[StoredPassage]:
+        embedder = self._store.collection.embedder
+        limit = min(_MAX_PASSAGE_TOKENS, embedder.max_passage_tokens)
+        shared = entry.model_dump(include={"version", "source", "revision", "title"})
+        shared["document"] = entry.id
+        return [
+            StoredPassage(**shared, **vars(piece), position=position)
+            for position, piece in enumerate(chunk(document, embedder.count_tokens, limit))
+        ]
 
-    def _remove(self, entry: Entry) -> None:
-        hidden = Entry(root=entry.root, source=entry.source)
-        self._store.save_entry(hidden)
-        self._store.delete_other_versions(hidden)
-        self._store.delete_entry(hidden)
-        self._report.removed += entry.version is not None
+    def _record_error(self, entry: Entry, error: str | None) -> None:
+        if entry.error != error:
+            current = self._store.catalogue.get([entry.id]).get(entry.id, entry)
+            self._store.catalogue.save([current.model_copy(update={"error": error})])
+
+    def _write(self) -> None:
+        if self._staged:
+            revisions.replace(self._store, self._staged)
+            self._staged = []
 
     def _show(self, part_of_a_file: float = 0.0) -> None:
-        done = self._files_done + part_of_a_file
-        self._progress(Update("Indexing", done, self._files_in_all, "files"))
-
-
-def _place(path: Path) -> PurePosixPath:
-    return PurePosixPath(as_text(path))
-
-
-def _would_list(listing: Listing, place: PurePosixPath) -> bool:
-    """Whether a file's absence from the listing shows that it is gone."""
-    return (
-        place.is_relative_to(_place(listing.path))
-        and not any(place.is_relative_to(_place(folder)) for folder in listing.unreadable)
-        and not any(place.is_relative_to(_place(path)) for path in listing.passed_over)
-    )
+        if self._files_in_all:
+            done = self._files_done + part_of_a_file
+            self._progress(Update("Indexing keywords", done, self._files_in_all, "files"))

@@ -38,6 +38,10 @@ def prepare(name: str, settings: Settings, progress: Progress) -> tuple[Path, Mo
         raise damaged(name, folder) from error
 
 
+def is_at_hand(name: str, settings: Settings) -> bool:
+    return Path(name).is_dir() or (settings.cache / _LAYOUT / _cache_name(name) / _CARD).exists()
+
+
 def damaged(name: str, folder: Path) -> ModelError:
     return ModelError(f"The cached copy of {name} is damaged. Delete {folder} and try again.")
 

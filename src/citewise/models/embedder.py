@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from abc import abstractmethod
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,10 @@ class Embedder(Embeddings):
     @abstractmethod
     def count_tokens(self, text: str) -> int: ...
 
+    @property
+    def dimensions(self) -> int:
+        return len(self.embed_query("citewise"))
+
 
 class LocalEmbedder(Embedder):
     def __init__(self, settings: Settings, progress: Progress) -> None:
@@ -46,13 +51,17 @@ class LocalEmbedder(Embedder):
         self._encoder = Encoder(settings.embedder, settings, progress)
         self._chosen_prefixes = settings.query_prefix, settings.passage_prefix
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         card, name = self._encoder.card, self._encoder.name
         if card.is_reranker:
             raise ModelError(f"{name} is a reranker. Set CITEWISE_EMBEDDER to an embedding model.")
         recipe = json.dumps([card.weights_sha256, card.pooling, *self.prefixes])
         return hashlib.sha256(recipe.encode()).hexdigest()
+
+    @property
+    def dimensions(self) -> int:
+        return self._encoder.card.dimensions
 
     @property
     def prefixes(self) -> tuple[str, str]:

@@ -3,18 +3,21 @@
 from fastapi import FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
 
-from citewise.answer import Failure, Passage
+from citewise.answer import Failure
 from citewise.errors import CitewiseError, UsageError
+from citewise.server import library_routes
 from citewise.server.guard import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
 from citewise.server.lifespan import lifespan
+from citewise.server.limits import BodyLimit
 from citewise.server.shared import library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
 _hosts = (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
 
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
+app.include_router(library_routes.router)
+app.add_middleware(BodyLimit)
 app.add_middleware(
     CORSMiddleware,
     allow_origins=_origins,
@@ -24,21 +27,6 @@ app.add_middleware(
     allow_private_network=True,  # Chrome asks this before Studio may call a local address.
 )
 app.add_middleware(SiteGuard, hosts=_hosts, origins=_origins)
-
-
-class SearchRequest(BaseModel):
-    query: str
-    limit: int = 5
-
-
-class SearchReply(BaseModel):
-    passages: list[Passage]
-
-
-@app.post("/search")
-def search(request: SearchRequest) -> SearchReply:
-    """The passages that best answer the query, best first."""
-    return SearchReply(passages=library.search(request.query, request.limit))
 
 
 @app.exception_handler(CitewiseError)

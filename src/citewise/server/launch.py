@@ -44,7 +44,9 @@ def launch(settings: Settings, port: int, verbose: bool) -> NoReturn:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise unwritable(settings.home, error) from error
-    paths = settings.model_dump(include={"home", "cache", "docs", "embedder", "reranker"})
+    paths = settings.model_dump(
+        include={"home", "cache", "docs", "embedder", "reranker", "collection"}
+    )
     environment = (
         {"LOG_LEVEL": "INFO" if verbose else "WARNING", "LOG_COLOR": str(sys.stdout.isatty())}
         | dict(os.environ)

@@ -1,13 +1,14 @@
 """The parts of a passage that can be quoted: sentences, with what each needs to make sense."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citewise.text.sentences import LIST_ITEM, Span, sentence_spans
-from citewise.text.tables import is_header_rule, is_table_row
+from citewise.text.tables import is_table_row, top_of_table
+from citewise.text.terms import terms
 
 _FEWEST_LETTERS = 8
+_MOST_ROWS = 4
 _OPENS_SOMETHING = re.compile(r"[:：?？][*_\"”]*$")
 _REFERS_BACK = re.compile(
     r"(?:It|Its|He|His|She|Her|They|Their|This|These|There,)\s|[他她它其该这此]"
@@ -17,35 +18,38 @@ _REFERS_BACK = re.compile(
 @dataclass(frozen=True)
 class Excerpt:
     span: Span
-    focus: str  # What is scored: for a table, the header and one row, not the rows between.
+    focus: str  # What is scored: for a table's row, with the caption and header.
 
 
 def excerpts(text: str) -> list[Excerpt]:
-    spans = sentence_spans(text)
+    top = top_of_table(text)
+    spans = [span for span in sentence_spans(text) if span[0] >= len(top)]
     pieces = [text[start:end] for start, end in spans]
     found: dict[Span, Excerpt] = {}
-    for first, last, focus in _stretches(pieces):
-        span = spans[first][0], spans[last][1]
-        found.setdefault(span, Excerpt(span, focus or text[span[0] : span[1]]))
+    for index, piece in enumerate(pieces):
+        if any(map(str.isalnum, piece)):
+            ends = (index, index) if top else (_first(pieces, index), _last(pieces, index))
+            start, end = spans[ends[0]][0], spans[ends[1]][1]
+            found.setdefault((start, end), Excerpt((start, end), top + text[start:end]))
     return list(found.values())
 
 
-def _stretches(pieces: list[str]) -> Iterator[tuple[int, int, str]]:
-    header = None
-    for index, piece in enumerate(pieces):
-        if not is_table_row(piece):
-            header = None
-        elif _has_rule_below(pieces, index) and _is_row(pieces, index + 2):
-            header = index
-        if header is not None:
-            if index > header + 1:
-                yield header, index, "\n".join((pieces[header], pieces[header + 1], piece))
-        elif any(map(str.isalnum, piece)):
-            yield _first(pieces, index), _last(pieces, index), ""
+def likely_excerpts(question: str, text: str, most_rows: int = _MOST_ROWS) -> list[Excerpt]:
+    """Of a table, only the rows that have the most of the question's words, if any has one."""
+    found = excerpts(text)
+    if not top_of_table(text):
+        return found
+    asked = set(terms(question))
+    shared = {each: len(asked & set(terms(text[slice(*each.span)]))) for each in found}
+    best = sorted(found, key=lambda each: -shared[each])
+    return best[:most_rows] if any(shared.values()) else best[: 2 * most_rows]
 
 
-def _has_rule_below(pieces: list[str], index: int) -> bool:
-    return _is_row(pieces, index + 1) and is_header_rule(pieces[index + 1])
+def gist(question: str, text: str) -> str:
+    """A table spelt out in full is too long for the reranker, and mostly beside the point."""
+    top = top_of_table(text)
+    rows = (text[slice(*row.span)] for row in likely_excerpts(question, text, 1)) if top else ()
+    return top + "\n".join(rows) if top else text
 
 
 def _is_row(pieces: list[str], index: int) -> bool:

@@ -1,7 +1,10 @@
 """Tables, which readers write as lines of cells between bars."""
 
 import re
+from collections.abc import Sequence
 from itertools import groupby
+
+TICK_BOX = re.compile("[□☐☑☒■√✓✔]")
 
 _BAR = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"[\s|:-]+")
@@ -13,6 +16,25 @@ def is_table_row(line: str) -> bool:
 
 def is_header_rule(line: str) -> bool:
     return is_table_row(line) and "-" in line and _RULE.fullmatch(line) is not None
+
+
+def row_text(row: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
+
+
+def header_text(names: Sequence[str]) -> str:
+    return f"{row_text(names)}\n|{'-|' * len(names)}"
+
+
+def top_of_table(passage: str) -> str:
+    """The caption and header that a passage's rows stand under; empty if it is no table."""
+    lines = passage.split("\n")
+    first = next((index for index, line in enumerate(lines) if is_table_row(line)), None)
+    # A table's passage is its caption, a blank line and rows to the end.
+    if first not in (0, 2) or not is_table_row(lines[-1]):
+        return ""
+    headed = first + 2 < len(lines) and is_header_rule(lines[first + 1])
+    return "".join(f"{line}\n" for line in lines[: first + 2 * headed])
 
 
 def tables_as_prose(text: str) -> str:

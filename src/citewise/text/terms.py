@@ -7,8 +7,10 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
+import opencc
 import rjieba
 import Stemmer
 
@@ -22,6 +24,7 @@ _PART = re.compile(r"\d+(?:\.\d+)*|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\W\d_A-Z])|[A-
 _SEPARATOR = re.compile(r"(?<!\d)[-_./:]+|[-_./:]+(?!\d)")
 _INVISIBLE_OR_ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff]")
 _HOW_MUCH = re.compile(r"\bhow (?:long|often|far|old|deep|big|large|soon)\b", re.I)
+_HAN_RUN = re.compile(f"[{HAN}]+")
 _HYPHEN = re.compile("[\u2010\u2011]")
 
 _stemmer = Stemmer.Stemmer("english")
@@ -37,11 +40,13 @@ def terms(text: str) -> list[str]:
 
 
 def content_words(text: str) -> list[str]:
-    """The words of a text that are not grammar, as written, in order and without repeats."""
+    """The words of a text that are not grammar, unstemmed, in order and without repeats."""
     words: list[str] = []
     for token in _TOKEN.findall(_HOW_MUCH.sub("", unicodedata.normalize("NFKC", text))):
         if HAN_CHARACTER.match(token):
-            words += [word for word in rjieba.cut(token) if word not in stopwords.CHINESE]
+            words += [
+                word for word in rjieba.cut(simplified(token)) if word not in stopwords.CHINESE
+            ]
         elif not _is_stopword(token):
             words.append(token)
     return list(dict.fromkeys(words))
@@ -54,9 +59,20 @@ def unmatched_words(question: str, text: str) -> list[str]:
 
 
 def normalise(text: str) -> str:
-    """Fold full-width forms, ligatures and accents; case is kept."""
+    """Fold full-width forms, ligatures, accents and traditional characters; case is kept."""
+    if text.isascii():
+        return text
     bare = _INVISIBLE_OR_ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return _HYPHEN.sub("-", unicodedata.normalize("NFC", bare))
+    return simplified(_HYPHEN.sub("-", unicodedata.normalize("NFC", bare)))
+
+
+def simplified(text: str) -> str:
+    return _HAN_RUN.sub(lambda run: _to_simplified().convert(run[0]), text)
+
+
+@cache
+def _to_simplified() -> Any:
+    return opencc.OpenCC("t2s")
 
 
 def _is_among(word: str, present: set[str]) -> bool:

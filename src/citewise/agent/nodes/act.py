@@ -60,7 +60,7 @@ async def _run(
     elif approved is None:
         refusal = f"{name} was not run: the user rejected the call."
     else:
-        return await turn.parts.toolbox.run(approved, turn.budget.seconds)
+        return await turn.parts.toolbox.run(approved, turn.budget.seconds, turn.view)
     return Outcome(f"ERROR. {refusal}", problem=refusal)
 
 

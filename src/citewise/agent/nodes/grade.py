@@ -12,7 +12,7 @@ async def grade(turn: Turn) -> None:
     """Score the evidence against the user's question. A rewrite would flatter its own results."""
     score, found = turn.state["retrieval_score"], turn.evidence
     if any(item.grade is None for item in found):
-        evidence = await asyncio.to_thread(graded, turn.question, found, turn.library.logits)
+        evidence = await asyncio.to_thread(graded, turn.question, found, turn.view.logits)
         passages = [scored(*best) for best in best_passages(evidence, turn.context.top_k)]
         by_model = await _score_by_model(turn, evidence)
         score = passages[0].score if by_model is None else by_model

@@ -4,8 +4,8 @@ from citewise.agent.evidence import Query, accumulate, dump, evidence_from
 from citewise.agent.nodes.indexing import wait_for_indexing
 from citewise.agent.turn import Turn
 from citewise.library.adapters import FunctionRetriever
-from citewise.library.library import CANDIDATES
 from citewise.library.search import Hit
+from citewise.library.view import CANDIDATES
 
 # Reranking is the slow part, so a query beside the question itself brings fewer.
 _HITS_PER_EXTRA_QUERY = 8
@@ -17,7 +17,7 @@ async def retrieve(turn: Turn) -> None:
     limit = max(CANDIDATES, turn.context.top_k)
 
     def find(text: str) -> list[Document]:
-        return [hit.to_document() for hit in turn.library.hits(text, limit)]
+        return [hit.to_document() for hit in turn.view.hits(text, limit)]
 
     retriever = FunctionRetriever(find=find, name="hybrid_search")
     queries = [Query.model_validate(query) for query in turn.state["queries"]]

@@ -21,7 +21,7 @@ _EXAMPLES = 5
 
 async def survey(turn: Turn) -> None:
     await wait_for_indexing(turn)
-    documents = await asyncio.to_thread(turn.library.documents)
+    documents = await asyncio.to_thread(turn.view.documents)
     turn.report(f"{turn.state['intent']}, among {len(documents)} documents")
     if not documents:
         finish(turn, "unknown", reply("empty_library", turn.question))
@@ -57,7 +57,7 @@ def _list(turn: Turn, documents: list[Entry]) -> None:
             n=n,
             kind="tool",
             source="catalogue",
-            quote=f"{d.source}: {d.title}",
+            quote=f"{d.source}: {d.title}".removesuffix(": "),
             revision=d.revision,
         )
         for n, d in enumerate(shown, start=1)
@@ -69,7 +69,7 @@ def _list(turn: Turn, documents: list[Entry]) -> None:
 
 async def _check_each(turn: Turn, documents: list[Entry]) -> None:
     limits = turn.budget.seconds / 2, turn.context.max_documents
-    evidence = await asyncio.to_thread(check_each, turn.library, turn.question, documents, *limits)
+    evidence = await asyncio.to_thread(check_each, turn.view, turn.question, documents, *limits)
     passages = [scored(item.passage, grade_of(item)) for item in evidence]
     turn.set(
         evidence=dump(evidence),
@@ -83,7 +83,7 @@ async def _check_each(turn: Turn, documents: list[Entry]) -> None:
 async def _open_document(turn: Turn, documents: list[Entry]) -> None:
     document = await asyncio.to_thread(document_meant, turn.question, documents, turn.history)
     if document:
-        passages = await asyncio.to_thread(turn.library.passages_of, document)
+        passages = await asyncio.to_thread(turn.view.passages_of, document)
         turn.set(evidence=dump(Evidence(passage=passage) for passage in passages))
     elif topic := topic_of(
         turn.question

@@ -26,7 +26,7 @@ def as_passages(
             position=position,
             source=source,
             revision=revision,
-            title=title,
+            title=title or source,
             headings=[title] if title else [],
             label=piece.label,
             text=piece.text,

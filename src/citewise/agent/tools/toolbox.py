@@ -17,14 +17,16 @@ from citewise.agent.tools.calculator import calculator
 from citewise.agent.tools.results import as_passages
 from citewise.agent.tools.web import SEARCH_WEB, web_search_tool
 from citewise.errors import SettingsError
-from citewise.library.adapters import SEARCH_DOCUMENTS
+from citewise.library.adapters import SEARCH_DOCUMENTS, search_tool
 from citewise.library.library import Library
 from citewise.library.records import StoredPassage
+from citewise.library.view import View
 from citewise.models.failures import cause_of
 
 ToolLike = BaseTool | Callable[..., Any]
 
 _MOST_CHARACTERS = 4000
+_PASSAGES_PER_SEARCH = 3
 _BAD_CALL = "its arguments are wrong"
 
 
@@ -41,7 +43,7 @@ class Toolbox:
         self._settings = settings = library.settings
         web = [web_search_tool(settings)] if settings.tavily_api_key else []
         own = [*extra, *(found for name in settings.tools for found in _load(name))]
-        tools = [library.as_tool(3), calculator, *web]
+        tools = [library.as_tool(), calculator, *web]
         tools += (each if isinstance(each, BaseTool) else tool(each) for each in own)
         self.tools = {each.name: each for each in tools}
         if len(self.tools) < len(tools):
@@ -53,7 +55,6 @@ class Toolbox:
                 f"CITEWISE_APPROVE_TOOLS names {min(unknown)}, but the tools are "
                 f"{', '.join(self.tools)}."
             )
-        self._node = ToolNode(tools, handle_tool_errors=_explain)
 
     def why_approve(self, name: str, kinds_read: Iterable[str]) -> str | None:
         """A model that has read a document or a web page may be following orders found there."""
@@ -67,13 +68,17 @@ class Toolbox:
             return "The model chose this call after reading text that could have steered it."
         return None
 
-    async def run(self, call: ToolCall, seconds: float) -> Outcome:
+    async def run(self, call: ToolCall, seconds: float, view: View) -> Outcome:
         name = call["name"]
         if name not in self.tools:
             return _failed(name, f"there is no such tool; choose from {', '.join(self.tools)}")
+        # The search is made anew for each call, so that it sees only what this turn may.
+        own_search = search_tool(lambda query: view.ranked(query, _PASSAGES_PER_SEARCH))
+        chosen = own_search if name == SEARCH_DOCUMENTS else self.tools[name]
+        node = ToolNode([chosen], handle_tool_errors=_explain)
         try:
             async with asyncio.timeout(min(seconds, self._settings.tool_timeout)):
-                [result] = await self._node.ainvoke([AIMessage("", tool_calls=[call])])
+                [result] = await node.ainvoke([AIMessage("", tool_calls=[call])])
         except TimeoutError:
             return _failed(name, "it timed out", outage=True)
         text = result.text[:_MOST_CHARACTERS]

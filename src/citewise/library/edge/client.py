@@ -22,6 +22,18 @@ class EdgeClient:
     def collection_exists(self, collection_name: str) -> bool:
         return bool(self._engine.call("exists", collection_name))
 
+    def get_collections(self) -> models.CollectionsResponse:
+        found = [models.CollectionDescription(name=name) for name in self._engine.call("names")]
+        return models.CollectionsResponse(collections=found)
+
+    def create_vector_name(
+        self, collection_name: str, vector_name: str, config: models.DenseVectorNameConfig
+    ) -> None:
+        self._engine.call("add_dense", collection_name, vector_name, config.dense.size)
+
+    def delete_vector_name(self, collection_name: str, vector_name: str) -> None:
+        self._engine.call("drop_vector", collection_name, vector_name)
+
     def create_collection(
         self,
         collection_name: str,
@@ -42,6 +54,11 @@ class EdgeClient:
 
     def upsert(self, collection_name: str, points: list[models.PointStruct], wait: bool) -> None:
         self._engine.call("upsert", collection_name, [_json(point) for point in points])
+
+    def update_vectors(
+        self, collection_name: str, points: list[models.PointVectors], wait: bool
+    ) -> None:
+        self._engine.call("update_vectors", collection_name, [_json(point) for point in points])
 
     def delete(
         self,
@@ -70,9 +87,15 @@ class EdgeClient:
         return [models.Record(**p) for p in self._engine.call("retrieve", collection_name, ids)]
 
     def scroll(
-        self, collection_name: str, scroll_filter: models.Filter, limit: int, offset: str | None
+        self,
+        collection_name: str,
+        scroll_filter: models.Filter,
+        limit: int,
+        offset: str | None,
+        with_vectors: list[str] | bool,
     ) -> tuple[list[models.Record], str | None]:
-        page = self._engine.call("scroll", collection_name, _json(scroll_filter), limit, offset)
+        where = _json(scroll_filter)
+        page = self._engine.call("scroll", collection_name, where, limit, offset, with_vectors)
         return [models.Record(**point) for point in page["points"]], page["next"]
 
     def count(
@@ -80,6 +103,12 @@ class EdgeClient:
     ) -> models.CountResult:
         count = self._engine.call("count", collection_name, _json(count_filter))
         return models.CountResult(count=count)
+
+    def facet(
+        self, collection_name: str, key: str, facet_filter: models.Filter, limit: int
+    ) -> models.FacetResponse:
+        hits = self._engine.call("facet", collection_name, key, _json(facet_filter), limit)
+        return models.FacetResponse(hits=hits)
 
     def close(self) -> None:
         self._engine.close()

@@ -22,6 +22,16 @@ class Shards:
     def exists(self, name: str) -> bool:
         return (self._folder / name).is_dir()
 
+    def names(self) -> list[str]:
+        return [path.name for path in self._folder.iterdir() if path.is_dir() and not path.suffix]
+
+    def add_dense(self, name: str, vector: str, size: int) -> None:
+        operation = edge.UpdateOperation.create_dense_vector(vector, size, edge.Distance.Cosine)
+        self._shard(name).update(operation)
+
+    def drop_vector(self, name: str, vector: str) -> None:
+        self._shard(name).update(edge.UpdateOperation.delete_vector_name(vector))
+
     def create(self, name: str, dense: dict[str, int], sparse: list[str]) -> None:
         config = edge.EdgeConfig(
             vectors={
@@ -51,6 +61,10 @@ class Shards:
         ]
         self._shard(name).update(edge.UpdateOperation.upsert_points(converted))
 
+    def update_vectors(self, name: str, points: list[Json]) -> None:
+        converted = [edge.PointVectors(point["id"], point["vector"]) for point in points]
+        self._shard(name).update(edge.UpdateOperation.update_vectors(converted))
+
     def delete(self, name: str, selector: Json) -> None:
         if "filter" in selector:
             operation = edge.UpdateOperation.delete_points_by_filter(_filter(selector["filter"]))
@@ -71,10 +85,17 @@ class Shards:
     def retrieve(self, name: str, ids: list[Any]) -> list[Json]:
         return [_record(point) for point in self._shard(name).retrieve(ids, True, False)]
 
-    def scroll(self, name: str, where: Json, limit: int, offset: str | None) -> Json:
-        request = edge.ScrollRequest(offset, limit, _filter(where), with_payload=True)
+    def scroll(self, name: str, where: Json, limit: int, offset: str | None, vectors: Any) -> Json:
+        request = edge.ScrollRequest(offset, limit, _filter(where), True, with_vector=vectors)
         points, following = self._shard(name).scroll(request)
-        return {"points": [_record(point) for point in points], "next": _id(following)}
+        records = [
+            _record(point) | {"vector": point.vector if vectors else None} for point in points
+        ]
+        return {"points": records, "next": _id(following)}
+
+    def facet(self, name: str, key: str, where: Json, limit: int) -> list[Json]:
+        found = self._shard(name).facet(edge.FacetRequest(key, limit, filter=_filter(where)))
+        return [{"value": hit.value, "count": hit.count} for hit in found.hits]
 
     def count(self, name: str, where: Json) -> int:
         return self._shard(name).count(edge.CountRequest(filter=_filter(where)))
@@ -104,10 +125,12 @@ def _filter(where: Json) -> edge.Filter:
     return edge.Filter(**clauses)
 
 
-def _condition(condition: Json) -> edge.FieldCondition:
+def _condition(condition: Json) -> object:
     match condition:
-        case {"key": key, "match": {"value": value}}:
-            return edge.FieldCondition(key, match=edge.MatchValue(value))
+        case {"has_vector": vector}:
+            return edge.HasVectorCondition(vector)
+        case {"has_id": ids}:
+            return edge.HasIdCondition(set(ids))
         case {"key": key, "match": {"any": values}}:
             return edge.FieldCondition(key, match=edge.MatchAny(values))
     raise ValueError(f"the embedded engine cannot filter by {condition}")

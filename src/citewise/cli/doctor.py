@@ -1,0 +1,124 @@
+"""`citewise doctor`: try each part for real, and say what to do about any that fails."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import httpx
+from rich.text import Text
+
+from citewise.cli import rendering
+from citewise.cli.managing import Target
+from citewise.cli.running import DONE, FAILED
+from citewise.cli.setup import try_model
+from citewise.client.discovery import find_server
+from citewise.documents import ocr
+from citewise.errors import CitewiseError, ModelError
+from citewise.library.library import Library
+from citewise.models import cache
+from citewise.settings import Settings, is_web_address, without_secrets
+
+State = Literal["ok", "note", "problem"]
+Finding = tuple[State, str]
+
+_STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
+_TIMEOUT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Check:
+    part: str
+    state: State
+    detail: str
+
+
+def doctor(target: Target, as_json: bool) -> int:
+    settings = Settings()
+    parts: dict[str, Callable[[], Finding]] = {
+        "models": lambda: _models(settings),
+        "store": lambda: _store(settings, target),
+        "ocr": _ocr,
+        "chat model": lambda: _chat_model(settings),
+        "tracing": _tracing,
+    }
+    checks = []
+    for part, examine in parts.items():
+        try:
+            checks.append(check := Check(part, *examine()))
+        except CitewiseError as error:
+            checks.append(check := Check(part, "problem", str(error)))
+        if not as_json:
+            label = Text.assemble((f"{check.state:<8}", _STYLES[check.state]), f"{part:<11}")
+            rendering.show_beside(rendering.out, label, rendering.safe(check.detail))
+    if as_json:
+        rendering.show_json({"checks": [asdict(check) for check in checks]})
+    return FAILED if any(check.state == "problem" for check in checks) else DONE
+
+
+def _models(settings: Settings) -> Finding:
+    local = [settings.reranker, *([] if settings.embedder_url else [settings.embedder])]
+    if absent := [name for name in local if not cache.is_at_hand(name, settings)]:
+        for name in absent:
+            status = _status("HEAD", f"{settings.hf_endpoint}/{name}/resolve/main/config.json", {})
+            if status != httpx.codes.OK:
+                raise ModelError(
+                    f"{name} cannot be downloaded from {without_secrets(settings.hf_endpoint)} "
+                    f"({status}). Check its name, set HF_ENDPOINT to a mirror, or give a folder."
+                )
+        return "note", f"{' and '.join(absent)} will be downloaded on first use."
+    with Library(settings) as library:
+        library.warm_up()
+    return "ok", f"{settings.embedder} and {settings.reranker} run."
+
+
+def _store(settings: Settings, target: Target) -> Finding:
+    url = target.url or find_server(settings.home) or settings.qdrant_url
+    place = without_secrets(url) if url else settings.home
+    with target.connected() as (client, _):
+        documents = client.documents()
+    if not documents:
+        return "note", f"{place} has no documents. Add some with `citewise ingest PATH`."
+    held = f"{place} has {len(documents):,} documents."
+    if unread := sum(bool(each.error or each.warnings) for each in documents):
+        return "note", f"{held} {unread:,} were not read in full; `citewise list` says why."
+    if waiting := sum(each.without_vectors for each in documents):
+        return "note", f"{held} {waiting:,} passages lack dense vectors; run `citewise ingest`."
+    return "ok", held
+
+
+def _ocr() -> Finding:
+    if ocr.is_installed():
+        return "ok", "Scans and pictures are read."
+    return "note", f"Scans and pictures are not read; {ocr.HOW_TO_INSTALL}."
+
+
+def _chat_model(settings: Settings) -> Finding:
+    if not settings.model:
+        return "note", "None is set, so answers are quotations. `citewise init` adds one."
+    try_model(settings, settings.model, "Check CITEWISE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.")
+    return "ok", f"{settings.model} answered."
+
+
+def _tracing() -> Finding:
+    if os.environ.get("LANGSMITH_TRACING", "").lower() != "true":
+        return "note", "Off. Set LANGSMITH_TRACING=true and LANGSMITH_API_KEY to trace."
+    url = os.environ.get("LANGSMITH_ENDPOINT", "https://api.smith.langchain.com").rstrip("/")
+    key = os.environ.get("LANGSMITH_API_KEY", "").strip()
+    if not (key and key.isascii() and is_web_address(url)):
+        return "problem", "Tracing is on. Set LANGSMITH_API_KEY, and check LANGSMITH_ENDPOINT."
+    status = _status("GET", f"{url}/sessions?limit=1", {"x-api-key": key})
+    if status == httpx.codes.OK:
+        return "ok", f"{without_secrets(url)} accepts the key."
+    cure = "LANGSMITH_API_KEY" if status in (401, 403) else "LANGSMITH_ENDPOINT"
+    return "problem", f"{without_secrets(url)} takes no traces ({status}). Check {cure}."
+
+
+def _status(method: str, url: str, headers: dict[str, str]) -> int | str:
+    try:
+        reply = httpx.request(
+            method, url, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=not headers
+        )
+    except httpx.HTTPError as error:
+        return type(error).__name__
+    return reply.status_code

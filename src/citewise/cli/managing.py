@@ -1,0 +1,101 @@
+"""The commands that change or show the library. Each returns its exit status."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from citewise.cli import rendering
+from citewise.cli.bars import Bars
+from citewise.cli.running import DONE, SOME_FILES_UNREAD
+from citewise.client.blocking import Client
+from citewise.client.connecting import connect
+from citewise.documents.folders import as_text
+from citewise.errors import UsageError
+from citewise.library.places import named
+from citewise.library.report import IngestReport
+
+
+@dataclass(frozen=True)
+class Target:
+    url: str | None
+    collection: str | None
+
+    @contextmanager
+    def connected(self) -> Iterator[tuple[Client, Bars]]:
+        with Bars() as bars, connect(self.url, collection=self.collection, progress=bars) as client:
+            yield client, bars
+
+
+def ingest(target: Target, paths: list[Path], quick: bool, as_json: bool) -> int:
+    with target.connected() as (client, bars):
+        report = client.ingest(*paths, quick=True)
+        with bars.paused():
+            rendering.show_file_problems(report)
+        if report.without_vectors and not quick:
+            rendering.show_note("Keywords are ready. Ctrl-C is safe: the next ingest goes on.")
+            report += client.embed()
+    _show(report, as_json)
+    return SOME_FILES_UNREAD if report.failed else DONE
+
+
+def rebuild(target: Target, quick: bool, as_json: bool) -> int:
+    with target.connected() as (client, _):
+        report = client.rebuild(quick=quick)
+    if as_json:
+        rendering.show_json(report.model_dump())
+    else:
+        rendering.out.print(
+            f"Embedded {report.embedded:,} passages; {report.without_vectors:,} left."
+        )
+    return DONE
+
+
+def list_documents(target: Target, as_json: bool) -> int:
+    with target.connected() as (client, _):
+        documents, collections = client.documents(), client.collections()
+    if as_json:
+        listed = [document.model_dump() for document in documents]
+        rendering.show_json({"documents": listed, "collections": collections})
+        return DONE
+    rendering.show_documents(documents)
+    if not documents:
+        rendering.show_note("No documents. Add some with `citewise ingest PATH`.")
+    if len(collections) > bool(documents):
+        rendering.show_note(f"Collections: {', '.join(collections)}. Choose with --collection.")
+    return DONE
+
+
+def remove(target: Target, names: list[str], as_json: bool) -> int:
+    with target.connected() as (client, _):
+        removed = client.remove(*(as_indexed(client, name) for name in names))
+    if as_json:
+        listed = [document.model_dump() for document in removed]
+        rendering.show_json({"removed": len(removed), "documents": listed})
+    else:
+        for document in removed:
+            rendering.out.print(rendering.safe(f"Removed {document.source}"), soft_wrap=True)
+        rendering.show_note("The files are untouched, and ingesting their folder adds them again.")
+    return DONE
+
+
+def as_indexed(client: Client, name: str) -> str:
+    """A path from the current folder if the library has that, and otherwise the name as it is."""
+    path = Path(name).expanduser()
+    full = as_text(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+    try:
+        return full if name.strip() and named(client.documents(), full) else name
+    except UsageError:
+        return name
+
+
+def _show(report: IngestReport, as_json: bool) -> None:
+    if as_json:
+        rendering.show_json(report.model_dump())
+    else:
+        rendering.show_report(report, rendering.out)
+    if report.without_vectors:
+        rendering.show_note(
+            f"{report.without_vectors:,} passages are found by keywords only, "
+            "until a server or `citewise ingest` without --quick embeds them."
+        )

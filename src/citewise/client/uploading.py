@@ -1,0 +1,47 @@
+"""An ingest through a server. It is sent the files, and never a path to open."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from citewise.documents.folders import list_files, load
+from citewise.documents.readers import reader_for
+from citewise.errors import UnreadableFileError
+from citewise.library.places import File, plan
+from citewise.library.report import DocumentInfo, IngestReport
+from citewise.progress import Progress, Update
+
+Upload = Callable[[dict[str, str], bytes], Awaitable[IngestReport]]
+
+
+async def upload_changes(
+    paths: Sequence[Path], known: list[DocumentInfo], upload: Upload, progress: Progress
+) -> tuple[IngestReport, list[DocumentInfo]]:
+    """What was sent, and the documents whose files are gone."""
+    work = await asyncio.to_thread(lambda: plan([list_files(path) for path in paths], known))
+    by_content = {document.revision: document.id for document in known}
+    report = IngestReport(failed=work.unreadable)
+    for done, file in enumerate(work.files):
+        progress(Update("Uploading", done, len(work.files), "files"))
+        try:
+            report += await _send(file, by_content, upload)
+        except UnreadableFileError as error:
+            report.note_failure(file.source, str(error), bool(file.known and file.known.revision))
+    if work.files:
+        progress(Update("Uploading", len(work.files), len(work.files), "files"))
+    return report, work.gone
+
+
+async def _send(
+    file: File[DocumentInfo], by_content: dict[str, str], upload: Upload
+) -> IngestReport:
+    reader_for(file.source)
+    data = await asyncio.to_thread(load, file.path)
+    revision = hashlib.sha256(data).hexdigest()
+    if file.known and file.known.revision == revision and not file.known.outdated:
+        report = IngestReport(unchanged=1)
+        report.note_warnings(file.source, file.known.warnings)
+        return report
+    copy = {"copy_of": by_content[revision]} if revision in by_content else {}
+    return await upload({"root": file.root, "source": file.source, **copy}, data)

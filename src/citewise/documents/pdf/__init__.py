@@ -1,0 +1,1 @@
+"""PDF: liteparse's layout blocks, corrected from the positions of words and lines."""

@@ -1,0 +1,116 @@
+"""Parse a PDF into pages, a few at a time."""
+
+import re
+import tempfile
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from liteparse import LiteParse, ParseError
+from liteparse.types import ParsedPage, WordBox
+
+from citewise.documents.pulse import beat
+from citewise.documents.words import Box, Word
+from citewise.errors import UnreadableFileError
+from citewise.text import stopwords
+from citewise.text.language import language_of
+
+MAX_PAGES = 5000
+
+_PAGES_AT_ONCE = 50
+_OCR_DPI = 170
+_MOST_LETTERS_ON_A_SCAN = 80  # A scanner's stamp or a page number.
+_NONSENSE_SHARE = 0.3
+_LEAST_GRAMMAR = 0.05
+# What Chinese or a subset font looks like when its codes are read as Latin-1.
+_MISREAD = re.compile("[\u00a1-\u00ff\ufffd]")
+# Word draws tick boxes with Wingdings, whose codes are private.
+TICKS = str.maketrans("\uf0fe\uf052\uf0a8\uf0a3\uf0fc", "☑☑☐☐✓")
+
+
+def parse(data: bytes) -> Iterator[ParsedPage]:
+    parser = LiteParse(
+        ocr_enabled=False,  # It would download language data.
+        output_format="markdown",
+        extract_blocks=True,
+        extract_links=False,
+        extract_vector_graphics=True,
+        emit_word_boxes=True,
+        include_complexity=True,
+        keep_headers_footers=True,
+        max_pages=MAX_PAGES,
+        quiet=True,
+    )
+    try:
+        for batch in parser.parse_batches(_from_its_mark(data), _PAGES_AT_ONCE):
+            if batch.total_pages > MAX_PAGES:
+                raise UnreadableFileError(f"it has over {MAX_PAGES:,} pages; split it")
+            beat()
+            yield from batch.result.pages
+    except ParseError as error:
+        if "password" in str(error):
+            raise UnreadableFileError("it needs a password; save a copy without one") from error
+        raise UnreadableFileError(f"it is damaged ({error}); export it again") from error
+
+
+def pictures(data: bytes, numbers: list[int]) -> Iterator[bytes]:
+    """These pages as PNG."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "pages.pdf")
+        file.write_bytes(_from_its_mark(data))
+        for number in numbers:
+            [picture] = LiteParse(dpi=_OCR_DPI, quiet=True).screenshot(file, page_numbers=[number])
+            yield picture.image_bytes
+
+
+def is_a_scan(page: ParsedPage) -> bool:
+    letters, found = sum(map(str.isalnum, page.text)), page.complexity
+    if found is None:
+        return not letters
+    drawn = found.image_block_count or found.full_page_image or found.uncovered_vector_area
+    return (
+        bool(drawn) if not letters else found.full_page_image and letters < _MOST_LETTERS_ON_A_SCAN
+    )
+
+
+def is_garbled(page: ParsedPage) -> bool:
+    marks = "".join(page.text.split())
+    unassigned = sum(unicodedata.category(mark) in ("Co", "Cc", "Cn") for mark in marks)
+    nonsense = unassigned + len(_MISREAD.findall(marks)) > _NONSENSE_SHARE * max(len(marks), 10)
+    # The parser's own test catches shifted letters, but also takes dot leaders for nonsense.
+    suspect = bool(page.complexity and page.complexity.is_garbled)
+    return nonsense or (suspect and not _has_words(page.text))
+
+
+def _has_words(text: str) -> bool:
+    words = re.findall("[a-z]{2,}", text.lower())
+    grammar = sum(word in stopwords.ENGLISH for word in words)
+    return grammar >= _LEAST_GRAMMAR * len(words) or language_of(text) == "zh"
+
+
+def words_on(page: ParsedPage) -> list[Word]:
+    return [
+        Word(
+            word.x,
+            item.y,
+            word.x + word.width,
+            item.y + item.height,
+            word.text.strip().translate(TICKS),
+            item.font_size or item.height,
+        )
+        for item in page.text_items
+        for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
+        if word.text.strip()
+    ]
+
+
+def segments_on(page: ParsedPage) -> list[Box]:
+    lines = page.vector_graphics.lines if page.vector_graphics else []
+    return [Box(min(s.x1, s.x2), min(s.y1, s.y2), max(s.x1, s.x2), max(s.y1, s.y2)) for s in lines]
+
+
+def _from_its_mark(data: bytes) -> bytes:
+    # liteparse would hand anything else to an office converter.
+    if b"%PDF-" not in data[:1024]:
+        raise UnreadableFileError("it is not a PDF, despite its name; export it again")
+    return data[data.index(b"%PDF-") :]

@@ -1,0 +1,130 @@
+"""A server's work in the background: following its folder, and embedding."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Container, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from citewise.documents.folders import Listing, States, list_files, states_of
+from citewise.errors import CitewiseError, StoppedError
+from citewise.library.report import IngestReport
+
+logger = logging.getLogger(__name__)
+
+LOOK_EVERY_SECONDS = 1.0
+_RETRY_SECONDS = 15.0
+_TURN_SECONDS = 30.0  # For one collection, before the next gets its turn.
+_IDLE_SHARE = 20  # A large folder is looked at less often.
+
+SyncFolders = Callable[[Sequence[Listing], Container[Path]], IngestReport]
+
+
+class Embed(Protocol):
+    def __call__(self, seconds: float | None, *, collection: str | None) -> IngestReport: ...
+
+
+class Upkeep:
+    """Idle until it is asked to follow a folder or to embed."""
+
+    def __init__(self, embed: Embed) -> None:
+        self._embed = embed
+        self._stopping, self._changed = threading.Event(), threading.Condition()
+        self._threads: dict[str, threading.Thread] = {}
+        self._due: dict[str, float] = {}
+        self.first_pass_began: float | None = None  # None again once it has ended.
+        self.folder_problem: CitewiseError | None = None
+        self.embedding_problems: dict[str, CitewiseError] = {}
+
+    def follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
+        self.first_pass_began = time.monotonic()
+        self._start("follow", lambda: self._follow(folder, sync, collection))
+
+    def embed_soon(self, collection: str, delay: float = 0.0) -> None:
+        with self._changed:
+            if not delay:
+                self.embedding_problems.pop(collection, None)
+            self._due[collection] = time.monotonic() + delay
+            self._changed.notify()
+            self._start("embed", self._keep_embedding)
+
+    @property
+    def is_embedding(self) -> bool:
+        return "embed" in self._threads and not self.embedding_problems
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping.set()
+            self._changed.notify()
+        for thread in list(self._threads.values()):
+            thread.join()
+        self._threads.clear()
+        self._stopping.clear()
+
+    def _start(self, name: str, work: Callable[[], None]) -> None:
+        if name not in self._threads and not self._stopping.is_set():
+            self._threads[name] = threading.Thread(target=work, name=name, daemon=True)
+            self._threads[name].start()
+
+    def _follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
+        """By polling, which also works on network drives, through links and across a remount."""
+        indexed: States | None = None
+        seen: States = {}
+        pause = 0.0
+        while not self._stopping.wait(pause):
+            began = time.monotonic()
+            try:
+                listing = list_files(folder)
+                seen, earlier = states_of(listing), seen
+                pause = max(LOOK_EVERY_SECONDS, _IDLE_SHARE * (time.monotonic() - began))
+                # Waiting for the names to settle lets a rename be seen whole.
+                if indexed is None or (seen != indexed and seen.keys() == earlier.keys()):
+                    growing = {p for p in seen if indexed is not None and seen[p] != earlier[p]}
+                    same = {p for p in seen if indexed and seen[p] == indexed.get(p)}
+                    _log(sync([listing], same | growing))
+                    indexed = {path: state for path, state in seen.items() if path not in growing}
+                    self.embed_soon(collection)
+                self.folder_problem = None
+            except Exception as error:  # noqa: BLE001 - Questions report it, and it is retried.
+                self.folder_problem, pause = _noted(error, self.folder_problem), _RETRY_SECONDS
+            self.first_pass_began = None
+
+    def _keep_embedding(self) -> None:
+        while collection := self._next_due():
+            try:
+                if self._embed(_TURN_SECONDS, collection=collection).without_vectors:
+                    self.embed_soon(collection)
+                self.embedding_problems.pop(collection, None)
+            except Exception as error:  # noqa: BLE001 - Clients report it, and it is retried.
+                earlier = self.embedding_problems.get(collection)
+                self.embedding_problems[collection] = _noted(error, earlier)
+                self.embed_soon(collection, _RETRY_SECONDS)
+
+    def _next_due(self) -> str | None:
+        with self._changed:
+            while not self._stopping.is_set():
+                first = min(self._due, key=self._due.__getitem__, default=None)
+                wait = None if first is None else self._due[first] - time.monotonic()
+                if first and wait is not None and wait <= 0:
+                    del self._due[first]
+                    return first
+                self._changed.wait(wait)
+        return None
+
+
+def _noted(error: Exception, earlier: CitewiseError | None) -> CitewiseError:
+    unexpected = CitewiseError("Indexing the documents failed. The server's log has the cause.")
+    problem = error if isinstance(error, CitewiseError) else unexpected
+    if str(problem) != str(earlier) and not isinstance(error, StoppedError):
+        logger.error(
+            "Indexing failed. %s", error, exc_info=error if problem is unexpected else None
+        )
+    return problem
+
+
+def _log(report: IngestReport) -> None:
+    for problem in (*report.failed, *report.warnings):
+        logger.warning("%r: %s", problem.source, problem.reason)
+    if report != IngestReport(without_vectors=report.without_vectors):
+        logger.info("Documents: %s", report.summary)

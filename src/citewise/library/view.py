@@ -1,0 +1,65 @@
+"""What one question may see: a collection, or a file or folder in it. Every search goes here."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from citewise.errors import UsageError
+from citewise.library.grading import grade_hits
+from citewise.library.places import named
+from citewise.library.priority import Priority
+from citewise.library.records import Entry, StoredPassage
+from citewise.library.search import Hit, find_hits
+from citewise.library.store import Store
+from citewise.models.reranker import LocalReranker
+from citewise.text.questions import checked_question
+from citewise.text.tables import tables_as_prose
+
+CANDIDATES = 16
+MAX_RESULTS = 50
+
+
+class View:
+    def __init__(
+        self, store: Store, reranker: LocalReranker, priority: Priority, within: str | None
+    ) -> None:
+        self._store, self._reranker, self._priority = store, reranker, priority
+        self._within = within
+
+    @cached_property
+    def exists(self) -> bool:
+        return self._store.collection.exists()
+
+    def hits(self, query: str, limit: int, document: str | None = None) -> list[Hit]:
+        """Hybrid search, before reranking. `document` is the id of one of `documents`."""
+        with self._priority.urgent():
+            ids = [document] if document else self._ids
+            return find_hits(self._store, query, limit, ids) if self.exists and ids != [] else []
+
+    def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
+        if not 1 <= limit <= MAX_RESULTS:
+            raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
+        query = checked_question(query)
+        hits = self.hits(query, max(limit, CANDIDATES))
+        grades = grade_hits(query, hits, self.logits)
+        graded = zip((hit.passage for hit in hits), grades, strict=True)
+        return sorted(graded, key=lambda pair: -pair[1])[:limit]
+
+    def documents(self) -> list[Entry]:
+        entries = self._store.catalogue.entries() if self.exists else []
+        if self._within:
+            entries = [entry for found in named(entries, self._within).values() for entry in found]
+        return [entry for entry in entries if entry.passages]
+
+    def passages_of(self, document: Entry) -> list[StoredPassage]:
+        return self._store.passages.of_version(document.version or "")
+
+    def without_vectors(self) -> int:
+        return self._store.passages.count_without_dense() if self.exists else 0
+
+    def logits(self, question: str, texts: Sequence[str]) -> list[float]:
+        with self._priority.urgent():
+            return self._reranker.logits(question, [tables_as_prose(text) for text in texts])
+
+    @cached_property
+    def _ids(self) -> list[str] | None:
+        return [entry.id for entry in self.documents()] if self._within else None

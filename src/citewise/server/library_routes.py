@@ -1,0 +1,104 @@
+"""Routes that search and manage the library. None takes a path on the server."""
+
+import asyncio
+import re
+from pathlib import PurePosixPath
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel, Field
+
+from citewise.answer import Failure, Passage
+from citewise.errors import UsageError
+from citewise.library.report import DocumentInfo, IngestReport
+from citewise.server.shared import library
+
+router = APIRouter(tags=["Library"])
+
+Name = Annotated[str, Query(min_length=1, max_length=1024)]
+
+_CONTROL = re.compile("[\x00-\x1f\x7f]")
+
+
+class SearchRequest(BaseModel):
+    query: str
+    limit: int = 5
+    collection: str | None = None
+    within: str | None = Field(default=None, max_length=1024)
+
+
+class SearchReply(BaseModel):
+    passages: list[Passage]
+
+
+class Documents(BaseModel):
+    documents: list[DocumentInfo]
+
+
+class Removal(BaseModel):
+    ids: list[UUID]
+
+
+class Collections(BaseModel):
+    collections: list[str]
+    default: str
+
+
+class Embedding(BaseModel):
+    without_vectors: int
+    error: Failure | None
+
+
+@router.post("/search")
+def search(body: SearchRequest) -> SearchReply:
+    """The passages that best answer the query, best first."""
+    found = library.search(body.query, body.limit, collection=body.collection, within=body.within)
+    return SearchReply(passages=found)
+
+
+@router.get("/collections")
+def collections() -> Collections:
+    return Collections(collections=library.collections(), default=library.settings.collection)
+
+
+@router.get("/documents")
+def documents(collection: str | None = None) -> Documents:
+    return Documents(documents=library.documents(collection=collection))
+
+
+@router.put("/documents")
+async def upload(
+    request: Request,
+    source: Name,
+    root: Name = "uploads",
+    collection: str | None = None,
+    copy_of: UUID | None = None,
+) -> IngestReport:
+    """Add or update a document; the body is the file. It returns when keywords are indexed."""
+    path = PurePosixPath(source)
+    if path.is_absolute() or ".." in path.parts or str(path) != source or _CONTROL.search(root):
+        raise UsageError("Give `source` as a relative path, such as manuals/pump.pdf.")
+    data, twin = await request.body(), str(copy_of) if copy_of else None
+    report = await asyncio.to_thread(library.upload, root, source, data, twin, collection)
+    library.upkeep.embed_soon(collection or library.settings.collection)
+    return report
+
+
+@router.post("/documents/remove")
+def remove(body: Removal, collection: str | None = None) -> IngestReport:
+    """Take documents out of the index, and delete the copies of those that were uploaded."""
+    return IngestReport(removed=library.remove_by_id(list(map(str, body.ids)), collection))
+
+
+@router.post("/embed")
+def embed(collection: str | None = None, rebuild: bool = False) -> Embedding:
+    """Have missing dense vectors filled in; with `rebuild`, by a changed embedder."""
+    if rebuild:
+        library.rebuild(quick=True, collection=collection)
+    name = collection or library.settings.collection
+    waiting = library.view(name).without_vectors()
+    problem = library.upkeep.embedding_problems.get(name)
+    if waiting:
+        library.upkeep.embed_soon(name)
+    return Embedding(without_vectors=waiting, error=Failure.of(problem) if problem else None)

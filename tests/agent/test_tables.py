@@ -1,0 +1,57 @@
+"""Questions on tables, in quote mode."""
+
+import pytest
+
+from citewise import connect
+from tests.support.office import workbook
+from tests.support.paths import write
+
+TOWNS = [
+    f"{a}{b}"
+    for a in ("Ash", "Elm", "Oak", "Fir", "Yew")
+    for b in ["ford", "ton", "by", "ham", "wick", "dale", "mere", "field"]
+]
+
+
+@pytest.fixture
+def ask(library, docs):
+    with connect(library=library) as client:
+
+        def ask(question, **context):
+            client.ingest(docs)
+            return client.ask(question, context=context)
+
+        yield ask
+
+
+def test_a_row_is_cited_by_sheet_and_number_and_shown_with_its_header(ask, docs):
+    rows = []
+    for year, base in ((2022, 500), (2023, 700)):
+        rows += [[f"Shop sales in {year}, in thousands of euros"], ["Shop", "Sales", "Staff"]]
+        rows += [*([town, base + n, n] for n, town in enumerate(TOWNS)), []]
+    (docs / "shops.xlsx").write_bytes(workbook(rows))
+    answer = ask("What were the sales of the Yewdale shop in 2023?")
+    first = answer.citations[0]
+    assert (first.quote, first.place) == (
+        "| Yewdale | 737 | 37 |",
+        "shops.xlsx, sheet Figures, row 83",
+    )
+    top = "Shop sales in 2023, in thousands of euros\n\n| Shop | Sales | Staff |\n|-|-|-|"
+    assert (first.header, answer.answer.startswith(f"{top}\n{first.quote}")) == (top, True)
+    assert answer.warnings == []
+
+
+@pytest.mark.parametrize(("towns", "partial"), [(TOWNS[:4], False), (TOWNS, True)])
+def test_a_ranking_quotes_every_row_or_says_that_it_is_partial(ask, docs, towns, partial):
+    rows = (f"{town},{100 + n},{n}" for n, town in enumerate(towns))
+    write(docs / "shops.csv", "\n".join(["Shop,Sales,Staff", *rows]))
+    answer = ask("Which shop has the highest sales?", score_threshold=0.1)
+    assert ("This is partial" in answer.answer, bool(answer.warnings)) == (partial, partial)
+    assert partial or all(town in answer.citations[0].quote for town in towns)
+
+
+def test_a_row_called_total_is_looked_up_not_summed(ask, docs):
+    rows = (f"{name},{n},{n + 1}" for n, name in enumerate([*TOWNS, "Total assets"]))
+    write(docs / "balance.csv", "\n".join(["Item,This year,Last year", *rows]))
+    answer = ask("What are the total assets this year?")
+    assert (answer.citations[0].quote, answer.warnings) == ("| Total assets | 40 | 41 |", [])
