@@ -29,9 +29,9 @@ def test_a_sentence_is_quoted_with_what_it_needs(together):
     assert together in quotable(f"Something else comes first. {together}\n\nAnother topic follows.")
 
 
-def test_a_row_is_scored_and_quoted_with_its_header():
+def test_a_row_is_scored_with_its_header():
     first, second = excerpts(TABLE)
-    assert TABLE[slice(*first.span)] == "| Part | Price |\n|---|---|\n| tip | 4 |"
+    assert TABLE[slice(*first.span)] == "| tip | 4 |"
     assert second.focus == "| Part | Price |\n|---|---|\n| cap | 9 |"
 
 

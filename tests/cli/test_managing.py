@@ -33,7 +33,7 @@ def states(result):
 def test_doctor_passes_a_sound_setup(run, docs, monkeypatch):
     run("ingest", write(docs / "a.md", "Text."))
     with scripted_provider() as provider, serving(lambda request: request.reply(200, b"[]")) as url:
-        provider.script()
+        provider.script(other="OK")
         tracing = {"LANGSMITH_TRACING": "true", "LANGSMITH_API_KEY": "k", "LANGSMITH_ENDPOINT": url}
         for name, value in (provider.environment | tracing).items():
             monkeypatch.setenv(name, value)

@@ -19,7 +19,7 @@ def is_spread_out(line: Line) -> bool:
 def aligned_rows(words: list[Word]) -> Rows | None:
     """A header row if there is one, then the data. None unless figures stand in columns."""
     lines = lines_of(words)
-    phrases = [_phrases(line) for line in lines]
+    phrases = [phrases_of(line) for line in lines]
     amounts = [sum(is_amount(phrase.text) for phrase in found[1:]) for found in phrases]
     data = [index for index, count in enumerate(amounts) if count]
     while data and amounts[data[0]] * 3 < max(amounts) and len(phrases[data[0]]) > 3:
@@ -41,7 +41,7 @@ def aligned_rows(words: list[Word]) -> Rows | None:
     return [[overall], names, *body]
 
 
-def _phrases(line: Line) -> list[Word]:
+def phrases_of(line: Line) -> list[Word]:
     groups = [[line[0]]]
     for before, word in pairwise(line):
         figures = is_figure(before.text) and is_figure(word.text) and gap(before, word) > 0.3

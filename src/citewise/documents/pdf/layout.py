@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from liteparse.types import LayoutBlock, ParsedPage
 
-from citewise.documents.aligned import Rows, aligned_rows, is_spread_out
+from citewise.documents.aligned import Rows, aligned_rows, is_spread_out, phrases_of
+from citewise.documents.flow import columns_of, in_reading_order
 from citewise.documents.headers import is_figure
 from citewise.documents.pdf.pages import TICKS, segments_on, words_on
 from citewise.documents.pdf.ruled import ruled_tables
@@ -52,11 +53,21 @@ class _Placed:
 def pieces_of(page: ParsedPage) -> list[Piece]:
     placed = _with_aligned_tables(list(_with_ruled_tables(page)))
     return [
-        replace(piece, size=commonest_size(each.words), margin=_margin(each.words, page.height))
+        replace(
+            piece,
+            size=piece.size or commonest_size(each.words),
+            margin=_margin(each.words, page.height),
+        )
         for each in placed
         for piece in _with_tick_boxes(each)
         if piece.text.strip() or piece.rows
     ]
+
+
+def piece_from(found: str | Rows, page: int, size: float = 0.0) -> Piece:
+    if isinstance(found, str):
+        return Piece(page, "paragraph", found, size=size)
+    return Piece(page, "table", rows=found)
 
 
 def commonest_size(words: list[Word]) -> float:
@@ -70,15 +81,10 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
     words = words_on(page)
     tables = list(ruled_tables(segments_on(page), words))
     waiting = dict(tables)
-    for block in page.blocks or []:
-        if block.kind in ("rule", "figure"):
-            continue
-        box = block.bbox
-        area = box and Box(box.x, box.y, box.x + box.width, box.y + box.height)
-        own = [word for word in words if area and area.holds(word)]
+    for block, own in _words_by_block(page.blocks or [], words):
         frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
         if not frames:
-            yield _Placed(_piece(block, page.page_num), own)
+            yield from _placed(block, own, words, page.page_num)
             continue
         outside = [word for word in own if not any(frame.holds(word) for frame in frames)]
         above = [word for word in outside if word.y < frames[0].top]
@@ -88,6 +94,43 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
             yield _Placed(Piece(page.page_num, "ruled", rows=waiting.pop(frame)), [])
         yield _Placed(Piece(page.page_num, "paragraph", text_of(below)), below)
     yield from (_Placed(Piece(page.page_num, "ruled", rows=rows), []) for rows in waiting.values())
+
+
+def _words_by_block(
+    blocks: list[LayoutBlock], words: list[Word]
+) -> list[tuple[LayoutBlock, list[Word]]]:
+    """Where boxes overlap, a word belongs to the smallest."""
+    blocks = [block for block in blocks if block.kind not in ("rule", "figure")]
+    areas = [_area(block) for block in blocks]
+    order = sorted(
+        range(len(areas)), key=lambda i: areas[i].height * (areas[i].right - areas[i].left)
+    )
+    owned: list[list[Word]] = [[] for _ in blocks]
+    for word in words:
+        if (index := next((i for i in order if areas[i].holds(word)), None)) is not None:
+            owned[index].append(word)
+    return list(zip(blocks, owned, strict=True))
+
+
+def _area(block: LayoutBlock) -> Box:
+    box = block.bbox
+    return Box(box.x, box.y, box.x + box.width, box.y + box.height) if box else Box(0, 0, 0, 0)
+
+
+def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -> list[_Placed]:
+    """The parser can take two columns of prose for a table, and read across them."""
+    if block.kind == "table":
+        covered = _phrases(list(filter(_area(block).holds, words)))
+        if len(columns_of(covered)) > 1:
+            return [
+                _Placed(piece_from(found, page, commonest_size(own)), [])
+                for found in in_reading_order(_phrases(own))
+            ]
+    return [_Placed(_piece(block, page), own)]
+
+
+def _phrases(words: list[Word]) -> list[Word]:
+    return [phrase for line in lines_of(words) for phrase in phrases_of(line)]
 
 
 def _piece(block: LayoutBlock, page: int) -> Piece:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from liteparse import LiteParse, ParseError
-from liteparse.types import ParsedPage, WordBox
+from liteparse.types import ParsedPage, TextItem, WordBox
 
 from citewise.documents.pulse import beat
 from citewise.documents.words import Box, Word
@@ -38,6 +38,7 @@ def parse(data: bytes) -> Iterator[ParsedPage]:
         emit_word_boxes=True,
         include_complexity=True,
         keep_headers_footers=True,
+        preserve_very_small_text=True,  # Such as the figures of a fraction.
         max_pages=MAX_PAGES,
         quiet=True,
     )
@@ -96,7 +97,7 @@ def words_on(page: ParsedPage) -> list[Word]:
             word.x + word.width,
             item.y + item.height,
             word.text.strip().translate(TICKS),
-            item.font_size or item.height,
+            _size(item),
         )
         for item in page.text_items
         for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
@@ -107,6 +108,12 @@ def words_on(page: ParsedPage) -> list[Word]:
 def segments_on(page: ParsedPage) -> list[Box]:
     lines = page.vector_graphics.lines if page.vector_graphics else []
     return [Box(min(s.x1, s.x2), min(s.y1, s.y2), max(s.x1, s.x2), max(s.y1, s.y2)) for s in lines]
+
+
+def _size(item: TextItem) -> float:
+    """A font's size means nothing inside a figure that was scaled."""
+    size = item.font_size or 0
+    return size if 0.6 * item.height < size < 1.3 * item.height else item.height
 
 
 def _from_its_mark(data: bytes) -> bytes:

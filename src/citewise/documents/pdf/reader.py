@@ -9,7 +9,7 @@ from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.grids import GridRow, tables_in
 from citewise.documents.headers import filled, is_amount
 from citewise.documents.pdf import pages
-from citewise.documents.pdf.layout import Piece, pieces_of
+from citewise.documents.pdf.layout import Piece, piece_from, pieces_of
 from citewise.documents.pdf.margins import without_running_text
 from citewise.documents.pdf.prose import rejoined, title_of, with_true_headings
 from citewise.documents.pulse import beat
@@ -63,11 +63,7 @@ def _ranges(numbers: list[int]) -> str:
 def _by_ocr(data: bytes, numbers: list[int]) -> Iterator[Piece]:
     for done, picture in enumerate(pages.pictures(data, numbers) if numbers else ()):
         beat(done / len(numbers))
-        for found in ocr.read_picture(picture):
-            if isinstance(found, str):
-                yield Piece(numbers[done], "paragraph", found)
-            else:
-                yield Piece(numbers[done], "table", rows=found)
+        yield from (piece_from(found, numbers[done]) for found in ocr.read_picture(picture))
 
 
 def _body_size(pieces: list[Piece]) -> float:
