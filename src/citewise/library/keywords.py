@@ -24,11 +24,12 @@ class Bm25(SparseEmbeddings):
 
 def _term_counts(text: str) -> Counter[int]:
     # Counted after hashing, so two terms that collide never give a repeated index.
-    return Counter(zlib.crc32(term.encode("utf-8")) for term in terms(text))
+    return Counter(map(zlib.crc32, map(str.encode, terms(text))))
 
 
 def _weigh(counts: Counter[int]) -> SparseVector:
     saturation = _K1 * (1 - _B + _B * counts.total() / _AVERAGE_TERMS)
     indices = sorted(counts)
-    values = [counts[index] * (_K1 + 1) / (counts[index] + saturation) for index in indices]
-    return SparseVector(indices=indices, values=values)
+    weights = {n: round(n * (_K1 + 1) / (n + saturation), 4) for n in set(counts.values())}
+    values = [weights[counts[index]] for index in indices]
+    return SparseVector.model_construct(indices=indices, values=values)

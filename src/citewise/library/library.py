@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -168,11 +168,10 @@ class Library:
         collection: str | None = None,
     ) -> IngestReport:
         with self._writing(collection) as store:
-            try:
-                report = Sync(store, self._reader, self._advance).folders(listings, untouched)
-            finally:
-                self._reader.close()  # OCR leaves it holding hundreds of megabytes.
-            if report.added or report.updated or report.removed:
+            # OCR leaves the reader holding hundreds of megabytes.
+            with closing(self._reader), Sync(store, self._reader, self._advance) as sync:
+                report = sync.folders(listings, untouched)
+            if report.updated or report.removed:
                 store.collection.optimize()
             report.without_vectors = store.passages.count_without_dense()
             return report
@@ -180,8 +179,8 @@ class Library:
     def upload(
         self, root: str, source: str, data: bytes, copy_of: str | None, collection: str | None
     ) -> IngestReport:
-        with self._writing(collection) as store:
-            return Sync(store, self._reader, self._advance).upload(root, source, data, copy_of)
+        with self._writing(collection) as store, Sync(store, self._reader, self._advance) as sync:
+            return sync.upload(root, source, data, copy_of)
 
     def remove_by_id(self, ids: Sequence[str], collection: str | None) -> int:
         with self._writing(collection) as store:

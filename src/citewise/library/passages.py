@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
-from langchain_qdrant import QdrantVectorStore, RetrievalMode
+from langchain_qdrant import QdrantVectorStore, RetrievalMode, SparseVector
 from qdrant_client import models
 
 from citewise.library.collection import DOCUMENT, KEYWORDS, KIND, VERSION, Collection, among
@@ -20,16 +20,26 @@ class Passages:
     def __init__(self, collection: Collection) -> None:
         self._collection, self._bm25 = collection, Bm25()
 
-    def add(self, passages: Sequence[StoredPassage], dense: Mapping[str, Vector]) -> None:
+    def keywords_of(self, passages: Sequence[StoredPassage]) -> list[SparseVector]:
+        return self._bm25.embed_documents([passage.searchable_text for passage in passages])
+
+    def add(
+        self,
+        passages: Sequence[StoredPassage],
+        sparse: Sequence[SparseVector],
+        dense: Mapping[str, Vector],
+    ) -> None:
         """`dense` has the vectors that are known already, by passage id."""
-        sparse = self._bm25.embed_documents([passage.searchable_text for passage in passages])
         name, points = self._collection.dense, []
         for passage, terms in zip(passages, sparse, strict=True):
             key = passage.id
             vectors: dict[str, models.Vector] = {name: dense[key]} if key in dense else {}
-            vectors[KEYWORDS] = models.SparseVector(indices=terms.indices, values=terms.values)
+            vectors[KEYWORDS] = models.SparseVector.model_construct(**vars(terms))
             payload = {KIND: "passage", "page_content": passage.text, "metadata": passage.metadata}
-            points.append(models.PointStruct(id=key, vector=vectors, payload=payload))
+            # Validating every number again would take a quarter of the first pass.
+            points.append(
+                models.PointStruct.model_construct(id=key, vector=vectors, payload=payload)
+            )
         self._collection.upsert(points)
 
     def set_dense(self, vectors: Mapping[str, Vector]) -> None:

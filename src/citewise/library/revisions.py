@@ -7,6 +7,8 @@ last is deleted. Whatever kills a writer, the next one knows what to clear away.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from langchain_qdrant import SparseVector
+
 from citewise.errors import StoreError
 from citewise.library.collection import DOCUMENT, VERSION
 from citewise.library.passages import Vector
@@ -18,6 +20,7 @@ from citewise.library.store import Store
 class Revision:
     entry: Entry
     passages: list[StoredPassage]
+    keywords: list[SparseVector]
     donor: str | None  # A version that may have dense vectors for the same text.
     upload: bytes | None = None
 
@@ -31,7 +34,8 @@ def replace(store: Store, revisions: Sequence[Revision]) -> None:
         if revision.upload is not None:
             store.originals.keep(revision.entry, revision.upload)
     passages = [passage for revision in revisions for passage in revision.passages]
-    store.passages.add(passages, _reusable(store, revisions))
+    keywords = [vector for revision in revisions for vector in revision.keywords]
+    store.passages.add(passages, keywords, _reusable(store, revisions))
     # Read again, as another server may have switched or cleared the same documents meanwhile.
     if store.passages.count(versions) != len(passages):
         raise StoreError("Another ingest changed the same documents. Run this one again.")

@@ -3,7 +3,9 @@
 import hashlib
 import uuid
 from collections.abc import Container, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Self
 
 from citewise.documents import ocr
 from citewise.documents.chunking import chunk
@@ -40,10 +42,18 @@ class Sync:
         self._store, self._reader, self._progress = store, reader, progress
         self._report = IngestReport()
         self._staged: list[revisions.Revision] = []
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
         self._by_content: dict[str, str | None] = {}
         self._files_done = self._files_in_all = 0
         if not store.collection.exists():
             store.collection.create()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._writer.shutdown()
 
     def folders(self, listings: Sequence[Listing], untouched: Container[Path] = ()) -> IngestReport:
         entries = self._store.catalogue.entries()
@@ -62,6 +72,7 @@ class Sync:
                 self._report.note_failure(old.source, str(error), old.version is not None)
             self._files_done += 1
         self._write()
+        self._finish_writing()
         # Last, so that a renamed file can take over its vectors.
         revisions.remove(self._store, work.gone)
         self._report.removed = sum(entry.version is not None for entry in work.gone)
@@ -82,6 +93,7 @@ class Sync:
         except UnreadableFileError as error:
             self._report.note_failure(source, str(error), old.version is not None)
         self._write()
+        self._finish_writing()
         return self._report
 
     def _bring_in_line(self, old: Entry, data: bytes, uploaded: bool) -> None:
@@ -102,7 +114,8 @@ class Sync:
         entry.passages = len(passages)
         entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
         donor = self._by_content.get(revision, old.version)
-        self._staged.append(revisions.Revision(entry, passages, donor, data if uploaded else None))
+        keywords, upload = self._store.passages.keywords_of(passages), data if uploaded else None
+        self._staged.append(revisions.Revision(entry, passages, keywords, donor, upload))
         self._report.note_warnings(entry.source, entry.warnings)
         self._report.passages += len(passages)
         self._report.updated += old.version is not None
@@ -127,9 +140,15 @@ class Sync:
             self._store.catalogue.save([current.model_copy(update={"error": error})])
 
     def _write(self) -> None:
+        """One batch is stored while the next is read."""
+        self._finish_writing()
         if self._staged:
-            revisions.replace(self._store, self._staged)
+            self._writing = self._writer.submit(revisions.replace, self._store, self._staged)
             self._staged = []
+
+    def _finish_writing(self) -> None:
+        if self._writing:
+            self._writing.result()
 
     def _show(self, part_of_a_file: float = 0.0) -> None:
         if self._files_in_all:

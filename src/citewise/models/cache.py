@@ -13,7 +13,7 @@ from citewise.models.download import download
 from citewise.progress import Progress, Update
 from citewise.settings import Settings
 
-_LAYOUT = "models-v1"
+_LAYOUT = "models-v2"
 _CARD = "card.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?", re.ASCII)
 

@@ -28,6 +28,7 @@ class ModelCard(BaseModel):
     """What inference needs to know; saved beside the converted weights."""
 
     weights_sha256: str
+    tokenizer_sha256: str
     dimensions: int
     max_tokens: int
     is_reranker: bool
@@ -65,6 +66,7 @@ def describe(folder: Path) -> ModelCard:
         digest = hashlib.file_digest(weights, "sha256").hexdigest()
     return ModelCard(
         weights_sha256=digest,
+        tokenizer_sha256=_tokenizer_digest(folder),
         dimensions=config["hidden_size"],
         max_tokens=min(positions, limits.get("max_seq_length") or positions),
         is_reranker="ForSequenceClassification" in "".join(config.get("architectures") or []),
@@ -73,6 +75,12 @@ def describe(folder: Path) -> ModelCard:
         query_prefix=prompts.get("query") or None,
         passage_prefix=prompts.get("document") or prompts.get("passage") or None,
     )
+
+
+def _tokenizer_digest(folder: Path) -> str:
+    """The same for two files that differ only in layout, and in what the encoder sets itself."""
+    recipe = _read_json(folder / TOKENIZER, {}) | {"truncation": None, "padding": None}
+    return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode("ascii")).hexdigest()
 
 
 def _pooling(config: dict[str, Any]) -> str:

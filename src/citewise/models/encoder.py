@@ -1,11 +1,10 @@
 """Run a converted transformer: text in, one vector per token out."""
 
-import functools
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import ctranslate2
 import numpy as np
@@ -18,11 +17,13 @@ from citewise.progress import Progress
 from citewise.settings import Settings
 
 Vectors = NDArray[np.float32]
+Part = TypeVar("Part")
 
 _BATCH_TOKENS = 1024
 _MAX_THREADS = 8
 
 _load_lock = threading.Lock()
+_loaded: dict[str, Any] = {}
 
 
 class Encoder:
@@ -43,12 +44,12 @@ class Encoder:
         return self._prepare()[1]
 
     def count_tokens(self, text: str) -> int:
-        tokenizer, _ = self._load()
+        tokenizer = self._load(_tokenizer)
         return len(tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True))
 
     def encode(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, Vectors]]:
         """Each input's index and token vectors, shortest input first."""
-        tokenizer, model = self._load()
+        tokenizer, model = self._load(_tokenizer), self._load(_model)
         # A "</s>" in someone's text is text, not a separator.
         encodings = tokenizer.encode_batch(
             inputs, encode_special_tokens=True, truncation=Truncation(self.card.max_tokens)
@@ -67,24 +68,31 @@ class Encoder:
                 self._prepared = cache.prepare(self.name, self._settings, self._progress)
             return self._prepared
 
-    def _load(self) -> tuple[CompiledTokenizer, Any]:
-        folder = self.folder
-        try:
-            with _load_lock:
-                return _load_once(folder)
-        except (OSError, RuntimeError, ValueError) as error:
-            raise cache.damaged(self.name, folder) from error
+    def _load(self, loader: Callable[[Path], Part]) -> Part:
+        """Each part takes hundreds of megabytes, so the process keeps one copy of it.
+
+        The two default models have the same tokenizer.
+        """
+        folder, card = self._prepare()
+        key = card.tokenizer_sha256 if loader is _tokenizer else str(folder)
+        if key not in _loaded:
+            try:
+                with _load_lock:
+                    _loaded[key] = _loaded.get(key) or loader(folder)
+            except (OSError, RuntimeError, ValueError) as error:
+                raise cache.damaged(self.name, folder) from error
+        return cast(Part, _loaded[key])
 
 
-@functools.cache
-def _load_once(folder: Path) -> tuple[CompiledTokenizer, Any]:
-    """A model takes hundreds of megabytes, so every library in the process shares one copy."""
+def _tokenizer(folder: Path) -> CompiledTokenizer:
     tokenizer = Tokenizer.from_file(folder / TOKENIZER)
     tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
+
+
+def _model(folder: Path) -> Any:
     threads = min(_MAX_THREADS, os.cpu_count() or 1)
-    return tokenizer.compile(), ctranslate2.Encoder(
-        str(folder), device="cpu", intra_threads=threads
-    )
+    return ctranslate2.Encoder(str(folder), device="cpu", intra_threads=threads)
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:

@@ -8,6 +8,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 import opencc
@@ -27,15 +28,17 @@ _HOW_MUCH = re.compile(r"\bhow (?:long|often|far|old|deep|big|large|soon)\b", re
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _HYPHEN = re.compile("[\u2010\u2011]")
 
-_stemmer = Stemmer.Stemmer("english")
+_LONGEST_REMEMBERED = 24
+
+_stemmer = Stemmer.Stemmer("english", 0)  # Its own cache is slower than none.
 _stemmer_lock = threading.Lock()
 
 
 def terms(text: str) -> list[str]:
     """Stems, identifiers whole and in parts, Chinese words, and pairs of Chinese characters."""
     found: list[str] = []
-    for token in _TOKEN.findall(normalise(text)):
-        found += _chinese_terms(token) if HAN_CHARACTER.match(token) else _word_terms(token)
+    for word in text.split():
+        found += _remembered(word) if len(word) <= _LONGEST_REMEMBERED else _terms_in(word)
     return found
 
 
@@ -95,8 +98,16 @@ def _chinese_terms(run: str) -> Iterator[str]:
             yield pair
 
 
-@lru_cache(maxsize=100_000)
-def _word_terms(token: str) -> tuple[str, ...]:
+def _terms_in(word: str) -> tuple[str, ...]:
+    return tuple(chain.from_iterable(map(_token_terms, _TOKEN.findall(normalise(word)))))
+
+
+_remembered = lru_cache(maxsize=100_000)(_terms_in)
+
+
+def _token_terms(token: str) -> tuple[str, ...]:
+    if HAN_CHARACTER.match(token):
+        return tuple(_chinese_terms(token))
     token = token.replace(",", "")
     parts = _PART.findall(token)
     stems = [_stem(part) for part in parts if not _is_stopword(part)]
@@ -105,6 +116,7 @@ def _word_terms(token: str) -> tuple[str, ...]:
     return (_stem(_SEPARATOR.sub("", token)), *stems)
 
 
+@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     if len(word) > 2 and word.endswith("s") and word[:-1].isupper():
         word = word[:-1]  # The stemmer leaves the plural on "GPUs".

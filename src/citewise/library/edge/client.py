@@ -53,12 +53,13 @@ class EdgeClient:
         self._engine.call("optimize", collection_name)
 
     def upsert(self, collection_name: str, points: list[models.PointStruct], wait: bool) -> None:
-        self._engine.call("upsert", collection_name, [_json(point) for point in points])
+        plain = [{"id": p.id, "vector": _vectors(p.vector), "payload": p.payload} for p in points]
+        self._engine.call("upsert", collection_name, plain)
 
     def update_vectors(
         self, collection_name: str, points: list[models.PointVectors], wait: bool
     ) -> None:
-        self._engine.call("update_vectors", collection_name, [_json(point) for point in points])
+        self._engine.call("update_vectors", collection_name, [vars(point) for point in points])
 
     def delete(
         self,
@@ -112,6 +113,10 @@ class EdgeClient:
 
     def close(self) -> None:
         self._engine.close()
+
+
+def _vectors(named: Any) -> dict[str, Any]:
+    return {name: v if isinstance(v, list) else vars(v) for name, v in named.items()}
 
 
 def _json(model: BaseModel | None) -> dict[str, Any]:

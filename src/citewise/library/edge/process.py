@@ -1,6 +1,6 @@
 """The parent's end of the pipe to the engine."""
 
-import json
+import pickle
 import subprocess
 import sys
 import threading
@@ -20,7 +20,7 @@ class EngineProcess:
         self._child: subprocess.Popen[bytes] | None = None
 
     def call(self, method: str, *arguments: object) -> Any:
-        request = json.dumps([method, arguments]).encode("ascii") + b"\n"
+        request = pickle.dumps((method, arguments))
         with self._lock:
             if self._child is None or self._child.poll() is not None:
                 self._start()
@@ -52,8 +52,8 @@ class EngineProcess:
         try:
             requests.write(request)
             requests.flush()
-            reply = json.loads(replies.readline())
-        except (OSError, ValueError) as error:
+            reply = pickle.load(replies)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
             self.close()
             raise self._failure("its process stopped") from error
         except BaseException:

@@ -1,10 +1,10 @@
-"""The child process: a JSON request per line in, a reply per line out, until its input closes.
+"""The child process: a request in and a reply out, until its input closes.
 
 Edge holds the GIL while it works, so in the server's own process it would freeze every request.
 """
 
-import json
 import os
+import pickle
 import signal
 import sys
 from pathlib import Path
@@ -20,7 +20,7 @@ _LOCK_WAIT_SECONDS = 3
 
 def serve(folder: Path, requests: BinaryIO, replies: BinaryIO) -> None:
     def reply(**message: object) -> None:
-        replies.write(json.dumps(message).encode("ascii") + b"\n")
+        pickle.dump(message, replies)
         replies.flush()
 
     lock = FileLock(folder / "owner.lock", timeout=_LOCK_WAIT_SECONDS)
@@ -34,10 +34,11 @@ def serve(folder: Path, requests: BinaryIO, replies: BinaryIO) -> None:
     shards = Shards(folder)
     try:
         reply(result=None)
-        for line in requests:
-            if not line.endswith(b"\n"):  # The parent died while writing.
+        while True:
+            try:
+                method, arguments = pickle.load(requests)
+            except (EOFError, pickle.UnpicklingError):  # The parent has gone, perhaps in mid-write.
                 break
-            method, arguments = json.loads(line)
             try:
                 result = getattr(shards, method)(*arguments)
             except Exception as error:  # noqa: BLE001 - Edge raises plain Exception.
