@@ -1,91 +1,88 @@
-"""Measure answers on labelled question sets. docs/quality.md gives the format and the sources.
+"""Measure answers on labelled question sets, with each part of the pipeline added in turn.
 
-python benchmarks/answers.py DATA_FOLDER... [--limit 100]
+python benchmarks/answers.py DATA_FOLDER... [--ablation] [--chart FILE.svg] [--work FOLDER]
 """
 
 import argparse
-import json
-import re
 import statistics
-import tempfile
-import unicodedata
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
-from citewise import Answer, Library, Settings, connect
+from chart import bar_chart
+from langchain_qdrant import RetrievalMode
+from sets import Question, indexed, questions_of
 
-Json = dict[str, Any]
+from citewise import Answer, Library, connect
+from citewise.library.grading import scored
+from citewise.library.records import StoredPassage
 
+Shares = dict[str, float]
 
-def read_records(path: Path) -> list[Json]:
-    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
-
-
-def contains(text: str, wanted: str) -> bool:
-    """Whole words only, whatever the case, width and punctuation."""
-
-    def spaced(value: str) -> str:
-        folded = unicodedata.normalize("NFKC", value).casefold()
-        words = re.findall(r"[0-9]+|[a-z]+|[^\W_]", folded)
-        return f" {' '.join(words)} "
-
-    return spaced(wanted) in spaced(text)
+MARKS = ("found", "correct", "refused")
+ONE_PASS, DEFAULT = "+ reranking", "+ loop"
 
 
-def judge(question: Json, answer: Answer, texts: dict[str, str]) -> dict[str, bool]:
-    marks = {}
-    if answer.citations:
-        marks["verbatim"] = all(c.quote in texts[c.source] for c in answer.citations)
-    if not question["answerable"]:
-        return marks | {"refused": answer.status == "unknown"}
-    sources = {f"{evidence['doc']}.md" for evidence in question["evidence"]}
-    retrieved = [p.text for p in answer.passages if p.source in sources]
-    quoted = [c.quote for c in answer.citations if c.source in sources]
-    return marks | {
-        name: any(contains(text, gold) for text in found for gold in question["answers"])
-        for name, found in (("found", retrieved), ("correct", quoted))
-    }
+def shares(marks: Iterable[Shares]) -> Shares:
+    lists = defaultdict(list)
+    for each in marks:
+        for name, mark in each.items():
+            lists[name].append(mark)
+    return {name: 100 * statistics.mean(values) for name, values in lists.items()}
 
 
-def write_corpus(data: Path, folder: Path) -> dict[str, str]:
-    corpus = read_records(data / "corpus.jsonl")
-    texts = {f"{d['id']}.md": f"# {d['title']}\n\n{d['text']}\n" for d in corpus}
-    folder.mkdir(exist_ok=True)
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8")
-    return texts
+def searched(questions: list[Question], find: Callable[[str], list[StoredPassage]]) -> Shares:
+    """Search alone neither quotes nor refuses."""
+
+    def found(question: Question) -> Shares:
+        passages = [scored(passage, 0) for passage in find(question.case.question)]
+        return {"found": question.marks(Answer(status="unknown", answer="", passages=passages))["found"]}
+
+    return shares(found(question) for question in questions if not question.case.unanswerable)
 
 
-def summary(name: str, marks: dict[str, list[bool]]) -> str:
-    shares = (f"{k} {statistics.mean(v):.1%} of {len(v)}" for k, v in sorted(marks.items()))
-    return f"{name}: {', '.join(shares)}"
+def answered(questions: list[Question], library: Library, **context: int) -> Shares:
+    with connect(library=library) as client:
+        return shares(
+            each.marks(client.ask(each.case.question, history=each.case.history, context=context))
+            for each in questions
+        )
 
 
-def measure(data: Path, work: Path, limit: int | None) -> dict[str, list[bool]]:
-    texts = write_corpus(data, work / "docs")
-    marks: dict[str, list[bool]] = defaultdict(list)
-    with (
-        Library(Settings(home=work / "home", model=None)) as library,
-        connect(library=library) as client,
-    ):
-        library.ingest(work / "docs")
-        for question in read_records(data / "questions.jsonl")[:limit]:
-            answer = client.ask(question["question"], history=question.get("history", ()))
-            for name, mark in judge(question, answer, texts).items():
-                marks[name].append(mark)
-    return marks
+def measure(data: Path, work: Path, ablation: bool) -> dict[str, Shares]:
+    questions, results = questions_of(data), {}
+    with indexed(data, work) as library:
+        if ablation:
+            nearest, hits = library.store().passages.nearest, library.view().hits
+            results["dense only"] = searched(
+                questions, lambda text: [p for p, _ in nearest(text, RetrievalMode.DENSE, 5)]
+            )
+            results["+ keywords"] = searched(questions, lambda text: [h.passage for h in hits(text, 5)])
+            results[ONE_PASS] = answered(questions, library, max_retries=0)
+        results[DEFAULT] = answered(questions, library)
+    if ablation:
+        with indexed(data, work, quick=True) as library:
+            results["keywords only"] = answered(questions, library)
+    return results
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--limit", type=int, help="ask only the first questions of each set")
+    parser.add_argument("--ablation", action="store_true")
+    parser.add_argument("--chart", type=Path, help="draw the ablation")
+    parser.add_argument("--work", type=Path, default=Path(".bench"), help="keeps the indexes")
     arguments = parser.parse_args()
+    correct = {}
     for data in arguments.folders:
-        with tempfile.TemporaryDirectory() as work:
-            marks = measure(data, Path(work), arguments.limit)
-        print(summary(data.name, marks), flush=True)
+        results = measure(data, arguments.work, arguments.ablation or bool(arguments.chart))
+        if not correct:
+            print(f"{' / '.join(MARKS)}\n| Set | {' | '.join(results)} |")
+        cells = (" / ".join(f"{r[m]:.1f}" for m in MARKS if m in r) for r in results.values())
+        print(f"| {data.name} | {' | '.join(cells)} |", flush=True)
+        correct[data.name] = {name: r["correct"] for name, r in results.items() if "correct" in r}
+    if arguments.chart:
+        arguments.chart.write_text(bar_chart("Correct answers, %", correct), encoding="utf-8")
 
 
 if __name__ == "__main__":

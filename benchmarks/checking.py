@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from answers import read_records
+from sets import read_records
 
 from citewise import Settings
 from citewise.checking.layout import take_apart

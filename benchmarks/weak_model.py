@@ -18,7 +18,9 @@ from typing import Any
 
 import httpx
 import make_gguf
-from answers import Json, contains, read_records, summary, write_corpus
+from sets import Json, documents_of, read_records
+
+from citewise.evaluation.judging import contains
 
 from citewise import Library, Settings, build_graph
 
@@ -93,18 +95,16 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--limit", type=int, default=100)
     arguments = parser.parse_args()
-    work = WORK / arguments.folder.name
-    work.mkdir(parents=True, exist_ok=True)
-    write_corpus(arguments.folder, work / "docs")
     questions = read_records(arguments.folder / "questions.jsonl")[: arguments.limit]
     with llama_server() as url:
         model = {"model": "smollm2", "openai_base_url": url, "openai_api_key": None}
         limits = {"reply_tokens": REPLY_TOKENS, "extra_body": {"temperature": 0}}
-        with Library(Settings(home=work / "home", **model, **limits)) as library:
-            library.ingest(work / "docs")
+        with Library(Settings(home=WORK / arguments.folder.name / "home", **model, **limits)) as library:
+            library.ingest(documents_of(arguments.folder, WORK))
             marks = asyncio.run(measure(build_graph(library=library), questions))
     for mode, tallies in marks.items():
-        print(summary(mode, tallies))
+        shares = (f"{name} {sum(v) / len(v):.1%} of {len(v)}" for name, v in tallies.items())
+        print(f"{mode}: {', '.join(shares)}")
 
 
 if __name__ == "__main__":

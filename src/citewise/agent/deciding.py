@@ -29,17 +29,19 @@ async def unless_failed(state: State) -> Literal["done", "error"]:
     return "error" if state["error"] else "done"
 
 
-async def after_grade(state: State) -> Literal["enough", "weak or a follow-up"] | GivingUp:
+async def after_grade(state: State) -> Literal["enough", "weak, partial or a follow-up"] | GivingUp:
     budget = Budget(state)
     unadvised = state["intent"] is None and budget.can_advise
     if state["error"]:
         return "error"
     if unadvised and state["follows_up"]:
-        return "weak or a follow-up"
+        return "weak, partial or a follow-up"
+    if state["partial"] and is_strong(state):
+        return "weak, partial or a follow-up"
     if _worth_answering(state, budget, unadvised):
         return "enough"
     return (
-        "weak or a follow-up"
+        "weak, partial or a follow-up"
         if unadvised or _may_retry(state, budget)
         else _giving_up(state, budget)
     )

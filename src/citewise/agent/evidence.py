@@ -5,21 +5,18 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from citewise.library.grading import Scorer, grade_hits
+from citewise.library.asked import Asked
+from citewise.library.grading import Scorer, grade_hits, penalty, signals_of, weighed
 from citewise.library.records import StoredPassage
 from citewise.library.search import Hit
-from citewise.text.names import mentions
-from citewise.text.terms import unmatched_words
 
 # Each pairing is one more draw from a noisy scorer, so it has more to prove than one passage.
-_HOP_PENALTY = 1.5
-_HITS_PER_LEAD = 2
+_HOP_PENALTY = 0.5
 
 
 class Lead(BaseModel):
-    """A name, and the sentence that ties it to the question."""
+    """The first passage of a hop, and its sentence that leads to the second."""
 
-    name: str
     passage: StoredPassage
     sentence: str
 
@@ -30,7 +27,8 @@ class Lead(BaseModel):
 
 class Query(BaseModel):
     text: str
-    lead: Lead | None = None
+    after: StoredPassage | None = None  # For a second hop: the first passage,
+    name: str = ""  # and the name that is followed, if only one.
 
 
 class Evidence(Hit):
@@ -38,10 +36,19 @@ class Evidence(Hit):
     # The best result of its own search. It may answer a part of the question, and grade low.
     pinned: bool = False
     grade: float | None = None
+    passed_over: bool = False  # Never graded, as others were good enough or came first.
 
     @property
     def key(self) -> tuple[str, str | None]:
         return self.passage.id, self.lead.passage.id if self.lead else None
+
+    @property
+    def awaits_grade(self) -> bool:
+        return self.grade is None and not self.passed_over
+
+    @property
+    def passages(self) -> list[StoredPassage]:
+        return [self.lead.passage, self.passage] if self.lead else [self.passage]
 
     @property
     def text(self) -> str:
@@ -50,46 +57,51 @@ class Evidence(Hit):
         return f"{self.lead.text}\n{own}" if self.lead else own
 
 
-def evidence_from(question: str, query: Query, hits: list[Hit]) -> list[Evidence]:
-    if query.lead is None:
-        # Standing out among a rewrite's hits says nothing about the question.
-        own = query.text == question
-        return [
-            Evidence(passage=hit.passage, standout=hit.standout if own else 0, pinned=rank == 0)
-            for rank, hit in enumerate(hits)
-        ]
-    lead = query.lead
-    missing = set(unmatched_words(question, lead.text))
-    linked = [
-        hit
-        for hit in (found.passage for found in hits)
-        if hit.id != lead.passage.id
-        and mentions(hit.searchable_text, lead.name)
-        and missing - set(unmatched_words(question, hit.searchable_text))
+def asked_of(question: str, evidence: list[Evidence]) -> Asked:
+    return Asked(question, list({item.passage.id: item.passage for item in evidence}.values()))
+
+
+def direct_evidence(question: str, query: Query, hits: list[Hit]) -> list[Evidence]:
+    # Standing out among a rewrite's hits says nothing about the question.
+    own = query.text == question
+    return [
+        Evidence(passage=hit.passage, standout=hit.standout if own else 0, pinned=rank == 0)
+        for rank, hit in enumerate(hits)
     ]
-    # A passage under that name's own title is about it, where another only mentions it.
-    linked.sort(key=lambda hit: not mentions(f"{hit.title}\n{hit.heading}", lead.name))
-    return [Evidence(passage=hit, lead=lead) for hit in linked[:_HITS_PER_LEAD]]
 
 
 def accumulate(known: list[Evidence], found: Iterable[Evidence]) -> list[Evidence]:
     merged = {item.key: item for item in known}
     for item in found:
         kept = merged.setdefault(item.key, item)
-        merged[item.key] = kept.model_copy(update={"pinned": kept.pinned or item.pinned})
+        again = {"pinned": kept.pinned or item.pinned, "passed_over": False}
+        merged[item.key] = kept.model_copy(update=again)
     return list(merged.values())
 
 
-def graded(question: str, evidence: list[Evidence], score: Scorer) -> list[Evidence]:
+def graded(
+    asked: Asked, evidence: list[Evidence], score: Scorer, at_least: int, enough: float
+) -> list[Evidence]:
     """All the evidence, best first. What has a grade already keeps it."""
-    done = [item for item in evidence if item.grade is not None]
-    direct = [item for item in evidence if item.grade is None and item.lead is None]
-    hops = [item for item in evidence if item.grade is None and item.lead is not None]
-    grades = grade_hits(question, direct, score)
-    # A hop was searched for by the question's words, so it earns nothing for having them.
-    grades += (logit - _HOP_PENALTY for logit in score(question, [hop.text for hop in hops]))
-    for item, grade in zip(direct + hops, grades, strict=True):
-        done.append(item.model_copy(update={"grade": grade}))
+    waiting = [item for item in evidence if item.awaits_grade]
+    direct = sorted((item for item in waiting if not item.lead), key=lambda item: not item.pinned)
+    at_least = max(at_least, sum(item.pinned for item in direct))
+    found = grade_hits(asked, direct, score, at_least, enough)
+    grades = {item.key: grade for item, grade in zip(direct, found, strict=False)}
+    standouts = {item.passage.id: item.standout for item in evidence if not item.lead}
+    hops = [item for item in waiting if item.lead]
+    for hop, logit in zip(hops, score(asked.text, [hop.text for hop in hops]), strict=True):
+        standout = max(standouts.get(passage.id, 0) for passage in hop.passages)
+        doubt = max(penalty(asked, passage) for passage in hop.passages) - _HOP_PENALTY
+        grades[hop.key] = weighed(signals_of(asked, hop.passages, logit, standout)) + doubt
+    done = (
+        item.model_copy(
+            update={"grade": grades.get(item.key), "passed_over": item.key not in grades}
+        )
+        if item.awaits_grade
+        else item
+        for item in evidence
+    )
     return sorted(done, key=grade_of, reverse=True)
 
 
@@ -101,7 +113,7 @@ def best_passages(evidence: list[Evidence], limit: int) -> list[tuple[StoredPass
     """Each passage once, with its best grade. The two passages of a hop share theirs."""
     best: dict[str, tuple[StoredPassage, float]] = {}
     for item in evidence:
-        for passage in (item.lead.passage, item.passage) if item.lead else (item.passage,):
+        for passage in () if item.passed_over else item.passages:
             best.setdefault(passage.id, (passage, grade_of(item)))
     return list(best.values())[:limit]
 

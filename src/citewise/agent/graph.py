@@ -51,7 +51,7 @@ _BRANCHES: dict[str, tuple[Callable[..., Any], dict[Hashable, str]]] = {
     "retrieve": (deciding.unless_failed, {"done": "grade", **_ERROR}),
     "grade": (
         deciding.after_grade,
-        {"enough": "generate", "weak or a follow-up": "rewrite", **_GIVING_UP},
+        {"enough": "generate", "weak, partial or a follow-up": "rewrite", **_GIVING_UP},
     ),
     "rewrite": (
         deciding.after_rewrite,

@@ -9,12 +9,15 @@ from citewise.documents.chunking import labelled
 from citewise.library.grading import Scorer, in_context
 from citewise.library.records import StoredPassage
 from citewise.text.excerpts import Excerpt, likely_excerpts
+from citewise.text.tables import top_of_table
 
-_MAX_PASSAGES = 3
-_MAX_EXCERPTS = 2
-# In logits: how far behind the best a passage or an excerpt may be, and still be quoted.
-_PASSAGE_MARGIN = 2.0
-_EXCERPT_MARGIN = 1.0
+_MAX_PASSAGES = 2
+_MAX_EXCERPTS = 3
+_MAX_BYTES = 560  # About 90 words in either language; more is a passage, not an answer.
+# In grades: how far behind the best a passage or an excerpt may be, and still be quoted.
+_PASSAGE_MARGIN = 1.5
+_EXCERPT_MARGIN = 2.0
+_SENTENCE_WEIGHT = 0.4
 
 
 class Quote(BaseModel):
@@ -58,15 +61,27 @@ def choose_quotes(question: str, evidence: list[Evidence], score: Scorer) -> lis
     ]
     logits = score(question, [candidate.as_read(question) for candidate in candidates])
     # A sentence is only as good as the passage around it.
-    merits = [(own + grade_of(c.evidence)) / 2 for own, c in zip(logits, candidates, strict=True)]
+    merits = [
+        _SENTENCE_WEIGHT * logit + grade_of(candidate.evidence) / 2
+        for logit, candidate in zip(logits, candidates, strict=True)
+    ]
+    opening = [Quote(passage=best.lead.passage, text=best.lead.sentence)] if best.lead else []
+    room = _MAX_BYTES - sum(map(_size, opening))
     kept: list[_Candidate] = []
     for merit, candidate in sorted(zip(merits, candidates, strict=True), key=lambda pair: -pair[0]):
-        if merit >= max(merits) - _EXCERPT_MARGIN and not any(map(candidate.repeats, kept)):
+        fits = not kept or (_size(candidate.quote) <= room and len(kept) < _MAX_EXCERPTS)
+        if (
+            fits
+            and merit >= max(merits) - _EXCERPT_MARGIN
+            and not any(map(candidate.repeats, kept))
+        ):
             kept.append(candidate)
-    quotes = [candidate.quote for candidate in _in_reading_order(kept[:_MAX_EXCERPTS])]
-    if best.lead and quotes:
-        quotes.insert(0, Quote(passage=best.lead.passage, text=best.lead.sentence))
-    return quotes
+            room -= _size(candidate.quote)
+    return opening + [candidate.quote for candidate in _in_reading_order(kept)] if kept else []
+
+
+def _size(quote: Quote) -> int:
+    return len((top_of_table(quote.passage.text) + quote.text).encode("utf-8"))
 
 
 def _in_reading_order(chosen: list[_Candidate]) -> list[_Candidate]:

@@ -49,6 +49,7 @@ class State(OutputState):
     queries: list[Json]  # What `retrieve` searches for next.
     searched: list[str]
     evidence: list[Json]
+    partial: bool  # The best passage leaves part of the question open, for a second hop.
     exhausted: bool  # The last retry found nothing new.
     web_left: bool  # The fallback to the web is on, and untried.
 

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from citewise.agent.conversation import Exchange
 from citewise.agent.evidence import Evidence, grade_of
+from citewise.library.asked import Asked
 from citewise.library.grading import grade_hits
 from citewise.library.records import Entry
 from citewise.library.view import View
@@ -92,7 +93,8 @@ def check_each(
         if best and time.monotonic() > deadline:
             break
         hits = [Evidence(passage=h.passage) for h in view.hits(topic, _HITS_PER_DOCUMENT, document)]
-        for hit, grade in zip(hits, grade_hits(topic, hits, view.logits), strict=True):
+        asked = Asked(topic, [hit.passage for hit in hits])
+        for hit, grade in zip(hits, grade_hits(asked, hits, view.logits, len(hits)), strict=True):
             hit.grade = grade
         best += sorted(hits, key=grade_of)[-1:]
     return sorted(best, key=grade_of, reverse=True)

@@ -30,6 +30,9 @@ Options = Annotated[
         "--set", metavar="NAME=VALUE", help="Set a run context field, as in grader=model."
     ),
 ]
+Threshold = Annotated[
+    float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.6")
+]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log each step.")]
 
 
@@ -94,9 +97,7 @@ def ask(
     max_retries: Annotated[
         int | None, typer.Option(help="Rewrites of a weak search.", show_default="3")
     ] = None,
-    score_threshold: Annotated[
-        float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.6")
-    ] = None,
+    score_threshold: Threshold = None,
     top_k: Annotated[
         int | None, typer.Option(help="Passages kept as evidence.", show_default="5")
     ] = None,
@@ -108,8 +109,9 @@ def ask(
         raise typer.BadParameter("give one of: a question in quotes, --batch, --resume, --approve")
     if (session is None and question is None and not batch) or (session is not None and batch):
         raise typer.BadParameter("--resume and --approve need --session, and --batch takes none")
-    given = {"max_retries": max_retries, "score_threshold": score_threshold, "top_k": top_k}
-    context = _context(options) | {k: v for k, v in given.items() if v is not None}
+    context = _context(
+        options, max_retries=max_retries, score_threshold=score_threshold, top_k=top_k
+    )
     from citewise.cli import commands, conversing, managing, running
 
     def command() -> int:
@@ -137,6 +139,34 @@ def chat(
 
     asking = managing.Target(url, collection), docs, within, _context(options)
     running.run(lambda: commands.chat(commands.Asking(*asking), session), verbose)
+
+
+@app.command("eval")
+def evaluate(
+    questions: Annotated[Path, typer.Argument(help="CSV or JSON Lines.", show_default=False)],
+    docs: Docs = None,
+    save: Annotated[Path | None, typer.Option(help="Write the run to this file.")] = None,
+    compare: Annotated[Path | None, typer.Option(help="Compare with a saved run.")] = None,
+    floors: Annotated[
+        list[str] | None,
+        typer.Option("--min", metavar="NAME=PERCENT", help="Fail below this, as in correct=80."),
+    ] = None,
+    langsmith: Annotated[
+        bool, typer.Option("--langsmith", help="Record the run as an experiment.")
+    ] = False,
+    score_threshold: Threshold = None,
+    options: Options = None,
+    collection: Collection = None,
+    url: Url = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score the library against your own labelled questions."""
+    from citewise.cli import commands, evaluating, managing, running
+
+    context = _context(options, score_threshold=score_threshold)
+    asking = managing.Target(url, collection), docs, None, context
+    chosen = evaluating.Options(save, compare, floors or [], langsmith, as_json)
+    running.run(lambda: evaluating.evaluate(commands.Asking(*asking), questions, chosen))
 
 
 @app.command()
@@ -216,8 +246,10 @@ def serve(
     running.run(lambda: commands.serve(path, collection, port, verbose))
 
 
-def _context(options: list[str] | None) -> dict[str, object]:
-    return {name: value for name, _, value in (option.partition("=") for option in options or [])}
+def _context(options: list[str] | None, **flags: object) -> dict[str, object]:
+    pairs = (option.partition("=") for option in options or [])
+    given = {name: value for name, value in flags.items() if value is not None}
+    return {name: value for name, _, value in pairs} | given
 
 
 def main() -> None:

@@ -7,8 +7,8 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from citewise.client.base import first_problem
 from citewise.client.events import Message
-from citewise.documents.decoding import decode
-from citewise.errors import UnreadableFileError, UsageError
+from citewise.documents.decoding import read_text
+from citewise.errors import UsageError
 
 _EXAMPLE = 'Each line is like {"id": "q1", "question": "..."}.'
 
@@ -20,13 +20,7 @@ class BatchLine(BaseModel):
 
 
 def read_batch(file: Path) -> list[BatchLine]:
-    try:
-        text = decode(file.read_bytes())
-    except OSError as error:
-        raise UsageError(f"Cannot open {file}: {error.strerror}. Check the path.") from error
-    except UnreadableFileError as error:
-        raise UsageError(f"Cannot read {file}: {error}.") from error
-    numbered = enumerate(text.split("\n"), start=1)
+    numbered = enumerate(read_text(file).split("\n"), start=1)
     return [_parse(line, number, file) for number, line in numbered if line.strip()]
 
 

@@ -15,9 +15,10 @@ from citewise.cli.setup import try_model
 from citewise.client.discovery import find_server
 from citewise.documents import ocr
 from citewise.errors import CitewiseError, ModelError
+from citewise.evaluation.experiments import langsmith_access
 from citewise.library.library import Library
 from citewise.models import cache
-from citewise.settings import Settings, is_web_address, without_secrets
+from citewise.settings import Settings, without_secrets
 
 State = Literal["ok", "note", "problem"]
 Finding = tuple[State, str]
@@ -103,11 +104,8 @@ def _chat_model(settings: Settings) -> Finding:
 def _tracing() -> Finding:
     if os.environ.get("LANGSMITH_TRACING", "").lower() != "true":
         return "note", "Off. Set LANGSMITH_TRACING=true and LANGSMITH_API_KEY to trace."
-    url = os.environ.get("LANGSMITH_ENDPOINT", "https://api.smith.langchain.com").rstrip("/")
-    key = os.environ.get("LANGSMITH_API_KEY", "").strip()
-    if not (key and key.isascii() and is_web_address(url)):
-        return "problem", "Tracing is on. Set LANGSMITH_API_KEY, and check LANGSMITH_ENDPOINT."
-    status = _status("GET", f"{url}/sessions?limit=1", {"x-api-key": key})
+    url, headers = langsmith_access()
+    status = _status("GET", f"{url}/sessions?limit=1", headers)
     if status == httpx.codes.OK:
         return "ok", f"{without_secrets(url)} accepts the key."
     cure = "LANGSMITH_API_KEY" if status in (401, 403) else "LANGSMITH_ENDPOINT"

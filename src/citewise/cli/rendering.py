@@ -100,7 +100,7 @@ def show_answer(answer: Answer) -> None:
     if answer.status == "unknown":
         for passage in answer.passages[:_NEAREST_SHOWN]:
             out.print()
-            _show_passage(passage, safe(_excerpt(passage.text), "dim"))
+            _show_passage(passage, safe(excerpt(passage.text), "dim"))
 
 
 def show_passages(passages: list[Passage]) -> None:
@@ -119,7 +119,7 @@ def _place(item: Citation | Passage) -> Text:
     return Text.assemble(safe(item.source, "bold"), safe(item.place[len(item.source) :] + heading))
 
 
-def _excerpt(text: str) -> str:
+def excerpt(text: str) -> str:
     flat = " ".join(text.split())
     return flat if len(flat) <= _EXCERPT_CHARACTERS else f"{flat[:_EXCERPT_CHARACTERS]}…"
 

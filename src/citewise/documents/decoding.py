@@ -2,10 +2,11 @@
 
 import codecs
 import re
+from pathlib import Path
 
 import chardet
 
-from citewise.errors import UnreadableFileError
+from citewise.errors import UnreadableFileError, UsageError
 
 # UTF-32's little-endian mark begins with UTF-16's, so it goes first.
 _BYTE_ORDER_MARKS = (
@@ -32,6 +33,16 @@ def decode(data: bytes) -> str:
     if "\0" in text:
         raise _not_text()
     return _LINE_END.sub("\n", text).replace("\ufeff", "")
+
+
+def read_text(file: Path) -> str:
+    """A file that the user named, such as one of questions."""
+    try:
+        return decode(file.read_bytes())
+    except OSError as error:
+        raise UsageError(f"Cannot open {file}: {error.strerror}. Check the path.") from error
+    except UnreadableFileError as error:
+        raise UsageError(f"Cannot read {file}: {error}.") from error
 
 
 def _encoding_of(data: bytes) -> str:

@@ -22,17 +22,21 @@ _SURELY_POINT = re.compile(r"[-+]?(?:[\d,]+\.(?:\d\d?|\d{4,})|0\.\d+)%?")
 
 
 def read(data: bytes) -> Document:
-    text = decode(data)
+    rows = rows_of(decode(data))
+    return Document([*tables_in([GridRow(row, number=n) for n, row in enumerate(rows, start=1)])])
+
+
+def rows_of(text: str, separator: str | None = None) -> list[list[str]]:
     csv.field_size_limit(MAX_FILE_BYTES)
-    declared = _DECLARED.match(text)
-    text = text[declared.end() :] if declared else text
-    separator = declared[1] if declared else max(_SEPARATORS, key=lambda s: _regularity(text, s))
+    if declared := _DECLARED.match(text):
+        text, separator = text[declared.end() :], declared[1]
+    separator = separator or max(_SEPARATORS, key=lambda each: _regularity(text, each))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = [[cell.strip() for cell in row] for row in reader]
     if rows and rows[-1] and rows[-1][-1].count("\n") > 1 and not text.rstrip().endswith('"'):
         raise UnreadableFileError(f"row {len(rows)} opens a quotation mark and never closes it")
     _use_decimal_points(rows)
-    return Document([*tables_in([GridRow(row, number=n) for n, row in enumerate(rows, start=1)])])
+    return rows
 
 
 def _regularity(text: str, separator: str) -> int:

@@ -1,14 +1,17 @@
-"""How well a passage answers a question, on one scale.
+"""How well passages answer a question, on one scale in every language.
 
-The reranker leads, but alone it marks down short, everyday questions and sentences that share a
-passage with other matter. The weights below are in its logits.
+The reranker leads, but alone it marks down short questions and those in another language, and
+cannot tell look-alike documents apart. A grade is in log-odds, and zero is just enough.
 """
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from citewise.answer import Passage
 from citewise.documents.chunking import labelled
+from citewise.library.apparatus import is_apparatus
+from citewise.library.asked import Asked
 from citewise.library.records import StoredPassage
 from citewise.library.search import Hit
 from citewise.text.excerpts import gist, likely_excerpts
@@ -17,36 +20,92 @@ from citewise.text.terms import content_words, unmatched_words
 
 Scorer = Callable[[str, Sequence[str]], list[float]]
 
-_LENGTH = 1.7
-_LENGTH_ACROSS_LANGUAGES = 1.0
-_SHARE_OF_WORDS = 2.0
-_EVERY_WORD = 3.0
-_STANDOUT = 0.7
-_BEST_SENTENCE = 0.5
-_READ_CLOSELY = 3
 
-_LOGITS_PER_STEP = 2.0
+class Signals(NamedTuple):
+    logit: float  # The reranker's, for the passage.
+    sentence: float  # How much higher it scores the best sentence.
+    standout: float  # Among the hits, by cosine.
+    wording: float  # The share of the question's words that it has, less a half; in one language.
+    every_word: float
+    length: float  # The log of the number of those words.
+    foreign: float
+    names_lacking: float
+    titled: float  # The question names its document's title.
+    constant: float = 1.0
+
+
+# From benchmarks/fit_grade.py.
+WEIGHTS = Signals(0.5, 0.25, 0.35, 1.5, 1.0, -0.8, 0.6, -1.0, 0.3, 0.0)
+
+CLEAR_WINNER = 2.5
+_LOOK_ALIKE = -8.0
+_APPARATUS = -2.5
+_READ_CLOSELY = 2
+_WORTH_READING = 1.5  # How far behind the best a passage may be.
+_STEP = 5
+_MOST_GRADED = 15
+_MOST_GRADED_ACROSS_LANGUAGES = 30  # Keywords are no help there, so the right one lies deeper.
 _OFFSET = math.log(0.6 / 0.4)  # A grade of zero scores 0.6, the default threshold.
 
 
-def grade_hits(question: str, hits: Sequence[Hit], score: Scorer) -> list[float]:
-    logits = score(
-        question, [in_context(question, h.passage, gist(question, h.passage.text)) for h in hits]
-    )
-    grades = [
-        logit + _wording(question, hit.passage) + _STANDOUT * hit.standout
-        for logit, hit in zip(logits, hits, strict=True)
+def grade_hits(
+    asked: Asked, hits: Sequence[Hit], score: Scorer, at_least: int, enough: float = CLEAR_WINNER
+) -> list[float]:
+    """Grades for the first few hits. It goes further only while none has `enough`."""
+    signals = read_hits(asked, hits, score, at_least, enough)
+    return [
+        weighed(each) + penalty(asked, h.passage) for each, h in zip(signals, hits, strict=False)
     ]
-    for index in sorted(range(len(hits)), key=lambda i: -grades[i])[:_READ_CLOSELY]:
-        passage = hits[index].passage
-        parts = [
-            in_context(question, passage, part.focus)
-            for part in likely_excerpts(question, passage.text)
-        ]
-        grades[index] += _BEST_SENTENCE * (
-            max([logits[index], *score(question, parts)]) - logits[index]
-        )
-    return grades
+
+
+def read_hits(
+    asked: Asked, hits: Sequence[Hit], score: Scorer, at_least: int, enough: float
+) -> list[Signals]:
+    foreign = sum(asked.is_foreign(hit.passage) for hit in hits) > len(hits) / 2
+    most = max(at_least, _MOST_GRADED_ACROSS_LANGUAGES if foreign else _MOST_GRADED)
+    signals: list[Signals] = []
+    grades: list[float] = []
+    while len(signals) < min(most, len(hits)) and (not grades or max(grades) < enough):
+        step = hits[len(signals) : len(signals) + (_STEP if signals else at_least)]
+        texts = [in_context(asked.text, h.passage, gist(asked.text, h.passage.text)) for h in step]
+        for hit, logit in zip(step, score(asked.text, texts), strict=True):
+            signals.append(signals_of(asked, [hit.passage], logit, hit.standout))
+            grades.append(weighed(signals[-1]) + penalty(asked, hit.passage))
+    for index in sorted(range(len(grades)), key=lambda i: -grades[i])[:_READ_CLOSELY]:
+        if grades[index] >= max(grades) - _WORTH_READING:
+            passage = hits[index].passage
+            parts = likely_excerpts(asked.text, passage.text)
+            logits = score(asked.text, [in_context(asked.text, passage, p.focus) for p in parts])
+            gain = max([0, *(logit - signals[index].logit for logit in logits)])
+            signals[index] = signals[index]._replace(sentence=gain)
+    return signals
+
+
+def signals_of(
+    asked: Asked, passages: Sequence[StoredPassage], logit: float, standout: float
+) -> Signals:
+    """For one passage, or for two that answer together."""
+    foreign, lacking = any(map(asked.is_foreign, passages)), asked.lacking(*passages)
+    return Signals(
+        logit=logit,
+        sentence=0.0,
+        standout=standout,
+        wording=0.0 if foreign and lacking else 0.5 - asked.share_of(lacking),
+        every_word=bool(asked.words) and not lacking,
+        length=math.log(len(asked.words) or 1),
+        foreign=foreign,
+        names_lacking=asked.names_lacking(*passages),
+        titled=any(map(asked.names_the_title, passages)),
+    )
+
+
+def weighed(signals: Signals) -> float:
+    return sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
+
+
+def penalty(asked: Asked, passage: StoredPassage) -> float:
+    look_alike = _LOOK_ALIKE * asked.is_about_another(passage)
+    return look_alike + _APPARATUS * is_apparatus(asked.text, passage)
 
 
 def in_context(question: str, passage: StoredPassage, text: str) -> str:
@@ -54,24 +113,18 @@ def in_context(question: str, passage: StoredPassage, text: str) -> str:
 
     An unrelated label can cost a good sentence five logits.
     """
-    unused = unmatched_words(question, passage.named_label) == content_words(question)
-    comparable = language_of(question) == language_of(passage.named_label)
-    return text if unused and comparable else labelled(passage.named_label, text)
+    label = passage.named_label
+    unused = unmatched_words(question, label) == content_words(question)
+    return text if unused and language_of(question) == language_of(label) else labelled(label, text)
+
+
+def score_of(grade: float) -> float:
+    return round(0.5 + 0.5 * math.tanh((grade + _OFFSET) / 2), 4)
+
+
+def grade_for(score: float) -> float:
+    return math.log(max(score, 1e-9) / max(1 - score, 1e-9)) - _OFFSET
 
 
 def scored(passage: StoredPassage, grade: float) -> Passage:
-    """The grade as 0 to 1, flattened so that good passages do not all read 1.00."""
-    score = 0.5 + 0.5 * math.tanh((grade / _LOGITS_PER_STEP + _OFFSET) / 2)
-    return Passage(**passage.location(passage.text), text=passage.text, score=round(score, 4))
-
-
-def _wording(question: str, passage: StoredPassage) -> float:
-    asked = len(content_words(question))
-    if not asked:
-        return 0.0
-    share = 1 - len(unmatched_words(question, passage.searchable_text)) / asked
-    grade = _EVERY_WORD if share == 1 else 0.0
-    # The reranker's logits rise with the number of words that a question has to match.
-    if language_of(question) != language_of(passage.text):
-        return grade - _LENGTH_ACROSS_LANGUAGES * math.log(asked)
-    return grade - _LENGTH * math.log(asked) + _SHARE_OF_WORDS * (share - 0.5)
+    return Passage(**passage.location(passage.text), text=passage.text, score=score_of(grade))

@@ -1,7 +1,6 @@
 """Hybrid search over the passages that the catalogue says are live."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Sequence
 
 from langchain_core.documents import Document
@@ -12,11 +11,12 @@ from citewise.errors import StoreError
 from citewise.library.passages import Ranking
 from citewise.library.records import StoredPassage
 from citewise.library.store import Store
+from citewise.text.language import language_of
 from citewise.text.terms import terms
 
 _DEPTH = 40
-# A small constant lets the first few of either ranking through, whatever the other thinks.
-_FUSION_CONSTANT = 5
+_DENSE = 0.7  # Against keywords.
+_DENSE_ACROSS_LANGUAGES = 1.4
 _MAX_SEARCHES = 20
 
 
@@ -40,7 +40,7 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
     unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
     waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
     no_vector = {passage.id for passage in waiting}
-    passages = _fuse(by_words, by_meaning, no_vector)[:limit]
+    passages = _fuse(query, by_words, by_meaning, no_vector)[:limit]
     embedded = [passage for passage in passages if passage.id not in no_vector]
     standouts = _standouts(passages, by_words) | _standouts(embedded, by_meaning)
     return [Hit(passage=passage, standout=standouts[passage.id]) for passage in passages]
@@ -72,14 +72,25 @@ def _live_rankings(
     raise StoreError("The index changed throughout the search. Ask again when the ingest is done.")
 
 
-def _fuse(by_words: Ranking, by_meaning: Ranking, no_vector: set[str]) -> list[StoredPassage]:
-    """Reciprocal rank fusion. Where a passage has no dense vector, its keyword rank stands in."""
+def _fuse(
+    query: str, by_words: Ranking, by_meaning: Ranking, no_vector: set[str]
+) -> list[StoredPassage]:
+    """Where a passage has no dense vector, its keyword score stands in."""
     passages = {passage.id: passage for passage, _ in by_words + by_meaning}
-    weights: dict[str, float] = defaultdict(float)
-    for ranking in (by_words, by_meaning):
-        for rank, (passage, _) in enumerate(ranking):
-            weights[passage.id] += (1 + (passage.id in no_vector)) / (_FUSION_CONSTANT + rank)
-    return [passages[key] for key in sorted(weights, key=weights.__getitem__, reverse=True)]
+    words, meaning, language = _scaled(by_words), _scaled(by_meaning), language_of(query)
+
+    def weight(passage: StoredPassage) -> float:
+        lean = _DENSE if language_of(passage.text) == language else _DENSE_ACROSS_LANGUAGES
+        dense = words if passage.id in no_vector else meaning
+        return words.get(passage.id, 0) + lean * dense.get(passage.id, 0)
+
+    return sorted(passages.values(), key=weight, reverse=True)
+
+
+def _scaled(ranking: Ranking) -> dict[str, float]:
+    """From 1 for the best to 0 for the last. A short ranking has every match, so runs from zero."""
+    low = ranking[-1][1] if len(ranking) >= _DEPTH else 0.0
+    return {p.id: (score - low) / (abs(ranking[0][1] - low) or 1) for p, score in ranking}
 
 
 def _standouts(passages: list[StoredPassage], ranking: Ranking) -> dict[str, float]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from citewise.errors import UsageError
+from citewise.library.asked import Asked
 from citewise.library.grading import grade_hits
 from citewise.library.places import named
 from citewise.library.priority import Priority
@@ -14,7 +15,7 @@ from citewise.models.reranker import LocalReranker
 from citewise.text.questions import checked_question
 from citewise.text.tables import tables_as_prose
 
-CANDIDATES = 16
+CANDIDATES = 30
 MAX_RESULTS = 50
 
 
@@ -40,8 +41,8 @@ class View:
             raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
         query = checked_question(query)
         hits = self.hits(query, max(limit, CANDIDATES))
-        grades = grade_hits(query, hits, self.logits)
-        graded = zip((hit.passage for hit in hits), grades, strict=True)
+        grades = grade_hits(Asked(query, [hit.passage for hit in hits]), hits, self.logits, limit)
+        graded = zip((hit.passage for hit in hits), grades, strict=False)
         return sorted(graded, key=lambda pair: -pair[1])[:limit]
 
     def documents(self) -> list[Entry]:

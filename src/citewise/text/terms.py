@@ -44,6 +44,11 @@ def terms(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     """The words of a text that are not grammar, unstemmed, in order and without repeats."""
+    return list(_content_words(text))
+
+
+@lru_cache(maxsize=512)
+def _content_words(text: str) -> tuple[str, ...]:
     words: list[str] = []
     for token in _TOKEN.findall(_HOW_MUCH.sub("", unicodedata.normalize("NFKC", text))):
         if HAN_CHARACTER.match(token):
@@ -52,12 +57,12 @@ def content_words(text: str) -> list[str]:
             ]
         elif not _is_stopword(token):
             words.append(token)
-    return list(dict.fromkeys(words))
+    return tuple(dict.fromkeys(words))
 
 
 def unmatched_words(question: str, text: str) -> list[str]:
     """The question's content words that the text lacks."""
-    present = set(terms(text))
+    present = _term_set(text)
     return [word for word in content_words(question) if not _is_among(word, present)]
 
 
@@ -78,7 +83,12 @@ def _to_simplified() -> Any:
     return opencc.OpenCC("t2s")
 
 
-def _is_among(word: str, present: set[str]) -> bool:
+@lru_cache(maxsize=512)  # Each step of a turn looks at the same passages.
+def _term_set(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def _is_among(word: str, present: frozenset[str]) -> bool:
     own = terms(word)
     return not own or own[0] in present or (len(own) > 1 and present.issuperset(own[1:]))
 

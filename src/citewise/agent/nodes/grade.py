@@ -1,25 +1,39 @@
 import asyncio
 
-from citewise.agent.evidence import Evidence, best_passages, dump, for_writing, graded
+from citewise.agent.evidence import Evidence, asked_of, best_passages, dump, for_writing, graded
+from citewise.agent.hops import leaves_something_open, wide_hops
+from citewise.agent.rewriting import unseen
 from citewise.agent.sources import prompt, sources_section
 from citewise.agent.turn import Turn
 from citewise.agent.writing import batches_for
-from citewise.library.grading import scored
+from citewise.library.grading import CLEAR_WINNER, grade_for, scored
 from citewise.models.replies import json_in
 
 
 async def grade(turn: Turn) -> None:
     """Score the evidence against the user's question. A rewrite would flatter its own results."""
     score, found = turn.state["retrieval_score"], turn.evidence
-    if any(item.grade is None for item in found):
-        evidence = await asyncio.to_thread(graded, turn.question, found, turn.view.logits)
+    turn.set(partial=False)
+    if any(item.awaits_grade for item in found):
+        evidence = await asyncio.to_thread(_grade_locally, turn, found)
         passages = [scored(*best) for best in best_passages(evidence, turn.context.top_k)]
         by_model = await _score_by_model(turn, evidence)
         score = passages[0].score if by_model is None else by_model
         turn.set(evidence=dump(evidence), passages=[passage.model_dump() for passage in passages])
     threshold = turn.context.score_threshold
-    turn.report(f"{score:.2f}, {'enough' if score >= threshold else f'below {threshold:.2f}'}")
+    enough = "but only part of the question" if turn.state["partial"] else "enough"
+    turn.report(f"{score:.2f}, {enough if score >= threshold else f'below {threshold:.2f}'}")
     turn.set(retrieval_score=score)
+
+
+def _grade_locally(turn: Turn, found: list[Evidence]) -> list[Evidence]:
+    asked, context = asked_of(turn.question, found), turn.context
+    enough = max(CLEAR_WINNER, grade_for(context.score_threshold))
+    evidence = graded(asked, found, turn.view.logits, context.top_k, enough)
+    first_look = turn.state["retry_count"] == 0 and turn.budget.can_retry
+    if first_look and turn.state["route"] == "rag" and leaves_something_open(asked, evidence):
+        turn.set(partial=bool(unseen(wide_hops(asked, evidence), turn.state["searched"])))
+    return evidence
 
 
 async def _score_by_model(turn: Turn, evidence: list[Evidence]) -> float | None:

@@ -1,6 +1,9 @@
+import asyncio
+
 from langchain_core.documents import Document
 
-from citewise.agent.evidence import Query, accumulate, dump, evidence_from
+from citewise.agent.evidence import Query, accumulate, asked_of, direct_evidence, dump
+from citewise.agent.hops import hops_among
 from citewise.agent.nodes.indexing import wait_for_indexing
 from citewise.agent.turn import Turn
 from citewise.library.adapters import FunctionRetriever
@@ -24,15 +27,21 @@ async def retrieve(turn: Turn) -> None:
     known = evidence = turn.evidence
     for query in sorted(queries, key=lambda query: query.text != turn.question):
         hits = [Hit.from_document(hit) for hit in await retriever.ainvoke(query.text)]
-        found = evidence_from(turn.question, query, hits)
+        if query.after:
+            asked = await asyncio.to_thread(asked_of, turn.question, known)
+            found = await asyncio.to_thread(hops_among, asked, query, hits)
+        else:
+            found = direct_evidence(turn.question, query, hits)
         evidence = accumulate(
             evidence, found[: None if query.text == turn.question else _HITS_PER_EXTRA_QUERY]
         )
-    new = len(evidence) - len(known)
+    new = sum(item.awaits_grade for item in evidence) - sum(item.awaits_grade for item in known)
+    is_wide_hop = any(query.after and not query.name for query in queries)
     turn.report(f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}")
     turn.set(
         evidence=dump(evidence),
-        exhausted=not new and bool(turn.state["retry_count"] or not evidence),
+        # A wide hop that finds nothing leaves the narrow ones to try.
+        exhausted=not new and not is_wide_hop and bool(turn.state["retry_count"] or not evidence),
         searched=turn.state["searched"] + [query.text for query in queries],
         current_query=queries[-1].text,
     )

@@ -12,6 +12,11 @@ async def rewrite(turn: Turn) -> None:
     state, advice = turn.state, Advice()
     first_follow_up = state["follows_up"] and state["intent"] is None and turn.budget.can_advise
     strong = is_strong(state) and not state["shown"]
+    if strong and state["partial"] and not first_follow_up:
+        queries = await asyncio.to_thread(
+            next_queries, turn.question, turn.evidence, state["searched"]
+        )
+        return _search_for(turn, queries, retrying=True)  # Good evidence is not worth a model call.
     if turn.budget.can_advise:
         advice = await advise(turn)
     if state["intent"] is None:
@@ -23,7 +28,8 @@ async def rewrite(turn: Turn) -> None:
     texts = []
     if first_follow_up and advice.question and advice.question != turn.question:
         ungraded = (
-            item.model_copy(update={"grade": None, "standout": 0}) for item in turn.evidence
+            item.model_copy(update={"grade": None, "standout": 0, "passed_over": False})
+            for item in turn.evidence
         )
         turn.set(question=advice.question, evidence=dump(ungraded))
         texts.append(advice.question)
@@ -35,8 +41,13 @@ async def rewrite(turn: Turn) -> None:
         queries = await asyncio.to_thread(
             next_queries, turn.question, turn.evidence, state["searched"]
         )
+    return _search_for(turn, queries, retrying)
+
+
+def _search_for(turn: Turn, queries: list[Query], retrying: bool) -> None:
+    state = turn.state
     turn.report(", ".join(f"“{query.text}”" for query in queries) or "nothing new to search for")
-    return turn.set(
+    turn.set(
         queries=[query.model_dump() for query in queries],
         retry_count=state["retry_count"] + (retrying and bool(queries)),
         exhausted=state["exhausted"] or (retrying and not queries),

@@ -47,6 +47,7 @@ def _reset(turn: Turn, asked: str) -> None:
     turn.set(**blank.model_dump() | {"status": None})
     turn.set(options=options, seconds=0, model_up=turn.parts.model is not None, failed_step=None)
     turn.set(question=asked, follows_up=False, intent=None, queries=[], searched=[], evidence=[])
+    turn.set(partial=False)
     turn.set(exhausted=False, web_left=wants_web and SEARCH_WEB in turn.parts.toolbox.tools)
     turn.set(shown=[], generations=0, missing="", draft=None, verdicts=[], note="")
     turn.set(tool_messages=[], tool_outage=None)

@@ -1,0 +1,84 @@
+"""Fit the weights in library/grading.py, and check them on sets left out of the fit.
+
+python benchmarks/fit_grade.py DATA_FOLDER... [--work FOLDER]
+
+It is a logistic regression on each question's best passage: is that the labelled evidence? Only
+every second question is used, so the rest stay unseen.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from sets import indexed, questions_of
+
+from citewise.library import grading
+from citewise.library.asked import Asked
+from citewise.library.view import CANDIDATES
+
+Array = NDArray[np.float64]
+
+RIDGE = 0.004
+# Labels miss passages that also answer, so a wrong one is weaker proof than an unanswerable one.
+WRONG_PASSAGE_WEIGHT = 0.25
+
+
+def examples(data: Path, work: Path) -> Array:
+    """A row for each question: its signals, its label and its weight. Each set weighs the same."""
+    rows = []
+    with indexed(data, work) as library:
+        view = library.view()
+        for question in questions_of(data)[1::2]:
+            text = question.case.question
+            hits = view.hits(text, CANDIDATES)
+            asked = Asked(text, [hit.passage for hit in hits])
+            signals = grading.read_hits(asked, hits, view.logits, 5, grading.CLEAR_WINNER)
+            pairs = zip(signals, (hit.passage for hit in hits), strict=False)
+            allowed = [pair for pair in pairs if not grading.penalty(asked, pair[1])]
+            if allowed:
+                best, passage = max(allowed, key=lambda pair: grading.weighed(pair[0]))
+                right = question.is_evidence(passage.source, passage.text)
+                sure = right or question.case.unanswerable
+                rows.append([*best, right, 1 if sure else WRONG_PASSAGE_WEIGHT])
+    table = np.array(rows, dtype=float)
+    table[:, -1] /= table[:, -1].sum()
+    return table
+
+
+def fit(table: Array) -> Array:
+    signals, labels, weights = table[:, :-2], table[:, -2], table[:, -1] / table[:, -1].sum()
+    ridge = RIDGE * np.diag([*np.ones(signals.shape[1] - 1), 0])
+    fitted = np.zeros(signals.shape[1])
+    for _ in range(30):  # Newton's method.
+        chance = 1 / (1 + np.exp(-signals @ fitted))
+        slope = signals.T @ (weights * (chance - labels)) + ridge @ fitted
+        curve = (signals.T * weights * chance * (1 - chance)) @ signals + ridge
+        fitted -= np.linalg.solve(curve, slope)
+    return fitted
+
+
+def separation(grades: Array, table: Array) -> str:
+    """The area under the ROC curve, between right passages and unanswerable questions."""
+    sure = table[:, -1] == table[:, -1].max()
+    right, other = grades[table[:, -2] == 1], grades[(table[:, -2] == 0) & sure]
+    return f"{np.mean(right[:, None] > other):.3f}" if len(other) else "-"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--work", type=Path, default=Path(".bench"))
+    arguments = parser.parse_args()
+    tables = {data.name: examples(data, arguments.work) for data in arguments.folders}
+    print(f"{'AUC on':20} reranker  fitted without it")
+    for name, table in tables.items():
+        others = fit(np.vstack([rows for other, rows in tables.items() if other != name]))
+        print(
+            f"{name:20} {separation(table[:, 0], table):9} {separation(table[:, :-2] @ others, table)}"
+        )
+    print(grading.Signals(*fit(np.vstack(list(tables.values()))).round(2).tolist()))
+
+
+if __name__ == "__main__":
+    main()

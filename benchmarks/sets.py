@@ -1,0 +1,100 @@
+"""Labelled question sets on disk. docs/quality.md gives the format and the sources."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from citewise import Answer, Library, Settings
+from citewise.checking.layout import strip_markers
+from citewise.evaluation.cases import Case, read_cases
+from citewise.evaluation.judging import contains, is_source
+
+Json = dict[str, Any]
+
+_LONGEST_SHORT_ANSWER = 100  # Bytes, on average over a set.
+_KEPT_BYTES = 600
+_PROBE = 20
+
+
+@dataclass(frozen=True)
+class Question:
+    case: Case
+    spans: list[str]  # The labelled evidence, where the set gives its words.
+    long_form: bool
+    needs_every_source: bool
+
+    def is_evidence(self, source: str, text: str) -> bool:
+        if not is_source(self.case, source):
+            return False
+        if self.spans:
+            return any(_overlaps(text, span) for span in self.spans)
+        return self.long_form or self.needs_every_source or self._has_answer(text)
+
+    def marks(self, answer: Answer) -> dict[str, float]:
+        if self.case.unanswerable:
+            return {"refused": answer.status == "unknown"}
+        held = {p.source for p in answer.passages if self.is_evidence(p.source, p.text)}
+        found = len(held) / len(self.case.sources) if self.needs_every_source else bool(held)
+        # A quotation cannot say yes or no, and proves nothing by repeating the question.
+        if self.case.answers in (["yes"], ["no"]) or self._has_answer(self.case.question):
+            return {"found": found}
+        return {"found": found, "correct": bool(answer.citations) and self._is_correct(answer)}
+
+    def _is_correct(self, answer: Answer) -> bool:
+        text = strip_markers(answer.answer).encode("utf-8")[:_KEPT_BYTES].decode("utf-8", "ignore")
+        if self.long_form:
+            return self.is_evidence(answer.citations[0].source, text)
+        return self._has_answer(text) and any(
+            is_source(self.case, c.source) for c in answer.citations
+        )
+
+    def _has_answer(self, text: str) -> bool:
+        return any(contains(text, wanted) for wanted in self.case.answers)
+
+
+def read_records(path: Path) -> list[Json]:
+    return [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+
+
+def questions_of(data: Path) -> list[Question]:
+    if (data / "questions.csv").exists():
+        return [Question(case, [], False, False) for case in read_cases(data / "questions.csv")]
+    records = read_records(data / "questions.jsonl")
+    answerable = [record for record in records if record["answerable"]]
+    lengths = [len(answer.encode("utf-8")) for r in answerable for answer in r["answers"]]
+    long_form = sum(lengths) / len(lengths) > _LONGEST_SHORT_ANSWER
+    chained = all(len({each["doc"] for each in r["evidence"]}) > 1 for r in answerable)
+    questions = []
+    for record, case in zip(records, read_cases(data / "questions.jsonl"), strict=True):
+        case.sources = sorted({each["doc"] for each in record["evidence"]})
+        # Words taken from a PDF depend on what extracted them.
+        usable = not chained and (data / "corpus.jsonl").exists()
+        spans = [each["text"] for each in record["evidence"] if each["text"] and usable]
+        questions.append(Question(case, spans, long_form, chained))
+    return questions
+
+
+def documents_of(data: Path, work: Path) -> Path:
+    if (data / "docs").is_dir():
+        return data / "docs"
+    folder = work / data.name / "docs"
+    folder.mkdir(parents=True, exist_ok=True)
+    for document in read_records(data / "corpus.jsonl"):
+        text = f"# {document['title']}\n\n{document['text']}\n"
+        (folder / f"{document['id']}.md").write_text(text, encoding="utf-8")
+    return folder
+
+
+def indexed(data: Path, work: Path, quick: bool = False) -> Library:
+    """The index is kept in `work`, so a second run starts at once."""
+    library = Library(Settings(home=work / data.name / ("quick" if quick else "home"), model=None))
+    library.ingest(documents_of(data, work), quick=quick)
+    return library
+
+
+def _overlaps(text: str, span: str) -> bool:
+    """By the span's middle, as either may have been cut at its ends."""
+    letters = "".join(filter(str.isalnum, span.casefold()))
+    start = max(0, (len(letters) - _PROBE) // 2)
+    return letters[start : start + _PROBE] in "".join(filter(str.isalnum, text.casefold()))

@@ -1,0 +1,98 @@
+"""Second hops: a passage that answers only together with the one that leads to it."""
+
+from collections.abc import Iterator
+from itertools import filterfalse
+
+from citewise.agent.evidence import Evidence, Lead, Query
+from citewise.library.asked import Asked, is_subject_of, subject_of
+from citewise.library.records import StoredPassage
+from citewise.library.search import Hit
+from citewise.text.excerpts import excerpts
+from citewise.text.names import mentions, names_in
+from citewise.text.sentences import sentences
+from citewise.text.tables import is_table_row
+from citewise.text.terms import unmatched_words
+
+_PASSAGES_TO_FOLLOW = 2
+_HOPS_PER_QUERY = 2
+_MOST_NAMES = 8
+_LEAST_LEFT_OPEN = 0.15
+
+
+def leaves_something_open(asked: Asked, evidence: list[Evidence]) -> bool:
+    """A first hop often scores high, so a high score alone does not mean complete."""
+    best = evidence[0]
+    if best.lead or best.passage.kind != "document" or asked.is_foreign(best.passage):
+        return False
+    lacking = asked.lacking(best.passage)
+    return len(lacking) > 1 and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
+
+
+def wide_hops(asked: Asked, evidence: list[Evidence]) -> Iterator[Query]:
+    """For each of the best passages: what it leaves open, with all the names that it brings up."""
+    for passage in _followed(evidence):
+        if 0 < len(lacking := asked.lacking(passage)) < len(asked.words):
+            names = list(dict.fromkeys(name for name, _ in _names(asked, passage)))[:_MOST_NAMES]
+            words = [word for word in asked.words if word in lacking]
+            yield Query(text=" ".join([*names, *words]), after=passage)
+
+
+def narrow_hops(asked: Asked, evidence: list[Evidence]) -> Iterator[Query]:
+    """One name at a time, for links that no title shows."""
+    opened = [
+        (unmatched_words(asked.text, f"{passage.named_label}\n{sentence}"), name, passage)
+        for passage in _followed(evidence)
+        for name, sentence in _names(asked, passage)
+    ]
+    for lacking, name, passage in sorted(opened, key=lambda each: len(each[0])):
+        if 0 < len(lacking) < len(asked.words):
+            yield Query(text=" ".join([name, *lacking]), after=passage, name=name)
+
+
+def hops_among(asked: Asked, query: Query, hits: list[Hit]) -> list[Evidence]:
+    first = query.after
+    if first is None:
+        return []
+    found = [
+        (strength, Evidence(passage=second, lead=Lead(passage=first, sentence=sentence)))
+        for second in (hit.passage for hit in hits)
+        if second.id != first.id and asked.lacking(first, second) != asked.lacking(first)
+        for strength, sentence in _link(asked, first, second, query.name)
+    ]
+    found.sort(key=lambda pair: -pair[0])
+    return [evidence for _, evidence in found[:_HOPS_PER_QUERY]]
+
+
+def _link(
+    asked: Asked, first: StoredPassage, second: StoredPassage, name: str
+) -> list[tuple[int, str]]:
+    """How firmly the two are tied, and by which sentence of the first; empty if they are not."""
+    parts = [first.text[slice(*each.span)] for each in excerpts(first.text)]
+    parts.sort(key=lambda part: len(unmatched_words(asked.text, part)))
+    apart = first.document != second.document
+    if (subject := is_subject_of(first.text, second)) and subject not in (
+        first.title,
+        *first.headings,
+    ):
+        return [(3, part) for part in parts if mentions(part, subject)][:1]
+    if apart and asked.names_the_title(second) and subject_of(first) != subject_of(second):
+        return [(2, part) for part in parts[:1]]
+    if apart and is_subject_of(second.text, first):
+        return [(1, part) for part in parts[:1]]
+    if name and mentions(second.searchable_text, name):
+        return [(0, part) for part in parts if mentions(part, name)][:1]
+    return []
+
+
+def _followed(evidence: list[Evidence]) -> list[StoredPassage]:
+    direct = (item.passage for item in evidence if item.lead is None and item.grade is not None)
+    return list(direct)[:_PASSAGES_TO_FOLLOW]
+
+
+def _names(asked: Asked, passage: StoredPassage) -> Iterator[tuple[str, str]]:
+    # In a table, capitals mark the start of a cell more often than a name.
+    prose = filterfalse(is_table_row, sentences(passage.text))
+    for sentence in sorted(prose, key=lambda each: len(unmatched_words(asked.text, each))):
+        yield from (
+            (name, sentence) for name in names_in(sentence) if not mentions(asked.text, name)
+        )

@@ -1,0 +1,1 @@
+"""Score a library against labelled questions."""
