@@ -36,7 +36,9 @@ def searched(questions: list[Question], find: Callable[[str], list[StoredPassage
 
     def found(question: Question) -> Shares:
         passages = [scored(passage, 0) for passage in find(question.case.question)]
-        return {"found": question.marks(Answer(status="unknown", answer="", passages=passages))["found"]}
+        return {
+            "found": question.marks(Answer(status="unknown", answer="", passages=passages))["found"]
+        }
 
     return shares(found(question) for question in questions if not question.case.unanswerable)
 
@@ -57,7 +59,9 @@ def measure(data: Path, work: Path, ablation: bool) -> dict[str, Shares]:
             results["dense only"] = searched(
                 questions, lambda text: [p for p, _ in nearest(text, RetrievalMode.DENSE, 5)]
             )
-            results["+ keywords"] = searched(questions, lambda text: [h.passage for h in hits(text, 5)])
+            results["+ keywords"] = searched(
+                questions, lambda text: [h.passage for h in hits(text, 5)]
+            )
             results[ONE_PASS] = answered(questions, library, max_retries=0)
         results[DEFAULT] = answered(questions, library)
     if ablation:
@@ -73,7 +77,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, help="draw the ablation")
     parser.add_argument("--work", type=Path, default=Path(".bench"), help="keeps the indexes")
     arguments = parser.parse_args()
-    correct = {}
+    correct: dict[str, Shares] = {}
     for data in arguments.folders:
         results = measure(data, arguments.work, arguments.ablation or bool(arguments.chart))
         if not correct:

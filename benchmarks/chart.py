@@ -21,7 +21,9 @@ def bar_chart(title: str, groups: dict[str, dict[str, float]]) -> str:
             label = _text(_LEFT + width + 4, y + 10, f"{value:.0f}", 'font-size="10"')
             shapes += [_bar(_LEFT, y, width, index), label]
     size = f'width="650" height="{_TOP + len(groups) * step}"'
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    )
     return "\n".join([opening, f'<rect {size} fill="white"/>', *shapes, "</svg>\n"])
 
 

@@ -2,8 +2,8 @@
 
 python benchmarks/fit_grade.py DATA_FOLDER... [--work FOLDER]
 
-It is a logistic regression on each question's best passage: is that the labelled evidence? Only
-every second question is used, so the rest stay unseen.
+It is a logistic regression on each question's best passages: is each the labelled evidence? Of a
+large set only every second question is used, so the rest stay unseen.
 """
 
 import argparse
@@ -14,33 +14,38 @@ from numpy.typing import NDArray
 from sets import indexed, questions_of
 
 from citewise.library import grading
-from citewise.library.asked import Asked
-from citewise.library.view import CANDIDATES
+from citewise.library.asked import CANDIDATES, Asked
 
 Array = NDArray[np.float64]
 
-RIDGE = 0.004
+RIDGE = 0.002
+LARGE_SET = 100
+RUNNERS_UP, RUNNER_UP_WEIGHT = 4, 0.1
+# The fit makes zero an even chance. A quotation that misses shows itself for what it is, so we
+# answer from a little under that.
+LEANING = 0.25
 # Labels miss passages that also answer, so a wrong one is weaker proof than an unanswerable one.
 WRONG_PASSAGE_WEIGHT = 0.25
 
 
 def examples(data: Path, work: Path) -> Array:
-    """A row for each question: its signals, its label and its weight. Each set weighs the same."""
+    """A row for each passage: its signals, its label and its weight. Each set weighs the same."""
     rows = []
     with indexed(data, work) as library:
         view = library.view()
-        for question in questions_of(data)[1::2]:
+        questions = questions_of(data)
+        for question in questions[1::2] if len(questions) > LARGE_SET else questions:
             text = question.case.question
             hits = view.hits(text, CANDIDATES)
             asked = Asked(text, [hit.passage for hit in hits])
             signals = grading.read_hits(asked, hits, view.logits, 5, grading.CLEAR_WINNER)
             pairs = zip(signals, (hit.passage for hit in hits), strict=False)
             allowed = [pair for pair in pairs if not grading.penalty(asked, pair[1])]
-            if allowed:
-                best, passage = max(allowed, key=lambda pair: grading.weighed(pair[0]))
+            allowed.sort(key=lambda pair: -grading.weighed(pair[0]))
+            for rank, (found, passage) in enumerate(allowed[: 1 + RUNNERS_UP]):
                 right = question.is_evidence(passage.source, passage.text)
-                sure = right or question.case.unanswerable
-                rows.append([*best, right, 1 if sure else WRONG_PASSAGE_WEIGHT])
+                weight = 1 if right or question.case.unanswerable else WRONG_PASSAGE_WEIGHT
+                rows.append([*found, right, RUNNER_UP_WEIGHT if rank else weight])
     table = np.array(rows, dtype=float)
     table[:, -1] /= table[:, -1].sum()
     return table
@@ -61,7 +66,7 @@ def fit(table: Array) -> Array:
 def separation(grades: Array, table: Array) -> str:
     """The area under the ROC curve, between right passages and unanswerable questions."""
     sure = table[:, -1] == table[:, -1].max()
-    right, other = grades[table[:, -2] == 1], grades[(table[:, -2] == 0) & sure]
+    right, other = grades[(table[:, -2] == 1) & sure], grades[(table[:, -2] == 0) & sure]
     return f"{np.mean(right[:, None] > other):.3f}" if len(other) else "-"
 
 
@@ -74,10 +79,11 @@ def main() -> None:
     print(f"{'AUC on':20} reranker  fitted without it")
     for name, table in tables.items():
         others = fit(np.vstack([rows for other, rows in tables.items() if other != name]))
-        print(
-            f"{name:20} {separation(table[:, 0], table):9} {separation(table[:, :-2] @ others, table)}"
-        )
-    print(grading.Signals(*fit(np.vstack(list(tables.values()))).round(2).tolist()))
+        alone, fitted = separation(table[:, 0], table), separation(table[:, :-2] @ others, table)
+        print(f"{name:20} {alone:9} {fitted}")
+    weights = fit(np.vstack(list(tables.values())))
+    weights[-1] += LEANING
+    print(grading.Signals(*weights.round(2).tolist()))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Haystack's hybrid search with reranking, as speed.py runs it in an environment of its own.
 
-python peer.py ingest|ask WORK_FOLDER [NUMBER_OF_QUESTIONS]
+python peer.py ingest|ask WORK_FOLDER HOW_MANY
 """
 
 import json
@@ -19,10 +19,10 @@ from haystack_integrations.components.rankers import sentence_transformers as ra
 CANDIDATES = 20
 
 
-def ingest(work: Path, job: dict[str, Any]) -> None:
+def ingest(work: Path, job: dict[str, Any], count: int) -> None:
     embedder = embedders.SentenceTransformersDocumentEmbedder(job["embedder"], progress_bar=False)
     embedder.warm_up()
-    documents = [Document(id=str(n), content=text) for n, text in enumerate(job["passages"])]
+    documents = [Document(id=str(n), content=text) for n, text in enumerate(job["passages"][:count])]
     store = InMemoryDocumentStore(embedding_similarity_function="cosine")
     store.write_documents(embedder.run(documents)["documents"])
     store.save_to_disk(str(work / "peer.json"))
@@ -41,14 +41,13 @@ def ask(work: Path, job: dict[str, Any], count: int) -> None:
         began = time.perf_counter()
         rankings = by_words.run(question), by_meaning.run(embedder.run(question)["embedding"])
         candidates = joiner.run([ranking["documents"] for ranking in rankings])["documents"]
-        best = [int(each.id) for each in ranker.run(query=question, documents=candidates)["documents"]]
+        best = [
+            int(each.id) for each in ranker.run(query=question, documents=candidates)["documents"]
+        ]
         print(json.dumps({"seconds": time.perf_counter() - began, "best": best}))
 
 
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
     described = json.loads((folder / "job.json").read_bytes())
-    if sys.argv[1] == "ingest":
-        ingest(folder, described)
-    else:
-        ask(folder, described, int(sys.argv[3]))
+    (ingest if sys.argv[1] == "ingest" else ask)(folder, described, int(sys.argv[3]))

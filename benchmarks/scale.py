@@ -46,7 +46,10 @@ def pad(library: Library, words: list[str], size: int) -> None:
 
 def median_seconds(library: Library, questions: list[str]) -> float:
     times = []
-    with Library(library.settings) as fresh, connect(library=fresh) as client:  # Nothing remembered.
+    with (
+        Library(library.settings) as fresh,
+        connect(library=fresh) as client,
+    ):  # Nothing remembered.
         for question in questions:
             began = time.perf_counter()
             client.ask(question)
@@ -61,13 +64,15 @@ def main() -> None:
     questions = [question.case.question for question in questions_of(data)[:QUESTIONS]]
     with tempfile.TemporaryDirectory() as work, indexed(data, Path(work)) as library:
         view, medians = library.view(), []
-        words = [w for entry in view.documents() for p in view.passages_of(entry) for w in p.text.split()]
+        words = [
+            w for entry in view.documents() for p in view.passages_of(entry) for w in p.text.split()
+        ]
         for size in SIZES:
             pad(library, words, size)
             library.close()
             medians.append(median_seconds(library, questions))
             stored = sum(f.stat().st_size for f in library.settings.home.rglob("*") if f.is_file())
-            print(f"{size:,} passages: {medians[-1]:.3f} s a question, {stored / size:,.0f} bytes each")
+            print(f"{size:,} passages: {medians[-1]:.3f} s a question, {stored // size} bytes each")
     print(f"ratio {medians[1] / medians[0]:.2f}")
 
 

@@ -53,10 +53,13 @@ def compare(data: Path, work: Path, pythons: tuple[str, str]) -> dict[str, tuple
     peer = [pythons[1], str(Path(__file__).with_name("peer.py"))]
     ingest = measured(["ingest", str(documents_of(data, work))], work)
     passages = write_job(work, questions)
-    measured(["ingest", str(work)], work, peer)  # Its first run downloads the models.
+    measured(["ingest", str(work), "1"], work, peer)  # Its first runs download the models.
     measured(["ask", str(work), "1"], work, peer)
-    peer_ingest = measured(["ingest", str(work)], work, peer)
-    cold = measured(["ask", questions[0].case.question], work), measured(["ask", str(work), "1"], work, peer)
+    peer_ingest = measured(["ingest", str(work), str(len(passages))], work, peer)
+    cold = (
+        measured(["ask", questions[0].case.question], work),
+        measured(["ask", str(work), "1"], work, peer),
+    )
     warm = (
         measured([str(work / "job.json")], work, [pythons[0], "-c", ASK_EACH]),
         measured(["ask", str(work), str(QUESTIONS)], work, peer),
@@ -68,8 +71,14 @@ def compare(data: Path, work: Path, pythons: tuple[str, str]) -> dict[str, tuple
             statistics.median(each["seconds"] for each in ours[1:]),
             statistics.median(each["seconds"] for each in theirs[1:]),
         ),
-        "Found, %": (found(questions, [each["best"] for each in ours]), found(questions, their_best)),
-        "Passages ingested a second": (len(passages) / ingest.seconds, len(passages) / peer_ingest.seconds),
+        "Found, %": (
+            found(questions, [each["best"] for each in ours]),
+            found(questions, their_best),
+        ),
+        "Passages ingested a second": (
+            len(passages) / ingest.seconds,
+            len(passages) / peer_ingest.seconds,
+        ),
         "Seconds from a cold start to an answer": (cold[0].seconds, cold[1].seconds),
         "Peak MB while answering": (warm[0].megabytes, warm[1].megabytes),
     }

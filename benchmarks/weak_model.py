@@ -20,9 +20,8 @@ import httpx
 import make_gguf
 from sets import Json, documents_of, read_records
 
-from citewise.evaluation.judging import contains
-
 from citewise import Library, Settings, build_graph
+from citewise.evaluation.judging import contains
 
 WORK = Path(".bench")
 REPLY_TOKENS = 200
@@ -99,7 +98,9 @@ def main() -> None:
     with llama_server() as url:
         model = {"model": "smollm2", "openai_base_url": url, "openai_api_key": None}
         limits = {"reply_tokens": REPLY_TOKENS, "extra_body": {"temperature": 0}}
-        with Library(Settings(home=WORK / arguments.folder.name / "home", **model, **limits)) as library:
+        with Library(
+            Settings(home=WORK / arguments.folder.name / "home", **model, **limits)
+        ) as library:
             library.ingest(documents_of(arguments.folder, WORK))
             marks = asyncio.run(measure(build_graph(library=library), questions))
     for mode, tallies in marks.items():

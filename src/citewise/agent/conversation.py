@@ -25,6 +25,14 @@ _EMPTY_IT = re.compile(
 _ELLIPSIS = re.compile(
     r"^(?:and|what about|how about)\s+(?P<en>.{1,40})$|^那?么?(?P<zh>.{1,12})呢\W*$", re.I
 )
+# What people say before they ask. A reranker reads it as part of what is asked.
+_PREAMBLE = re.compile(
+    r"(?:(?:oh|oops|no|yes|ok|okay|well|so|then|sorry|thanks|thank you|wow|great|by the way|i see)"
+    r"[,.!]\s*|i meant?,?\s+|(?:can|could) you (?:please )?tell me (?:about )?|please,? "
+    r"|i(?: want|'d like| would like| am interested|'m interested) to know (?:about )?"
+    r"|请问一?下?[，,]?|我想(?:知道|问一下|了解)[，,]?|(?:好的|谢谢|对了)[，,。]\s*)+",
+    re.I,
+)
 _PREPOSITION = re.compile(r"^(?:of|on|for|in|at) ")
 _LAST_PHRASE = re.compile(r".* (?:of|on|for|in|at) ((?:[\w-]+ ?){1,3})\W*$")
 _MOST_SUBJECT_WORDS = 6
@@ -61,6 +69,8 @@ def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchan
 
 def standalone(question: str, history: list[Exchange]) -> str:
     """The question with its pronoun or gap filled from the turn before; else as it is."""
+    if (preamble := _PREAMBLE.match(question)) and content_words(question[preamble.end() :]):
+        question = question[preamble.end() :]
     if not history:
         return question
     previous = history[-1].standalone
@@ -75,6 +85,11 @@ def standalone(question: str, history: list[Exchange]) -> str:
         return question
     filled = f"{subject}'s" if pronoun["owner"] else subject
     return question[: pronoun.start()] + filled + question[pronoun.end() :]
+
+
+def with_earlier_subject(question: str, history: list[Exchange]) -> str:
+    """A search for a question that may lean on the turn before, though no pronoun shows it."""
+    return f"{_subject(history[-1].standalone, question)} {question}".strip() if history else ""
 
 
 def _has_subject(opening: str) -> bool:

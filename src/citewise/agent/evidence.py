@@ -10,8 +10,10 @@ from citewise.library.grading import Scorer, grade_hits, penalty, signals_of, we
 from citewise.library.records import StoredPassage
 from citewise.library.search import Hit
 
-# Each pairing is one more draw from a noisy scorer, so it has more to prove than one passage.
-_HOP_PENALTY = 0.5
+# By how firmly a hop's passages are tied: a shared name; the second names the first's title; the
+# question names the second's; the first does. A loose pairing is one more draw from a noisy scorer.
+_LINK_GRADES = (-0.5, -0.5, 0.5, 0.5)
+_LESSER_HOP = 1.0
 
 
 class Lead(BaseModel):
@@ -19,6 +21,7 @@ class Lead(BaseModel):
 
     passage: StoredPassage
     sentence: str
+    firmness: int = 0
 
     @property
     def text(self) -> str:
@@ -92,8 +95,13 @@ def graded(
     hops = [item for item in waiting if item.lead]
     for hop, logit in zip(hops, score(asked.text, [hop.text for hop in hops]), strict=True):
         standout = max(standouts.get(passage.id, 0) for passage in hop.passages)
-        doubt = max(penalty(asked, passage) for passage in hop.passages) - _HOP_PENALTY
-        grades[hop.key] = weighed(signals_of(asked, hop.passages, logit, standout)) + doubt
+        grades[hop.key] = (
+            weighed(signals_of(asked, hop.passages, logit, standout))
+            + max(penalty(asked, passage) for passage in hop.passages)
+            + _LINK_GRADES[hop.lead.firmness if hop.lead else 0]
+        )
+    for hop in sorted(hops, key=lambda hop: -grades[hop.key])[1:]:
+        grades[hop.key] -= _LESSER_HOP  # They all share the credit for the same first passage.
     done = (
         item.model_copy(
             update={"grade": grades.get(item.key), "passed_over": item.key not in grades}

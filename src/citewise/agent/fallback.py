@@ -1,6 +1,7 @@
 """The answer that needs no model, and whether a written one is any better."""
 
-from citewise.agent.evidence import Evidence, grade_of
+from citewise.agent.conflicts import rival_quotes
+from citewise.agent.evidence import Evidence, asked_of, grade_of
 from citewise.agent.quoting import Quote, choose_quotes
 from citewise.agent.replies import reply
 from citewise.agent.surveys import SURVEYS, condition_of, spread
@@ -33,7 +34,9 @@ def quotations(turn: Turn) -> list[Quote]:
     results = [item.passage for item in evidence if item.passage.kind == "tool"]
     if results:
         return [Quote(passage=passage, text=passage.text) for passage in results[:_TOOL_QUOTES]]
-    return choose_quotes(turn.question, evidence[: turn.context.top_k], score) if strong else []
+    best = evidence[: turn.context.top_k]
+    quotes = choose_quotes(turn.question, best, score) if strong else []
+    return quotes + rival_quotes(asked_of(turn.question, evidence), quotes, best)
 
 
 def answers_the_question(turn: Turn, answer: str, citations: list[Citation]) -> bool:

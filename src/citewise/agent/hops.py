@@ -16,6 +16,7 @@ from citewise.text.terms import unmatched_words
 _PASSAGES_TO_FOLLOW = 2
 _HOPS_PER_QUERY = 2
 _MOST_NAMES = 8
+_FEWEST_LEFT_OPEN = 2
 _LEAST_LEFT_OPEN = 0.15
 
 
@@ -25,7 +26,7 @@ def leaves_something_open(asked: Asked, evidence: list[Evidence]) -> bool:
     if best.lead or best.passage.kind != "document" or asked.is_foreign(best.passage):
         return False
     lacking = asked.lacking(best.passage)
-    return len(lacking) > 1 and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
+    return len(lacking) >= _FEWEST_LEFT_OPEN and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
 
 
 def wide_hops(asked: Asked, evidence: list[Evidence]) -> Iterator[Query]:
@@ -54,7 +55,12 @@ def hops_among(asked: Asked, query: Query, hits: list[Hit]) -> list[Evidence]:
     if first is None:
         return []
     found = [
-        (strength, Evidence(passage=second, lead=Lead(passage=first, sentence=sentence)))
+        (
+            strength,
+            Evidence(
+                passage=second, lead=Lead(passage=first, sentence=sentence, firmness=strength)
+            ),
+        )
         for second in (hit.passage for hit in hits)
         if second.id != first.id and asked.lacking(first, second) != asked.lacking(first)
         for strength, sentence in _link(asked, first, second, query.name)
@@ -76,7 +82,7 @@ def _link(
     ):
         return [(3, part) for part in parts if mentions(part, subject)][:1]
     if apart and asked.names_the_title(second) and subject_of(first) != subject_of(second):
-        return [(2, part) for part in parts[:1]]
+        return [(2 if asked.names_the_title(first) else 0, part) for part in parts[:1]]
     if apart and is_subject_of(second.text, first):
         return [(1, part) for part in parts[:1]]
     if name and mentions(second.searchable_text, name):

@@ -85,7 +85,8 @@ def check_each(
 ) -> list[Evidence]:
     """Each document's best passage, likeliest document first, until the limit or the time is up."""
     topic = condition_of(question)
-    likely = list(dict.fromkeys(hit.passage.document for hit in view.hits(topic, _WIDE_SEARCH)))
+    wide = [hit.passage for hit in view.hits(topic, _WIDE_SEARCH)]
+    asked, likely = Asked(topic, wide), list(dict.fromkeys(passage.document for passage in wide))
     order = dict.fromkeys([*likely, *(document.id for document in documents)])
     deadline = time.monotonic() + seconds
     best: list[Evidence] = []
@@ -93,7 +94,6 @@ def check_each(
         if best and time.monotonic() > deadline:
             break
         hits = [Evidence(passage=h.passage) for h in view.hits(topic, _HITS_PER_DOCUMENT, document)]
-        asked = Asked(topic, [hit.passage for hit in hits])
         for hit, grade in zip(hits, grade_hits(asked, hits, view.logits, len(hits)), strict=True):
             hit.grade = grade
         best += sorted(hits, key=grade_of)[-1:]

@@ -12,6 +12,8 @@ from citewise.text.periods import periods_in
 from citewise.text.tables import top_of_table
 from citewise.text.terms import content_words, normalise, unmatched_words
 
+CANDIDATES = 30
+
 # Letters and then digits, as in a model number: the family, and which of the family.
 _CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{1,8})[-_ ]?(\d{1,8}[A-Za-z]?)(?![A-Za-z\d])")
 _QUALIFIER = re.compile(r"\s*[(（].*")
@@ -30,7 +32,7 @@ class Asked:
         found_in = {w: sum(w not in self.lacking(p) for p in self._pool) for w in self.words}
         # A word that few of the hits have tells them apart.
         self._weights = {w: math.log(1 + (len(pool) + 1) / (n + 1)) for w, n in found_in.items()}
-        self.unknown = {word for word, count in found_in.items() if not count}
+        self.few_hits = len(pool) < CANDIDATES
         self._named = {word for name in names_in(question) for word in content_words(name)}
         self._named &= set(self.words)
 

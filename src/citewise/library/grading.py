@@ -23,25 +23,26 @@ Scorer = Callable[[str, Sequence[str]], list[float]]
 
 class Signals(NamedTuple):
     logit: float  # The reranker's, for the passage.
+    foreign_logit: float  # The same again if the passage is in another language.
     sentence: float  # How much higher it scores the best sentence.
     standout: float  # Among the hits, by cosine.
     wording: float  # The share of the question's words that it has, less a half; in one language.
     every_word: float
     length: float  # The log of the number of those words.
-    foreign: float
     names_lacking: float
-    titled: float  # The question names its document's title.
+    few_hits: float  # In a small library, few passages can score well by chance.
     constant: float = 1.0
 
 
 # From benchmarks/fit_grade.py.
-WEIGHTS = Signals(0.5, 0.25, 0.35, 1.5, 1.0, -0.8, 0.6, -1.0, 0.3, 0.0)
+WEIGHTS = Signals(0.25, 0.29, 0.53, 0.47, 1.01, 0.66, -0.14, -1.08, 0.81, -1.33)
 
-CLEAR_WINNER = 2.5
+CLEAR_WINNER = 1.1
+_LESS_CLEAR_ACROSS_LANGUAGES = 1.5
 _LOOK_ALIKE = -8.0
-_APPARATUS = -2.5
+_APPARATUS = -2.0
 _READ_CLOSELY = 2
-_WORTH_READING = 1.5  # How far behind the best a passage may be.
+_WORTH_READING = 1.2  # How far behind the best a passage may be.
 _STEP = 5
 _MOST_GRADED = 15
 _MOST_GRADED_ACROSS_LANGUAGES = 30  # Keywords are no help there, so the right one lies deeper.
@@ -63,6 +64,7 @@ def read_hits(
 ) -> list[Signals]:
     foreign = sum(asked.is_foreign(hit.passage) for hit in hits) > len(hits) / 2
     most = max(at_least, _MOST_GRADED_ACROSS_LANGUAGES if foreign else _MOST_GRADED)
+    enough += _LESS_CLEAR_ACROSS_LANGUAGES * foreign
     signals: list[Signals] = []
     grades: list[float] = []
     while len(signals) < min(most, len(hits)) and (not grades or max(grades) < enough):
@@ -88,14 +90,14 @@ def signals_of(
     foreign, lacking = any(map(asked.is_foreign, passages)), asked.lacking(*passages)
     return Signals(
         logit=logit,
+        foreign_logit=logit * foreign,
         sentence=0.0,
-        standout=standout,
+        standout=max(0, standout),
         wording=0.0 if foreign and lacking else 0.5 - asked.share_of(lacking),
         every_word=bool(asked.words) and not lacking,
         length=math.log(len(asked.words) or 1),
-        foreign=foreign,
         names_lacking=asked.names_lacking(*passages),
-        titled=any(map(asked.names_the_title, passages)),
+        few_hits=asked.few_hits,
     )
 
 

@@ -1,6 +1,7 @@
 """Hybrid search over the passages that the catalogue says are live."""
 
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 
 from langchain_core.documents import Document
@@ -17,6 +18,7 @@ from citewise.text.terms import terms
 _DEPTH = 40
 _DENSE = 0.7  # Against keywords.
 _DENSE_ACROSS_LANGUAGES = 1.4
+_CROWDING, _CROWD = 0.85, 3
 _MAX_SEARCHES = 20
 
 
@@ -84,7 +86,13 @@ def _fuse(
         dense = words if passage.id in no_vector else meaning
         return words.get(passage.id, 0) + lean * dense.get(passage.id, 0)
 
-    return sorted(passages.values(), key=weight, reverse=True)
+    # A title that matches lifts every passage under it, and they would crowd out other documents.
+    taken: Counter[str] = Counter()
+    weights = {}
+    for passage in sorted(passages.values(), key=weight, reverse=True):
+        weights[passage.id] = weight(passage) * _CROWDING ** min(taken[passage.document], _CROWD)
+        taken[passage.document] += 1
+    return sorted(passages.values(), key=lambda passage: -weights[passage.id])
 
 
 def _scaled(ranking: Ranking) -> dict[str, float]:

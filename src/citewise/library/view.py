@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from citewise.errors import UsageError
-from citewise.library.asked import Asked
+from citewise.library.asked import CANDIDATES, Asked
 from citewise.library.grading import grade_hits
 from citewise.library.places import named
 from citewise.library.priority import Priority
@@ -15,7 +15,6 @@ from citewise.models.reranker import LocalReranker
 from citewise.text.questions import checked_question
 from citewise.text.tables import tables_as_prose
 
-CANDIDATES = 30
 MAX_RESULTS = 50
 
 

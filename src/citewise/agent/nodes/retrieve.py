@@ -7,8 +7,8 @@ from citewise.agent.hops import hops_among
 from citewise.agent.nodes.indexing import wait_for_indexing
 from citewise.agent.turn import Turn
 from citewise.library.adapters import FunctionRetriever
+from citewise.library.asked import CANDIDATES
 from citewise.library.search import Hit
-from citewise.library.view import CANDIDATES
 
 # Reranking is the slow part, so a query beside the question itself brings fewer.
 _HITS_PER_EXTRA_QUERY = 8
@@ -36,12 +36,11 @@ async def retrieve(turn: Turn) -> None:
             evidence, found[: None if query.text == turn.question else _HITS_PER_EXTRA_QUERY]
         )
     new = sum(item.awaits_grade for item in evidence) - sum(item.awaits_grade for item in known)
-    is_wide_hop = any(query.after and not query.name for query in queries)
     turn.report(f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}")
     turn.set(
         evidence=dump(evidence),
-        # A wide hop that finds nothing leaves the narrow ones to try.
-        exhausted=not new and not is_wide_hop and bool(turn.state["retry_count"] or not evidence),
+        # The first retry is a wide one. If it finds nothing, narrow ones are left to try.
+        exhausted=not new and (turn.state["retry_count"] > 1 or not evidence),
         searched=turn.state["searched"] + [query.text for query in queries],
         current_query=queries[-1].text,
     )

@@ -1,6 +1,7 @@
 import asyncio
 
 from citewise.agent.advice import Advice, advise
+from citewise.agent.conversation import with_earlier_subject
 from citewise.agent.deciding import is_strong
 from citewise.agent.evidence import Query, dump
 from citewise.agent.rewriting import next_queries, unseen
@@ -37,6 +38,9 @@ async def rewrite(turn: Turn) -> None:
     if retrying or first_follow_up:
         texts += [*advice.queries, state["missing"]]
     queries = unseen((Query(text=text) for text in texts), state["searched"])
+    if retrying and not queries and not state["retry_count"]:
+        earlier = await asyncio.to_thread(lambda: with_earlier_subject(turn.question, turn.history))
+        queries = unseen([Query(text=earlier)], state["searched"])
     if retrying and not queries:
         queries = await asyncio.to_thread(
             next_queries, turn.question, turn.evidence, state["searched"]

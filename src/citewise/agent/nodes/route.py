@@ -24,15 +24,14 @@ async def route(turn: Turn) -> None:
     history = await asyncio.to_thread(lambda: turn.history)
     kind = survey_kind(asked)
     question = asked if kind else await asyncio.to_thread(standalone, asked, history)
-    turn.report(
-        "a question for the documents" if question == asked else f"a follow-up: “{question}”"
-    )
+    turn.report("a question for the documents" if question == asked else f"taken as “{question}”")
+    searches = [question] if asked.endswith(question) else [asked, question]
     return turn.set(
         original_query=asked,
         question=question,
         follows_up=bool(history),
         intent=kind,
-        queries=[{"text": text} for text in dict.fromkeys([asked, question])],
+        queries=[{"text": text} for text in searches],
     )
 
 

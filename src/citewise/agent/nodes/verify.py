@@ -1,10 +1,12 @@
 import asyncio
 
 from citewise.agent.citing import cite, write_answer
+from citewise.agent.conflicts import in_conflict
 from citewise.agent.fallback import answers_the_question, quotations
 from citewise.agent.nodes.step import finish
 from citewise.agent.quoting import Quote
 from citewise.agent.replies import reply
+from citewise.agent.surveys import SURVEYS
 from citewise.agent.totals import rows_covered, widened
 from citewise.agent.turn import Turn
 from citewise.agent.verifying import check_draft
@@ -37,7 +39,7 @@ async def _verify_written(turn: Turn, draft: Draft) -> None:
     ):
         if draft.missing and turn.state["intent"] not in ("summary", "each"):
             turn.warn("The model says that the sources answer only a part of the question.")
-        _note_if_partial(turn, checked.citations, draft.sources)
+        _add_notes(turn, checked.citations, draft.sources)
         finish(turn, "answered", checked.answer, checked.citations)
     elif quotes := await asyncio.to_thread(quotations, turn):
         turn.warn("The model's answer did not pass the checks, so this one is quoted.")
@@ -53,11 +55,13 @@ def _verify_quoted(turn: Turn, quotes: list[Quote]) -> None:
     if removed := len(quotes) - len(citations):
         turn.warn(f"{removed} of {len(quotes)} quotations were not in their source.")
     if citations:
-        _note_if_partial(turn, citations, [quote.passage for quote in quotes])
+        _add_notes(turn, citations, [quote.passage for quote in quotes])
         finish(turn, "answered", write_answer(citations), citations)
 
 
-def _note_if_partial(turn: Turn, citations: list[Citation], read: list[StoredPassage]) -> None:
+def _add_notes(turn: Turn, citations: list[Citation], read: list[StoredPassage]) -> None:
+    if turn.state["intent"] not in SURVEYS and in_conflict(citations):
+        turn.set(note=reply("conflict", turn.question))
     if rows := rows_covered(turn.question, citations, read):
         turn.set(note=reply("partial", turn.question, *rows))
         turn.warn("The answer rests on part of a table: {} of its {} rows.".format(*rows))
