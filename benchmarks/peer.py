@@ -20,9 +20,13 @@ CANDIDATES = 20
 
 
 def ingest(work: Path, job: dict[str, Any], count: int) -> None:
-    embedder = embedders.SentenceTransformersDocumentEmbedder(job["embedder"], progress_bar=False)
+    embedder = embedders.SentenceTransformersDocumentEmbedder(
+        model=job["embedder"], progress_bar=False
+    )
     embedder.warm_up()
-    documents = [Document(id=str(n), content=text) for n, text in enumerate(job["passages"][:count])]
+    documents = [
+        Document(id=str(n), content=text) for n, text in enumerate(job["passages"][:count])
+    ]
     store = InMemoryDocumentStore(embedding_similarity_function="cosine")
     store.write_documents(embedder.run(documents)["documents"])
     store.save_to_disk(str(work / "peer.json"))
@@ -30,7 +34,7 @@ def ingest(work: Path, job: dict[str, Any], count: int) -> None:
 
 def ask(work: Path, job: dict[str, Any], count: int) -> None:
     store = InMemoryDocumentStore.load_from_disk(str(work / "peer.json"))
-    embedder = embedders.SentenceTransformersTextEmbedder(job["embedder"], progress_bar=False)
+    embedder = embedders.SentenceTransformersTextEmbedder(model=job["embedder"], progress_bar=False)
     ranker = rankers.SentenceTransformersSimilarityRanker(model=job["reranker"], top_k=5)
     embedder.warm_up()
     ranker.warm_up()

@@ -25,16 +25,14 @@ def client(tmp_path_factory):
         )
         write(docs / f"r{n}.md", f"{text}\n\n## People\n\nThe company employed {n + 3}00 people.")
     for n, (firm, quarter, revenue) in enumerate(QUARTERS):
-        write(
-            docs / f"q{n}.md", f"# {firm}2024年第{quarter}季度报告\n\n营业收入为{revenue}万元。"
-        )
+        write(docs / f"q{n}.md", f"# {firm}2024年第{quarter}季度报告\n\n营业收入为{revenue}万元。")
     for model, litres in (("HX-20", 12), ("HX-40", 31)):
         write(docs / f"{model}.md", f"# {model} boiler\n\nThe tank holds {litres} litres.")
     write(docs / "handbook.md", "# Handbook\n\nStaff get 25 days of annual leave.")
     write(docs / "contract.md", "# Contract\n\nStaff get 28 days of annual leave.")
     write(
         docs / "paper.md",
-        "# Soil\n\n## Method\n\nWe calibrate the probes in a bucket of dry sand.\n\n## References\n\n"
+        "# Soil\n\n## Method\n\nWe calibrate the probes in dry sand.\n\n## References\n\n"
         "Hale, R. How to calibrate the probes. In Proceedings of Soil, pages 1-9.",
     )
     with Library(Settings(home=folder / "home")) as library, connect(library=library) as client:

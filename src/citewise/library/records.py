@@ -1,6 +1,7 @@
 """Catalogue entries and passages, as stored. Changing one changes the stored format."""
 
 import uuid
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
 _LONGEST_NAME = 40
 
 
+@lru_cache(maxsize=4096)  # A turn asks for the same passages' ids thousands of times.
 def point_id(*parts: object) -> str:
     return str(uuid.uuid5(_NAMESPACE, "\0".join(map(str, parts))))
 

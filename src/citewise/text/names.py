@@ -1,6 +1,7 @@
 """Find the names in a text: the things that another document might be about."""
 
 import re
+from functools import lru_cache
 
 import rjieba
 
@@ -12,6 +13,7 @@ _CAPITALISED = rf"[A-ZÀ-Þ][^\W{HAN}]*(?:[-&][^\W{HAN}]+)*"
 _LATIN_NAME = re.compile(
     rf"(?<![^\W{HAN}]){_CAPITALISED}(?:(?: (?:of|de|van|von|of the))? {_CAPITALISED})*"
 )
+_LETTER = re.compile(rf"[^\W{HAN}]")
 _MARKED_NAME = re.compile(r"[《「“]([^《》「」“”，。\n]{2,20})[》」”]")
 _CHINESE_NAME_TAGS = ("nr", "ns", "nt", "nz")
 
@@ -25,11 +27,26 @@ def names_in(sentence: str) -> list[str]:
 
 def mentions(text: str, name: str) -> bool:
     """Whether the name stands in the text as whole words, in any case or width."""
-    letter = rf"[^\W{HAN}]"
-    wanted = r"\s+".join(map(re.escape, normalise(name).split()))
-    before = "" if HAN_CHARACTER.match(name) else f"(?<!{letter})"
-    after = "" if HAN_CHARACTER.match(name[-1:]) else f"(?!{letter})"
-    return bool(wanted) and re.search(before + wanted + after, normalise(text), re.I) is not None
+    wanted, folded = _folded(name), _folded(text)
+    start = folded.find(wanted) if wanted else -1
+    while start >= 0:
+        end = start + len(wanted)
+        if not (
+            _runs_on(folded[max(0, start - 1) : start], wanted[0])
+            or _runs_on(folded[end : end + 1], wanted[-1])
+        ):
+            return True
+        start = folded.find(wanted, start + 1)
+    return False
+
+
+@lru_cache(maxsize=512)
+def _folded(text: str) -> str:
+    return " ".join(normalise(text).lower().split())
+
+
+def _runs_on(neighbour: str, edge: str) -> bool:
+    return not HAN_CHARACTER.match(edge) and _LETTER.match(neighbour) is not None
 
 
 def _latin_names(sentence: str) -> list[str]:
