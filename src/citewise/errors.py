@@ -53,6 +53,10 @@ class StillIndexingError(CitewiseError):
     code = "still_indexing"
 
 
+class NotFoundError(CitewiseError):
+    code = "not_found"
+
+
 class StoppedError(CitewiseError):
     code = "stopped"
 

@@ -81,11 +81,11 @@ def test_it_abstains_and_shows_what_it_tried(examples, question, opening):
 @pytest.mark.parametrize("budget", [0, 1, 10])
 def test_the_retry_budget_holds_while_rewrites_keep_finding_more(library, docs, budget):
     names = [f"Firm {letter}{other}x" for letter in "ABCDEF" for other in "abcdef"]
-    write(docs / "pump.md", f"The pump is made by {', '.join(names)}.")
+    write(docs / "pump.md", f"The pump is made by {', '.join(names[:24])}.")
     for name in names:
         write(docs / f"{name}.md", f"{name} has a mascot.")
     library.ingest(docs)
-    question = "Who made the pump, and what colour is the maker's mascot?"
+    question = "Who is the pump made by, and what colour is their mascot?"
     answer, steps = run(library, question, max_retries=budget, score_threshold=1)
     assert (answer.status, answer.retry_count) == ("unknown", budget)
     assert steps.count("retrieve") == budget + 1

@@ -74,8 +74,8 @@ def running(command, cwd, environment):
 def langgraph_dev(folder):
     """`langgraph dev` in a copy of the checkout that has no .env, tracing to a receiver."""
     shutil.copy(PROJECT / "langgraph.json", folder)
-    shutil.copytree(PROJECT / "src", folder / "src")
-    docs = shutil.copytree(EXAMPLES, folder / "docs")
+    shutil.copytree(PROJECT / "src", folder / "src", dirs_exist_ok=True)
+    docs = shutil.copytree(EXAMPLES, folder / "docs", dirs_exist_ok=True)
     (docs / "field-trial.pdf").write_bytes(FIELD_TRIAL)
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload"]
     with receiving_traces() as traces:

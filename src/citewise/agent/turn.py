@@ -130,10 +130,11 @@ class Turn:
     def warn(self, warning: str) -> None:
         self.set(warnings=list(dict.fromkeys([*self.state["warnings"], warning])))
 
-    def report(self, detail: str) -> None:
+    def report(self, detail: str, **facts: object) -> None:
+        """`facts` let the web page word the step in the reader's language."""
         run = self.runtime.execution_info
         logger.info("%s: %r (thread %s)", self.name, detail, (run and run.thread_id) or "-")
-        self.runtime.stream_writer({"step": self.name, "detail": detail})
+        self.runtime.stream_writer({"step": self.name, "detail": detail, "facts": facts})
 
     def show_draft(self, text: str) -> None:
         if time.monotonic() - self._last_draft >= _DRAFT_EVERY_SECONDS:

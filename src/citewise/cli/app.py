@@ -240,7 +240,7 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 2024,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every request.")] = False,
 ) -> None:
-    """Run the LangGraph server, for Studio, the SDK and the other commands."""
+    """Run the web page and the LangGraph server, for Studio, the SDK and the other commands."""
     from citewise.cli import commands, running
 
     running.run(lambda: commands.serve(path, collection, port, verbose))

@@ -14,7 +14,6 @@ from citewise.cli import rendering
 from citewise.cli.rendering import err, safe
 from citewise.client.blocking import Client
 from citewise.client.events import Draft, Event, Step
-from citewise.conversations.sessions import session_thread_id
 from citewise.errors import CitewiseError
 
 _HELP = "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
@@ -32,7 +31,9 @@ class Request:
 
 def take_turn(client: Client, request: Request, can_prompt: bool) -> Answer:
     if request.question is None:
-        events = client.stream_resume(session_thread_id(request.session or ""), request.decision)
+        events = client.stream_resume(
+            client.session_thread(request.session or ""), request.decision
+        )
     else:
         events = client.stream(request.question, session=request.session, context=request.context)
     answer = _watch(events)
@@ -43,7 +44,7 @@ def take_turn(client: Client, request: Request, can_prompt: bool) -> Answer:
 
 
 def converse(client: Client, session: str, context: dict[str, Any]) -> None:
-    thread_id = session_thread_id(session)
+    thread_id = client.session_thread(session)
     earlier = sum(message.role == "user" for message in client.messages(thread_id))
     err.print(safe(f"Session “{session}”. Earlier turns: {earlier}. {_HELP}", "dim"))
     while (line := _read_line()) not in (None, "/quit", "/exit"):

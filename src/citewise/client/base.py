@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from citewise.agent.context import Context
 from citewise.answer import Answer, Failure, Passage
 from citewise.client.events import Draft, Event, Message, Step, Thread
-from citewise.conversations.sessions import session_thread_id
+from citewise.conversations.sessions import session_thread_id, title_of
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
 from citewise.library.places import named_once
 from citewise.library.report import DocumentInfo, IngestReport
@@ -70,13 +70,17 @@ class AsyncClient(ABC):
         if session is not None:
             if thread_id is not None:
                 raise UsageError("Give a thread_id or a session, not both.")
-            thread_id = session_thread_id(session)
+            session_thread_id(session)  # So that a wrong name raises here.
         messages = _as_input([*history, Message(role="user", content=question)])
         ours = {"collection": self._collection} if self._collection else {}
         run = Run(
             input={"messages": messages}, context=checked_context({**ours, **(context or {})})
         )
-        return self._events(thread_id, run, well_formed(question))
+        return self._events(thread_id, run, well_formed(question), session)
+
+    async def session_thread(self, session: str) -> str:
+        """The id of the thread that holds this caller's session."""
+        return session_thread_id(session, await self._owner())
 
     async def resume(self, thread_id: str, decision: Any = None) -> Answer:
         """Go on with a turn that failed or was cut short, or decide one that needs approval."""
@@ -155,10 +159,13 @@ class AsyncClient(ABC):
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    async def _events(self, thread_id: str | None, run: Run, asked: str) -> AsyncGenerator[Event]:
+    async def _events(
+        self, thread_id: str | None, run: Run, asked: str, session: str | None = None
+    ) -> AsyncGenerator[Event]:
         answer = None
         try:
-            thread_id = _thread_id(thread_id) if thread_id else (await self.create_thread()).id
+            thread_id = await self.session_thread(session) if session else thread_id
+            thread_id = await self._open(thread_id and _thread_id(thread_id), title_of(asked))
             async with aclosing(self._run(thread_id, run)) as events:
                 async for event in events:
                     if "answer" in event:  # Held back until the run has ended, and is stored.
@@ -178,6 +185,13 @@ class AsyncClient(ABC):
                 thread_id=thread_id,
             )
         yield answer
+
+    async def _owner(self) -> str:
+        return ""
+
+    @abstractmethod
+    async def _open(self, thread_id: str | None, title: str) -> str:
+        """The id of a thread that can be run: a new one, or this one, if need be a new session."""
 
     @abstractmethod
     def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:

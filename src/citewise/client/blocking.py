@@ -51,6 +51,9 @@ class Client:
         )
         return self._drain(events)
 
+    def session_thread(self, session: str) -> str:
+        return self._portal.call(self._client.session_thread, session)
+
     def resume(self, thread_id: str, decision: Any = None) -> Answer:
         return self._portal.call(partial(self._client.resume, decision=decision), thread_id)
 

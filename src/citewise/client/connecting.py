@@ -33,7 +33,7 @@ def aconnect(
     if url is not None:
         from citewise.client.remote import RemoteClient
 
-        return RemoteClient(
+        return RemoteClient.at(
             url, revealed(settings.api_key), collection, progress or LoggedProgress()
         )
 

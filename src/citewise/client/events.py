@@ -30,6 +30,7 @@ class Message(BaseModel):
 class Thread(BaseModel):
     id: str
     created_at: datetime
+    title: str = ""
 
 
 Event = Step | Draft | Answer

@@ -22,7 +22,8 @@ from citewise.agent.graph import Graph, build_graph
 from citewise.answer import Passage
 from citewise.client.base import AsyncClient, Json, Run
 from citewise.client.events import Thread
-from citewise.conversations.checkpointer import open_checkpointer
+from citewise.conversations.checkpointer import FILE_NAME, PruningSaver, open_checkpointer
+from citewise.conversations.listing import described, stored_ids
 from citewise.conversations.sessions import is_session
 from citewise.errors import UnknownThreadError
 from citewise.library.library import Library
@@ -36,7 +37,7 @@ class LocalClient(AsyncClient):
         super().__init__(collection)
         self._library = library
         self._passing = build_graph(library=library, checkpointer=InMemorySaver())
-        self._lasting: Graph | None = None
+        self._stored: PruningSaver | None = None
         self._opening = asyncio.Lock()
         self._threads: dict[str, Thread] = {}
         self._turn_locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -67,7 +68,15 @@ class LocalClient(AsyncClient):
         return thread
 
     async def threads(self, limit: int = 20, offset: int = 0) -> list[Thread]:
-        return list(reversed(self._threads.values()))[offset : offset + limit]
+        found = list(reversed(self._threads.values()))
+        if await self._has_stored():
+            saver = await self._saver()
+            for thread_id in (await stored_ids(saver))[: max(0, offset + limit - len(found))]:
+                if stored := await described(saver, thread_id):
+                    found.append(
+                        Thread(id=stored.id, created_at=stored.updated_at, title=stored.title)
+                    )
+        return found[offset : offset + limit]
 
     async def close(self) -> None:
         await self._resources.aclose()
@@ -81,6 +90,12 @@ class LocalClient(AsyncClient):
     async def _in_thread(self, call: Callable[..., Result], *given: Any, **named: Any) -> Result:
         return await asyncio.to_thread(call, *given, **named, collection=self._collection)
 
+    async def _open(self, thread_id: str | None, title: str) -> str:
+        if thread_id is None:
+            thread_id = (await self.create_thread()).id
+            self._threads[thread_id].title = title
+        return thread_id
+
     async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
         graph, run_id = await self._graph_for(thread_id), uuid.uuid4()
         config = _config(thread_id)
@@ -91,7 +106,7 @@ class LocalClient(AsyncClient):
             context=Context(**run.context),
             stream_mode="custom",
             # Saving each step lets a killed process resume, which only a stored thread could.
-            durability="async" if is_session(thread_id) else "exit",
+            durability="exit" if graph is self._passing else "async",
         )
         async with self._turn_locks[thread_id], aclosing(cast(Any, events)):
             async for event in events:
@@ -111,15 +126,22 @@ class LocalClient(AsyncClient):
     async def _graph_for(self, thread_id: str) -> Graph:
         if thread_id in self._threads:
             return self._passing
-        if not is_session(thread_id):
+        if not is_session(thread_id) and not (
+            await self._has_stored() and await described(await self._saver(), thread_id)
+        ):
             raise UnknownThreadError(thread_id)
+        return self._passing.copy({"checkpointer": await self._saver()})
+
+    async def _has_stored(self) -> bool:
+        return await asyncio.to_thread((self._library.settings.home / FILE_NAME).exists)
+
+    async def _saver(self) -> PruningSaver:
         async with self._opening:
-            if self._lasting is None:
-                stored = open_checkpointer(self._library.settings.home)
-                saver = await self._resources.enter_async_context(stored)
-                await saver.setup()
-                self._lasting = self._passing.copy({"checkpointer": saver})
-            return self._lasting
+            if self._stored is None:
+                opened = open_checkpointer(self._library.settings.home)
+                self._stored = await self._resources.enter_async_context(opened)
+                await self._stored.setup()
+            return self._stored
 
 
 def _config(thread_id: str) -> RunnableConfig:

@@ -5,10 +5,11 @@ import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import httpx
 from langgraph_sdk import get_client
+from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
 from citewise.answer import Passage
@@ -18,11 +19,11 @@ from citewise.client.uploading import upload_changes
 from citewise.conversations.sessions import is_session
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
 from citewise.library.report import DocumentInfo, IngestReport
-from citewise.progress import Progress, Update
+from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import is_web_address, without_secrets
 from citewise.text.questions import checked_question
 
-_GRAPH = "agent"
+GRAPH = "agent"
 _WRONG_USAGE = (UsageError.code, "invalid_question", "too_large")
 _POLL_SECONDS = 0.5
 _IDS_PER_REQUEST = 1000
@@ -30,15 +31,25 @@ _IDS_PER_REQUEST = 1000
 
 class RemoteClient(AsyncClient):
     def __init__(
-        self, url: str, api_key: str | None, collection: str | None, progress: Progress
+        self, sdk: LangGraphClient, shown_url: str, collection: str | None, progress: Progress
     ) -> None:
         super().__init__(collection)
-        self._progress = progress
+        self._sdk, self._shown_url, self._progress = sdk, shown_url, progress
+
+    @classmethod
+    def at(cls, url: str, api_key: str | None, collection: str | None, progress: Progress) -> Self:
         if not is_web_address(url):
             raise UsageError("The server's URL needs to be in full, as in http://127.0.0.1:2024.")
-        self._shown_url = without_secrets(url)
         # Unless api_key is given, if only as None, the SDK sends LANGSMITH_API_KEY to any URL.
-        self._sdk = get_client(url=url, api_key=api_key)
+        return cls(get_client(url=url, api_key=api_key), without_secrets(url), collection, progress)
+
+    @classmethod
+    def of_app(cls, app: Any, api_key: str | None) -> Self:
+        """For a server's own routes. The SDK's `get_client()` with no URL would skip its auth."""
+        transport = httpx.ASGITransport(app, raise_app_exceptions=False)
+        headers = {"x-api-key": api_key} if api_key else {}
+        http = httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers)
+        return cls(LangGraphClient(http), "this server", None, LoggedProgress())
 
     async def search(
         self, query: str, limit: int = 5, *, within: str | None = None
@@ -77,7 +88,7 @@ class RemoteClient(AsyncClient):
 
     async def create_thread(self) -> Thread:
         with self._explained():
-            return _thread(await self._sdk.threads.create(graph_id=_GRAPH))
+            return _thread(await self._sdk.threads.create(graph_id=GRAPH))
 
     async def threads(self, limit: int = 20, offset: int = 0) -> list[Thread]:
         with self._explained():
@@ -125,10 +136,9 @@ class RemoteClient(AsyncClient):
 
     async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
         with self._explained(thread_id):
-            await self._list_if_session(thread_id)
             async for part in self._sdk.runs.stream(
                 thread_id,
-                _GRAPH,
+                GRAPH,
                 input=run.input,
                 command=cast(Any, run.command),
                 context=run.context,
@@ -142,22 +152,26 @@ class RemoteClient(AsyncClient):
                 if part.event == "custom" and isinstance(part.data, dict):
                     yield part.data
 
-    async def _state(self, thread_id: str) -> tuple[Json, bool]:
+    async def _open(self, thread_id: str | None, title: str) -> str:
+        if thread_id and not is_session(thread_id):
+            return thread_id
         with self._explained(thread_id):
-            await self._list_if_session(thread_id)
+            thread = await self._sdk.threads.create(
+                thread_id=thread_id,
+                graph_id=GRAPH,
+                metadata={"title": title},
+                if_exists="do_nothing",
+            )
+            return thread["thread_id"]
+
+    async def _state(self, thread_id: str) -> tuple[Json, bool]:
+        with _unless_unused(thread_id), self._explained(thread_id):
             state = await self._sdk.threads.get_state(thread_id)
             return cast(Json, state["values"] or {}), bool(state["next"])
-
-    async def _list_if_session(self, thread_id: str) -> None:
-        """The server knows a stored conversation only once its thread is on the server's list."""
-        if is_session(thread_id):
-            await self._sdk.threads.create(
-                thread_id=thread_id, graph_id=_GRAPH, if_exists="do_nothing"
-            )
+        return {}, False
 
     async def _delete_thread(self, thread_id: str) -> None:
-        with self._explained(thread_id):
-            await self._list_if_session(thread_id)
+        with _unless_unused(thread_id), self._explained(thread_id):
             await self._sdk.threads.delete(thread_id)
 
     @contextmanager
@@ -179,6 +193,16 @@ class RemoteClient(AsyncClient):
             raise ServerError(f"{self._shown_url} is not a citewise server. {advice}") from None
 
 
+@contextmanager
+def _unless_unused(thread_id: str) -> Iterator[None]:
+    """A session that was never used is empty, not unknown."""
+    try:
+        yield
+    except UnknownThreadError:
+        if not is_session(thread_id):
+            raise
+
+
 def _body_of(error: httpx.HTTPStatusError) -> Any:
     try:
         return getattr(error, "body", None) or error.response.json()
@@ -196,4 +220,5 @@ def _sent_error(body: Any) -> CitewiseError | None:
 
 
 def _thread(thread: SdkThread) -> Thread:
-    return Thread(id=thread["thread_id"], created_at=thread["created_at"])
+    title = str((thread["metadata"] or {}).get("title") or "")
+    return Thread(id=thread["thread_id"], created_at=thread["created_at"], title=title)

@@ -46,6 +46,11 @@ class PruningSaver(AsyncSqliteSaver):
                 await self.conn.commit()
         return saved
 
+    async def adelete_thread(self, thread_id: str) -> None:
+        await super().adelete_thread(thread_id)
+        async with self.lock:  # The write-ahead log still holds the text.
+            await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+
 
 @asynccontextmanager
 async def open_checkpointer(home: Path) -> AsyncIterator[PruningSaver]:

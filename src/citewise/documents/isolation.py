@@ -7,17 +7,18 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, cast
+from typing import IO, TYPE_CHECKING, cast
 
 from citewise.documents.document import Document
 from citewise.errors import UnreadableFileError
+
+if TYPE_CHECKING:
+    from citewise.documents.pdf.preview import Preview
 
 SILENCE_SECONDS = 120.0
 _MORE_SECONDS_PER_MEGABYTE = 5
 # -P: a file in the user's current folder must not shadow a module.
 COMMAND = (sys.executable, "-P", "-m", "citewise.documents.worker")
-
-Reply = Document | UnreadableFileError | float | None
 
 
 class IsolatedReader:
@@ -25,12 +26,25 @@ class IsolatedReader:
 
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
-        self._replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
+        self._replies: queue.SimpleQueue[object] = queue.SimpleQueue()
 
     def read(self, name: str, data: bytes, on_beat: Callable[[float], None]) -> Document:
-        patience = SILENCE_SECONDS + _MORE_SECONDS_PER_MEGABYTE * len(data) / 1e6
+        return cast(Document, self._call("readers:read_document", (name, data), len(data), on_beat))
+
+    def preview(self, data: bytes, page: int, quote: str) -> "Preview":
+        found = self._call("pdf.preview:preview", (data, page, quote), len(data), lambda _: None)
+        return cast("Preview", found)
+
+    def _call(
+        self,
+        function: str,
+        arguments: tuple[object, ...],
+        size: int,
+        on_beat: Callable[[float], None],
+    ) -> object:
+        patience = SILENCE_SECONDS + _MORE_SECONDS_PER_MEGABYTE * size / 1e6
         try:
-            self._send(name, data)
+            self._send(function, arguments)
             while isinstance(reply := self._replies.get(timeout=patience), float):
                 on_beat(reply)
         except queue.Empty:
@@ -56,7 +70,7 @@ class IsolatedReader:
             with suppress(OSError):
                 cast(IO[bytes], child.stdin).close()
 
-    def _send(self, name: str, data: bytes) -> None:
+    def _send(self, *request: object) -> None:
         if self._child is None or self._child.poll() is not None:
             self.close()
             self._child = subprocess.Popen(COMMAND, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -65,11 +79,11 @@ class IsolatedReader:
             threading.Thread(target=_forward, args=pipes, daemon=True).start()
         requests = cast(IO[bytes], self._child.stdin)
         with suppress(OSError):  # A child that died is noticed by its silence.
-            pickle.dump((name, data), requests)
+            pickle.dump(request, requests)
             requests.flush()
 
 
-def _forward(pipe: IO[bytes], replies: "queue.SimpleQueue[Reply]") -> None:
+def _forward(pipe: IO[bytes], replies: "queue.SimpleQueue[object]") -> None:
     """Pipes have no timeout on Windows, and queues do."""
     with pipe, suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:

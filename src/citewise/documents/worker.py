@@ -1,21 +1,22 @@
-"""The reading process: a file's name and bytes in, a Document or the reason for none out."""
+"""The reading process: a call in, and its result or the reason for none out."""
 
 import os
 import pickle
+import pkgutil
 import queue
 import signal
 import sys
 import threading
 
 from citewise.documents import pulse
-from citewise.documents.document import Document
-from citewise.documents.readers import read_document
 from citewise.errors import UnreadableFileError
 
+Call = tuple[str, tuple[object, ...]]
 
-def outcome(name: str, data: bytes) -> Document | UnreadableFileError:
+
+def outcome(function: str, arguments: tuple[object, ...]) -> object:
     try:
-        return read_document(name, data)
+        return pkgutil.resolve_name(f"citewise.documents.{function}")(*arguments)
     except UnreadableFileError as error:
         return UnreadableFileError(str(error))
     except MemoryError:
@@ -25,7 +26,7 @@ def outcome(name: str, data: bytes) -> Document | UnreadableFileError:
         return UnreadableFileError(f"it is damaged ({cause}); save or export it again")
 
 
-def _listen(requests: "queue.SimpleQueue[tuple[str, bytes]]") -> None:
+def _listen(requests: "queue.SimpleQueue[Call]") -> None:
     """On a thread of its own, so that the process ends with its parent even in mid-file."""
     try:
         while True:
@@ -47,7 +48,7 @@ def main() -> None:
             os._exit(0)
 
     pulse.listener.set(reply)
-    requests: queue.SimpleQueue[tuple[str, bytes]] = queue.SimpleQueue()
+    requests: queue.SimpleQueue[Call] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:
         reply(outcome(*requests.get()))

@@ -14,7 +14,7 @@ from citewise.models.embedder import Embedder
 from citewise.progress import Progress, Update
 
 _SORTED_TOGETHER = 256  # Passages of like length waste little padding.
-_PER_STEP = 10  # A question that arrives waits for one step at most.
+_PER_STEP = 16  # A question that arrives waits for one step at most.
 
 
 def fill_in(

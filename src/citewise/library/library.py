@@ -29,6 +29,7 @@ from citewise.library.store import Store
 from citewise.library.sync import Sync
 from citewise.library.upkeep import Upkeep
 from citewise.library.view import View
+from citewise.library.viewing import SourceViewer
 from citewise.models.embedder import Embedder, LocalEmbedder
 from citewise.models.reranker import LocalReranker
 from citewise.progress import LoggedProgress, Progress, Update
@@ -58,8 +59,9 @@ class Library:
         self._connection = Connection(self.settings, client)
         self._reader, self._priority = IsolatedReader(), Priority()
         self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
+        self._complete_until: dict[str, float] = {}
         self._closing = threading.Event()
-        self.upkeep = Upkeep(self.embed)
+        self.upkeep, self.viewer = Upkeep(self.embed), SourceViewer()
 
     def ingest(
         self, *paths: PathLike, quick: bool = False, collection: str | None = None
@@ -133,6 +135,7 @@ class Library:
         """Stop any ingest at its next safe point, and release the data folder."""
         self._closing.set()
         self.upkeep.stop()
+        self.viewer.close()
         with self._one_writer, self._one_embedder:
             self._reader.close()
             self._connection.close()
@@ -147,7 +150,9 @@ class Library:
     # The rest is for citewise's own use, and is not public.
 
     def view(self, collection: str | None = None, within: str | None = None) -> View:
-        return View(self.store(collection), self._reranker, self._priority, within)
+        return View(
+            self.store(collection), self._reranker, self._priority, within, self._complete_until
+        )
 
     def store(self, collection: str | None = None) -> Store:
         return self._store(checked_collection(collection or self.settings.collection))
@@ -196,7 +201,10 @@ class Library:
     @contextmanager
     def _writing(self, collection: str | None) -> Iterator[Store]:
         with self._one_writer, self._priority.urgent():
-            yield self.store(collection)
+            try:
+                yield self.store(collection)
+            finally:
+                self._complete_until.clear()
 
     def _advance(self, update: Update) -> None:
         if self._closing.is_set():

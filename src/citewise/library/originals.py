@@ -35,6 +35,9 @@ class Originals:
                 return data
         return None
 
+    def is_on_disk(self, entry: Entry) -> bool:
+        return not entry.uploaded and Path(entry.root).is_dir()
+
     def drop_all_but_current(self, entry: Entry) -> None:
         folder = self._folder / entry.id
         if not (entry.uploaded and entry.revision):

@@ -1,5 +1,6 @@
 """What one question may see: a collection, or a file or folder in it. Every search goes here."""
 
+import time
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,13 +18,20 @@ from citewise.text.tables import tables_as_prose
 
 MAX_RESULTS = 50
 
+_TRUSTED_SECONDS = 10  # Our own writes end it at once; this is for other servers'.
+
 
 class View:
     def __init__(
-        self, store: Store, reranker: LocalReranker, priority: Priority, within: str | None
+        self,
+        store: Store,
+        reranker: LocalReranker,
+        priority: Priority,
+        within: str | None,
+        complete_until: dict[str, float],
     ) -> None:
         self._store, self._reranker, self._priority = store, reranker, priority
-        self._within = within
+        self._within, self._complete_until = within, complete_until
 
     @cached_property
     def exists(self) -> bool:
@@ -54,7 +62,14 @@ class View:
         return self._store.passages.of_version(document.version or "")
 
     def without_vectors(self) -> int:
-        return self._store.passages.count_without_dense() if self.exists else 0
+        """Counting reads every point, so a count of none is trusted for a while."""
+        name = self._store.collection.name
+        if not self.exists or time.monotonic() < self._complete_until.get(name, 0):
+            return 0
+        waiting = self._store.passages.count_without_dense()
+        if not waiting:
+            self._complete_until[name] = time.monotonic() + _TRUSTED_SECONDS
+        return waiting
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
         with self._priority.urgent():

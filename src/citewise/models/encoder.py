@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,9 +20,11 @@ from citewise.settings import Settings
 Vectors = NDArray[np.float32]
 Part = TypeVar("Part")
 
-_BATCH_TOKENS = 1024
-_MAX_THREADS = 8
+# Small batches, each on one core, beat large ones shared between cores by about a quarter.
+_BATCH_TOKENS = 160
+_THREADS = min(8, os.cpu_count() or 1)
 
+_workers = ThreadPoolExecutor(_THREADS, "model")  # One for all models, so that none fights another.
 _load_lock = threading.Lock()
 _loaded: dict[str, Any] = {}
 
@@ -48,18 +51,20 @@ class Encoder:
         return len(tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True))
 
     def encode(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, Vectors]]:
-        """Each input's index and token vectors, shortest input first."""
+        """Each input's index and token vectors, longest input first."""
         tokenizer, model = self._load(_tokenizer), self._load(_model)
         # A "</s>" in someone's text is text, not a separator.
         encodings = tokenizer.encode_batch(
             inputs, encode_special_tokens=True, truncation=Truncation(self.card.max_tokens)
         )
-        for batch in _batches([len(encoding) for encoding in encodings]):
-            output = model.forward_batch(
-                [encodings[index].ids for index in batch],
-                token_type_ids=[encodings[index].type_ids for index in batch],
-            )
-            for index, padded in zip(batch, np.array(output.last_hidden_state), strict=True):
+
+        def forward(batch: list[int]) -> Vectors:
+            ids, types = [encodings[i].ids for i in batch], [encodings[i].type_ids for i in batch]
+            return np.array(model.forward_batch(ids, token_type_ids=types).last_hidden_state)
+
+        batches = list(_batches([len(encoding) for encoding in encodings]))
+        for batch, states in zip(batches, _workers.map(forward, batches), strict=True):
+            for index, padded in zip(batch, states, strict=True):
                 yield index, padded[: len(encodings[index])]
 
     def _prepare(self) -> tuple[Path, ModelCard]:
@@ -91,15 +96,14 @@ def _tokenizer(folder: Path) -> CompiledTokenizer:
 
 
 def _model(folder: Path) -> Any:
-    threads = min(_MAX_THREADS, os.cpu_count() or 1)
-    return ctranslate2.Encoder(str(folder), device="cpu", intra_threads=threads)
+    return ctranslate2.Encoder(str(folder), device="cpu", inter_threads=_THREADS, intra_threads=1)
 
 
 def _batches(lengths: list[int]) -> Iterator[list[int]]:
     """Indices grouped by length, so that little time goes on padding."""
     batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and lengths[index] * (len(batch) + 1) > _BATCH_TOKENS:
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if batch and lengths[batch[0]] * (len(batch) + 1) > _BATCH_TOKENS:
             yield batch
             batch = []
         batch.append(index)

@@ -1,21 +1,23 @@
 """The app that langgraph.json mounts. Its middleware also covers the platform's own routes."""
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import JSONResponse
 
-from citewise.answer import Failure
-from citewise.errors import CitewiseError, UsageError
-from citewise.server import library_routes
+from citewise.server import ask_routes, library_routes
 from citewise.server.guard import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
 from citewise.server.lifespan import lifespan
 from citewise.server.limits import BodyLimit
+from citewise.server.page import add_page
+from citewise.server.problems import explain_errors
 from citewise.server.shared import library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
 _hosts = (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
 
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
+add_page(app)
+explain_errors(app)
+app.include_router(ask_routes.router)
 app.include_router(library_routes.router)
 app.add_middleware(BodyLimit)
 app.add_middleware(
@@ -27,9 +29,3 @@ app.add_middleware(
     allow_private_network=True,  # Chrome asks this before Studio may call a local address.
 )
 app.add_middleware(SiteGuard, hosts=_hosts, origins=_origins)
-
-
-@app.exception_handler(CitewiseError)
-async def explain(request: Request, error: CitewiseError) -> JSONResponse:
-    status = 400 if isinstance(error, UsageError) else 503
-    return JSONResponse({"error": Failure.of(error).model_dump()}, status)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from citewise.answer import Failure, Passage
 from citewise.errors import UsageError
 from citewise.library.report import DocumentInfo, IngestReport
+from citewise.library.viewing import Cited, Source
 from citewise.server.shared import library
 
 router = APIRouter(tags=["Library"])
@@ -55,6 +56,12 @@ def search(body: SearchRequest) -> SearchReply:
     """The passages that best answer the query, best first."""
     found = library.search(body.query, body.limit, collection=body.collection, within=body.within)
     return SearchReply(passages=found)
+
+
+@router.post("/source")
+def source(cited: Cited) -> Source:
+    """A citation in its document. Send the citation as it came."""
+    return library.viewer.open(library.store(cited.collection), cited)
 
 
 @router.get("/collections")

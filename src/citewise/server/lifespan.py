@@ -10,6 +10,7 @@ from fastapi import FastAPI
 
 from citewise.client.discovery import announced
 from citewise.errors import StoreError
+from citewise.server import dev_runtime
 from citewise.server.shared import library
 
 logger = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     resources = ExitStack()
     try:
         await asyncio.to_thread(_start, resources)
+        dev_runtime.serialise_saving()
+        await dev_runtime.reconcile(library.settings.home)
         yield
     finally:
         await asyncio.to_thread(resources.close)
@@ -29,6 +32,7 @@ def _start(resources: ExitStack) -> None:
     settings = library.settings
     if url := os.environ.get("LANGGRAPH_API_URL"):
         resources.enter_context(announced(settings.home, url))
+        logger.info("The web page is at %s", url)
     resources.enter_context(library)
     try:
         library.claim()

@@ -21,8 +21,9 @@ async def grade(turn: Turn) -> None:
         score = passages[0].score if by_model is None else by_model
         turn.set(evidence=dump(evidence), passages=[passage.model_dump() for passage in passages])
     threshold = turn.context.score_threshold
-    enough = "but only part of the question" if turn.state["partial"] else "enough"
-    turn.report(f"{score:.2f}, {enough if score >= threshold else f'below {threshold:.2f}'}")
+    verdict = "weak" if score < threshold else "partial" if turn.state["partial"] else "enough"
+    words = {"weak": f"below {threshold:.2f}", "partial": "for part of the question"}
+    turn.report(f"{score:.2f}, {words.get(verdict, verdict)}", score=score, verdict=verdict)
     turn.set(retrieval_score=score)
 
 

@@ -36,7 +36,8 @@ async def retrieve(turn: Turn) -> None:
             evidence, found[: None if query.text == turn.question else _HITS_PER_EXTRA_QUERY]
         )
     new = sum(item.awaits_grade for item in evidence) - sum(item.awaits_grade for item in known)
-    turn.report(f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}")
+    detail = f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}"
+    turn.report(detail, new=new, searched=[query.text for query in queries])
     turn.set(
         evidence=dump(evidence),
         # The first retry is a wide one. If it finds nothing, narrow ones are left to try.

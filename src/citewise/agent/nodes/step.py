@@ -13,6 +13,8 @@ from citewise.agent.turn import Parts, Turn
 from citewise.answer import Answer, Citation, Failure, Status
 from citewise.errors import CitewiseError
 
+_NEAREST_KEPT = 3
+
 Step = Callable[[Turn], Awaitable[None]]
 
 
@@ -42,7 +44,9 @@ def finish(turn: Turn, status: Status, answer: str, citations: Sequence[Citation
     """End the turn. Nothing else adds to `messages`."""
     outcome = {"status": status, "citations": [citation.model_dump() for citation in citations]}
     text = "\n\n".join(filter(None, [answer, turn.state["note"]]))
-    message = AIMessage(text, response_metadata=outcome | {"question": turn.question})
+    nearest = turn.state["passages"][:_NEAREST_KEPT] if status == "unknown" else []
+    kept = {"question": turn.question, "warnings": turn.state["warnings"], "passages": nearest}
+    message = AIMessage(text, response_metadata=outcome | kept)
     turn.set(**outcome, answer=text, messages=[message])
     if status != "failed":  # A failed turn keeps its work, to be resumed.
         turn.set(evidence=[], draft=None)

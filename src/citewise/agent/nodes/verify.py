@@ -30,7 +30,8 @@ async def verify(turn: Turn) -> None:
 async def _verify_written(turn: Turn, draft: Draft) -> None:
     checked = await check_draft(turn, draft)
     written = len(checked.verdicts)
-    turn.report(f"{written - checked.removed} of {written} sentences supported")
+    kept = written - checked.removed
+    turn.report(f"{kept} of {written} sentences supported", supported=kept, checked=written)
     turn.set(verdicts=checked.verdicts)
     if checked.removed:
         turn.warn(f"{checked.removed} of {written} sentences were removed as unsupported.")
@@ -51,7 +52,8 @@ async def _verify_written(turn: Turn, draft: Draft) -> None:
 def _verify_quoted(turn: Turn, quotes: list[Quote]) -> None:
     quotes = widened(turn.question, quotes)
     citations = cite(quotes, turn.evidence)
-    turn.report(f"{len(citations)} of {len(quotes)} found in the sources")
+    kept, quoted = len(citations), len(quotes)
+    turn.report(f"{kept} of {quoted} found in the sources", supported=kept, checked=quoted)
     if removed := len(quotes) - len(citations):
         turn.warn(f"{removed} of {len(quotes)} quotations were not in their source.")
     if citations:

@@ -64,6 +64,11 @@ def pieces_of(page: ParsedPage) -> list[Piece]:
     ]
 
 
+def words_in_reading_order(page: ParsedPage) -> list[Word]:
+    blocks = _words_by_block(page.blocks or [], words_on(page))
+    return [word for _, words in blocks for line in lines_of(words) for word in line]
+
+
 def piece_from(found: str | Rows, page: int, size: float = 0.0) -> Piece:
     if isinstance(found, str):
         return Piece(page, "paragraph", found, size=size)

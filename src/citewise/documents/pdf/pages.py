@@ -29,21 +29,8 @@ TICKS = str.maketrans("\uf0fe\uf052\uf0a8\uf0a3\uf0fc", "☑☑☐☐✓")
 
 
 def parse(data: bytes) -> Iterator[ParsedPage]:
-    parser = LiteParse(
-        ocr_enabled=False,  # It would download language data.
-        output_format="markdown",
-        extract_blocks=True,
-        extract_links=False,
-        extract_vector_graphics=True,
-        emit_word_boxes=True,
-        include_complexity=True,
-        keep_headers_footers=True,
-        preserve_very_small_text=True,  # Such as the figures of a fraction.
-        max_pages=MAX_PAGES,
-        quiet=True,
-    )
     try:
-        for batch in parser.parse_batches(_from_its_mark(data), _PAGES_AT_ONCE):
+        for batch in _parser().parse_batches(_from_its_mark(data), _PAGES_AT_ONCE):
             if batch.total_pages > MAX_PAGES:
                 raise UnreadableFileError(f"it has over {MAX_PAGES:,} pages; split it")
             beat()
@@ -54,13 +41,18 @@ def parse(data: bytes) -> Iterator[ParsedPage]:
         raise UnreadableFileError(f"it is damaged ({error}); export it again") from error
 
 
-def pictures(data: bytes, numbers: list[int]) -> Iterator[bytes]:
+def one_page(data: bytes, number: int) -> ParsedPage:
+    page: ParsedPage = _parser(str(number)).parse(_from_its_mark(data)).pages[0]
+    return page
+
+
+def pictures(data: bytes, numbers: list[int], dpi: int = _OCR_DPI) -> Iterator[bytes]:
     """These pages as PNG."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "pages.pdf")
         file.write_bytes(_from_its_mark(data))
         for number in numbers:
-            [picture] = LiteParse(dpi=_OCR_DPI, quiet=True).screenshot(file, page_numbers=[number])
+            [picture] = LiteParse(dpi=dpi, quiet=True).screenshot(file, page_numbers=[number])
             yield picture.image_bytes
 
 
@@ -108,6 +100,23 @@ def words_on(page: ParsedPage) -> list[Word]:
 def segments_on(page: ParsedPage) -> list[Box]:
     lines = page.vector_graphics.lines if page.vector_graphics else []
     return [Box(min(s.x1, s.x2), min(s.y1, s.y2), max(s.x1, s.x2), max(s.y1, s.y2)) for s in lines]
+
+
+def _parser(only: str | None = None) -> LiteParse:
+    return LiteParse(
+        ocr_enabled=False,  # It would download language data.
+        output_format="markdown",
+        extract_blocks=True,
+        extract_links=False,
+        extract_vector_graphics=True,
+        emit_word_boxes=True,
+        include_complexity=True,
+        keep_headers_footers=True,
+        preserve_very_small_text=True,  # Such as the figures of a fraction.
+        max_pages=MAX_PAGES,
+        target_pages=only,
+        quiet=True,
+    )
 
 
 def _size(item: TextItem) -> float:

@@ -1,0 +1,111 @@
+"""Ask in a named session. Each is a thread, so Studio shows it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Any
+from weakref import WeakValueDictionary
+
+from fastapi import APIRouter, Path, Request, Response
+from pydantic import BaseModel, Field
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from citewise.answer import Answer
+from citewise.client.remote import RemoteClient
+from citewise.conversations.sessions import LONGEST_SESSION_ID
+from citewise.server import dev_runtime
+from citewise.server.problems import Problem, outward
+from citewise.text.questions import checked_question, well_formed
+
+
+class _AnyCharacters(PathConvertor):
+    regex = "(?s:.*)"
+
+
+register_url_convertor("any", _AnyCharacters())
+
+router = APIRouter(
+    tags=["Ask"],
+    responses={
+        400: {"model": Problem, "description": "The request is wrong."},
+        422: {"model": Problem, "description": "The body has the wrong shape."},
+        503: {"model": Problem, "description": "An outage; `error` names the part."},
+    },
+)
+
+SessionInPath = Annotated[
+    str, Path(min_length=1, max_length=LONGEST_SESSION_ID, examples=["ada/1"])
+]
+
+_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+
+class AskRequest(BaseModel):
+    session_id: str = Field(min_length=1, max_length=LONGEST_SESSION_ID, examples=["ada/1"])
+    question: str = Field(examples=["How long is the warranty?", "上海的住宿标准是多少？"])
+    context: dict[str, Any] = Field(default={}, description="Run context.", examples=[{"top_k": 5}])
+
+
+class AskReply(Answer):
+    session_id: str
+    question: str
+
+
+class ResumeRequest(BaseModel):
+    decision: Any = Field(
+        default=None,
+        description="For tool calls that wait. Leave it out to finish a turn that failed.",
+        examples=["approve", "reject", {"type": "edit", "args": {"query": "pump"}}],
+    )
+
+
+class Cleared(BaseModel):
+    session_id: str = Field(examples=["ada/1"])
+    message: str = Field(examples=["The conversation was cleared."])
+
+
+@router.post("/ask")
+async def ask(body: AskRequest, request: Request, response: Response) -> AskReply:
+    """Answer a question, with citations. Turns in one session run in the order they arrive."""
+    checked_question(body.question)
+    async with _in_turn(request, body.session_id) as (client, thread_id):
+        answer = await client.ask(body.question, thread_id=thread_id, context=body.context)
+    return _reply(answer, body.session_id, body.question, response)
+
+
+@router.post("/resume/{session_id:any}")
+async def resume(
+    session_id: SessionInPath,
+    request: Request,
+    response: Response,
+    body: ResumeRequest | None = None,
+) -> AskReply:
+    """Go on with a turn whose status is `needs_approval` or `failed`."""
+    async with _in_turn(request, session_id) as (client, thread_id):
+        answer = await client.resume(thread_id, body and body.decision)
+    return _reply(answer, session_id, answer.original_query, response)
+
+
+@router.post("/clear/{session_id:any}")
+async def clear(session_id: SessionInPath, request: Request) -> Cleared:
+    """Forget a conversation, and remove its text from the disk."""
+    async with _in_turn(request, session_id) as (client, thread_id):
+        await client.delete_thread(thread_id)
+    await asyncio.to_thread(dev_runtime.save_now)
+    return Cleared(session_id=session_id, message="The conversation was cleared.")
+
+
+@asynccontextmanager
+async def _in_turn(request: Request, session_id: str) -> AsyncIterator[tuple[RemoteClient, str]]:
+    """The lock is first come, first served, and keeps a clear from cutting into a turn."""
+    async with RemoteClient.of_app(request.app, None) as client:
+        thread_id = await client.session_thread(session_id)
+        async with _turns.setdefault(thread_id, asyncio.Lock()):
+            yield client, thread_id
+
+
+def _reply(answer: Answer, session_id: str, question: str, response: Response) -> AskReply:
+    if answer.error:
+        answer.error, response.status_code = outward(answer.error)
+        answer.answer = answer.error.message
+    return AskReply(**dict(answer), session_id=session_id, question=well_formed(question))

@@ -1,0 +1,63 @@
+"""Upkeep of the development server's list of threads: a pickle, saved every ten seconds."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from langgraph_sdk import get_client
+
+from citewise.client.remote import GRAPH
+from citewise.conversations.checkpointer import FILE_NAME, open_checkpointer
+from citewise.conversations.listing import described, stored_ids
+
+_PAGE = 1000
+
+_saving = threading.Lock()
+
+
+async def reconcile(home: Path) -> None:
+    """List what a kill left out or the command line added; unlist what that has cleared."""
+    if not _pickles() or not await asyncio.to_thread((home / FILE_NAME).exists):
+        return
+    threads = get_client(api_key=None).threads  # In process, where no key is asked for.
+    listed: dict[str, bool] = {}
+    while page := await threads.search(limit=_PAGE, offset=len(listed)):
+        listed |= {thread["thread_id"]: bool(thread.get("values")) for thread in page}
+    async with open_checkpointer(home) as saver:
+        ids = await stored_ids(saver)
+        for thread_id in reversed(ids):
+            if thread_id not in listed and (stored := await described(saver, thread_id)):
+                metadata = {"title": stored.title, "owner": stored.owner}
+                await threads.create(thread_id=thread_id, graph_id=GRAPH, metadata=metadata)
+    for thread_id in listed.keys() - set(ids):
+        if listed[thread_id]:
+            await threads.delete(thread_id)
+
+
+def serialise_saving() -> None:
+    """Two saves at once would write to the same temporary file."""
+    for pickle in _pickles():
+        pickle.sync = _locked(pickle.sync)
+
+
+def save_now() -> None:
+    """So that the text of a cleared conversation leaves the disk at once."""
+    for pickle in _pickles():
+        pickle.sync()
+
+
+def _pickles() -> list[Any]:
+    """None on any other server."""
+    registered = getattr(sys.modules.get("langgraph_runtime_inmem._persistence"), "_stores", {})
+    return [found for reference in list(registered.values()) if (found := reference()) is not None]
+
+
+def _locked(save: Callable[[], None]) -> Callable[[], None]:
+    def locked() -> None:
+        with _saving:
+            save()
+
+    return locked

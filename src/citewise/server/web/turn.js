@@ -1,0 +1,94 @@
+// One question and what became of it.
+
+import { button, el } from "./dom.js";
+import { render } from "./markdown.js";
+import { openSource } from "./source.js";
+import { language, placeOf, t } from "./words.js";
+
+const NEAREST_SHOWN = 3;
+
+export class Turn {
+  constructor(question) {
+    this.summary = el("summary", t("working"));
+    this.list = el("ol");
+    this.steps = Object.assign(el("details.steps", this.summary, this.list), { hidden: true });
+    this.body = el("div.reply");
+    this.node = el("article.turn", el("p.asked", question), this.steps, this.body);
+  }
+
+  begin() {
+    this.summary.textContent = t("working");
+    Object.assign(this.steps, { hidden: false, open: true });
+    this.node.ariaBusy = "true";
+    this.body.replaceChildren();
+  }
+
+  showStep(step) {
+    this.list.append(el("li", el("b", t(step.step)), el("span", describe(step))));
+  }
+
+  showDraft(text) {
+    this.body.replaceChildren(el("div.draft", el("small", t("draft")), render(text)));
+  }
+
+  showNotice(text, bad) {
+    this.end(null);
+    this.body.replaceChildren(el(bad ? "p.notice.bad" : "p.hint", text));
+  }
+
+  showAnswer(answer, decide) {
+    const { status, citations = [], passages = [], warnings = [], pending = [] } = answer;
+    if (status === "failed") return this.showNotice(answer.answer, true);
+    this.end(answer.retrieval_score);
+    const marker = (n) => {
+      const cited = citations.find((citation) => citation.n === n);
+      return cited && opener(".marker", String(n), cited, t("openSource", n, cited.source));
+    };
+    const nearest = status === "unknown" ? passages.slice(0, NEAREST_SHOWN) : [];
+    // Its last paragraph only names the passages that follow as cards.
+    const text = nearest.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
+    this.body.replaceChildren(
+      el(
+        "div",
+        el(`div.answer.${status}`, render(text, { marker })),
+        warnings.map((warning) => el("p.notice", warning)),
+        citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited))),
+        nearest.length > 0 && el("h3", t("nearest")),
+        nearest.length > 0 &&
+          el("div.cards", nearest.map((each) => card(each.score.toFixed(2), { ...each, quote: each.text }))),
+        pending.map((call) => el("p.hint", call.reason)),
+        pending.length > 0 &&
+          el(
+            "div.buttons",
+            button(".primary", t("approve"), () => decide("approve")),
+            button("", t("reject"), () => decide("reject")),
+          ),
+      ),
+    );
+  }
+
+  end(score) {
+    const count = this.list.children.length;
+    Object.assign(this.steps, { open: false, hidden: !count || score === null });
+    this.summary.textContent = t("steps", count, score?.toFixed(2));
+    this.node.ariaBusy = "false";
+  }
+}
+
+/** The graph words its steps in English, and sends the figures of the usual ones beside. */
+function describe({ step, detail, facts = {} }) {
+  if (facts.searched) return t("found", facts.new, facts.searched.join("”, “"));
+  if (facts.verdict) return t(facts.verdict, facts.score.toFixed(2));
+  if (facts.checked) return t("supported", facts.supported, facts.checked);
+  return language === "en" ? detail : (detail.match(step === "plan" ? /.*/ : /“.*”/)?.[0] ?? "");
+}
+
+function opener(spec, content, cited, label) {
+  return button(spec, content, (event) => openSource(cited, event.currentTarget), label);
+}
+
+function card(label, cited) {
+  const place = placeOf(cited) || cited.heading;
+  const lines = [el("b", cited.source), place && el("small", place), el("q", cited.quote)];
+  return opener(".card", [el("span.marker", String(label)), el("span.lines", lines)], cited);
+}

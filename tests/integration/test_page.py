@@ -1,0 +1,180 @@
+"""The web page, in headless Chromium."""
+
+import shutil
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from citewise import connect
+from tests.support.paths import write
+from tests.support.pdfs import pdf
+from tests.support.provider import call, citing, stream
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+MANUAL = pdf(
+    ["# Heron Pump", "The Heron pump lifts water from shallow wells."],
+    ["## Service", "Clean the filter in spring.", "The Heron pump has a warranty of 30 months."],
+)
+HOSTILE = "<img src=x onerror=window.hit=1> ![a](/ok) [b](javascript:hit=1) <script>hit=1</script>"
+
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the page. It must raise no error, and ask no other site for anything."""
+    pages, faults = [], []
+
+    def visit(server, **options):
+        page = browser.new_page(**options)
+        page.on("pageerror", faults.append)
+        page.on("request", lambda r: r.url.startswith((server.url, "data:")) or faults.append(r))
+        page.goto(server.url)
+        pages.append(page)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+def ask(page, question):
+    expect(page.locator("#send")).to_be_visible()
+    count = page.locator(".turn").count()
+    page.locator("#question").fill(question)
+    page.keyboard.press("Enter")
+    return page.locator(".turn").nth(count)
+
+
+def new_collection(page, name):
+    page.get_by_role("link", name="Library").click()
+    page.get_by_role("button", name="New collection").click()
+    page.locator("dialog input").fill(name)
+    page.keyboard.press("Enter")
+    expect(page.locator("#collection")).to_have_value(name)
+
+
+def upload(page, name, content):
+    page.set_input_files("#files", {"name": name, "mimeType": "text/plain", "buffer": content})
+    return page.locator(".rows li", has_text=name)
+
+
+def test_upload_ask_follow_up_open_the_citation_and_reload(visit, dev_server):
+    page = visit(dev_server)
+    new_collection(page, "pumps")
+    expect(upload(page, "heron.pdf", MANUAL).locator(".state.ready")).to_be_visible()
+    expect(upload(page, "old.doc", b"x").locator(".reason")).to_contain_text("save it as .docx")
+    page.get_by_role("button", name="Ask about heron.pdf").click()
+    expect(page.locator("#scope")).to_contain_text("Only in heron.pdf")
+    expect(page.locator(".welcome")).to_be_visible()
+
+    expect(ask(page, "What does the Heron pump do?").locator(".answer")).to_contain_text(
+        "lifts water"
+    )
+    turn = ask(page, "How long is its warranty?")
+    expect(turn.locator(".answer")).to_contain_text("30 months")
+    expect(turn.locator(".steps")).to_contain_text("Heron's warranty")
+    expect(ask(page, "Who won the World Cup?").locator(".card").first).to_contain_text("heron.pdf")
+
+    page.reload()
+    expect(page.locator(".turn")).to_have_count(3)
+    expect(page.locator("#threads [aria-current]")).to_have_text("What does the Heron pump do?")
+    turn.locator(".answer .marker").first.press("Enter")
+    expect(page.locator("#source header")).to_contain_text("page 2")
+    expect(page.locator(".highlight")).to_have_count(1)
+    sheet, mark = (page.locator(part).bounding_box() for part in (".sheet img", ".highlight"))
+    # The third line of an A4 page, of ten-point type.
+    assert (mark["y"] - sheet["y"]) / sheet["height"] == pytest.approx(0.172, abs=0.008)
+    assert mark["width"] / sheet["width"] == pytest.approx(0.34, abs=0.02)
+    page.keyboard.press("Escape")
+    expect(turn.locator(".answer .marker").first).to_be_focused()
+
+    page.get_by_role("link", name="Library").click()
+    page.get_by_role("button", name="Remove heron.pdf").click()
+    page.get_by_role("button", name="OK").click()
+    expect(page.locator("#documents")).to_have_text("No documents here yet.")
+    page.go_back()
+    turn.locator(".card").first.click()
+    expect(page.locator("#source")).to_contain_text("no longer in the library")
+
+
+def test_text_never_becomes_markup_and_a_changed_file_says_so(visit, dev_server, docs):
+    file = write(docs / "a&amp;b.md", f"The kettle is **red** {HOSTILE}")
+    with connect(dev_server.url, collection="hostile") as client:
+        client.ingest(file)
+        page = visit(dev_server)
+        page.locator("#collection").select_option("hostile")
+        turn = ask(page, "<b>What colour is the kettle?")
+        expect(turn.locator(".answer strong")).to_have_text("red")
+        expect(turn.locator(".answer")).to_contain_text("<img src=x")
+        turn.locator(".card").click()
+        expect(page.locator("#source mark")).to_contain_text("<script>")
+        expect(page.locator("#source h2")).to_have_text("a&amp;b.md")
+        assert (
+            page.locator(
+                "main :is(img, script, .answer a), #source :is(img, a), #threads b"
+            ).count()
+            == 0
+        )
+        assert page.evaluate("window.hit") is None
+        client.ingest(write(file, "The kettle is blue."))
+    turn.locator(".card").click()
+    expect(page.locator("#source")).to_contain_text("has changed since")
+
+
+def test_chinese_on_a_phone_where_enter_may_belong_to_the_ime(visit, dev_server):
+    phone = {"width": 360, "height": 700}
+    page = visit(dev_server, locale="zh-CN", viewport=phone, color_scheme="dark")
+    expect(page.locator(".welcome h2")).to_have_text("向你的文档提问")
+    page.locator("#question").fill("shang")
+    for composing in ({"isComposing": True}, {"keyCode": 229}):
+        page.locator("#question").dispatch_event("keydown", {"key": "Enter", **composing})
+    expect(page.locator("#question")).to_have_value("shang")
+    expect(ask(page, "上海的住宿标准是多少？").locator(".answer")).to_contain_text("六百五十元")
+    assert page.evaluate("document.documentElement.scrollWidth") == phone["width"]
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(22, 25, 30)"
+
+
+def test_a_draft_is_marked_and_can_be_stopped(visit, model_server, provider):
+    release = threading.Event()
+
+    def stall(request):
+        stream(request, [{"content": "The warranty lasts for ever"}], finish=None)
+        release.wait(30)
+
+    provider.script(answer=stall)
+    page = visit(model_server)
+    expect(page.locator(".welcome")).to_be_visible()
+    turn = ask(page, "How long is the warranty on a sensor?")
+    expect(turn.locator(".draft")).to_contain_text("not yet checked")
+    page.get_by_role("button", name="Stop").click()
+    expect(turn).to_contain_text("Stopped")
+    release.set()
+    page.reload()
+    expect(page.locator(".turn")).to_have_count(1)
+    expect(page.locator("#turns")).not_to_contain_text("for ever")
+
+
+def test_a_tool_call_is_approved_after_a_reload(visit, model_server, provider):
+    provider.script(
+        advise={"route": "tools"},
+        plan=([call("place_order", part="tips", count=2)], "DONE"),
+        answer=citing("An order for 2 tips was placed <An order>."),
+    )
+    page = visit(model_server)
+    expect(page.locator(".welcome")).to_be_visible()
+    turn = ask(page, "Order two spare tips")
+    expect(turn.get_by_role("button", name="Reject")).to_be_visible()
+    page.reload()
+    turn.get_by_role("button", name="Approve").click()
+    expect(turn.locator(".card")).to_contain_text("place_order")
