@@ -25,7 +25,7 @@ def client(tmp_path_factory):
         )
         write(docs / f"r{n}.md", f"{text}\n\n## People\n\nThe company employed {n + 3}00 people.")
     for n, (firm, quarter, revenue) in enumerate(QUARTERS):
-        write(docs / f"q{n}.md", f"# {firm}2024年第{quarter}季度报告\n\n营业收入为{revenue}万元。")
+        write(docs / f"s{n}.md", f"# {firm}2024年第{quarter}季度报告\n\n营业收入为{revenue}万元。")
     for model, litres in (("HX-20", 12), ("HX-40", 31)):
         write(docs / f"{model}.md", f"# {model} boiler\n\nThe tank holds {litres} litres.")
     write(docs / "handbook.md", "# Handbook\n\nStaff get 25 days of annual leave.")
@@ -80,7 +80,7 @@ def test_conflicting_figures_are_shown_together(client, question, figures):
     answer = client.ask(question)
     assert all(figure in answer.answer for figure in figures)
     assert len(answer.citations) == 2
-    assert answer.answer.endswith("The documents give different figures.")
+    assert answer.answer.endswith("The sources give different figures.")
 
 
 def test_a_bibliography_ranks_below_the_text(client):
@@ -89,4 +89,9 @@ def test_a_bibliography_ranks_below_the_text(client):
 
 def test_periods_have_one_spelling():
     assert periods_in("Q3 2024") == periods_in("2024年第三季度") == {"Y": {2024}, "Q": {3}}
-    assert periods_in("first-half sales of 2,019.50") == periods_in("上半年") == {"H": {1}}
+    assert (
+        periods_in("first-half sales of 2,019.50")
+        == periods_in("上半年")
+        == periods_in("January–June")
+        == {"H": {1}}
+    )

@@ -55,3 +55,23 @@ def test_a_row_called_total_is_looked_up_not_summed(ask, docs):
     write(docs / "balance.csv", "\n".join(["Item,This year,Last year", *rows]))
     answer = ask("What are the total assets this year?")
     assert (answer.citations[0].quote, answer.warnings) == ("| Total assets | 40 | 41 |", [])
+
+
+def test_a_row_that_has_the_questions_words_is_answered(ask, docs):
+    write(docs / "trial.csv", "Water use\nMonth,By schedule,By sensor\nJune,620,455\nJuly,840,560")
+    write(docs / "notes.md", "Irrigating by sensor cut the orchard's water use by 31 percent.")
+    assert ask("What was the water use in July?").citations[0].quote == "| July | 840 | 560 |"
+    assert ask("What was the rainfall in March?").status == "unknown"
+
+
+def test_two_statements_with_the_same_row_are_both_shown_unless_one_is_named(ask, docs):
+    table = "| Item | This year |\n|-|-|\n| Revenue | {} |\n| Net profit | {} |"
+    text = f"## Group\n\n{table.format(900, -48)}\n\n## Parent company\n\n{table.format(70, 24)}"
+    write(docs / "report.md", text)
+    both = ask("What was the net profit?").answer
+    assert all(
+        part in both for part in ("Group", "| -48 |", "Parent company", "| 24 |", "different")
+    )
+    assert [c.quote for c in ask("What was the group's net profit?").citations] == [
+        "| Net profit | -48 |"
+    ]

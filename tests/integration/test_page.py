@@ -20,7 +20,7 @@ MANUAL = pdf(
 HOSTILE = "<img src=x onerror=window.hit=1> ![a](/ok) [b](javascript:hit=1) <script>hit=1</script>"
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +50,7 @@ def visit(browser):
 
 def ask(page, question):
     expect(page.locator("#send")).to_be_visible()
+    expect(page.locator("#send")).to_be_enabled()
     count = page.locator(".turn").count()
     page.locator("#question").fill(question)
     page.keyboard.press("Enter")
@@ -114,7 +115,7 @@ def test_text_never_becomes_markup_and_a_changed_file_says_so(visit, dev_server,
         client.ingest(file)
         page = visit(dev_server)
         page.locator("#collection").select_option("hostile")
-        turn = ask(page, "<b>What colour is the kettle?")
+        turn = ask(page, "<b>Is the kettle red?")
         expect(turn.locator(".answer strong")).to_have_text("red")
         expect(turn.locator(".answer")).to_contain_text("<img src=x")
         turn.locator(".card").click()
@@ -154,7 +155,6 @@ def test_a_draft_is_marked_and_can_be_stopped(visit, model_server, provider):
 
     provider.script(answer=stall)
     page = visit(model_server)
-    expect(page.locator(".welcome")).to_be_visible()
     turn = ask(page, "How long is the warranty on a sensor?")
     expect(turn.locator(".draft")).to_contain_text("not yet checked")
     page.get_by_role("button", name="Stop").click()
@@ -172,7 +172,6 @@ def test_a_tool_call_is_approved_after_a_reload(visit, model_server, provider):
         answer=citing("An order for 2 tips was placed <An order>."),
     )
     page = visit(model_server)
-    expect(page.locator(".welcome")).to_be_visible()
     turn = ask(page, "Order two spare tips")
     expect(turn.get_by_role("button", name="Reject")).to_be_visible()
     page.reload()

@@ -22,8 +22,16 @@ def cite(draft: list[Quote], evidence: list[Evidence]) -> list[Citation]:
 
 
 def citation(n: int, passage: StoredPassage, quote: str) -> Citation:
-    header = top_of_table(passage.text).strip() if is_table_row(quote) else ""
+    header = table_header(passage) if is_table_row(quote) else ""
     return Citation(**passage.location(quote), n=n, kind=passage.kind, quote=quote, header=header)
+
+
+def table_header(passage: StoredPassage) -> str:
+    """Its caption and column names. In a report, the heading above a table is its title."""
+    top = top_of_table(passage.text).strip()
+    heading = "".join(passage.headings[-1:]) if top and not passage.sheet else ""
+    joint = "\n\n" if is_table_row(top) else " · "
+    return f"{heading}{joint}{top}" if heading else top
 
 
 def write_answer(citations: list[Citation]) -> str:

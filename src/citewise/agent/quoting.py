@@ -9,6 +9,7 @@ from citewise.documents.chunking import labelled
 from citewise.library.grading import Scorer, in_context
 from citewise.library.records import StoredPassage
 from citewise.text.excerpts import Excerpt, likely_excerpts
+from citewise.text.tables import is_table_row
 from citewise.text.terms import unmatched_words
 
 _MAX_PASSAGES = 2
@@ -17,6 +18,7 @@ _MAX_BYTES = 580  # About 90 words in either language; more is a passage, not an
 # In grades: how far behind the best a passage or an excerpt may be, and still be quoted.
 _PASSAGE_MARGIN = 1.5
 _EXCERPT_MARGIN = 2.6
+_ROW_MARGIN = 0.3  # Another row is another fact, where another sentence is often context.
 _SENTENCE_WEIGHT = 0.4
 _WORDING_WEIGHT = 1.5
 _PASSAGE_WEIGHT = 0.8
@@ -83,21 +85,16 @@ def choose_quotes(question: str, evidence: list[Evidence], score: Scorer) -> lis
     kept = _needed(best, [candidate for _, candidate in ranked])
     for merit, candidate in ranked:
         fits = len(kept) < _MAX_EXCERPTS and sum(map(_size, [*kept, candidate])) <= _MAX_BYTES
-        if (
-            fits
-            and merit >= max(merits) - _EXCERPT_MARGIN
-            and not any(map(candidate.repeats, kept))
-        ):
+        margin = _ROW_MARGIN if is_table_row(candidate.quote.text) else _EXCERPT_MARGIN
+        if fits and merit >= max(merits) - margin and not any(map(candidate.repeats, kept)):
             kept.append(candidate)
     return [candidate.quote for candidate in _in_reading_order(kept)]
 
 
 def _lacks_a_name(question: str, rival: Evidence, best: Evidence) -> bool:
-    """The question names the best passage's document in a word that the rival lacks."""
+    """The question names the best passage's document or section in a word that the rival lacks."""
     elsewhere = set(unmatched_words(question, rival.passage.searchable_text))
-    return bool(
-        elsewhere - set(unmatched_words(question, best.passage.title or best.passage.source))
-    )
+    return bool(elsewhere - set(unmatched_words(question, best.passage.named_label)))
 
 
 def _needed(best: Evidence, ranked: list[_Candidate]) -> list[_Candidate]:

@@ -42,8 +42,8 @@ _REPLIES = {
         "zh": "以上只是部分内容：该表共 {1} 行，这里只涉及 {0} 行，合计、计数或排名可能不准确。",
     },
     "conflict": {
-        "en": "The documents give different figures.",
-        "zh": "不同文档给出的数字不一致。",
+        "en": "The sources give different figures.",
+        "zh": "不同出处给出的数字不一致。",
     },
     "searched": {"en": "Searched for: {}", "zh": "检索过：{}"},
     "nearest": {"en": "Nearest passages: {}", "zh": "最接近的段落：{}"},

@@ -9,12 +9,12 @@ _QUERIES_PER_TRY = 3
 
 
 def next_queries(question: str, evidence: list[Evidence], searched: list[str]) -> list[Query]:
-    """Second hops while any are left, then the bare keywords; never a query twice."""
+    """Second hops while any are left, or failing any the bare keywords; never a query twice."""
     asked = asked_of(question, evidence)
     return (
         unseen(wide_hops(asked, evidence), searched)
         or unseen(narrow_hops(asked, evidence), searched)[:_QUERIES_PER_TRY]
-        or unseen([Query(text=" ".join(asked.words))], searched)
+        or unseen([Query(text=" ".join(asked.words))] if len(searched) == 1 else [], searched)
     )
 
 

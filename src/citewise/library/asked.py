@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from citewise.library.records import StoredPassage
 from citewise.text.language import HAN_CHARACTER, language_of
 from citewise.text.names import mentions, names_in
-from citewise.text.periods import periods_in
+from citewise.text.periods import parts_of_year, periods_in
 from citewise.text.tables import top_of_table
 from citewise.text.terms import content_words, normalise, unmatched_words
 
@@ -24,6 +24,7 @@ class Asked:
     def __init__(self, question: str, pool: Sequence[StoredPassage]) -> None:
         self.text, self.language = question, language_of(question)
         self.words = content_words(question)
+        self._parts, self._periods = parts_of_year(question), periods_in(question)
         self._lacking: dict[str, set[str]] = {}
         self._pool = [passage for passage in pool if passage.kind != "tool"]
         self._in_document: dict[str, set[str]] = defaultdict(set)
@@ -35,13 +36,23 @@ class Asked:
         self.few_hits = len(pool) < CANDIDATES
         self._named = {word for name in names_in(question) for word in content_words(name)}
         self._named &= set(self.words)
+        # A company or product that the library lacks. An abbreviation may be spelt out there.
+        firsts = [name.split()[0] for name in names_in(question)]
+        self.names_only_strangers = bool(firsts) and all(
+            word.isascii() and word.istitle() and found_in.get(word) == 0 for word in firsts
+        )
 
     def lacking(self, *passages: StoredPassage) -> set[str]:
         """The question's words that none of these has."""
         for passage in passages:
             if passage.id not in self._lacking:
-                self._lacking[passage.id] = set(unmatched_words(self.text, passage.searchable_text))
+                self._lacking[passage.id] = self.not_in(passage.searchable_text)
         return set.intersection(*(self._lacking[passage.id] for passage in passages))
+
+    def not_in(self, text: str) -> set[str]:
+        """A period counts as there in any spelling, such as January-June for the first half."""
+        same = (words for part, words in self._parts.items() if part in parts_of_year(text))
+        return set(unmatched_words(self.text, " ".join([text, *same])))
 
     def share_of(self, words: Iterable[str]) -> float:
         return sum(self._weights[word] for word in words) / (sum(self._weights.values()) or 1)
@@ -64,12 +75,11 @@ class Asked:
 
     def is_about_another(self, passage: StoredPassage) -> bool:
         """A look-alike: the same report for another period, or the manual of a sister model."""
-        top = "\n".join(
-            [passage.source, passage.title, *passage.headings, top_of_table(passage.text)]
-        )
-        labelled, anywhere = periods_in(top), periods_in(f"{top}\n{passage.text}")
-        for kind, wanted in periods_in(self.text).items():
-            if kind in labelled and not wanted & anywhere[kind]:
+        # The nearest label that names a period decides: last year's table in this year's report.
+        labels = top_of_table(passage.text), passage.heading, f"{passage.title} {passage.source}"
+        for kind, wanted in self._periods.items():
+            label = next((label for label in labels if kind in periods_in(label)), None)
+            if label and not wanted & periods_in(f"{label}\n{passage.text}")[kind]:
                 return True
         own = _codes(passage.searchable_text, loosely=True)
         return any(

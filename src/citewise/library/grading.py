@@ -14,8 +14,9 @@ from citewise.library.apparatus import is_apparatus
 from citewise.library.asked import Asked
 from citewise.library.records import StoredPassage
 from citewise.library.search import Hit
-from citewise.text.excerpts import gist, likely_excerpts
+from citewise.text.excerpts import gist, likely_excerpts, named_columns
 from citewise.text.language import language_of
+from citewise.text.tables import top_of_table
 from citewise.text.terms import content_words, unmatched_words
 
 Scorer = Callable[[str, Sequence[str]], list[float]]
@@ -39,7 +40,9 @@ WEIGHTS = Signals(0.25, 0.29, 0.53, 0.47, 1.01, 0.66, -0.14, -1.08, 0.81, -1.33)
 
 CLEAR_WINNER = 1.1
 _LESS_CLEAR_ACROSS_LANGUAGES = 1.5
+_MATCHING_ROW = 1.5
 _LOOK_ALIKE = -8.0
+_STRANGER = -2.5
 _APPARATUS = -2.0
 _READ_CLOSELY = 2
 _WORTH_READING = 1.2  # How far behind the best a passage may be.
@@ -55,7 +58,7 @@ def grade_hits(
     """Grades for the first few hits. It goes further only while none has `enough`."""
     signals = read_hits(asked, hits, score, at_least, enough)
     return [
-        weighed(each) + penalty(asked, h.passage) for each, h in zip(signals, hits, strict=False)
+        weighed(each) + correction(asked, h.passage) for each, h in zip(signals, hits, strict=False)
     ]
 
 
@@ -72,7 +75,7 @@ def read_hits(
         texts = [in_context(asked.text, h.passage, gist(asked.text, h.passage.text)) for h in step]
         for hit, logit in zip(step, score(asked.text, texts), strict=True):
             signals.append(signals_of(asked, [hit.passage], logit, hit.standout))
-            grades.append(weighed(signals[-1]) + penalty(asked, hit.passage))
+            grades.append(weighed(signals[-1]) + correction(asked, hit.passage))
     for index in sorted(range(len(grades)), key=lambda i: -grades[i])[:_READ_CLOSELY]:
         if grades[index] >= max(grades) - _WORTH_READING:
             passage = hits[index].passage
@@ -105,9 +108,21 @@ def weighed(signals: Signals) -> float:
     return sum(weight * signal for weight, signal in zip(WEIGHTS, signals, strict=True))
 
 
+def correction(asked: Asked, passage: StoredPassage) -> float:
+    """For what the fit's prose never showed. The reranker marks a table's row far too low."""
+    in_a_row = 0.0
+    if top_of_table(passage.text):
+        row = (
+            f"{passage.searchable_text.removesuffix(passage.text)}{gist(asked.text, passage.text)}"
+        )
+        in_a_row = max(0, 1 - 2 * asked.share_of(asked.not_in(row)))
+    return penalty(asked, passage) + _MATCHING_ROW * in_a_row
+
+
 def penalty(asked: Asked, passage: StoredPassage) -> float:
     look_alike = _LOOK_ALIKE * asked.is_about_another(passage)
-    return look_alike + _APPARATUS * is_apparatus(asked.text, passage)
+    stranger = _STRANGER * (asked.names_only_strangers and not asked.is_foreign(passage))
+    return look_alike + stranger + _APPARATUS * is_apparatus(asked.text, passage)
 
 
 def in_context(question: str, passage: StoredPassage, text: str) -> str:
@@ -115,7 +130,7 @@ def in_context(question: str, passage: StoredPassage, text: str) -> str:
 
     An unrelated label can cost a good sentence five logits.
     """
-    label = passage.named_label
+    label, text = passage.named_label, named_columns(question, text)
     unused = unmatched_words(question, label) == content_words(question)
     return text if unused and language_of(question) == language_of(label) else labelled(label, text)
 

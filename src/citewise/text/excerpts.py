@@ -4,7 +4,14 @@ import re
 from dataclasses import dataclass
 
 from citewise.text.sentences import LIST_ITEM, Span, sentence_spans
-from citewise.text.tables import is_table_row, top_of_table
+from citewise.text.tables import (
+    cells,
+    header_text,
+    is_header_rule,
+    is_table_row,
+    row_text,
+    top_of_table,
+)
 from citewise.text.terms import terms
 
 _FEWEST_LETTERS = 8
@@ -40,6 +47,9 @@ def likely_excerpts(question: str, text: str, most_rows: int = _MOST_ROWS) -> li
     if not top_of_table(text):
         return found
     asked = set(terms(question))
+    found = [
+        row for row in found if any(cells(text[slice(*row.span)])[1:])
+    ] or found  # With values.
     shared = {each: len(asked & set(terms(text[slice(*each.span)]))) for each in found}
     best = sorted(found, key=lambda each: -shared[each])
     return best[:most_rows] if any(shared.values()) else best[: 2 * most_rows]
@@ -50,6 +60,24 @@ def gist(question: str, text: str) -> str:
     top = top_of_table(text)
     rows = (text[slice(*row.span)] for row in likely_excerpts(question, text, 1)) if top else ()
     return top + "\n".join(rows) if top else text
+
+
+def named_columns(question: str, text: str) -> str:
+    """A table without the columns of figures that the question does not name, if it names one."""
+    lines = text.split("\n")
+    rule = next((index for index, line in enumerate(lines) if is_header_rule(line)), 0)
+    if not rule or not top_of_table(text):
+        return text
+    names, rows = cells(lines[rule - 1]), [cells(line) for line in lines[rule + 1 :]]
+    figures = [
+        i for i, cell in enumerate(rows[0][: len(names)]) if i and not any(map(str.isalpha, cell))
+    ]
+    asked = set(terms(question))
+    unnamed = {index for index in figures if not asked & set(terms(names[index]))}
+    if len(unnamed) == len(figures):
+        return text
+    names, *rows = ([c for i, c in enumerate(row) if i not in unnamed] for row in (names, *rows))
+    return "\n".join([*lines[: rule - 1], header_text(names), *map(row_text, rows)])
 
 
 def _is_row(pieces: list[str], index: int) -> bool:

@@ -84,7 +84,7 @@ function show(turn, answer) {
 async function submit(event) {
   event.preventDefault();
   const text = question.value.trim();
-  if (!text || running) return;
+  if (!text || running || $("#send").disabled) return;
   question.value = "";
   $("#turns .welcome")?.remove();
   for (const stale of document.querySelectorAll("#turns .buttons")) stale.remove();

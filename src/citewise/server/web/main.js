@@ -42,6 +42,7 @@ async function start() {
   const remembered = localStorage.getItem("collection");
   if (collections.includes(remembered)) picker.value = remembered;
   await navigate();
+  $("#send").disabled = false;
 }
 
 root.dataset.theme = localStorage.getItem("theme") ?? "";
