@@ -1,8 +1,9 @@
 PYTHON ?= python3
+PYTHON312 ?= python3.12
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-slow weak-model lint format
+.PHONY: demo test test-slow test-aegra weak-model lint format
 
 demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
@@ -14,6 +15,9 @@ test: lint
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -q -m slow
+
+test-aegra: .venv/.dev .aegra/.installed
+	$(BIN)/pytest -q -m aegra
 
 weak-model: .venv/.dev
 	$(BIN)/python benchmarks/weak_model.py $(or $(DATA),$(error Give a question set: make weak-model DATA=folder))
@@ -41,3 +45,8 @@ $(BIN)/python:
 	@echo "Installing citewise and its test tools into .venv; this takes a minute or two."
 	$(INSTALL) -e '.[dev]'
 	@touch $@ .venv/.runtime
+
+.aegra/.installed: pyproject.toml deploy/aegra.txt
+	$(PYTHON312) -m venv .aegra
+	.aegra/bin/python deploy/install_aegra.py
+	@touch $@

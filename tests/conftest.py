@@ -46,6 +46,14 @@ def examples(tmp_path_factory):
         yield library
 
 
+@pytest.fixture
+def stand_in():
+    from tests.support.qdrant import qdrant_stand_in
+
+    with qdrant_stand_in() as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def dev_server(tmp_path_factory):
     from tests.support.servers import langgraph_dev

@@ -53,6 +53,14 @@ class StillIndexingError(CitewiseError):
     code = "still_indexing"
 
 
+class UnauthorizedError(CitewiseError):
+    code = "unauthorized"
+
+
+class ForbiddenError(CitewiseError):
+    code = "forbidden"
+
+
 class NotFoundError(CitewiseError):
     code = "not_found"
 

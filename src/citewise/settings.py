@@ -56,6 +56,13 @@ class Settings(BaseSettings):
     approve_tools: CommaList = ()
     tool_timeout: float = Field(default=30, gt=0)
     api_key: SecretStr | None = None
+    api_keys: SecretStr | None = None
+    read_only: CommaList = ()
+    key_collections: CommaList = ()
+    ceilings: CommaList = ()
+    max_waiting_runs: int = Field(default=32, ge=1)
+    shards: int = Field(default=1, ge=1)
+    replicas: int = Field(default=1, ge=1)
     allowed_hosts: CommaList = ()
     allowed_origins: CommaList = ()
 
@@ -113,7 +120,16 @@ class Settings(BaseSettings):
             raise ValueError("a key holds only plain ASCII characters; copy it again")
         return SecretStr(text)
 
-    @field_validator("allowed_hosts", "allowed_origins", "tools", "approve_tools", mode="before")
+    @field_validator(
+        "allowed_hosts",
+        "allowed_origins",
+        "tools",
+        "approve_tools",
+        "read_only",
+        "key_collections",
+        "ceilings",
+        mode="before",
+    )
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
         if isinstance(value, str):

@@ -101,3 +101,19 @@ def test_an_oversized_request_is_refused(dev_server, chunked):
     body = b" " * 2_000_001
     reply = httpx.post(f"{dev_server.url}/search", content=iter([body]) if chunked else body)
     assert (reply.status_code, reply.json()["error"]["code"]) == (413, "too_large")
+
+
+def test_an_export_is_imported_with_its_vectors(client, docs, tmp_path, monkeypatch):
+    client.ingest(write(docs / "a.md", "The kettle takes four minutes to boil."))
+    assert client.export(tmp_path / "backup.zip") == 1
+    before = client.search("水壶")
+    client.remove("a.md")
+    report = client.restore(tmp_path / "backup.zip")
+    assert (report.added, report.embedded, report.without_vectors) == (1, 0, 0)
+    assert client.search("水壶") == before != []
+    assert client.restore(tmp_path / "backup.zip").unchanged == client.ingest(docs).unchanged == 1
+    for wrong, message in ((docs / "a.md", "damaged"), (docs / "typo", "Check the path")):
+        with pytest.raises(UsageError, match=message):
+            client.restore(wrong)
+    with pytest.raises(UsageError, match="Cannot write"):
+        client.export(docs / "no/such.zip")

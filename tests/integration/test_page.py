@@ -10,6 +10,7 @@ from citewise import connect
 from tests.support.paths import write
 from tests.support.pdfs import pdf
 from tests.support.provider import call, citing, stream
+from tests.support.servers import KEYS
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -177,3 +178,15 @@ def test_a_tool_call_is_approved_after_a_reload(visit, model_server, provider):
     page.reload()
     turn.get_by_role("button", name="Approve").click()
     expect(turn.locator(".card")).to_contain_text("place_order")
+
+
+def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_server):
+    page = visit(team_server)
+    for key, prompt in (("wrong", "needs a key"), (KEYS["rita"], "not accepted")):
+        expect(page.locator("dialog")).to_contain_text(prompt)
+        page.locator("dialog input").fill(key)
+        page.keyboard.press("Enter")
+    expect(ask(page, "What colour is the kettle?").locator(".answer")).to_contain_text("red")
+    page.get_by_role("link", name="Library").click()
+    expect(page.locator("#documents li")).to_have_count(1)
+    expect(page.locator("#drop")).to_be_hidden()

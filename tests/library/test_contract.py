@@ -22,12 +22,14 @@ def settings():
     return Settings(collection=f"test-{uuid.uuid4().hex}")
 
 
-@pytest.fixture(params=["embedded", "local mode", "server"])
+@pytest.fixture(params=["embedded", "local mode", "over HTTP", "server"])
 def client(request, settings):
     if request.param == "embedded":
         client = open_client(settings)
     elif request.param == "local mode":
         client = QdrantClient(":memory:")
+    elif request.param == "over HTTP":
+        client = open_client(Settings(qdrant_url=request.getfixturevalue("stand_in").url))
     elif url := os.environ.get("TEST_QDRANT_URL"):
         key = os.environ.get("TEST_QDRANT_API_KEY")
         client = open_client(Settings(qdrant_url=url, qdrant_api_key=key))

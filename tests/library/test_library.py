@@ -121,6 +121,7 @@ def test_embedding_gives_way_to_a_question():
 
 
 @pytest.mark.parametrize(("status", "advice"), [(401, "QDRANT_API_KEY"), (502, "QDRANT_URL")])
+@pytest.mark.filterwarnings("ignore:Api key is used")
 def test_a_servers_refusal_is_explained_without_secrets(status, advice):
     with serving(lambda request: request.reply(status, request.headers["api-key"].encode())) as url:
         settings = Settings(qdrant_url=url.replace("//", "//me:hunter2@"), qdrant_api_key="k3y")

@@ -18,6 +18,14 @@ from tests.support.traces import Traces, receiving_traces
 
 CITEWISE = [sys.executable, "-m", "citewise"]
 SECRETS = {"QDRANT_API_KEY": "secret-for-qdrant", "OPENAI_API_KEY": "sk-secret-lying-around"}
+KEYS = {name: f"{name}-secret-key-{n}" for n, name in enumerate(("ada", "bob", "rita"))}
+# rita may only read, and only one collection.
+TEAM = {
+    "CITEWISE_API_KEYS": ",".join(f"{name}:{key}" for name, key in KEYS.items()),
+    "CITEWISE_READ_ONLY": "rita",
+    "CITEWISE_KEY_COLLECTIONS": "rita:kitchen",
+    "CITEWISE_MAX_WAITING_RUNS": "6",
+}
 FIELD_TRIAL = pdf(
     ["# Field Trial", "This report describes one season of measurements in an orchard."],
     ["## Method", "We buried forty probes between the rows of apple trees."],
@@ -51,7 +59,7 @@ def citewise(*arguments, cwd, command=CITEWISE, **environment):
 
 
 @contextmanager
-def running(command, cwd, environment):
+def running(command, cwd, environment, health="/ok"):
     port, log = free_port(), cwd / "server.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
@@ -63,7 +71,7 @@ def running(command, cwd, environment):
         )
     server = Server(f"http://127.0.0.1:{port}", process, log)
     try:
-        eventually(lambda: _is_up(server))
+        eventually(lambda: _is_up(server, health))
         yield server
     finally:
         process.terminate()
@@ -92,9 +100,9 @@ def langgraph_dev(folder):
             yield server
 
 
-def _is_up(server):
+def _is_up(server, health):
     assert server.process.poll() is None, server.output()
     try:
-        return httpx.get(f"{server.url}/ok").is_success
+        return httpx.get(server.url + health).is_success
     except httpx.TransportError:
         return False

@@ -8,7 +8,9 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from citewise.access import Keys
 from citewise.agent import deciding
+from citewise.agent.ceilings import ceilings_in
 from citewise.agent.context import Context
 from citewise.agent.nodes.act import act
 from citewise.agent.nodes.endings import abstain, fail, respond
@@ -94,7 +96,13 @@ def build_graph(
         from citewise.models.chat import make_chat_model  # openai is slow to import.
 
         model = make_chat_model(library.settings, library.settings.model)
-    parts = Parts(library, model, Toolbox(library, tools))
+    parts = Parts(
+        library,
+        model,
+        Toolbox(library, tools),
+        Keys(library.settings),
+        ceilings_in(library.settings),
+    )
     graph = StateGraph(State, Context, input_schema=InputState, output_schema=OutputState)
     for step in (*_STEPS, *_ENDINGS):
         graph.add_node(step.__name__, as_node(step, parts))

@@ -12,6 +12,7 @@ from langchain_core.messages import BaseMessage
 from langchain_core.tools import BaseTool
 from langgraph.runtime import Runtime
 
+from citewise.access import Keys
 from citewise.agent import evidence
 from citewise.agent.context import Context
 from citewise.agent.conversation import Exchange, earlier_exchanges
@@ -34,6 +35,8 @@ class Parts:
     library: Library
     model: BaseChatModel | None
     toolbox: Toolbox
+    keys: Keys
+    ceilings: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ class Turn:
 
     @property
     def collection(self) -> str:
-        return self.context.collection or self.library.settings.collection
+        return self.library.name_of(self.context.collection)
 
     @cached_property
     def view(self) -> View:

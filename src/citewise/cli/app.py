@@ -226,6 +226,31 @@ def rebuild(
 
 
 @app.command()
+def export(
+    file: Annotated[Path, typer.Argument(help="The ZIP file to write.", show_default=False)],
+    collection: Collection = None,
+    url: Url = None,
+) -> None:
+    """Back a collection up, with its vectors."""
+    from citewise.cli import managing, running
+
+    running.run(lambda: managing.export(managing.Target(url, collection), file))
+
+
+@app.command("import")
+def restore(
+    file: Annotated[Path, typer.Argument(help="From `citewise export`.", show_default=False)],
+    collection: Collection = None,
+    url: Url = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add the documents of an export, without embedding them again."""
+    from citewise.cli import managing, running
+
+    running.run(lambda: managing.restore(managing.Target(url, collection), file, as_json))
+
+
+@app.command()
 def doctor(collection: Collection = None, url: Url = None, as_json: AsJson = False) -> None:
     """Check the store, the models, the chat model and tracing, and say what to do."""
     from citewise.cli import doctor, managing, running
@@ -237,13 +262,14 @@ def doctor(collection: Collection = None, url: Url = None, as_json: AsJson = Fal
 def serve(
     path: Annotated[Path | None, typer.Argument(help="A folder to index and watch.")] = None,
     collection: Collection = None,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 2024,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 2024,
+    host: Annotated[str, typer.Option(help="Any but loopback needs keys.")] = "127.0.0.1",
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every request.")] = False,
 ) -> None:
     """Run the web page and the LangGraph server, for Studio, the SDK and the other commands."""
     from citewise.cli import commands, running
 
-    running.run(lambda: commands.serve(path, collection, port, verbose))
+    running.run(lambda: commands.serve(path, collection, host, port, verbose))
 
 
 def _context(options: list[str] | None, **flags: object) -> dict[str, object]:

@@ -99,19 +99,19 @@ def search(target: Target, query: str, limit: int, within: str | None, as_json: 
     return DONE
 
 
-def serve(path: Path | None, collection: str | None, port: int, verbose: bool) -> int:
+def serve(path: Path | None, collection: str | None, host: str, port: int, verbose: bool) -> int:
     from citewise.library.library import Library  # Seconds to import, and clients need none.
 
     given = {"docs": path, "collection": collection}
     settings = Settings(**{name: value for name, value in given.items() if value})
     if settings.docs:
         list_files(settings.docs)  # A mistyped path stops here, not in the server's log.
-    check_can_serve(settings, port)
+    check_can_serve(settings, host, port)
     with Bars() as bars, Library(settings, progress=bars) as library:
         connect(library=library).close()  # Loads the tools, whose errors the server would bury.
         if not settings.qdrant_url:
             library.claim()
-    launch(settings, port, verbose)
+    launch(settings, host, port, verbose)
 
 
 def _exit_status(answer: Answer) -> int:

@@ -51,6 +51,22 @@ def rebuild(target: Target, quick: bool, as_json: bool) -> int:
     return DONE
 
 
+def export(target: Target, file: Path) -> int:
+    if file.exists() and file.suffix.lower() != ".zip":
+        raise UsageError(f"{file} exists, and is not an earlier export. Choose another name.")
+    with target.connected() as (client, _):
+        count = client.export(file)
+    rendering.out.print(rendering.safe(f"Documents exported to {file}: {count:,}."), soft_wrap=True)
+    return DONE
+
+
+def restore(target: Target, file: Path, as_json: bool) -> int:
+    with target.connected() as (client, _):
+        report = client.restore(file)
+    _show(report, as_json)
+    return DONE
+
+
 def list_documents(target: Target, as_json: bool) -> int:
     with target.connected() as (client, _):
         documents, collections = client.documents(), client.collections()

@@ -132,6 +132,14 @@ class AsyncClient(ABC):
         """Switch the collection to the embedder that the settings now name."""
 
     @abstractmethod
+    async def export(self, file: PathLike) -> int:
+        """Write the collection to one file on this machine. Returns the number of documents."""
+
+    @abstractmethod
+    async def restore(self, file: PathLike) -> IngestReport:
+        """Add the documents of an export, without embedding them again."""
+
+    @abstractmethod
     async def documents(self) -> list[DocumentInfo]: ...
 
     @abstractmethod

@@ -72,6 +72,12 @@ class Client:
     def rebuild(self, *, quick: bool = False) -> IngestReport:
         return self._portal.call(partial(self._client.rebuild, quick=quick))
 
+    def export(self, file: PathLike) -> int:
+        return self._portal.call(self._client.export, file)
+
+    def restore(self, file: PathLike) -> IngestReport:
+        return self._portal.call(self._client.restore, file)
+
     def documents(self) -> list[DocumentInfo]:
         return self._portal.call(self._client.documents)
 

@@ -20,7 +20,7 @@ from langgraph.types import Command
 from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, Run
+from citewise.client.base import AsyncClient, Json, PathLike, Run
 from citewise.client.events import Thread
 from citewise.conversations.checkpointer import FILE_NAME, PruningSaver, open_checkpointer
 from citewise.conversations.listing import described, stored_ids
@@ -55,6 +55,12 @@ class LocalClient(AsyncClient):
 
     async def rebuild(self, *, quick: bool = False) -> IngestReport:
         return await self._in_thread(self._library.rebuild, quick=quick)
+
+    async def export(self, file: PathLike) -> int:
+        return await self._in_thread(self._library.export, file)
+
+    async def restore(self, file: PathLike) -> IngestReport:
+        return await self._in_thread(self._library.restore, file)
 
     async def documents(self) -> list[DocumentInfo]:
         return await self._in_thread(self._library.documents)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -13,11 +13,19 @@ from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, Run
+from citewise.client.base import AsyncClient, Json, PathLike, Run
 from citewise.client.events import Thread
+from citewise.client.files import opened, save_whole
 from citewise.client.uploading import upload_changes
 from citewise.conversations.sessions import is_session
-from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
+from citewise.errors import (
+    CitewiseError,
+    ForbiddenError,
+    ServerError,
+    UnauthorizedError,
+    UnknownThreadError,
+    UsageError,
+)
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import is_web_address, without_secrets
@@ -35,6 +43,7 @@ class RemoteClient(AsyncClient):
     ) -> None:
         super().__init__(collection)
         self._sdk, self._shown_url, self._progress = sdk, shown_url, progress
+        self._name: str | None = None
 
     @classmethod
     def at(cls, url: str, api_key: str | None, collection: str | None, progress: Progress) -> Self:
@@ -76,6 +85,27 @@ class RemoteClient(AsyncClient):
     async def rebuild(self, *, quick: bool = False) -> IngestReport:
         waiting = await self._start_embedding(rebuild=True)
         return IngestReport(without_vectors=waiting) if quick else await self.embed()
+
+    async def export(self, file: PathLike) -> int:
+        with self._explained():
+            http = self._sdk.http.client
+            async with http.stream("GET", "/export", params=self._query(), timeout=None) as reply:
+                if reply.is_error:
+                    await reply.aread()
+                count = int(reply.raise_for_status().headers["x-documents"])
+                await save_whole(reply.aiter_bytes(), Path(file))
+                return count
+
+    async def restore(self, file: PathLike) -> IngestReport:
+        with self._explained():
+            async with opened(Path(file)) as parts:
+                reply = await self._call("PUT", "/import", content=parts, timeout=None)
+            return IngestReport.model_validate(reply)
+
+    async def is_unfinished(self, thread_id: str, run_id: str) -> bool:
+        with suppress(UnknownThreadError), self._explained(thread_id):
+            return (await self._sdk.runs.get(thread_id, run_id))["status"] in ("pending", "running")
+        return False
 
     async def documents(self) -> list[DocumentInfo]:
         with self._explained():
@@ -130,9 +160,19 @@ class RemoteClient(AsyncClient):
         self, method: str, path: str, query: dict[str, str] | None = None, **request: Any
     ) -> Any:
         """One of our own routes, over the SDK's connection."""
-        query = (query or {}) | ({"collection": self._collection} if self._collection else {})
-        reply = await self._sdk.http.client.request(method, path, params=query, **request)
+        http = self._sdk.http.client
+        reply = await http.request(method, path, params=self._query() | (query or {}), **request)
         return reply.raise_for_status().json()
+
+    def _query(self) -> dict[str, str]:
+        return {"collection": self._collection} if self._collection else {}
+
+    async def _owner(self) -> str:
+        # Without a key there is no name, and the server may be one without our routes.
+        if self._name is None and "x-api-key" in self._sdk.http.client.headers:
+            with self._explained():
+                self._name = str((await self._call("GET", "/me"))["name"])
+        return self._name or ""
 
     async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
         with self._explained(thread_id):
@@ -183,6 +223,12 @@ class RemoteClient(AsyncClient):
             status = error.response.status_code
             if status == httpx.codes.NOT_FOUND and thread_id:
                 raise UnknownThreadError(thread_id) from None
+            if status == httpx.codes.UNAUTHORIZED:
+                raise UnauthorizedError(
+                    f"{self._shown_url} needs a valid key. Set CITEWISE_API_KEY to yours."
+                ) from None
+            if status == httpx.codes.CONFLICT:
+                raise ForbiddenError("That session's thread is taken. Choose another id.") from None
             raise _sent_error(_body_of(error)) or ServerError(
                 f"The server at {self._shown_url} answered HTTP {status}. {advice}"
             ) from None

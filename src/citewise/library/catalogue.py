@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from qdrant_client import models
 
-from citewise.library.collection import KIND, Collection, among, bare_point
+from citewise.library.collection import IN_ORDER, KIND, Collection, among, bare_point
 from citewise.library.records import Entry
 
 
@@ -29,4 +29,4 @@ class Catalogue:
     def delete(self, entries: Sequence[Entry]) -> None:
         selector = models.PointIdsList(points=[entry.id for entry in entries])
         with self._collection.client() as client:
-            client.delete(self._collection.name, selector, wait=True)
+            client.delete(self._collection.name, selector, wait=True, ordering=IN_ORDER)

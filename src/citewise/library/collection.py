@@ -6,6 +6,7 @@ from typing import Any
 
 from qdrant_client import models
 
+from citewise.errors import StoreError
 from citewise.library.connection import Connection
 from citewise.library.stamp import STAMP_ID, Stamp, check_embedder, read_stamp
 from citewise.models.embedder import Embedder
@@ -13,12 +14,16 @@ from citewise.models.embedder import Embedder
 KEYWORDS = "keywords"
 KIND, DOCUMENT, VERSION = "kind", "metadata.document", "metadata.version"
 
+# Through one leader, so that replicas agree on which of two writers came last.
+IN_ORDER = models.WriteOrdering.MEDIUM
+
 _PAGE_SIZE = 256
 
 
 class Collection:
     def __init__(self, name: str, connection: Connection, embedder: Embedder) -> None:
         self.name, self.client, self.embedder = name, connection.client, embedder
+        self._settings = connection.settings
 
     @property
     def dense(self) -> str:
@@ -43,14 +48,25 @@ class Collection:
     def create(self) -> None:
         dense = models.VectorParams(size=self.embedder.dimensions, distance=models.Distance.COSINE)
         sparse = models.SparseVectorParams(modifier=models.Modifier.IDF)
+        replicas = self._settings.replicas
+        try:
+            with self.client() as client:
+                if not client.collection_exists(self.name):
+                    client.create_collection(
+                        self.name,
+                        vectors_config={self.dense: dense},
+                        sparse_vectors_config={KEYWORDS: sparse},
+                        shard_number=self._settings.shards,
+                        replication_factor=replicas,
+                        write_consistency_factor=replicas // 2 + 1,
+                    )
+        except StoreError:  # Unless another server was first.
+            with self.client() as client:
+                if not client.collection_exists(self.name):
+                    raise
         with self.client() as client, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Payload indexes have no effect")
-            if not client.collection_exists(self.name):
-                client.create_collection(
-                    self.name,
-                    vectors_config={self.dense: dense},
-                    sparse_vectors_config={KEYWORDS: sparse},
-                )
+            # Before any point, so that a server builds its HNSW graph with them in mind.
             for field in (KIND, DOCUMENT, VERSION):
                 client.create_payload_index(self.name, field, models.PayloadSchemaType.KEYWORD)
         self._write_stamp()
@@ -71,13 +87,17 @@ class Collection:
             client.delete_vector_name(self.name, old.vector)
 
     def optimize(self) -> None:
+        if self._settings.qdrant_url:
+            return  # A server does it unasked.
         with self.client() as client:
             client.update_collection(self.name, optimizers_config=models.OptimizersConfigDiff())
 
     def upsert(self, points: Sequence[models.PointStruct]) -> None:
         with self.client() as client:
             for start in range(0, len(points), _PAGE_SIZE):
-                client.upsert(self.name, points[start : start + _PAGE_SIZE], wait=True)
+                client.upsert(
+                    self.name, points[start : start + _PAGE_SIZE], wait=True, ordering=IN_ORDER
+                )
 
     def scroll(
         self, where: models.Filter, with_dense: bool = False, page_size: int | None = None

@@ -2,10 +2,12 @@
 
 import json
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import cast
 
+import httpx
 from qdrant_client import QdrantClient
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import (
@@ -19,13 +21,16 @@ from citewise.library.edge.client import EdgeClient
 from citewise.settings import Settings, revealed, without_secrets
 
 _TIMEOUT_SECONDS = 30
+_RETRY_PAUSES = (0.2, 0.8)
+_LONGEST_PAUSE = 10
+_PASSING_TROUBLE = (429, 502, 503, 504)
 
 
 class Connection:
     """Opened on first use. A client that was given is left open."""
 
     def __init__(self, settings: Settings, given: QdrantClient | None) -> None:
-        self._settings, self._given = settings, given
+        self.settings, self._given = settings, given
         self._lock = threading.Lock()
         self._own: QdrantClient | None = None
 
@@ -34,8 +39,8 @@ class Connection:
         with self._lock:
             client = self._given or self._own
             if client is None:
-                client = self._own = open_client(self._settings)
-        with _explained(self._settings):
+                client = self._own = open_client(self.settings)
+        with _explained(self.settings):
             yield client
 
     def collection_names(self) -> list[str]:
@@ -52,12 +57,32 @@ class Connection:
 def open_client(settings: Settings) -> QdrantClient:
     if settings.qdrant_url is None:
         return cast(QdrantClient, EdgeClient(settings.home / "index"))
-    return QdrantClient(
+    client = QdrantClient(
         url=settings.qdrant_url,
         api_key=revealed(settings.qdrant_api_key),
         timeout=_TIMEOUT_SECONDS,
         check_compatibility=False,  # It would report an outage a second time, as a warning.
     )
+    client.http.client.add_middleware(_with_retries)
+    return client
+
+
+def _with_retries(
+    request: httpx.Request, send: Callable[[httpx.Request], httpx.Response]
+) -> httpx.Response:
+    """Every request that citewise makes can safely be made twice."""
+    for pause in _RETRY_PAUSES:
+        asked_for = ""
+        try:
+            reply = send(request)
+            if reply.status_code not in _PASSING_TROUBLE:
+                return reply
+            asked_for = reply.headers.get("retry-after", "")
+        except ResponseHandlingException as error:
+            if isinstance(error.source, httpx.TimeoutException):
+                raise
+        time.sleep(min(int(asked_for), _LONGEST_PAUSE) if asked_for.isdecimal() else pause)
+    return send(request)
 
 
 @contextmanager

@@ -12,11 +12,12 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool
 from qdrant_client import QdrantClient
 
+from citewise.access import acting
 from citewise.answer import Passage
 from citewise.documents.folders import Listing, list_files
 from citewise.documents.isolation import IsolatedReader
 from citewise.errors import IndexMismatchError, StoppedError
-from citewise.library import dense, revisions
+from citewise.library import backup, dense, revisions
 from citewise.library.adapters import FunctionRetriever, search_tool
 from citewise.library.collection import Collection
 from citewise.library.connection import Connection
@@ -33,7 +34,7 @@ from citewise.library.viewing import SourceViewer
 from citewise.models.embedder import Embedder, LocalEmbedder
 from citewise.models.reranker import LocalReranker
 from citewise.progress import LoggedProgress, Progress, Update
-from citewise.settings import Settings, checked_collection
+from citewise.settings import Settings
 
 PathLike = str | os.PathLike[str]
 
@@ -100,9 +101,20 @@ class Library:
         self.remove_by_id(list(chosen), collection)
         return list(chosen.values())
 
+    def export(self, file: PathLike, *, collection: str | None = None) -> int:
+        """Write a collection to one file. Returns the number of documents."""
+        store = self.store(collection)
+        with self._one_writer:
+            return backup.export_to(store, Path(file), self._advance)
+
+    def restore(self, file: PathLike, *, collection: str | None = None) -> IngestReport:
+        """Add the documents of an export, without embedding them again."""
+        with self._writing(collection) as store:
+            return backup.import_from(store, Path(file), self._advance, uploaded=False)
+
     def collections(self) -> list[str]:
         ours = []
-        for name in self._connection.collection_names():
+        for name in filter(acting.get().may_see, self._connection.collection_names()):
             with suppress(IndexMismatchError):  # A server may hold others' too.
                 ours += [name] if self._store(name).collection.stamp() else []
         return ours
@@ -155,7 +167,11 @@ class Library:
         )
 
     def store(self, collection: str | None = None) -> Store:
-        return self._store(checked_collection(collection or self.settings.collection))
+        return self._store(self.name_of(collection))
+
+    def name_of(self, collection: str | None) -> str:
+        """Every read and write passes here, so a key's limits cannot be got round."""
+        return acting.get().collection(collection, self.settings.collection)
 
     def claim(self) -> None:
         """Fail now if the engine cannot be had; an embedded one is owned from here on."""
@@ -187,6 +203,10 @@ class Library:
         with self._writing(collection) as store, Sync(store, self._reader, self._advance) as sync:
             return sync.upload(root, source, data, copy_of)
 
+    def restore_upload(self, file: Path, collection: str | None) -> IngestReport:
+        with self._writing(collection) as store:
+            return backup.import_from(store, file, self._advance, uploaded=True)
+
     def remove_by_id(self, ids: Sequence[str], collection: str | None) -> int:
         with self._writing(collection) as store:
             entries = list(store.catalogue.get(ids).values()) if store.collection.stamp() else []
@@ -200,6 +220,7 @@ class Library:
 
     @contextmanager
     def _writing(self, collection: str | None) -> Iterator[Store]:
+        acting.get().check_can_write()
         with self._one_writer, self._priority.urgent():
             try:
                 yield self.store(collection)

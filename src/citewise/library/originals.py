@@ -26,7 +26,7 @@ class Originals:
 
     def get(self, entry: Entry) -> bytes | None:
         """The content that is indexed, or None if the file is gone or has changed since."""
-        if not entry.revision:
+        if not entry.revision.isalnum():
             return None
         kept = self._folder / entry.id / entry.revision
         with suppress(UnreadableFileError):

@@ -6,7 +6,15 @@ from typing import cast
 from langchain_qdrant import QdrantVectorStore, RetrievalMode, SparseVector
 from qdrant_client import models
 
-from citewise.library.collection import DOCUMENT, KEYWORDS, KIND, VERSION, Collection, among
+from citewise.library.collection import (
+    DOCUMENT,
+    IN_ORDER,
+    KEYWORDS,
+    KIND,
+    VERSION,
+    Collection,
+    among,
+)
 from citewise.library.keywords import Bm25
 from citewise.library.records import StoredPassage
 
@@ -46,12 +54,12 @@ class Passages:
         name = self._collection.dense
         points = [models.PointVectors(id=key, vector={name: v}) for key, v in vectors.items()]
         with self._collection.client() as client:
-            client.update_vectors(self._collection.name, points, wait=True)
+            client.update_vectors(self._collection.name, points, wait=True, ordering=IN_ORDER)
 
     def delete(self, key: str, values: Sequence[str]) -> None:
         selector = models.FilterSelector(filter=models.Filter(must=[among(key, values)]))
         with self._collection.client() as client:
-            client.delete(self._collection.name, selector, wait=True)
+            client.delete(self._collection.name, selector, wait=True, ordering=IN_ORDER)
 
     def of_version(self, version: str) -> list[StoredPassage]:
         points = self._collection.scroll(models.Filter(must=[among(VERSION, [version])]))

@@ -4,8 +4,8 @@ An entry lists a version among its `leftovers` before any passage of it is writt
 last is deleted. Whatever kills a writer, the next one knows what to clear away.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from langchain_qdrant import SparseVector
 
@@ -23,6 +23,7 @@ class Revision:
     keywords: list[SparseVector]
     donor: str | None  # A version that may have dense vectors for the same text.
     upload: bytes | None = None
+    dense: Mapping[str, Vector] = field(default_factory=dict)  # By passage id.
 
 
 def replace(store: Store, revisions: Sequence[Revision]) -> None:
@@ -85,4 +86,5 @@ def _reusable(store: Store, revisions: Sequence[Revision]) -> dict[str, Vector]:
     donors = sorted({revision.donor for revision in revisions if revision.donor})
     known = {(p.label, p.text): v for p, v in store.passages.with_dense(donors)} if donors else {}
     passages = (passage for revision in revisions for passage in revision.passages)
-    return {p.id: known[p.label, p.text] for p in passages if (p.label, p.text) in known}
+    given = {key: vector for each in revisions for key, vector in each.dense.items()}
+    return given | {p.id: known[p.label, p.text] for p in passages if (p.label, p.text) in known}

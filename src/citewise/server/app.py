@@ -3,22 +3,29 @@
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from citewise.server import ask_routes, library_routes
+from citewise.server import aegra, ask_routes, backup_routes, callers, library_routes
 from citewise.server.guard import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
 from citewise.server.lifespan import lifespan
 from citewise.server.limits import BodyLimit
 from citewise.server.page import add_page
 from citewise.server.problems import explain_errors
-from citewise.server.shared import library
+from citewise.server.shared import keys, library
+from citewise.server.waiting import RunLimit
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
-_hosts = (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
+# A page that borrows the server's address still has no key, so with keys any name will do.
+_hosts = None if keys else (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
 
+# The platform merges these routes into its own OpenAPI page.
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
 add_page(app)
 explain_errors(app)
-app.include_router(ask_routes.router)
-app.include_router(library_routes.router)
+for _routes in (ask_routes, callers, library_routes, backup_routes):
+    app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
+
+if aegra.is_the_server():
+    app.add_middleware(aegra.OneTurnAtATime)
+app.add_middleware(RunLimit, keys=keys, limit=library.settings.max_waiting_runs)
 app.add_middleware(BodyLimit)
 app.add_middleware(
     CORSMiddleware,

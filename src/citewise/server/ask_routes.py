@@ -10,9 +10,10 @@ from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 from starlette.convertors import PathConvertor, register_url_convertor
 
+from citewise.access import acting, key_in
 from citewise.answer import Answer
 from citewise.client.remote import RemoteClient
-from citewise.conversations.sessions import LONGEST_SESSION_ID
+from citewise.conversations.sessions import LONGEST_SESSION_ID, session_thread_id
 from citewise.server import dev_runtime
 from citewise.server.problems import Problem, outward
 from citewise.text.questions import checked_question, well_formed
@@ -98,8 +99,8 @@ async def clear(session_id: SessionInPath, request: Request) -> Cleared:
 @asynccontextmanager
 async def _in_turn(request: Request, session_id: str) -> AsyncIterator[tuple[RemoteClient, str]]:
     """The lock is first come, first served, and keeps a clear from cutting into a turn."""
-    async with RemoteClient.of_app(request.app, None) as client:
-        thread_id = await client.session_thread(session_id)
+    async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
+        thread_id = session_thread_id(session_id, acting.get().name)
         async with _turns.setdefault(thread_id, asyncio.Lock()):
             yield client, thread_id
 

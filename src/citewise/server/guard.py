@@ -17,7 +17,9 @@ STUDIO_ORIGINS = ("https://smith.langchain.com", "https://eu.smith.langchain.com
 
 
 class SiteGuard:
-    def __init__(self, app: ASGIApp, hosts: Collection[str], origins: Collection[str]) -> None:
+    def __init__(
+        self, app: ASGIApp, hosts: Collection[str] | None, origins: Collection[str]
+    ) -> None:
         self._app, self._hosts, self._origins = app, hosts, origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -33,7 +35,7 @@ class SiteGuard:
 
     def _refusal(self, headers: Headers) -> str | None:
         host = headers.get("host", "").lower()
-        if _host_name(host) not in self._hosts:
+        if self._hosts is not None and _host_name(host) not in self._hosts:
             return "This host name is not allowed. To use it, add it to CITEWISE_ALLOWED_HOSTS."
         origin = headers.get("origin", "").lower()
         if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):

@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from citewise.access import Keys
 from citewise.client.discovery import refuse_if_served, unwritable
-from citewise.errors import ServerError
+from citewise.errors import ServerError, UsageError
+from citewise.server.guard import LOOPBACK_HOSTS
 from citewise.settings import Settings, saved_settings_file
-
-HOST = "127.0.0.1"
 
 _JOBS = 8
 _NO_CALL_OUTS = {
@@ -23,20 +23,25 @@ _NO_CALL_OUTS = {
 }
 
 
-def check_can_serve(settings: Settings, port: int) -> None:
+def check_can_serve(settings: Settings, host: str, port: int) -> None:
+    if not Keys(settings) and host not in LOOPBACK_HOSTS:
+        raise UsageError(
+            f"On {host}, other machines could read and change the documents. "
+            "Set CITEWISE_API_KEYS=name:key first, or leave out --host."
+        )
     refuse_if_served(settings.home, "Stop it, or set CITEWISE_HOME to another folder.")
-    with socket.socket() as probe:
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
         if sys.platform != "win32":  # There the option would let us share a busy port.
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
-            probe.bind((HOST, port))
+            probe.bind((host, port))
         except OSError as error:  # The platform would pick another port, and only warn.
             raise ServerError(
-                f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
+                f"Cannot listen on {host}:{port}: {error.strerror}. Choose another with --port."
             ) from error
 
 
-def launch(settings: Settings, port: int, verbose: bool) -> NoReturn:
+def launch(settings: Settings, host: str, port: int, verbose: bool) -> NoReturn:
     """Become the server. It takes a new interpreter, as UTF-8 mode is set only at start."""
     # The platform keeps its threads in the current folder, so the paths must be absolute.
     folder = settings.home / "server"
@@ -58,13 +63,13 @@ def launch(settings: Settings, port: int, verbose: bool) -> NoReturn:
         | _NO_CALL_OUTS
         | {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
     )
-    command = [sys.executable, "-P", "-m", __name__, str(folder), str(port)]
+    command = [sys.executable, "-P", "-m", __name__, str(folder), host, str(port)]
     if sys.platform == "win32":  # Its exec returns to the shell while the server still runs.
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
 
 
-def _run(folder: Path, port: int) -> None:
+def _run(folder: Path, host: str, port: int) -> None:
     from langgraph_api.cli import run_server
 
     os.chdir(folder)
@@ -76,14 +81,15 @@ def _run(folder: Path, port: int) -> None:
     ours.setLevel(logging.INFO)
     ours.propagate = False
     run_server(
-        host=HOST,
+        host=host,
         port=port,
         graphs={"agent": "citewise.server.graph:graph"},
         http={"app": "citewise.server.app:app"},
+        auth={"path": "citewise.server.auth:auth", "disable_studio_auth": True},
         checkpointer={"path": "citewise.server.checkpointer.checkpointer"},
         n_jobs_per_worker=_JOBS,
     )
 
 
 if __name__ == "__main__":
-    _run(Path(sys.argv[1]), int(sys.argv[2]))
+    _run(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

@@ -9,10 +9,12 @@ from uuid import UUID
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
+from citewise.access import acting
 from citewise.answer import Failure, Passage
 from citewise.errors import UsageError
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.library.viewing import Cited, Source
+from citewise.server.problems import outward
 from citewise.server.shared import library
 
 router = APIRouter(tags=["Library"])
@@ -66,7 +68,7 @@ def source(cited: Cited) -> Source:
 
 @router.get("/collections")
 def collections() -> Collections:
-    return Collections(collections=library.collections(), default=library.settings.collection)
+    return Collections(collections=library.collections(), default=library.name_of(None))
 
 
 @router.get("/documents")
@@ -83,12 +85,13 @@ async def upload(
     copy_of: UUID | None = None,
 ) -> IngestReport:
     """Add or update a document; the body is the file. It returns when keywords are indexed."""
+    acting.get().check_can_write()  # Before the body is read.
     path = PurePosixPath(source)
     if path.is_absolute() or ".." in path.parts or str(path) != source or _CONTROL.search(root):
         raise UsageError("Give `source` as a relative path, such as manuals/pump.pdf.")
     data, twin = await request.body(), str(copy_of) if copy_of else None
     report = await asyncio.to_thread(library.upload, root, source, data, twin, collection)
-    library.upkeep.embed_soon(collection or library.settings.collection)
+    library.upkeep.embed_soon(library.name_of(collection))
     return report
 
 
@@ -103,9 +106,11 @@ def embed(collection: str | None = None, rebuild: bool = False) -> Embedding:
     """Have missing dense vectors filled in; with `rebuild`, by a changed embedder."""
     if rebuild:
         library.rebuild(quick=True, collection=collection)
-    name = collection or library.settings.collection
+    name = library.name_of(collection)
     waiting = library.view(name).without_vectors()
     problem = library.upkeep.embedding_problems.get(name)
     if waiting:
         library.upkeep.embed_soon(name)
-    return Embedding(without_vectors=waiting, error=Failure.of(problem) if problem else None)
+    return Embedding(
+        without_vectors=waiting, error=outward(Failure.of(problem))[0] if problem else None
+    )

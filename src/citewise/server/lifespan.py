@@ -30,7 +30,7 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def _start(resources: ExitStack) -> None:
     settings = library.settings
-    if url := os.environ.get("LANGGRAPH_API_URL"):
+    if url := os.environ.get("LANGGRAPH_API_URL", "").replace("//0.0.0.0", "//127.0.0.1"):
         resources.enter_context(announced(settings.home, url))
         logger.info("The web page is at %s", url)
     resources.enter_context(library)

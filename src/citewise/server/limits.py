@@ -8,6 +8,8 @@ from citewise.documents.folders import MAX_FILE_BYTES
 
 MAX_BODY_BYTES = 2_000_000
 
+_UPLOADS = {("PUT", "/documents"): MAX_FILE_BYTES, ("PUT", "/import"): 20_000_000_000}
+
 
 class BodyLimit:
     def __init__(self, app: ASGIApp) -> None:
@@ -16,9 +18,8 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        uploading = (scope["method"], scope["path"]) == ("PUT", "/documents")
-        limit = MAX_FILE_BYTES if uploading else MAX_BODY_BYTES
-        message = f"The request is over {limit // 10**6} MB. Split or shorten it."
+        limit = _UPLOADS.get((scope["method"], scope["path"]), MAX_BODY_BYTES)
+        message = f"The request is over {limit // 10**6:,} MB. Split or shorten it."
         refusal = JSONResponse({"error": {"code": "too_large", "message": message}}, 413)
         declared = Headers(scope=scope).get("content-length", "0")
         if declared.isdecimal() and int(declared) > limit:

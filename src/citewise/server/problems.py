@@ -21,6 +21,7 @@ _STATUSES = {
     "unknown_thread": 404,
     "too_many_runs": 429,
 }
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _OUTAGES = {
     "store_unavailable": "The document index cannot be used just now.",
     "folder_in_use": "Another process is using the document index.",
@@ -45,7 +46,9 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(CitewiseError)
     async def expected(request: Request, error: CitewiseError) -> JSONResponse:
         failure, status = outward(Failure.of(error))
-        return JSONResponse(Problem(error=failure).model_dump(), status)
+        return JSONResponse(
+            Problem(error=failure).model_dump(), status, _CHALLENGE if status == 401 else None
+        )
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:

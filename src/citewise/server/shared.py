@@ -1,5 +1,7 @@
-"""The server's one library. It lives apart because a graph's file is imported twice."""
+"""What the server has one of. It lives apart because a graph's file is imported twice."""
 
+from citewise.access import Keys
 from citewise.library.library import Library
 
 library = Library()
+keys = Keys(library.settings)

@@ -7,11 +7,13 @@ from langchain_core.messages import AIMessage
 from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
+from citewise.access import Caller, acting_for
+from citewise.agent.ceilings import held_down
 from citewise.agent.context import Context
 from citewise.agent.state import Json, State
 from citewise.agent.turn import Parts, Turn
 from citewise.answer import Answer, Citation, Failure, Status
-from citewise.errors import CitewiseError
+from citewise.errors import CitewiseError, UnauthorizedError
 
 _NEAREST_KEPT = 3
 
@@ -26,7 +28,7 @@ def as_node(step: Step, parts: Parts) -> Node:
     async def node(state: State, *, runtime: Runtime[Context]) -> Json:
         turn = Turn(step.__name__, state, parts, runtime)
         try:
-            await step(turn)
+            await _run(step, turn)
         except CitewiseError as error:
             # The server would hide a raised error's cause from the caller.
             turn.set(error=Failure.of(error).model_dump(), failed_step=turn.name)
@@ -38,6 +40,21 @@ def as_node(step: Step, parts: Parts) -> Node:
         return turn.changes
 
     return node
+
+
+async def _run(step: Step, turn: Turn) -> None:
+    """On behalf of the run's caller, whom the server names and no input can change."""
+    server, keys = turn.runtime.server_info, turn.parts.keys
+    if not keys or server is None:
+        return await step(turn)
+    turn.set(**held_down(turn.state, turn.parts.ceilings))
+    try:
+        caller = keys.named(server.user.identity if server.user else None)
+    except UnauthorizedError:  # The key was withdrawn while its run waited.
+        caller = Caller(can_write=False, collections=())
+    with acting_for(caller):
+        await step(turn)
+    return turn.set(**held_down(turn.state, turn.parts.ceilings))
 
 
 def finish(turn: Turn, status: Status, answer: str, citations: Sequence[Citation] = ()) -> None:

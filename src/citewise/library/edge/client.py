@@ -39,6 +39,7 @@ class EdgeClient:
         collection_name: str,
         vectors_config: dict[str, models.VectorParams],
         sparse_vectors_config: dict[str, models.SparseVectorParams],
+        **on_a_cluster: object,
     ) -> None:
         sizes = {name: params.size for name, params in vectors_config.items()}
         self._engine.call("create", collection_name, sizes, list(sparse_vectors_config))
@@ -49,15 +50,17 @@ class EdgeClient:
         self._engine.call("index_keyword", collection_name, field_name)
 
     def update_collection(self, collection_name: str, optimizers_config: object) -> None:
-        """On a server, an empty change to the optimizers' settings makes them run."""
+        """As on a server, an empty change to the optimizers' settings makes them run."""
         self._engine.call("optimize", collection_name)
 
-    def upsert(self, collection_name: str, points: list[models.PointStruct], wait: bool) -> None:
+    def upsert(
+        self, collection_name: str, points: list[models.PointStruct], **on_a_cluster: object
+    ) -> None:
         plain = [{"id": p.id, "vector": _vectors(p.vector), "payload": p.payload} for p in points]
         self._engine.call("upsert", collection_name, plain)
 
     def update_vectors(
-        self, collection_name: str, points: list[models.PointVectors], wait: bool
+        self, collection_name: str, points: list[models.PointVectors], **on_a_cluster: object
     ) -> None:
         self._engine.call("update_vectors", collection_name, [vars(point) for point in points])
 
@@ -65,7 +68,7 @@ class EdgeClient:
         self,
         collection_name: str,
         points_selector: models.FilterSelector | models.PointIdsList,
-        wait: bool,
+        **on_a_cluster: object,
     ) -> None:
         self._engine.call("delete", collection_name, _json(points_selector))
 

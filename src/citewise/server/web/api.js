@@ -29,6 +29,7 @@ async function send(method, path, { json, query, ...options } = {}) {
 const call = async (...request) => (await send(...request)).json();
 const thread = (id) => `threads/${encodeURIComponent(id)}`;
 
+export const me = () => call("GET", "me");
 export const collections = () => call("GET", "collections");
 export const documents = async (collection) =>
   (await call("GET", "documents", { query: { collection } })).documents;

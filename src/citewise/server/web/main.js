@@ -36,7 +36,22 @@ function chooseCollection(name) {
   refreshLibrary();
 }
 
+async function signIn() {
+  for (let prompt = "key"; ; prompt = "wrongKey") {
+    try {
+      return await api.me();
+    } catch (error) {
+      const key = error.status === 401 && (await ask(t(prompt), { type: "password", pattern: "[ -~]+" }));
+      if (!key) throw error;
+      localStorage.setItem("key", key);
+    }
+  }
+}
+
 async function start() {
+  const me = await signIn();
+  $("#sign-out").hidden = !me.name;
+  document.body.classList.toggle("read-only", !me.can_write);
   const { collections, default: usual } = await api.collections();
   picker.replaceChildren(...[...new Set([usual, ...collections])].map((name) => el("option", name)));
   const remembered = localStorage.getItem("collection");
@@ -71,5 +86,9 @@ $("#language").addEventListener("click", () => {
 $("#theme").addEventListener("click", () => {
   const now = root.dataset.theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   localStorage.setItem("theme", (root.dataset.theme = now === "dark" ? "light" : "dark"));
+});
+$("#sign-out").addEventListener("click", () => {
+  localStorage.removeItem("key");
+  location.replace(".");
 });
 start().catch(showProblem);

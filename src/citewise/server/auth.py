@@ -1,0 +1,49 @@
+"""The platform's auth handlers, for its own routes. With no keys set, they allow everything."""
+
+from typing import Any
+
+from langgraph_sdk import Auth
+
+from citewise.access import key_in
+from citewise.errors import UnauthorizedError
+from citewise.server.shared import keys
+
+_WITHOUT_KEYS = "local"
+
+auth = Auth()
+
+
+@auth.authenticate
+async def authenticate(headers: dict[Any, Any]) -> Auth.types.MinimalUserDict:
+    try:
+        caller = keys.caller(key_in({_text(name).lower(): _text(v) for name, v in headers.items()}))
+    except UnauthorizedError as error:
+        raise Auth.exceptions.HTTPException(401, str(error)) from None
+    return {"identity": caller.name or _WITHOUT_KEYS}
+
+
+@auth.on
+async def anything_else(ctx: Auth.types.AuthContext, value: Any) -> bool:
+    """The store and cron jobs: citewise uses neither, and both would get round its limits."""
+    return not keys
+
+
+@auth.on.threads
+async def own_threads(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.FilterType | None:
+    if not keys:
+        return None
+    owner: dict[str, Any] = {"owner": ctx.user.identity}
+    if ctx.action in ("create", "update", "create_run"):
+        if value.get("metadata") is None:
+            value["metadata"] = {}
+        value["metadata"].update(owner)
+    return owner
+
+
+@auth.on.assistants
+async def shared_assistants(ctx: Auth.types.AuthContext, value: Any) -> bool:
+    return ctx.action in ("read", "search") or keys.named(ctx.user.identity).can_write
+
+
+def _text(value: str | bytes) -> str:
+    return value if isinstance(value, str) else value.decode("latin-1")

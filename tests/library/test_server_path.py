@@ -1,0 +1,47 @@
+"""What the real qdrant-client sends to a server. The contract suite covers what comes of it."""
+
+import pytest
+
+from citewise import Library, Settings
+from citewise.errors import StoreError, UsageError
+from citewise.models.embedder import LocalEmbedder
+from tests.support.paths import write
+
+WRITES = ("PUT /points", "POST /points/delete", "PUT /points/vectors")
+
+
+def test_writes_wait_go_in_order_and_are_paged(stand_in, docs):
+    file = write(docs / "a.md", "\n\n".join(f"# {n}\n\nPart {n}." for n in range(300)))
+    with Library(Settings(qdrant_url=stand_in.url, shards=6, replicas=3)) as library:
+        library.ingest(docs, quick=True)
+        write(file, "Shorter.")
+        library.ingest(docs)
+    [created] = [body for route, _, body in stand_in.requests if route == "PUT "]
+    sizes = ("shard_number", "replication_factor", "write_consistency_factor")
+    assert [created[name] for name in sizes] == [6, 3, 2]
+    assert "hnsw_config" not in created, "the server's own HNSW settings apply"
+    writes = [request for request in stand_in.requests if request[0] in WRITES]
+    assert {route for route, _, _ in writes} == set(WRITES)
+    assert {query for _, query, _ in writes} == {"wait=true&ordering=medium"}
+    assert max(len(body.get("points", [])) for _, _, body in writes) == 256
+
+
+def test_passing_trouble_is_retried_and_lasting_trouble_is_reported(stand_in, docs):
+    with Library(Settings(qdrant_url=stand_in.url)) as library:
+        stand_in.faults = [503, 429]
+        assert library.ingest(write(docs / "a.md", "Text.")).added == 1
+        stand_in.faults = [503] * 3
+        with pytest.raises(StoreError, match="HTTP 503"):
+            library.search("text")
+
+
+def test_a_library_moves_to_a_server_without_embedding(examples, stand_in, tmp_path, monkeypatch):
+    assert examples.export(tmp_path / "a.zip") == 5
+    monkeypatch.delattr(LocalEmbedder, "embed_documents")
+    with Library(Settings(qdrant_url=stand_in.url)) as library:
+        assert library.restore(tmp_path / "a.zip").without_vectors == 0
+        assert library.documents() == examples.documents()
+        assert "24 months" in library.search("传感器的保修期是多久？")[0].text
+    other = Settings(qdrant_url=stand_in.url, collection="other", query_prefix="query: ")
+    with Library(other) as library, pytest.raises(UsageError, match="CITEWISE_EMBEDDER"):
+        library.restore(tmp_path / "a.zip")
