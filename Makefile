@@ -7,7 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 
 demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
-		"How many people work for the supplier of the ceramic tip?"
+		"When was the maker of the ceramic tip founded?"
 	CITEWISE_HOME=.demo $(BIN)/citewise ask "上海的住宿标准是多少？"
 
 test: lint

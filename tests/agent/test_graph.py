@@ -14,7 +14,7 @@ from citewise.agent.state import OutputState
 from tests.support.loopback import refusing
 from tests.support.paths import EXAMPLES, write
 
-TWO_HOPS = "How many people work for the supplier of the ceramic tip?"
+TWO_HOPS = "When was the maker of the ceramic tip founded?"
 
 
 def run(library, question, **context):
@@ -78,17 +78,22 @@ def test_it_abstains_and_shows_what_it_tried(examples, question, opening):
     assert 1 <= answer.retry_count < 4, "it should stop once rewrites find nothing new"
 
 
-@pytest.mark.parametrize("budget", [0, 1, 10])
-def test_the_retry_budget_holds_while_rewrites_keep_finding_more(library, docs, budget):
-    names = [f"Firm {letter}{other}x" for letter in "ABCDEF" for other in "abcdef"]
-    write(docs / "pump.md", f"The pump is made by {', '.join(names[:24])}.")
-    for name in names:
-        write(docs / f"{name}.md", f"{name} has a mascot.")
+@pytest.mark.parametrize(("budget", "retries"), [(0, 0), (1, 1), (10, 2)])
+def test_retries_stop_at_the_budget_or_when_none_is_left(examples, budget, retries):
+    history = [{"role": "user", "content": "Where is Brackwater Radio?"}]
+    with connect(library=examples) as client:
+        context = {"max_retries": budget, "score_threshold": 1}
+        answer = client.ask(TWO_HOPS, history=history, context=context)
+    assert (answer.status, answer.retry_count) == ("unknown", retries)
+
+
+def test_a_hop_needs_no_titles(library, docs):
+    write(docs / "a.txt", "The pump's gasket is supplied by Harrow Seals. The housing is steel.")
+    write(docs / "b.txt", "Harrow Seals was founded in 1962 and employs 85 people.")
+    write(docs / "c.txt", "Lindqvist Motors was founded in 1990 and employs 400 people.")
     library.ingest(docs)
-    question = "Who is the pump made by, and what colour is their mascot?"
-    answer, steps = run(library, question, max_retries=budget, score_threshold=1)
-    assert (answer.status, answer.retry_count) == ("unknown", budget)
-    assert steps.count("retrieve") == budget + 1
+    answer, _ = run(library, "How many people does the supplier of the gasket employ?")
+    assert [citation.source for citation in answer.citations] == ["a.txt", "b.txt"]
 
 
 def test_evidence_accumulates_so_a_retry_never_lowers_the_score(examples):

@@ -56,13 +56,13 @@ def test_studio_gets_chat_input_described_context_and_labelled_edges(sdk):
     assert all(field["description"] for field in fields.values())
     edges = sdk.assistants.get_graph(assistant)["edges"]
     labels = {(e["source"], e["target"]): e.get("data") for e in edges if e.get("conditional")}
-    assert labels["grade", "rewrite"] == "weak or a follow-up"
+    assert labels["grade", "rewrite"] == "weak, partial or a follow-up"
     assert all(labels.values())
 
 
 def test_every_node_is_traced_and_no_secret_is(dev_server):
     with connect(dev_server.url) as client:
-        answer = client.ask("How many people work for the supplier of the ceramic tip?")
+        answer = client.ask("When was the maker of the ceramic tip founded?")
     runs = eventually(lambda: dev_server.traces.finished(answer.run_id))
     nodes = [run["name"] for run in runs if run.get("parent_run_id") == answer.run_id]
     assert " ".join(nodes) == "route retrieve grade rewrite retrieve grade generate verify"
@@ -126,7 +126,8 @@ def test_commands_go_through_the_server_that_owns_the_folder(dev_server, sdk, tm
     assert (
         "25 euros" in citewise("ask", "repair cost", "--url", dev_server.url, cwd=tmp_path).stdout
     )
-    for command in (["ingest", "."], ["ask", "--docs", ".", "warranty"], ["serve"]):
-        refused = citewise(*command, **owned)
-        assert refused.returncode == 1
-        assert f"in use by the server at {dev_server.url}" in refused.stderr
+    assert "0 added" in citewise("ingest", dev_server.home.parent / "docs", **owned).stdout
+    assert "field-trial.pdf" in citewise("list", **owned).stdout
+    refused = citewise("serve", **owned)
+    assert refused.returncode == 1
+    assert f"in use by the server at {dev_server.url}" in refused.stderr

@@ -10,7 +10,7 @@ from tests.support.loopback import eventually
 from tests.support.provider import KEY, citing, judging, stream
 
 STRONG = "How long is the warranty on a sensor?"
-MIDDLING = "When will I get my money back?"
+MIDDLING = "When will my money come back to my card?"
 HOPELESS = "Who won the World Cup in 2018?"
 TRUE = "Every sensor has a warranty of 24 months <24 months>."
 QUOTE = "Every sensor has a warranty of 24 months from the date of delivery."

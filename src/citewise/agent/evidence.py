@@ -30,8 +30,7 @@ class Lead(BaseModel):
 
 class Query(BaseModel):
     text: str
-    after: StoredPassage | None = None  # For a second hop: the first passage,
-    name: str = ""  # and the name that is followed, if only one.
+    after: StoredPassage | None = None  # For a second hop: the first passage.
 
 
 class Evidence(Hit):

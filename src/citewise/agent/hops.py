@@ -29,25 +29,13 @@ def leaves_something_open(asked: Asked, evidence: list[Evidence]) -> bool:
     return len(lacking) >= _FEWEST_LEFT_OPEN and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
 
 
-def wide_hops(asked: Asked, evidence: list[Evidence]) -> Iterator[Query]:
+def hop_queries(asked: Asked, evidence: list[Evidence]) -> Iterator[Query]:
     """For each of the best passages: what it leaves open, with all the names that it brings up."""
     for passage in _followed(evidence):
         if 0 < len(lacking := asked.lacking(passage)) < len(asked.words):
-            names = list(dict.fromkeys(name for name, _ in _names(asked, passage)))[:_MOST_NAMES]
+            names = _names(asked, passage)[:_MOST_NAMES]
             words = [word for word in asked.words if word in lacking]
             yield Query(text=" ".join([*names, *words]), after=passage)
-
-
-def narrow_hops(asked: Asked, evidence: list[Evidence]) -> Iterator[Query]:
-    """One name at a time, for links that no title shows."""
-    opened = [
-        (unmatched_words(asked.text, f"{passage.named_label}\n{sentence}"), name, passage)
-        for passage in _followed(evidence)
-        for name, sentence in _names(asked, passage)
-    ]
-    for lacking, name, passage in sorted(opened, key=lambda each: len(each[0])):
-        if 0 < len(lacking) < len(asked.words):
-            yield Query(text=" ".join([name, *lacking]), after=passage, name=name)
 
 
 def hops_among(asked: Asked, query: Query, hits: list[Hit]) -> list[Evidence]:
@@ -63,15 +51,13 @@ def hops_among(asked: Asked, query: Query, hits: list[Hit]) -> list[Evidence]:
         )
         for second in (hit.passage for hit in hits)
         if second.id != first.id and asked.lacking(first, second) != asked.lacking(first)
-        for strength, sentence in _link(asked, first, second, query.name)
+        for strength, sentence in _link(asked, first, second)
     ]
     found.sort(key=lambda pair: -pair[0])
     return [evidence for _, evidence in found[:_HOPS_PER_QUERY]]
 
 
-def _link(
-    asked: Asked, first: StoredPassage, second: StoredPassage, name: str
-) -> list[tuple[int, str]]:
+def _link(asked: Asked, first: StoredPassage, second: StoredPassage) -> list[tuple[int, str]]:
     """How firmly the two are tied, and by which sentence of the first; empty if they are not."""
     parts = [first.text[slice(*each.span)] for each in excerpts(first.text)]
     parts.sort(key=lambda part: len(unmatched_words(asked.text, part)))
@@ -85,9 +71,11 @@ def _link(
         return [(2 if asked.names_the_title(first) else 0, part) for part in parts[:1]]
     if apart and is_subject_of(second.text, first):
         return [(1, part) for part in parts[:1]]
-    if name and mentions(second.searchable_text, name):
-        return [(0, part) for part in parts if mentions(part, name)][:1]
-    return []
+    # Without titles, a passage is about the name that it opens with.
+    opening = (
+        name for name in _names(asked, first) if mentions(second.text[: len(name) + 4], name)
+    )
+    return [(0, part) for name in opening if apart for part in parts if mentions(part, name)][:1]
 
 
 def _followed(evidence: list[Evidence]) -> list[StoredPassage]:
@@ -95,10 +83,10 @@ def _followed(evidence: list[Evidence]) -> list[StoredPassage]:
     return list(direct)[:_PASSAGES_TO_FOLLOW]
 
 
-def _names(asked: Asked, passage: StoredPassage) -> Iterator[tuple[str, str]]:
+def _names(asked: Asked, passage: StoredPassage) -> list[str]:
+    """Those that the question lacks, from the sentences closest to it first."""
     # In a table, capitals mark the start of a cell more often than a name.
     prose = filterfalse(is_table_row, sentences(passage.text))
-    for sentence in sorted(prose, key=lambda each: len(unmatched_words(asked.text, each))):
-        yield from (
-            (name, sentence) for name in names_in(sentence) if not mentions(asked.text, name)
-        )
+    closest = sorted(prose, key=lambda each: len(unmatched_words(asked.text, each)))
+    names = dict.fromkeys(name for sentence in closest for name in names_in(sentence))
+    return [name for name in names if not mentions(asked.text, name)]

@@ -3,19 +3,14 @@
 from collections.abc import Iterable
 
 from citewise.agent.evidence import Evidence, Query, asked_of
-from citewise.agent.hops import narrow_hops, wide_hops
-
-_QUERIES_PER_TRY = 3
+from citewise.agent.hops import hop_queries
 
 
 def next_queries(question: str, evidence: list[Evidence], searched: list[str]) -> list[Query]:
     """Second hops while any are left, or failing any the bare keywords; never a query twice."""
     asked = asked_of(question, evidence)
-    return (
-        unseen(wide_hops(asked, evidence), searched)
-        or unseen(narrow_hops(asked, evidence), searched)[:_QUERIES_PER_TRY]
-        or unseen([Query(text=" ".join(asked.words))] if len(searched) == 1 else [], searched)
-    )
+    keywords = [Query(text=" ".join(asked.words))] if len(searched) == 1 else []
+    return unseen(hop_queries(asked, evidence), searched) or unseen(keywords, searched)
 
 
 def unseen(queries: Iterable[Query], searched: list[str]) -> list[Query]:

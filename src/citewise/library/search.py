@@ -19,6 +19,7 @@ _DEPTH = 40
 _DENSE = 0.7  # Against keywords.
 _DENSE_ACROSS_LANGUAGES = 1.4
 _CROWDING, _CROWD = 0.85, 3
+_BY_WORDS = 0.6  # The best hit stands out further by BM25 than by cosine.
 _MAX_SEARCHES = 20
 
 
@@ -44,7 +45,8 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
     no_vector = {passage.id for passage in waiting}
     passages = _fuse(query, by_words, by_meaning, no_vector)[:limit]
     embedded = [passage for passage in passages if passage.id not in no_vector]
-    standouts = _standouts(passages, by_words) | _standouts(embedded, by_meaning)
+    stand_ins = {key: _BY_WORDS * z for key, z in _standouts(passages, by_words).items()}
+    standouts = stand_ins | _standouts(embedded, by_meaning)
     return [Hit(passage=passage, standout=standouts[passage.id]) for passage in passages]
 
 

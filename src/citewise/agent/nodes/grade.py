@@ -1,7 +1,7 @@
 import asyncio
 
 from citewise.agent.evidence import Evidence, asked_of, best_passages, dump, for_writing, graded
-from citewise.agent.hops import leaves_something_open, wide_hops
+from citewise.agent.hops import hop_queries, leaves_something_open
 from citewise.agent.rewriting import unseen
 from citewise.agent.sources import prompt, sources_section
 from citewise.agent.turn import Turn
@@ -33,7 +33,7 @@ def _grade_locally(turn: Turn, found: list[Evidence]) -> list[Evidence]:
     evidence = graded(asked, found, turn.view.logits, context.top_k, enough)
     first_look = turn.state["retry_count"] == 0 and turn.budget.can_retry
     if first_look and turn.state["route"] == "rag" and leaves_something_open(asked, evidence):
-        turn.set(partial=bool(unseen(wide_hops(asked, evidence), turn.state["searched"])))
+        turn.set(partial=bool(unseen(hop_queries(asked, evidence), turn.state["searched"])))
     return evidence
 
 

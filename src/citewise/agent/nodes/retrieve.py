@@ -40,7 +40,7 @@ async def retrieve(turn: Turn) -> None:
     turn.report(detail, new=new, searched=[query.text for query in queries])
     turn.set(
         evidence=dump(evidence),
-        # The first retry is a wide one. If it finds nothing, narrow ones are left to try.
+        # The first retry may be the search with the history. The hops are then left to try.
         exhausted=not new and (turn.state["retry_count"] > 1 or not evidence),
         searched=turn.state["searched"] + [query.text for query in queries],
         current_query=queries[-1].text,

@@ -1,0 +1,44 @@
+"""What a release stored opens in every later one. Each ZIP file is a real CITEWISE_HOME."""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from citewise import Settings, connect
+
+
+@pytest.fixture(
+    params=sorted(Path(__file__).parent.glob("format-*.zip")), ids=lambda file: file.stem
+)
+def stored(request, tmp_path):
+    with zipfile.ZipFile(request.param) as archive:
+        archive.extractall(tmp_path / "stored")
+    return tmp_path / "stored"
+
+
+def check_library(client):
+    assert [(d.source, d.state) for d in client.documents()] == [
+        ("kettle.md", "ready"),
+        ("prices.csv", "ready"),
+        ("住宿.md", "keywords"),
+    ]
+    assert "four minutes" in client.search("水壶多久能烧开？")[0].text, "by its dense vector"
+    assert "六百五十元" in client.search("住宿标准")[0].text, "by its keywords"
+    assert client.ask("What is the price of the toaster?").citations[0].row == 3
+
+
+def test_the_index_and_conversation_open(stored):
+    with connect(settings=Settings(home=stored)) as client:
+        check_library(client)
+        asked, answered = client.messages(client.session_thread("kept"))
+        assert asked.content == "How long does the Heron kettle take to boil?"
+        assert answered.citations[0].source == "kettle.md"
+        assert "two litres" in client.ask("How much does it hold?", session="kept").answer
+        assert client.embed().embedded == 1
+
+
+def test_the_export_imports(stored):
+    with connect() as client:
+        client.restore(stored / "export.zip")
+        check_library(client)
