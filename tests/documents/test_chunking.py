@@ -91,3 +91,13 @@ def test_a_row_too_long_for_a_passage_keeps_its_column_names():
     assert chunks[0].text.startswith("Name: Pump, Notes: It hums.")
     assert chunks[-1].text.endswith("Price: 7.")
     assert {c.rows for c in chunks} == {(2,)}
+
+
+def test_a_heading_that_states_something_and_heads_nothing_is_kept():
+    parts = [
+        Block("Returns are free."),
+        Heading("No refunds after 30 days", 2),
+        Heading("Contact", 2),
+    ]
+    texts = [c.text for c in chunk(Document([*parts, Block("Write.")]), words, 50)]
+    assert texts == ["Returns are free.\n\nNo refunds after 30 days", "Write."]

@@ -103,3 +103,16 @@ def test_a_picture_is_read_by_ocr_or_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     with pytest.raises(UnreadableFileError, match="pip install"):
         read_document("a.png", picture)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<h2><button>Keep this</button></h2><p>Two years.</p>",
+        '<div class="section" id="keyboard-navigation">Keep this</div>',
+        '<h2 id="nav">Keep this</h2><p>Text.</p>',
+        "<ul>Keep this<li>and this</li></ul>",
+    ],
+)
+def test_content_that_looks_like_furniture_is_kept(page):
+    assert "Keep this" in repr(read_document("a.html", f"{page}<p>{'More. ' * 30}".encode()).parts)

@@ -84,3 +84,33 @@ def test_cells_read_as_the_sheet_shows_them():
 def test_a_formula_with_no_saved_result_is_reported():
     assert "formulas" in read_document("a.xlsx", workbook([["a", "b"], [1, "=A2*2"]])).warnings[0]
     assert read_document("a.xlsx", workbook([["a", "b"], [1, 2]])).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("text", "last_row"),
+    [
+        ('sizes,count,price\n"8,10","1,250",$12.50', "| 8,10 | 1,250 | $12.50 |"),
+        ("host;load\n192.168.100.200;0,5", "| 192.168.100.200 | 0.5 |"),
+        ("coffee,3.50\ntea,2.00\ncoffee,3.50", "| coffee | 3.50 |"),
+        ('id\tname\n1\t"Best pump\n2\tHose\n3\tPipe 3" wide', '| 3 | Pipe 3" wide |'),
+    ],
+)
+def test_one_odd_cell_or_row_changes_no_other(text, last_row):
+    [(_, _, rows)] = tables("a.csv", text.encode())
+    assert rows[-1] == (text.count("\n") + 1, last_row)
+
+
+def test_a_row_without_a_value_is_not_a_new_header():
+    [(_, header, rows)] = tables("a.csv", b"Item,Price\nPump,120\n\nValve,TBD\nHose,15")
+    assert (header, len(rows)) == ("| Item | Price |", 3)
+
+
+def test_a_label_over_every_column_becomes_the_caption():
+    rows = [["Region", "2023 Sales"], ["Name", "Q1", "Q2", "Q3"], ["North", 1, 2, 3]]
+    [(caption, header, _)] = tables("a.xlsx", workbook(rows, ["B1:D1"]))
+    assert (caption, header) == ("2023 Sales", "| Region Name | Q1 | Q2 | Q3 |")
+
+
+def test_words_under_a_merged_name_can_be_data():
+    rows = [["Name", None, "City"], ["John", "Smith", "Paris"], ["Ann", "Lee", "Rome"]]
+    assert len(tables("a.xlsx", workbook(rows, ["A1:B1"]))[0][2]) == 2

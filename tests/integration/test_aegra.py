@@ -104,6 +104,10 @@ def test_keys_hold(servers):
     assert ask(servers[1], "s", "How long is the warranty?", "rita", escape).status_code == 403
     assert post(servers[1], "/assistants", "rita", graph_id="agent").status_code == 403
     later = {"assistant_id": "agent", "input": {"messages": [{"role": "user", "content": "hi"}]}}
+    assert post(servers[0], f"/threads/{thread}/runs/wait", "bob", **later).status_code in (
+        403,
+        404,
+    )
     assert [post(servers[0], "/runs/wait", "bob", **later).status_code for _ in range(7)] == [
         200
     ] * 7

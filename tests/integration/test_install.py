@@ -6,6 +6,7 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import httpx
 import pytest
 
 from citewise import connect
@@ -35,3 +36,4 @@ def test_an_installed_package_answers_and_serves(tmp_path, source):
     assert "24 months from the date of delivery. [1]" in result.stdout
     with running([*command, "serve"], tmp_path, {}) as server, connect(server.url) as client:
         assert "24 months" in client.ask(question).answer
+        assert httpx.get(f"{server.url}/web/main.js").is_success

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -138,3 +139,18 @@ def test_a_server_that_is_not_qdrant_is_a_store_error():
         pytest.raises(StoreError, match="QDRANT_URL"),
     ):
         library.search("anything")
+
+
+def test_an_import_restores_a_lost_original_and_leaves_no_stale_twin(library, docs, home, tmp_path):
+    file = write(docs / "sub/a.md", "Old.")
+    library.ingest(docs, collection="first")
+    library.upload("uploads", "b.md", b"Sent.", None, "first")
+    library.export(tmp_path / "a.zip", collection="first")
+    shutil.rmtree(home / "originals")
+    library.restore(tmp_path / "a.zip", collection="first")
+    assert [f.read_bytes() for f in home.glob("originals/first/*/*")] == [b"Sent."]
+    library.ingest(docs / "sub")
+    library.restore(tmp_path / "a.zip")
+    write(file, "New.")
+    library.ingest(docs)
+    assert sorted(passage.text for passage in library.search("anything")) == ["New.", "Sent."]

@@ -193,9 +193,9 @@ class RemoteClient(AsyncClient):
                     yield part.data
 
     async def _open(self, thread_id: str | None, title: str) -> str:
-        if thread_id and not is_session(thread_id):
-            return thread_id
         with self._explained(thread_id):
+            if thread_id and not is_session(thread_id):  # Aegra would make an unknown one.
+                return (await self._sdk.threads.get(thread_id))["thread_id"]
             thread = await self._sdk.threads.create(
                 thread_id=thread_id,
                 graph_id=GRAPH,

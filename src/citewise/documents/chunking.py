@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from citewise.documents.document import Block, Document, Heading, Row, Table
-from citewise.text.sentences import Span, sentence_spans, trim
+from citewise.documents.document import Block, Document, Heading, Part, Row, Table
+from citewise.text.sentences import Span, display_width, sentence_spans, trim
 from citewise.text.tables import tables_as_prose
 
 CountTokens = Callable[[str], int]
 
 _LABEL_SHARE = 0.25
+_SHORTEST_STATEMENT = 20
 # Half a sentence can drop its condition or its "not", and half a table its total. Either may
 # overrun a passage by this factor to stay whole.
 _OVERRUN = 3
@@ -59,7 +60,9 @@ def windows(text: str, count: CountTokens, budget: int) -> list[str]:
 
 def _sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Block | Table]]]:
     above: list[Heading] = []
-    for _, group in groupby(document.parts, key=lambda part: isinstance(part, Heading)):
+    for _, group in groupby(
+        _with_statements_kept(document.parts), key=lambda part: isinstance(part, Heading)
+    ):
         content: list[Block | Table] = []
         for part in group:
             if isinstance(part, Heading):
@@ -68,6 +71,24 @@ def _sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Block 
                 content.append(part)
         if content:
             yield tuple(heading.text for heading in above if heading.text), content
+
+
+def _with_statements_kept(parts: list[Part]) -> list[Part]:
+    """A long heading with nothing under it says something, so it joins the text before it."""
+    kept: list[Part] = []
+    for part, following in pairwise([*parts, Heading("", 0)]):
+        before = kept[-1] if kept else None
+        if (
+            isinstance(part, Heading)
+            and isinstance(following, Heading)
+            and isinstance(before, Block)
+            and following.level <= part.level
+            and display_width(part.text) >= _SHORTEST_STATEMENT
+        ):
+            kept[-1] = replace(before, text=f"{before.text}\n\n{part.text}")
+        else:
+            kept.append(part)
+    return kept
 
 
 def _label(title: str, headings: tuple[str, ...], count: CountTokens, budget: int) -> str:

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
+from typing import Any
 
 from citewise.documents.decoding import decode
 from citewise.documents.document import Document
@@ -13,12 +15,13 @@ from citewise.errors import UnreadableFileError
 
 _SEPARATORS = "\t;,|"  # In a tie, the one that is least likely to be part of a value.
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
+_SPACE_AFTER_QUOTE = re.compile(r'(?<=\S)" +(?=[\t;,|\n]|$)')
 _SAMPLE_CHARACTERS = 50_000
 _WHOLE = r"[-+(]?[$€£]? ?(?:\d+|\d{1,3}(?:[.\s]\d{3})+)"
 _AFTER = r"\s?[%€)]?"
 _COMMA_NUMBER = re.compile(rf"{_WHOLE}(?:,\d+)?{_AFTER}")
 _SURELY_COMMA = re.compile(rf"(?:{_WHOLE},(?:\d\d?|\d{{4,}})|-?(?:0|\d+\.\d{{3}}),\d+){_AFTER}")
-_SURELY_POINT = re.compile(r"[-+]?(?:[\d,]+\.(?:\d\d?|\d{4,})|0\.\d+)%?")
+_SURELY_POINT = re.compile(r"[-+]?[$€£]? ?(?:[\d,]+\.(?:\d\d?|\d{4,})|0\.\d+)%?")
 
 
 def read(data: bytes) -> Document:
@@ -31,12 +34,36 @@ def rows_of(text: str, separator: str | None = None) -> list[list[str]]:
     if declared := _DECLARED.match(text):
         text, separator = text[declared.end() :], declared[1]
     separator = separator or max(_SEPARATORS, key=lambda each: _regularity(text, each))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows = [[cell.strip() for cell in row] for row in reader]
-    if rows and rows[-1] and rows[-1][-1].count("\n") > 1 and not text.rstrip().endswith('"'):
-        raise UnreadableFileError(f"row {len(rows)} opens a quotation mark and never closes it")
+    try:
+        rows = _parsed(text, separator, csv.QUOTE_MINIMAL)
+    except csv.Error:
+        if separator != "\t":
+            raise UnreadableFileError(
+                f"row {_first_bad_row(text, separator)} has a stray quotation mark; "
+                "open the file in a spreadsheet and save it again"
+            ) from None
+        rows = _parsed(text, separator, csv.QUOTE_NONE)  # Many programs never quote in TSV.
     _use_decimal_points(rows)
     return rows
+
+
+def _parsed(text: str, separator: str, quoting: Any) -> list[list[str]]:
+    """Strictly, or a stray quotation mark would swallow the rows after it."""
+    lines = io.StringIO(_SPACE_AFTER_QUOTE.sub('"', text))
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    return [[cell.strip() for cell in row] for row in reader]
+
+
+def _first_bad_row(text: str, separator: str) -> int:
+    good = 0
+    with suppress(csv.Error):
+        for _ in csv.reader(
+            io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True
+        ):
+            good += 1
+    return good + 1
 
 
 def _regularity(text: str, separator: str) -> int:
@@ -46,11 +73,14 @@ def _regularity(text: str, separator: str) -> int:
 
 
 def _use_decimal_points(rows: list[list[str]]) -> None:
-    """Only where the file shows that commas are its decimal mark: 1,234 alone could be either."""
-    cells = [cell for row in rows for cell in row]
-    if any(map(_SURELY_COMMA.fullmatch, cells)) and not any(map(_SURELY_POINT.fullmatch, cells)):
-        for row in rows:
-            row[:] = [_with_point(cell) if _COMMA_NUMBER.fullmatch(cell) else cell for cell in row]
+    """Only in a column that shows commas to be its decimal mark: 1,234 alone could be either."""
+    if any(_SURELY_POINT.fullmatch(cell) for row in rows for cell in row):
+        return
+    columns = {i for row in rows for i, cell in enumerate(row) if _SURELY_COMMA.fullmatch(cell)}
+    for row in rows:
+        for index in columns:
+            if index < len(row) and _COMMA_NUMBER.fullmatch(row[index]):
+                row[index] = _with_point(row[index])
 
 
 def _with_point(number: str) -> str:

@@ -1,5 +1,6 @@
 """Find the tables in a grid of cells, with their titles, and the notes between them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -7,6 +8,9 @@ from citewise.documents.document import Row, Table
 from citewise.documents.headers import MERGED, column_names, filled, header_height, is_amount
 from citewise.text.tables import header_text, row_text
 
+_NO_VALUE = re.compile(
+    r"\W*|n\W?a\W?|tb[acd]|none|nil|null|free|unknown|无|暂无|不适用|待定|免费", re.I
+)
 _LONGEST_TITLE = 160
 _MOST_TITLES = 4
 _SAMPLE = 20
@@ -72,8 +76,8 @@ def _sections(grid: list[GridRow]) -> Iterator[_Section]:
         else:
             if not section.rows:
                 section.above = lines
-            elif row.cells == section.rows[0].cells and not lines:
-                continue  # The header again, on a new page.
+            elif not lines and _repeats_the_header(row, section.rows):
+                continue
             elif _starts_a_table(row, section.rows, gap, bool(lines)):
                 yield section
                 section = _Section(lines)
@@ -85,6 +89,10 @@ def _sections(grid: list[GridRow]) -> Iterator[_Section]:
         yield section
     if lines:
         yield _Section(lines)
+
+
+def _repeats_the_header(row: GridRow, above: list[GridRow]) -> bool:
+    return row.cells == above[0].cells and not any(map(is_amount, row.cells))
 
 
 def _heads_columns(row: GridRow, following: list[GridRow]) -> bool:
@@ -103,7 +111,7 @@ def _starts_a_table(row: GridRow, above: list[GridRow], gap: bool, titled: bool)
     body = [earlier.cells for earlier in above[-_SAMPLE:]]
     numeric = {i for cells in body for i, cell in enumerate(cells) if is_amount(cell)}
     if numeric:
-        named = [i for i in filled(row.cells) if any(map(str.isalnum, row.cells[i]))]
+        named = [i for i in filled(row.cells) if not _NO_VALUE.fullmatch(row.cells[i])]
         return (len(named) > 1 and len(numeric.intersection(named)) >= min(2, len(numeric))) or (
             not numeric.isdisjoint(named) and row.cells[0] == above[0].cells[0]
         )

@@ -54,7 +54,7 @@ def column_names(rows: Sequence[Sequence[str]], centred: bool = False) -> tuple[
         if not labels or (centred and not repeats):
             continue
         if len({upper[index] for index in filled(upper) if index}) == 1 and len(under) > 2:
-            overall.insert(0, upper[labels[0]])
+            overall.insert(0, next(filter(None, upper[1:])))
             upper[1:] = [""] * (len(upper) - 1)
         else:
             _spread(upper, under, labels, centred)
@@ -78,7 +78,11 @@ def _is_a_form(rows: Sequence[Sequence[str]]) -> bool:
 def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str]) -> bool:
     last = above[-1]
     unnamed = any(index and not any(r[index] for r in above) for index in filled(row))
-    subdivides = any(last[index] == MERGED for index in filled(row))
+    # Under a name that stands alone, a second header row has nothing new, where data has.
+    alone = (i for i in filled(row) if i and MERGED not in last[i : i + 2] and last[i])
+    subdivides = any(last[index] == MERGED for index in filled(row)) and all(
+        row[index] == last[index] or _UNIT.fullmatch(row[index]) for index in alone
+    )
     units = all(_UNIT.fullmatch(row[index]) for index in filled(row))
     return units or subdivides or (unnamed and row[0] in ("", last[0]))
 

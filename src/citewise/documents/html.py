@@ -9,7 +9,7 @@ from citewise.documents.decoding import decode
 from citewise.documents.document import Document
 from citewise.documents.markup import parts_of, text_of
 
-_FURNITURE_TAGS = ("nav", "button", "select", "dialog")
+_FURNITURE_TAGS = ("nav", "select", "dialog")
 _FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog")
 _FURNITURE_NAME = re.compile(
     r"(?:^|[-_])(?:nav|navbar|navigation|breadcrumbs?|cookie-?(?:banner|consent|notice)"
@@ -48,13 +48,21 @@ def _remove_furniture(element: Tag, page_length: int) -> None:
 def _is_furniture(tag: Tag) -> bool:
     if tag.name in ("footer", "header"):
         return not tag.find("h1") and not tag.find_parent(("article", "section", "main", "table"))
+    if tag.name == "button":  # Unless it is a question that unfolds its answer.
+        return not (
+            tag.has_attr("aria-controls") or tag.find_parent(("h2", "h3", "h4", "h5", "dt"))
+        )
     return tag.name in _FURNITURE_TAGS or tag.get("role") in _FURNITURE_ROLES
 
 
 def _is_named_furniture(tag: Tag) -> bool:
-    names = [*tag.get_attribute_list("class"), *tag.get_attribute_list("id")]
+    # An id is often made from a heading's words, so only the whole of it counts.
+    named = any(map(_FURNITURE_NAME.search, tag.get_attribute_list("class"))) or any(
+        map(_FURNITURE_NAME.fullmatch, tag.get_attribute_list("id"))
+    )
+    is_content = tag.name == "section" or "section" in tag.get_attribute_list("class")
     hidden = tag.name == "span" and _HIDDEN.search(str(tag.get("style", "")))
-    return bool(hidden) or (tag.name != "section" and any(map(_FURNITURE_NAME.search, names)))
+    return bool(hidden) or (named and not is_content and not re.fullmatch("h[1-6]", tag.name))
 
 
 def _is_menu(tag: Tag) -> bool:

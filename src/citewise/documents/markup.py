@@ -81,7 +81,10 @@ def _paragraph(text: str) -> list[Part]:
 
 def _items(listing: Tag, indent: str = "") -> Iterator[str]:
     number = _number(listing, "start")
-    for item in listing.find_all(True, recursive=False):
+    for item in list(listing.children):
+        if not isinstance(item, Tag):
+            yield from filter(None, [_flat(_inline(item))])
+            continue
         if item.name in ("ul", "ol"):
             yield from _items(item, f"{indent}  ")
             continue

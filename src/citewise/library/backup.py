@@ -111,8 +111,15 @@ def _documents(archive: zipfile.ZipFile, progress: Progress) -> Iterator[_Saved]
 def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile) -> IngestReport:
     version = str(uuid.uuid4())
     entry = saved.entry.model_copy(update={"version": version, "leftovers": []})
+    name = f"originals/{entry.id}"
+    original = archive.read(name) if name in archive.NameToInfo else None
+    # The revision becomes a file's name.
+    if original is not None and hashlib.sha256(original).hexdigest() != entry.revision:
+        raise ValueError
     old = store.catalogue.get([entry.id]).get(entry.id)
     if old and old.version and (old.revision, old.reading) == (entry.revision, entry.reading):
+        if original is not None and old.uploaded:  # The index may have outlived the copy.
+            store.originals.keep(old, original)
         return IngestReport(unchanged=1)
     ours = {"document": entry.id, "version": version, "collection": None}
     passages = [p.model_copy(update=ours | {"position": n}) for n, p in enumerate(saved.passages)]
@@ -121,11 +128,6 @@ def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile) -> IngestRep
         for passage, text in zip(passages, saved.dense, strict=True)
         if text
     }
-    name = f"originals/{entry.id}"
-    original = archive.read(name) if name in archive.NameToInfo else None
-    # The revision becomes a file's name.
-    if original is not None and hashlib.sha256(original).hexdigest() != entry.revision:
-        raise ValueError
     keywords = store.passages.keywords_of(passages)
     revisions.replace(store, [revisions.Revision(entry, passages, keywords, None, original, dense)])
     replaced = bool(old and old.version)

@@ -36,6 +36,7 @@ class Plan(Generic[Known]):
 
 def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]:
     """By place on disk, so that a folder and one inside it never index a file twice."""
+    documents = list(documents)
     known = {_place_of(document): document for document in documents}
     found = {_place(f): (f, each.root) for each in reversed(listings) for f in each.files}
     files = [
@@ -44,10 +45,12 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
         else File(path, as_text(root), as_text(path.relative_to(root)), None)
         for place, (path, root) in sorted(found.items())
     ]
+    # An import can leave a second entry for one place, under another root.
     gone = [
         document
-        for place, document in known.items()
-        if place not in found and any(_would_list(each, place) for each in listings)
+        for document in documents
+        if ((place := _place_of(document)) not in found or known[place] is not document)
+        and any(_would_list(each, place) for each in listings)
     ]
     problems = (problem for each in listings for problem in each.unreadable.items())
     return Plan(files, gone, [FileProblem(source=as_text(f), reason=why) for f, why in problems])
