@@ -114,3 +114,15 @@ def test_a_label_over_every_column_becomes_the_caption():
 def test_words_under_a_merged_name_can_be_data():
     rows = [["Name", None, "City"], ["John", "Smith", "Paris"], ["Ann", "Lee", "Rome"]]
     assert len(tables("a.xlsx", workbook(rows, ["A1:B1"]))[0][2]) == 2
+
+
+@pytest.mark.parametrize(
+    ("top", "header"),
+    [
+        ("Details,Values,\nPart,Price,Count", "| Details Part | Price | Count |"),
+        ("Part,Price,Count\n,$,pcs", "| Part | Price $ | Count pcs |"),
+    ],
+)
+def test_a_second_header_row_is_not_data(top, header):
+    [(_, found, rows)] = tables("a.csv", f"{top}\nHose,2.25,7".encode())
+    assert (found.replace("Values ", ""), rows) == (header, [(3, "| Hose | 2.25 | 7 |")])

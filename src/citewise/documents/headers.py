@@ -37,7 +37,7 @@ def header_height(rows: Sequence[Sequence[str]]) -> int:
     while (
         height < min(_MOST_HEADER_ROWS, len(rows) - 1)
         and not any(map(is_amount, rows[height]))
-        and _goes_on(rows[:height], rows[height])
+        and _goes_on(rows[:height], rows[height], any(map(is_amount, rows[height + 1])))
     ):
         height += 1
     return height
@@ -75,7 +75,7 @@ def _is_a_form(rows: Sequence[Sequence[str]]) -> bool:
     return all(row[0].endswith((":", "：")) for row in rows[:2])
 
 
-def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str]) -> bool:
+def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str], over_figures: bool) -> bool:
     last = above[-1]
     unnamed = any(index and not any(r[index] for r in above) for index in filled(row))
     # Under a name that stands alone, a second header row has nothing new, where data has.
@@ -84,7 +84,8 @@ def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str]) -> bool:
         row[index] == last[index] or _UNIT.fullmatch(row[index]) for index in alone
     )
     units = all(_UNIT.fullmatch(row[index]) for index in filled(row))
-    return units or subdivides or (unnamed and row[0] in ("", last[0]))
+    no_label = row[0] in ("", last[0])
+    return units or subdivides or sum([unnamed, no_label, over_figures]) >= 2
 
 
 def _unmerged(row: Sequence[str]) -> list[str]:
