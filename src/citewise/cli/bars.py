@@ -47,15 +47,8 @@ class Bars:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.clear()
-
-    def clear(self) -> None:
-        """Take down the bars of jobs that were left unfinished."""
-        with self._lock:
-            if self._tasks:
-                self._display.stop()
-            while self._tasks:
-                self._display.remove_task(self._tasks.popitem()[1])
+        if self._tasks:
+            self._display.stop()
 
     def _draw(self, update: Update) -> None:
         total = None if update.unit == "steps" else update.total

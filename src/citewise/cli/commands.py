@@ -23,8 +23,8 @@ from citewise.settings import Settings
 
 Context = dict[str, Any]
 
-# Enough for a small folder. For a large one, keywords answer while vectors are missing.
-_EMBED_BEFORE_ASKING_SECONDS = 30
+# About half a minute's embedding. With more than this left, keywords answer at once.
+_WORTH_WAITING_FOR = 1500
 
 
 @dataclass(frozen=True)
@@ -37,19 +37,20 @@ class Asking:
     def __post_init__(self) -> None:
         checked_context(self.context)
 
-    def prepare(self, client: Client, embed_seconds: float | None) -> Context:
+    def prepare(self, client: Client, patient: bool) -> Context:
         """Ingest `docs`, and return the run context."""
         if self.docs:
             report = client.ingest(self.docs, quick=True)
             rendering.show_file_problems(report)
-            rendering.show_report(report + client.embed(embed_seconds), rendering.err)
+            if patient or report.without_vectors <= _WORTH_WAITING_FOR:
+                report += client.embed()
+            rendering.show_report(report, rendering.err)
         return self.context | ({"within": as_indexed(client, self.within)} if self.within else {})
 
 
 def ask(asking: Asking, request: Request, as_json: bool) -> int:
-    with asking.target.connected() as (client, bars):
-        request = replace(request, context=asking.prepare(client, _EMBED_BEFORE_ASKING_SECONDS))
-        bars.clear()
+    with asking.target.connected() as (client, _):
+        request = replace(request, context=asking.prepare(client, patient=False))
         answer = take_turn(client, request, can_prompt=sys.stdin.isatty() and not as_json)
     if as_json:
         rendering.show_json(answer.model_dump())
@@ -62,9 +63,8 @@ def ask(asking: Asking, request: Request, as_json: bool) -> int:
 
 
 def chat(asking: Asking, session: str) -> int:
-    with asking.target.connected() as (client, bars):
-        context = asking.prepare(client, _EMBED_BEFORE_ASKING_SECONDS)
-        bars.clear()
+    with asking.target.connected() as (client, _):
+        context = asking.prepare(client, patient=False)
         converse(client, session, context)
     return DONE
 
@@ -73,7 +73,7 @@ def ask_batch(asking: Asking, file: Path) -> int:
     lines = read_batch(file)
     failures: dict[str, None] = {}
     with asking.target.connected() as (client, bars):
-        context = asking.prepare(client, None)
+        context = asking.prepare(client, patient=True)
         for done, line in enumerate(lines):
             bars(Update("Answering", done, len(lines), "questions"))
             answer = client.ask(line.question, history=line.history or (), context=context)

@@ -81,7 +81,7 @@ def _floors(given: list[str]) -> dict[str, float]:
 def _ask_all(asking: Asking, cases: list[Case]) -> list[Outcome]:
     outcomes = []
     with asking.target.connected() as (client, bars):
-        context = asking.prepare(client, None)
+        context = asking.prepare(client, patient=True)
         if not client.search(cases[0].question[:100] + " citewise", 1):  # Also loads the models.
             raise UsageError(
                 "The library is empty. Add --docs PATH, or run `citewise ingest` first."
