@@ -23,7 +23,7 @@ LARGE_SET = 100
 RUNNERS_UP, RUNNER_UP_WEIGHT = 4, 0.1
 # The fit makes zero an even chance. A quotation that misses shows itself for what it is, so we
 # answer from a little under that.
-LEANING = 0.25
+LEANING = 0.45
 # Labels miss passages that also answer, so a wrong one is weaker proof than an unanswerable one.
 WRONG_PASSAGE_WEIGHT = 0.25
 

@@ -29,7 +29,7 @@ _MEANINGS = {
     "p95_seconds": "seconds, at the 95th percentile",
 }
 _FAILURES_SHOWN = 20
-_BAR_WIDTH = 20
+_BAR_WIDTH = 14
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ def _show(report: Report, earlier: Report | None) -> None:
 
 
 def _show_trade_off(report: Report) -> None:
-    table = Table("threshold", "correct", "wrong", "refused, of unanswerable", "", box=None)
+    table = Table("threshold", "correct", "wrong", "rightly refused", "", box=None)
     marks = {report.suggested_threshold: "suggested", report.score_threshold: "now"}
     for index, point in enumerate(report.trade_off):
         if index % 2 or point.threshold in marks:

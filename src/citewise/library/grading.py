@@ -36,7 +36,7 @@ class Signals(NamedTuple):
 
 
 # From benchmarks/fit_grade.py.
-WEIGHTS = Signals(0.25, 0.29, 0.53, 0.47, 1.01, 0.66, -0.14, -1.08, 0.81, -1.33)
+WEIGHTS = Signals(0.25, 0.29, 0.53, 0.47, 1.01, 0.66, -0.14, -1.08, 0.81, -1.13)
 
 CLEAR_WINNER = 1.1
 _LESS_CLEAR_ACROSS_LANGUAGES = 1.5
