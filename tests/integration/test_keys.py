@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from citewise import CitewiseError, Settings, connect
+from tests.support.loopback import eventually
 from tests.support.provider import call
 from tests.support.servers import KEYS, citewise
 
@@ -170,7 +171,7 @@ def test_the_client_uses_its_key_which_is_never_logged_stored_or_traced(team_ser
         assert len(client.messages(client.session_thread("default"))) == 2
     with connect(team_server.url) as client, pytest.raises(CitewiseError, match="CITEWISE_API_KEY"):
         client.documents()
-    assert team_server.traces.finished(answer.run_id)
+    eventually(lambda: team_server.traces.finished(answer.run_id))
     stored = (file.read_bytes() for file in team_server.home.glob("conversations.*"))
     everything = b"".join([team_server.log.read_bytes(), *team_server.traces.bodies, *stored])
     assert b"-secret-key-" not in everything

@@ -10,7 +10,8 @@ from tests.support.loopback import eventually
 from tests.support.provider import KEY, citing, judging, stream
 
 STRONG = "How long is the warranty on a sensor?"
-MIDDLING = "When will my money come back to my card?"
+MIDDLING = "When would we get our money back?"  # It scores about 0.66.
+STRICT = {"score_threshold": 0.8}
 HOPELESS = "Who won the World Cup in 2018?"
 TRUE = "Every sensor has a warranty of 24 months <24 months>."
 QUOTE = "Every sensor has a warranty of 24 months from the date of delivery."
@@ -41,7 +42,7 @@ def test_weak_evidence_is_rewritten_and_answered_in_two_calls(client, provider):
     provider.script(
         advise='Sure:\n```json\n{"queries": ["refund time", "退款时间"]}\n```', answer=REFUND
     )
-    answer = client.ask(MIDDLING)
+    answer = client.ask(MIDDLING, context=STRICT)
     assert (answer.status, answer.retry_count, provider.steps) == (
         "answered",
         1,
@@ -65,7 +66,7 @@ def test_rewrites_keep_identifiers_and_never_repeat(client, provider):
 @pytest.mark.parametrize("reply", ["I think maybe", {"route": ["chat"], "queries": 7}])
 def test_advice_that_cannot_be_read_means_documents(client, provider, reply):
     provider.script(advise=reply, answer=REFUND)
-    assert client.ask(MIDDLING).status == "answered"
+    assert client.ask(MIDDLING, context=STRICT).status == "answered"
 
 
 def test_a_follow_up_is_searched_standing_alone_and_sees_only_the_last_turns(client, provider):
@@ -102,7 +103,10 @@ def test_chat_is_marked_and_can_be_forbidden(client, provider):
 def test_evidence_beats_a_model_that_says_chat(client, provider, question, reply):
     provider.script(advise={"route": "chat"}, answer=reply, chat="Who knows?")
     assert (
-        client.ask(question, history=[{"role": "user", "content": "Earlier"}]).status == "answered"
+        client.ask(
+            question, history=[{"role": "user", "content": "Earlier"}], context=STRICT
+        ).status
+        == "answered"
     )
 
 
@@ -120,7 +124,7 @@ def test_what_cannot_be_answered_costs_at_most_six_calls(client, provider, quest
         {"queries": [query]} for query in ("番茄浇水", "Tampere radio", "报销", "gasket")
     )
     provider.script(advise=searches, answer="MISSING: more")
-    answer = client.ask(question)
+    answer = client.ask(question, context=STRICT)
     assert answer.status == "unknown"
     assert answer.llm_calls == len(provider.steps) <= 6
     assert ("answer" in provider.steps) == (question != HOPELESS), "the floor decides"
@@ -129,7 +133,7 @@ def test_what_cannot_be_answered_costs_at_most_six_calls(client, provider, quest
 @pytest.mark.parametrize("limit", [0, 1, 2, 3])
 def test_the_call_budget_holds(client, provider, limit):
     provider.script(advise={"queries": ["refund"]}, answer="MISSING: more", grade={"score": 0.3})
-    answer = client.ask(MIDDLING, context={"max_llm_calls": limit, "grader": "model"})
+    answer = client.ask(MIDDLING, context=STRICT | {"max_llm_calls": limit, "grader": "model"})
     assert answer.status == "unknown"
     assert answer.llm_calls == len(provider.steps) <= limit
     assert ("answer" in provider.steps) == (limit > 0)
@@ -149,7 +153,7 @@ def test_the_deadline_ends_in_the_best_answer_so_far(client, provider):
 
 def test_the_model_can_grade(client, provider):
     provider.script(grade={"score": 0.9}, answer=REFUND)
-    answer = client.ask(MIDDLING, context={"grader": "model"})
+    answer = client.ask(MIDDLING, context=STRICT | {"grader": "model"})
     assert (answer.retrieval_score, provider.steps) == (0.9, ["grade", "answer"])
     provider.script(grade={"score": 7}, answer=citing(TRUE))
     assert "no usable grade" in client.ask(STRONG, context={"grader": "model"}).warnings[0]
@@ -204,7 +208,7 @@ def test_a_false_or_beside_the_point_answer_falls_back_to_quotations(client, pro
 
 def test_with_nothing_left_and_weak_evidence_it_does_not_know(client, provider):
     provider.script(advise={}, answer="It takes 99 years [1].")
-    assert client.ask(MIDDLING).status == "unknown"
+    assert client.ask(MIDDLING, context=STRICT).status == "unknown"
 
 
 @pytest.mark.parametrize(
