@@ -2,8 +2,10 @@ PYTHON ?= python3
 PYTHON312 ?= python3.12
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# One more worker than two cores have, as the servers' tests mostly wait.
+PYTEST := $(BIN)/pytest -q -n 3 --dist loadgroup
 
-.PHONY: demo test test-slow test-aegra weak-model lint format
+.PHONY: demo test test-fast coverage test-slow test-aegra weak-model lint format
 
 demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
@@ -11,7 +13,13 @@ demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask "上海的住宿标准是多少？"
 
 test: lint
-	$(BIN)/pytest -q
+	$(PYTEST)
+
+test-fast: .venv/.dev
+	$(PYTEST) -m 'not real and not slow and not aegra'
+
+coverage: .venv/.dev
+	$(PYTEST) --cov --cov-report=term-missing:skip-covered
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -q -m slow
@@ -33,7 +41,7 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "citewise needs Python 3.11 or later: try make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "citewise needs Python 3.11 to 3.14: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
 .venv/.runtime: pyproject.toml constraints.txt | $(BIN)/python

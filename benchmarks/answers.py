@@ -14,8 +14,8 @@ from langchain_qdrant import RetrievalMode
 from sets import Question, indexed, questions_of
 
 from citewise import Answer, Library, connect
-from citewise.library.grading import scored
-from citewise.library.records import StoredPassage
+from citewise.library.ranking.grading import scored
+from citewise.library.storage.records import StoredPassage
 
 Shares = dict[str, float]
 
@@ -55,7 +55,7 @@ def measure(data: Path, work: Path, ablation: bool) -> dict[str, Shares]:
     questions, results = questions_of(data), {}
     with indexed(data, work) as library:
         if ablation:
-            nearest, hits = library.store().passages.nearest, library.view().hits
+            nearest, hits = library.store().passages.nearest, library.scope().hits
             results["dense only"] = searched(
                 questions, lambda text: [p for p, _ in nearest(text, RetrievalMode.DENSE, 5)]
             )

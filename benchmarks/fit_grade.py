@@ -1,4 +1,4 @@
-"""Fit the weights in library/grading.py, and check them on sets left out of the fit.
+"""Fit the weights in library/ranking/grading.py, and check them on sets left out of the fit.
 
 python benchmarks/fit_grade.py DATA_FOLDER... [--work FOLDER]
 
@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sets import indexed, questions_of
 
-from citewise.library import grading
-from citewise.library.asked import CANDIDATES, Asked
+from citewise.library.ranking import grading
+from citewise.library.ranking.question_words import CANDIDATES, QuestionWords
 
 Array = NDArray[np.float64]
 
@@ -32,16 +32,16 @@ def examples(data: Path, work: Path) -> Array:
     """A row for each passage: its signals, its label and its weight. Each set weighs the same."""
     rows = []
     with indexed(data, work) as library:
-        view = library.view()
+        scope = library.scope()
         questions = questions_of(data)
         for question in questions[1::2] if len(questions) > LARGE_SET else questions:
             text = question.case.question
-            hits = view.hits(text, CANDIDATES)
-            asked = Asked(text, [hit.passage for hit in hits])
-            signals = grading.read_hits(asked, hits, view.logits, 5, grading.CLEAR_WINNER)
+            hits = scope.hits(text, CANDIDATES)
+            asked = QuestionWords(text, [hit.passage for hit in hits])
+            signals = [s for s, _ in scope.grader.read_hits(asked, hits, 5, grading.CLEAR_WINNER)]
             pairs = zip(signals, (hit.passage for hit in hits), strict=False)
             allowed = [pair for pair in pairs if not grading.penalty(asked, pair[1])]
-            allowed.sort(key=lambda pair: -grading.weighed(pair[0]))
+            allowed.sort(key=lambda pair: -scope.grader.weighed(pair[0]))
             for rank, (found, passage) in enumerate(allowed[: 1 + RUNNERS_UP]):
                 right = question.is_evidence(passage.source, passage.text)
                 weight = 1 if right or question.case.unanswerable else WRONG_PASSAGE_WEIGHT

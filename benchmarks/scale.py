@@ -18,7 +18,7 @@ import numpy as np
 from sets import indexed, questions_of
 
 from citewise import Library, connect
-from citewise.library.records import Entry, StoredPassage
+from citewise.library.storage.records import Entry, StoredPassage
 
 SIZES = (20_000, 200_000)
 QUESTIONS = 60
@@ -63,9 +63,12 @@ def main() -> None:
     data = parser.parse_args().folder
     questions = [question.case.question for question in questions_of(data)[:QUESTIONS]]
     with tempfile.TemporaryDirectory() as work, indexed(data, Path(work)) as library:
-        view, medians = library.view(), []
+        scope, medians = library.scope(), []
         words = [
-            w for entry in view.documents() for p in view.passages_of(entry) for w in p.text.split()
+            w
+            for entry in scope.documents()
+            for p in scope.passages_of(entry)
+            for w in p.text.split()
         ]
         for size in SIZES:
             pad(library, words, size)

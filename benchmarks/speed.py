@@ -14,7 +14,7 @@ from processes import measured
 from sets import Question, documents_of, questions_of
 
 from citewise import Library, Settings
-from citewise.library.records import StoredPassage
+from citewise.library.storage.records import StoredPassage
 
 QUESTIONS = 100
 ASK_EACH = """
@@ -30,8 +30,8 @@ with citewise.connect() as client:
 def write_job(work: Path, questions: list[Question]) -> list[StoredPassage]:
     settings = Settings(home=work)
     with Library(settings) as library:
-        view = library.view()
-        passages = [passage for entry in view.documents() for passage in view.passages_of(entry)]
+        scope = library.scope()
+        passages = [passage for entry in scope.documents() for passage in scope.passages_of(entry)]
     job = settings.model_dump(include={"embedder", "reranker"}) | {
         "passages": [passage.labelled_text for passage in passages],
         "questions": [question.case.question for question in questions],

@@ -6,6 +6,15 @@ from hypothesis import settings as hypothesis_settings
 from citewise import Library, Settings
 from tests.support.paths import EXAMPLES
 
+SHARED_SERVERS = ("model_server", "team_server", "dev_server")
+# By folder, file or fixture: what loads a real model, or starts a server or a browser.
+REAL_PARTS = {
+    *SHARED_SERVERS,
+    *("library", "examples", "stand_in"),
+    *("cli", "client", "conversations", "integration", "models", "public"),
+    *("test_graph.py", "test_in_other_programs.py", "test_look_alikes.py", "test_docs.py"),
+}
+
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")
 
@@ -60,3 +69,13 @@ def dev_server(tmp_path_factory):
 
     with langgraph_dev(tmp_path_factory.mktemp("dev")) as server:
         yield server
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark what `make test-fast` leaves out, and give each server's tests to one worker."""
+    for item in items:
+        if REAL_PARTS.intersection([*item.fixturenames, *item.nodeid.split("::")[0].split("/")]):
+            item.add_marker("real")
+        shared = (name for name in SHARED_SERVERS if name in item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group(next(shared, item.nodeid.partition("::")[0])))

@@ -9,6 +9,8 @@ from citewise.errors import CitewiseError
 Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
 Route = Literal["rag", "chat", "tools"]
 
+NEAREST_SHOWN = 3  # Passages that come with "I don't know".
+
 
 def place_in(source: str, page: int | None, sheet: str | None, row: int | None) -> str:
     unit = "slide" if source.lower().endswith(".pptx") else "page"

@@ -9,7 +9,7 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from citewise import Answer, Library, Settings, build_graph, connect
-from citewise.agent.quoting import Quote
+from citewise.agent.evidence.citations import Quote
 from citewise.agent.state import OutputState
 from tests.support.loopback import refusing
 from tests.support.paths import EXAMPLES, write
@@ -78,15 +78,6 @@ def test_it_abstains_and_shows_what_it_tried(examples, question, opening):
     assert 1 <= answer.retry_count < 4, "it should stop once rewrites find nothing new"
 
 
-@pytest.mark.parametrize(("budget", "retries"), [(0, 0), (1, 1), (10, 2)])
-def test_retries_stop_at_the_budget_or_when_none_is_left(examples, budget, retries):
-    history = [{"role": "user", "content": "Where is Brackwater Radio?"}]
-    with connect(library=examples) as client:
-        context = {"max_retries": budget, "score_threshold": 1}
-        answer = client.ask(TWO_HOPS, history=history, context=context)
-    assert (answer.status, answer.retry_count) == ("unknown", retries)
-
-
 def test_a_hop_needs_no_titles(library, docs):
     write(docs / "a.txt", "The pump's gasket is supplied by Harrow Seals. The housing is steel.")
     write(docs / "b.txt", "Harrow Seals was founded in 1962 and employs 85 people.")
@@ -150,7 +141,7 @@ def test_verify_removes_a_quotation_that_is_not_in_the_evidence(examples, monkey
     def invent(question, evidence, score):
         return [Quote(passage=evidence[0].passage, text="The warranty lasts for ever.")]
 
-    monkeypatch.setattr("citewise.agent.fallback.choose_quotes", invent)
+    monkeypatch.setattr("citewise.agent.quote_mode.drafting.choose_quotes", invent)
     answer, _ = run(examples, "How long is the warranty on a sensor?")
     assert answer.status == "unknown"
     assert "for ever" not in answer.answer

@@ -50,7 +50,7 @@ def test_a_failed_run_resumes_from_its_last_step(library, monkeypatch, failure):
         raise failure
 
     with monkeypatch.context() as patch, connect(library=library) as client:
-        patch.setattr("citewise.library.view.View.logits", fail)
+        patch.setattr("citewise.library.scope.Scope.logits", fail)
         try:
             assert client.ask("Where is Kilnmoor Works?", session="s").status == "failed"
         except MemoryError:

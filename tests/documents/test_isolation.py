@@ -2,15 +2,16 @@ import sys
 
 import pytest
 
-from citewise.documents import isolation
 from citewise.documents.document import Block
+from citewise.documents.isolation import reader as isolation
 from citewise.errors import UnreadableFileError
 from tests.support.office import zipped
 
 # The real worker, with a reader that misbehaves on request.
 FAULTY = """
 import os, time
-from citewise.documents import plain, worker
+from citewise.documents.formats import plain
+from citewise.documents.isolation import worker
 sound = plain.read
 plain.read = lambda data: {b"crash": os.abort, b"hang": lambda: time.sleep(600)}.get(
     data, lambda: sound(data))()

@@ -121,7 +121,9 @@ def test_an_outage_is_503_and_shows_no_address(tmp_path):
     assert qdrant in server.output()
 
 
-@pytest.mark.parametrize("command", ["citewise serve", "langgraph dev"])
+@pytest.mark.parametrize(
+    "command", ["citewise serve", pytest.param("langgraph dev", marks=pytest.mark.slow)]
+)
 def test_an_acknowledged_turn_survives_a_kill_and_is_shared_with_the_cli(tmp_path, command):
     def start():
         if command == "langgraph dev":

@@ -56,7 +56,7 @@ def test_studio_gets_chat_input_described_context_and_labelled_edges(sdk):
     assert all(field["description"] for field in fields.values())
     edges = sdk.assistants.get_graph(assistant)["edges"]
     labels = {(e["source"], e["target"]): e.get("data") for e in edges if e.get("conditional")}
-    assert labels["grade", "rewrite"] == "weak, partial or a follow-up"
+    assert labels["grade", "rewrite"] == "weak or incomplete"
     assert all(labels.values())
 
 

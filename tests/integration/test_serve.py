@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import httpx
+import pytest
 
 from citewise import connect
 from citewise.client.discovery import find_server
@@ -39,6 +40,7 @@ def test_it_serves_a_folder_from_anywhere_and_calls_nobody(tmp_path):
     assert find_server(tmp_path / "data") is None
 
 
+@pytest.mark.slow
 def test_a_killed_server_leaves_the_folder_usable(tmp_path):
     with running([*CITEWISE, "serve", EXAMPLES], tmp_path, {}) as server:
         with connect() as client:
@@ -61,6 +63,7 @@ def test_a_missing_folder_stops_it_before_it_starts(tmp_path):
     assert (result.returncode, "typo" in result.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_langgraph_dev_reads_a_dotenv_and_reports_an_outage(tmp_path):
     shutil.copy(PROJECT / "langgraph.json", tmp_path)
     shutil.copytree(PROJECT / "src", tmp_path / "src")

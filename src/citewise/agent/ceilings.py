@@ -1,5 +1,7 @@
 """What a key may spend in one turn, whatever its run context or its thread's state says."""
 
+from typing import cast
+
 from citewise.agent.context import Context
 from citewise.agent.state import Json, State
 from citewise.errors import SettingsError
@@ -29,7 +31,7 @@ def ceilings_in(settings: Settings) -> dict[str, int]:
     return ceilings
 
 
-def held_down(state: State, ceilings: dict[str, int]) -> Json:
+def held_down(state: State, ceilings: dict[str, int]) -> State:
     """The changes that bring a state within the ceilings. A caller can write to their own."""
     given: Json = dict(state)
     changes: Json = {name: 0 for name in _COUNTERS if given.get(name, 0) < 0}
@@ -38,7 +40,7 @@ def held_down(state: State, ceilings: dict[str, int]) -> Json:
         lowered = ", ".join(f"{name} to {most}" for name, most in over.items())
         changes["options"] = given.get("options", {}) | over
         changes["warnings"] = [*given.get("warnings", []), f"The server lowered {lowered}."]
-    return changes
+    return cast(State, changes)
 
 
 def _is_in_range(name: str, value: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from citewise.agent import prompts
+from citewise.agent.model_mode import prompts
 
 
 def _prompt(default: str, node: str, description: str) -> Any:

@@ -1,6 +1,6 @@
-"""The graph's shape. Each edge's label is the value that its router returns."""
+"""The graph's shape. A node names the next one in its result, and the labels say when."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -9,19 +9,18 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from citewise.access import Keys
-from citewise.agent import deciding
 from citewise.agent.ceilings import ceilings_in
 from citewise.agent.context import Context
+from citewise.agent.nodes.abstain import abstain
 from citewise.agent.nodes.act import act
-from citewise.agent.nodes.endings import abstain, fail, respond
 from citewise.agent.nodes.generate import generate
 from citewise.agent.nodes.grade import grade
-from citewise.agent.nodes.plan import plan, try_web
+from citewise.agent.nodes.plan import plan
+from citewise.agent.nodes.respond import respond
 from citewise.agent.nodes.retrieve import retrieve
 from citewise.agent.nodes.rewrite import rewrite
 from citewise.agent.nodes.route import route
-from citewise.agent.nodes.step import as_node
-from citewise.agent.nodes.survey import survey
+from citewise.agent.nodes.runner import Step, as_node
 from citewise.agent.nodes.verify import verify
 from citewise.agent.state import InputState, OutputState, State
 from citewise.agent.tools.toolbox import Toolbox, ToolLike
@@ -32,50 +31,18 @@ Graph = CompiledStateGraph[State, Context, InputState, OutputState]
 
 GRAPH_NAME = "agent"
 
-_STEPS = (route, retrieve, grade, rewrite, survey, plan, try_web, act, generate, verify)
-_ENDINGS = (respond, abstain, fail)
-_ERROR: dict[Hashable, str] = {"error": "fail"}
-_GIVING_UP = _ERROR | {
-    "just chat": "respond",
-    "try the web": "try_web",
-    "budget spent or nothing new": "abstain",
-}
-_BRANCHES: dict[str, tuple[Callable[..., Any], dict[Hashable, str]]] = {
-    "route": (
-        deciding.after_route,
-        {
-            "a question": "retrieve",
-            "about whole documents": "survey",
-            "small talk": "respond",
-            **_ERROR,
-        },
-    ),
-    "retrieve": (deciding.unless_failed, {"done": "grade", **_ERROR}),
-    "grade": (
-        deciding.after_grade,
-        {"enough": "generate", "weak, partial or a follow-up": "rewrite", **_GIVING_UP},
-    ),
-    "rewrite": (
-        deciding.after_rewrite,
-        {
-            "new queries": "retrieve",
-            "needs a tool": "plan",
-            "about whole documents": "survey",
-            "no new query": "grade",
-            **_ERROR,
-        },
-    ),
-    "survey": (
-        deciding.after_survey,
-        {"read": "generate", "about a topic": "retrieve", "done": END, **_ERROR},
-    ),
-    "plan": (deciding.after_plan, {"tool calls": "act", "done": "grade"}),
-    "act": (deciding.after_act, {"results": "plan", "done": "grade"}),
-    "generate": (deciding.unless_failed, {"done": "verify", **_ERROR}),
-    "verify": (
-        deciding.after_verify,
-        {"supported": END, "something missing": "rewrite", **_GIVING_UP},
-    ),
+# Any node may also end the turn as failed, which is not drawn.
+EDGES: dict[Step, dict[str, str]] = {
+    route: {"retrieve": "a question", "respond": "small talk"},
+    retrieve: {"grade": "passages", "generate": "whole documents", END: "the catalogue"},
+    grade: {"generate": "enough", "rewrite": "weak or incomplete", "abstain": "budget spent"},
+    rewrite: {"retrieve": "new queries", "plan": "needs a tool", "grade": "nothing new"},
+    plan: {"act": "tool calls", "grade": "done"},
+    act: {"plan": "results"},
+    generate: {"verify": "a draft"},
+    verify: {END: "supported", "rewrite": "something missing", "abstain": "budget spent"},
+    abstain: {END: "I don't know", "act": "try the web first", "respond": "just chat"},
+    respond: {END: "a reply", "abstain": "the model is spent"},
 }
 
 
@@ -92,24 +59,15 @@ def build_graph(
     beside the built-in ones.
     """
     library = library or Library()
-    if model is None and library.settings.model:
+    settings = library.settings
+    if model is None and settings.model:
         from citewise.models.chat import make_chat_model  # openai is slow to import.
 
-        model = make_chat_model(library.settings, library.settings.model)
-    parts = Parts(
-        library,
-        model,
-        Toolbox(library, tools),
-        Keys(library.settings),
-        ceilings_in(library.settings),
-    )
+        model = make_chat_model(settings, settings.model)
+    parts = Parts(library, model, Toolbox(library, tools), Keys(settings), ceilings_in(settings))
     graph = StateGraph(State, Context, input_schema=InputState, output_schema=OutputState)
-    for step in (*_STEPS, *_ENDINGS):
-        graph.add_node(step.__name__, as_node(step, parts))
+    for step, edges in EDGES.items():
+        node = as_node(step, parts, begins_turn=step is route)
+        graph.add_node(step.__name__, node, destinations=edges)
     graph.add_edge(START, "route")
-    graph.add_edge("try_web", "act")
-    for source, (router, targets) in _BRANCHES.items():
-        graph.add_conditional_edges(source, router, targets)
-    for ending in _ENDINGS:
-        graph.add_edge(ending.__name__, END)
     return graph.compile(checkpointer, name=GRAPH_NAME)

@@ -1,6 +1,11 @@
-"""The graph's state: messages and plain JSON, so that a stored thread outlives any class."""
+"""The graph's state, grouped by the step that owns each part.
 
-from typing import Annotated, Any
+It is messages and plain JSON, so that a stored thread outlives any class. The groups share one
+flat set of keys, because a turn that an earlier release stored must find its keys again. Every key
+is optional, so a group is also the type of an update to it.
+"""
+
+from typing import Annotated, Any, Literal
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
@@ -9,6 +14,9 @@ from typing_extensions import TypedDict  # On Python 3.11, pydantic gives only t
 from citewise.answer import Route, Status
 
 Json = dict[str, Any]
+Reading = Literal["passages", "catalogue", "summary", "each"]
+Helper = Literal["documents", "chat", "tools"]
+RewriteReason = Literal["second hop", "follow-up", "weak evidence"]
 
 
 class InputState(TypedDict):
@@ -37,28 +45,74 @@ class OutputState(InputState):
     error: Json | None
 
 
-class State(OutputState):
+class Ledger(TypedDict, total=False):
+    """What any step spends or notes on its way. It is saved even if the step then fails."""
+
     options: Json  # The run context as the turn began, so that a resumed turn keeps it.
     seconds: float  # Time spent in nodes, which leaves out any wait for approval.
-    model_up: bool
-    failed_step: str | None
+    llm_calls: int
+    tokens: int
+    model_up: bool  # False once the chat model has failed in this turn.
+    warnings: list[str]
+    verdicts: list[Json]  # Each written sentence, with its verdict and the reason.
 
+
+class Question(TypedDict, total=False):
+    """Set by `route`, and revised by `rewrite`."""
+
+    original_query: str
     question: str  # The question standing alone. Evidence is graded against it.
-    follows_up: bool
-    intent: str | None  # The model's route, or the kind of survey.
+    reading: Reading  # What must be read to answer it.
+    helper: Helper | None  # What is to answer it; None until that has been decided.
+    route: Route
+
+
+class Search(TypedDict, total=False):
+    """The loop of `retrieve`, `grade` and `rewrite`."""
+
     queries: list[Json]  # What `retrieve` searches for next.
     searched: list[str]
+    current_query: str
     evidence: list[Json]
-    partial: bool  # The best passage leaves part of the question open, for a second hop.
-    exhausted: bool  # The last retry found nothing new.
-    web_left: bool  # The fallback to the web is on, and untried.
+    passages: list[Json]
+    retrieval_score: float
+    rewrite_for: RewriteReason  # Said by the node that sends the turn to `rewrite`.
+    retry_count: int
+    exhausted: bool  # Another search would find nothing new.
+    note: str  # How much of the library a question about whole documents covered.
 
+
+class Drafting(TypedDict, total=False):
+    """`generate` and `verify`."""
+
+    draft: Json | None  # Quotations or written text that `verify` has yet to check.
     shown: list[str]  # The passages that `generate` has seen.
     generations: int
     missing: str  # What the model said the evidence lacks.
-    draft: Json | None  # Quotations or written text that `verify` has yet to check.
-    verdicts: list[Json]  # Each written sentence, with its verdict and the reason.
-    note: str  # How much a survey covered.
+
+
+class Tools(TypedDict, total=False):
+    """`plan` and `act`."""
 
     tool_messages: list[Json]
+    tool_calls: int
     tool_outage: Json | None
+    web_left: bool  # The fallback to the web is on, and untried.
+
+
+class Outcome(TypedDict, total=False):
+    """How the turn ended or paused."""
+
+    messages: Annotated[list[AnyMessage], add_messages]
+    status: Status | None
+    answer: str
+    citations: list[Json]
+    pending: list[Json]
+    error: Json | None
+    failed_step: str | None  # Where a failed turn resumes.
+    thread_id: str | None
+    run_id: str | None
+
+
+class State(Ledger, Question, Search, Drafting, Tools, Outcome, total=False):
+    intent: str | None  # Only in turns that version 0.1 stored; see `stored_turns.py`.

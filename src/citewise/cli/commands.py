@@ -18,7 +18,7 @@ from citewise.client.connecting import connect
 from citewise.documents.folders import list_files
 from citewise.errors import QuestionError, UsageError
 from citewise.progress import Update
-from citewise.server.launch import check_can_serve, launch
+from citewise.server.runtimes.launch import check_can_serve, launch
 from citewise.settings import Settings
 
 Context = dict[str, Any]

@@ -13,7 +13,7 @@ from citewise.cli.managing import Target
 from citewise.cli.running import DONE, FAILED
 from citewise.cli.setup import try_model
 from citewise.client.discovery import find_server
-from citewise.documents import ocr
+from citewise.documents.pages import ocr
 from citewise.errors import CitewiseError, ModelError
 from citewise.evaluation.experiments import langsmith_access
 from citewise.library.library import Library

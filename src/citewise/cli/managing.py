@@ -12,7 +12,7 @@ from citewise.client.blocking import Client
 from citewise.client.connecting import connect
 from citewise.documents.folders import as_text
 from citewise.errors import UsageError
-from citewise.library.places import named
+from citewise.library.file_paths import named
 from citewise.library.report import IngestReport
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from citewise.answer import Answer, Citation, Passage
+from citewise.answer import NEAREST_SHOWN, Answer, Citation, Passage
 from citewise.client.events import Step
 from citewise.library.report import DocumentInfo, IngestReport
 
@@ -19,7 +19,6 @@ UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 _STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
-_NEAREST_SHOWN = 3
 _EXCERPT_CHARACTERS = 200
 
 
@@ -98,7 +97,7 @@ def show_answer(answer: Answer) -> None:
         quote = safe(f"“{citation.quote}”", "dim")
         show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), quote)
     if answer.status == "unknown":
-        for passage in answer.passages[:_NEAREST_SHOWN]:
+        for passage in answer.passages[:NEAREST_SHOWN]:
             out.print()
             _show_passage(passage, safe(excerpt(passage.text), "dim"))
 

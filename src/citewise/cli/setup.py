@@ -16,7 +16,7 @@ from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
 from citewise.errors import ChatError, CitewiseError
 from citewise.models.chat import make_chat_model
-from citewise.models.replies import get_reply
+from citewise.models.completions import get_reply
 from citewise.settings import DEFAULT_EMBEDDER, Settings, saved_settings_file
 
 

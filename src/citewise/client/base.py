@@ -1,6 +1,5 @@
 """The client protocol, and what both kinds of client do alike."""
 
-import os
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
@@ -12,17 +11,17 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from citewise.agent.context import Context
+from citewise.agent.stored_turns import RENAMED_STEPS
 from citewise.answer import Answer, Failure, Passage
 from citewise.client.events import Draft, Event, Message, Step, Thread
 from citewise.conversations.sessions import session_thread_id, title_of
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
-from citewise.library.places import named_once
+from citewise.library.file_paths import PathLike, named_each_once
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.settings import checked_collection
 from citewise.text.questions import well_formed
 
 Json = dict[str, Any]
-PathLike = str | os.PathLike[str]
 History = Sequence[Message | Mapping[str, Any]]
 
 
@@ -118,10 +117,9 @@ class AsyncClient(ABC):
 
     async def remove(self, *names: str) -> list[DocumentInfo]:
         """Take files or folders out of the index. The files themselves stay."""
-        documents = await self.documents()
-        chosen = {each.id: each for name in names for each in named_once(documents, name)}
-        await self._remove(list(chosen))
-        return list(chosen.values())
+        chosen = named_each_once(await self.documents(), names)
+        await self._remove([document.id for document in chosen])
+        return chosen
 
     @abstractmethod
     async def embed(self, seconds: float | None = None) -> IngestReport:
@@ -234,9 +232,15 @@ def _resumption(values: Json, unfinished: bool, decision: Any) -> Run:
         raise UsageError("Nothing in this conversation is waiting for approval.")
     if unfinished:
         return Run()
-    if values.get("status") == "failed" and values.get("failed_step") not in (None, "route"):
+    if (
+        values.get("status") == "failed"
+        and (step := values.get("failed_step") or "route") != "route"
+    ):
         cleared = {"status": None, "error": None, "failed_step": None}
-        return Run(command={"goto": values["failed_step"], "update": cleared})
+        return Run(command={"goto": RENAMED_STEPS.get(step, step), "update": cleared})
+    if values.get("original_query") and not values.get("status"):
+        # An earlier release was stopped just before a step that is no longer a node.
+        return Run(command={"goto": "route"}, context=values["options"])
     raise UsageError("This conversation has no turn to resume. Ask the question again.")
 
 

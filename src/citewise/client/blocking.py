@@ -9,8 +9,9 @@ from typing import Any, Self
 from anyio.from_thread import start_blocking_portal
 
 from citewise.answer import Answer, Passage
-from citewise.client.base import AsyncClient, History, PathLike
+from citewise.client.base import AsyncClient, History
 from citewise.client.events import Event, Message, Thread
+from citewise.library.file_paths import PathLike
 from citewise.library.report import DocumentInfo, IngestReport
 
 

@@ -7,23 +7,17 @@ from pathlib import Path
 import anyio
 
 from citewise.errors import UsageError
+from citewise.library.whole_file import replacing
 
 _PART_BYTES = 1 << 20
 
 
 async def save_whole(parts: AsyncIterator[bytes], file: Path) -> None:
     """A transfer that breaks off leaves any earlier file as it was."""
-    partial = anyio.Path(file.with_name(f"{file.name}.partial"))
-    try:
-        async with await partial.open("wb") as output:
+    with replacing(file) as partial:
+        async with await anyio.open_file(partial, "wb") as output:
             async for part in parts:
                 await output.write(part)
-        await partial.replace(file)
-    except OSError as error:
-        raise UsageError(f"Cannot write {file}: {error.strerror}. Choose another place.") from error
-    finally:
-        if await partial.exists():
-            await partial.unlink()
 
 
 @asynccontextmanager

@@ -20,12 +20,13 @@ from langgraph.types import Command
 from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, PathLike, Run
+from citewise.client.base import AsyncClient, Json, Run
 from citewise.client.events import Thread
 from citewise.conversations.checkpointer import FILE_NAME, PruningSaver, open_checkpointer
 from citewise.conversations.listing import described, stored_ids
 from citewise.conversations.sessions import is_session
 from citewise.errors import UnknownThreadError
+from citewise.library.file_paths import PathLike
 from citewise.library.library import Library
 from citewise.library.report import DocumentInfo, IngestReport
 

@@ -13,7 +13,7 @@ from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, PathLike, Run
+from citewise.client.base import AsyncClient, Json, Run
 from citewise.client.events import Thread
 from citewise.client.files import opened, save_whole
 from citewise.client.uploading import upload_changes
@@ -26,6 +26,7 @@ from citewise.errors import (
     UnknownThreadError,
     UsageError,
 )
+from citewise.library.file_paths import PathLike
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import is_web_address, without_secrets

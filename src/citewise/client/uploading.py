@@ -8,7 +8,7 @@ from pathlib import Path
 from citewise.documents.folders import list_files, load
 from citewise.documents.readers import reader_for
 from citewise.errors import UnreadableFileError
-from citewise.library.places import File, plan
+from citewise.library.file_paths import File, plan
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.progress import Progress, Update
 

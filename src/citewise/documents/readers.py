@@ -4,8 +4,8 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
-from citewise.documents.captions import with_captions
 from citewise.documents.document import Document, Heading
+from citewise.documents.grids.captions import with_captions
 from citewise.errors import UnreadableFileError
 
 # Modules are named, not imported, as their libraries take seconds to load.
@@ -45,7 +45,7 @@ def reader_for(name: str) -> str:
 
 def read_document(name: str, data: bytes) -> Document:
     """The title is the document's own, or a heading over all of it."""
-    document: Document = import_module(f"citewise.documents.{reader_for(name)}").read(data)
+    document: Document = import_module(f"citewise.documents.formats.{reader_for(name)}").read(data)
     title = document.title or _sole_heading(document)
     return replace(document, title=title, parts=with_captions(document.parts))
 

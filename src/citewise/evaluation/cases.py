@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError, field_validator
 from citewise.client.base import first_problem
 from citewise.client.events import Message
 from citewise.documents.decoding import read_text
-from citewise.documents.delimited import rows_of
+from citewise.documents.formats.delimited import rows_of
 from citewise.errors import UnreadableFileError, UsageError
 
 _COLUMNS = {

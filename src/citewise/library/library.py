@@ -1,6 +1,5 @@
 """The facade over a Qdrant engine's collections and the models that read them."""
 
-import os
 import threading
 from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -15,28 +14,26 @@ from qdrant_client import QdrantClient
 from citewise.access import acting
 from citewise.answer import Passage
 from citewise.documents.folders import Listing, list_files
-from citewise.documents.isolation import IsolatedReader
+from citewise.documents.isolation.reader import IsolatedReader
 from citewise.errors import IndexMismatchError, StoppedError
-from citewise.library import backup, dense, revisions
-from citewise.library.adapters import FunctionRetriever, search_tool
-from citewise.library.collection import Collection
-from citewise.library.connection import Connection
-from citewise.library.grading import scored
-from citewise.library.inventory import inventory
-from citewise.library.places import named_once
+from citewise.library.file_paths import PathLike, named_each_once
+from citewise.library.ingest import backup, embedding, revisions
+from citewise.library.ingest.background import Upkeep
+from citewise.library.ingest.inventory import inventory
+from citewise.library.ingest.sync import Sync
 from citewise.library.priority import Priority
+from citewise.library.ranking.grading import WEIGHTS, Signals, scored
 from citewise.library.report import DocumentInfo, IngestReport
-from citewise.library.store import Store
-from citewise.library.sync import Sync
-from citewise.library.upkeep import Upkeep
-from citewise.library.view import View
-from citewise.library.viewing import SourceViewer
+from citewise.library.scope import Scope
+from citewise.library.search.langchain_adapters import FunctionRetriever, search_tool
+from citewise.library.source_panel import SourceViewer
+from citewise.library.storage.collection import Collection
+from citewise.library.storage.connection import Connection
+from citewise.library.storage.store import Store
 from citewise.models.embedder import Embedder, LocalEmbedder
-from citewise.models.reranker import LocalReranker
+from citewise.models.reranker import LocalReranker, Reranker
 from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import Settings
-
-PathLike = str | os.PathLike[str]
 
 
 class Library:
@@ -56,7 +53,8 @@ class Library:
         self.settings = settings or Settings()
         self._progress = progress or LoggedProgress()
         self._embedder = _embedder_for(self.settings, self._progress)
-        self._reranker = LocalReranker(self.settings, self._progress)
+        self._reranker: Reranker = LocalReranker(self.settings, self._progress)
+        self._weights = WEIGHTS
         self._connection = Connection(self.settings, client)
         self._reader, self._priority = IsolatedReader(), Priority()
         self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
@@ -77,7 +75,7 @@ class Library:
         with self._one_embedder:
             if not store.collection.exists():
                 return IngestReport()
-            done = dense.fill_in(store, self._advance, self._priority.give_way, seconds)
+            done = embedding.fill_in(store, self._advance, self._priority.give_way, seconds)
             waiting = store.passages.count_without_dense()
             if done and not waiting:
                 store.collection.optimize()
@@ -88,7 +86,7 @@ class Library:
         with self._writing(collection) as store:
             store.collection.change_embedder()
         if quick:
-            return IngestReport(without_vectors=self.view(collection).without_vectors())
+            return IngestReport(without_vectors=self.scope(collection).without_vectors())
         return self.embed(collection=collection)
 
     def documents(self, *, collection: str | None = None) -> list[DocumentInfo]:
@@ -96,10 +94,9 @@ class Library:
 
     def remove(self, *names: str, collection: str | None = None) -> list[DocumentInfo]:
         """Take files or folders out of the index. The files themselves stay."""
-        documents = self.documents(collection=collection)
-        chosen = {each.id: each for name in names for each in named_once(documents, name)}
-        self.remove_by_id(list(chosen), collection)
-        return list(chosen.values())
+        chosen = named_each_once(self.documents(collection=collection), names)
+        self.remove_by_id([document.id for document in chosen], collection)
+        return chosen
 
     def export(self, file: PathLike, *, collection: str | None = None) -> int:
         """Write a collection to one file. Returns the number of documents."""
@@ -128,7 +125,7 @@ class Library:
         within: str | None = None,
     ) -> list[Passage]:
         """The passages that best answer the query, best first."""
-        return [scored(*found) for found in self.view(collection, within).ranked(query, limit)]
+        return [scored(*found) for found in self.scope(collection, within).ranked(query, limit)]
 
     def as_retriever(self, limit: int = 5) -> BaseRetriever:
         """`search` as a LangChain retriever. Metadata has the fields of a Passage."""
@@ -141,7 +138,7 @@ class Library:
 
     def as_tool(self, limit: int = 5) -> BaseTool:
         """`search` as a LangChain tool, for agents of your own."""
-        return search_tool(lambda query: self.view().ranked(query, limit))
+        return search_tool(lambda query: self.scope().ranked(query, limit))
 
     def close(self) -> None:
         """Stop any ingest at its next safe point, and release the data folder."""
@@ -161,9 +158,18 @@ class Library:
 
     # The rest is for citewise's own use, and is not public.
 
-    def view(self, collection: str | None = None, within: str | None = None) -> View:
-        return View(
-            self.store(collection), self._reranker, self._priority, within, self._complete_until
+    def use_models(self, embedder: Embedder, reranker: Reranker, weights: Signals) -> None:
+        """In place of those that the settings name. Call it before anything else."""
+        self._embedder, self._reranker, self._weights = embedder, reranker, weights
+
+    def scope(self, collection: str | None = None, within: str | None = None) -> Scope:
+        return Scope(
+            self.store(collection),
+            self._reranker,
+            self._weights,
+            self._priority,
+            within,
+            self._complete_until,
         )
 
     def store(self, collection: str | None = None) -> Store:

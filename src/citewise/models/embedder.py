@@ -3,12 +3,11 @@
 import hashlib
 import json
 import re
-from abc import abstractmethod
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
-from langchain_core.embeddings import Embeddings
 
 from citewise.errors import ModelError
 from citewise.models.encoder import Encoder, Vectors
@@ -24,28 +23,28 @@ _FAMILY_PREFIXES = {
 }
 
 
-class Embedder(Embeddings):
+class Embedder(Protocol):
     name: str
 
     @property
-    @abstractmethod
     def fingerprint(self) -> str:
         """Two embedders give comparable vectors when this matches, whatever their names."""
 
     @property
-    @abstractmethod
+    def dimensions(self) -> int: ...
+
+    @property
     def max_passage_tokens(self) -> int:
         """The longest text that is embedded whole."""
 
-    @abstractmethod
     def count_tokens(self, text: str) -> int: ...
 
-    @property
-    def dimensions(self) -> int:
-        return len(self.embed_query("citewise"))
+    def embed_documents(self, texts: list[str]) -> list[list[float]]: ...
+
+    def embed_query(self, text: str) -> list[float]: ...
 
 
-class LocalEmbedder(Embedder):
+class LocalEmbedder:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.name = settings.embedder
         self._encoder = Encoder(settings.embedder, settings, progress)

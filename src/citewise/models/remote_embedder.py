@@ -8,7 +8,6 @@ from langchain_openai import OpenAIEmbeddings
 from pydantic import SecretStr
 
 from citewise.errors import ModelError
-from citewise.models.embedder import Embedder
 from citewise.models.failures import cause_of
 from citewise.settings import Settings, revealed, without_secrets
 from citewise.text.tokens import estimate_tokens
@@ -17,7 +16,7 @@ _BATCH = 10  # DashScope refuses more.
 _WINDOW = 480
 
 
-class RemoteEmbedder(Embedder):
+class RemoteEmbedder:
     def __init__(self, settings: Settings, url: str) -> None:
         self.name, self._settings, self._url = settings.embedder, settings, url
         self._prefixes = settings.query_prefix or "", settings.passage_prefix or ""
@@ -27,6 +26,10 @@ class RemoteEmbedder(Embedder):
         return hashlib.sha256(
             json.dumps(["remote", self.name, *self._prefixes]).encode()
         ).hexdigest()
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.embed_query("citewise"))
 
     @property
     def max_passage_tokens(self) -> int:

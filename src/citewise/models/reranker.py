@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from citewise.settings import Settings
 _REMEMBERED_PAIRS = 2048
 
 
+class Reranker(Protocol):
+    def logits(self, question: str, texts: Sequence[str]) -> list[float]:
+        """Above zero, a text more likely answers the question than not."""
+
+
 class LocalReranker:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self._encoder = Encoder(settings.reranker, settings, progress)
@@ -21,7 +27,6 @@ class LocalReranker:
         self._recent: dict[tuple[str, str], float] = {}
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
-        """Above zero, a text more likely answers the question than not."""
         if len(self._recent) > _REMEMBERED_PAIRS:
             self._recent = {}
         known = self._recent

@@ -3,14 +3,15 @@
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from citewise.server import aegra, ask_routes, backup_routes, callers, library_routes
-from citewise.server.guard import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
+from citewise.server import ask_routes, backup_routes, callers, library_routes
+from citewise.server.guards.body_size import BodyLimit
+from citewise.server.guards.sites import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
+from citewise.server.guards.waiting_runs import RunLimit
 from citewise.server.lifespan import lifespan
-from citewise.server.limits import BodyLimit
 from citewise.server.page import add_page
 from citewise.server.problems import explain_errors
+from citewise.server.runtimes import aegra
 from citewise.server.shared import keys, library
-from citewise.server.waiting import RunLimit
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
 # A page that borrows the server's address still has no key, so with keys any name will do.

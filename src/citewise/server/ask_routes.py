@@ -14,8 +14,8 @@ from citewise.access import acting, key_in
 from citewise.answer import Answer
 from citewise.client.remote import RemoteClient
 from citewise.conversations.sessions import LONGEST_SESSION_ID, session_thread_id
-from citewise.server import dev_runtime
 from citewise.server.problems import Problem, outward
+from citewise.server.runtimes import dev_threads
 from citewise.text.questions import checked_question, well_formed
 
 
@@ -92,7 +92,7 @@ async def clear(session_id: SessionInPath, request: Request) -> Cleared:
     """Forget a conversation, and remove its text from the disk."""
     async with _in_turn(request, session_id) as (client, thread_id):
         await client.delete_thread(thread_id)
-    await asyncio.to_thread(dev_runtime.save_now)
+    await asyncio.to_thread(dev_threads.save_now)
     return Cleared(session_id=session_id, message="The conversation was cleared.")
 
 

@@ -13,7 +13,7 @@ from citewise.access import acting
 from citewise.answer import Failure, Passage
 from citewise.errors import UsageError
 from citewise.library.report import DocumentInfo, IngestReport
-from citewise.library.viewing import Cited, Source
+from citewise.library.source_panel import Cited, Source
 from citewise.server.problems import outward
 from citewise.server.shared import library
 
@@ -107,7 +107,7 @@ def embed(collection: str | None = None, rebuild: bool = False) -> Embedding:
     if rebuild:
         library.rebuild(quick=True, collection=collection)
     name = library.name_of(collection)
-    waiting = library.view(name).without_vectors()
+    waiting = library.scope(name).without_vectors()
     problem = library.upkeep.embedding_problems.get(name)
     if waiting:
         library.upkeep.embed_soon(name)

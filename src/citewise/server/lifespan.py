@@ -10,7 +10,7 @@ from fastapi import FastAPI
 
 from citewise.client.discovery import announced
 from citewise.errors import StoreError
-from citewise.server import dev_runtime
+from citewise.server.runtimes import dev_threads
 from citewise.server.shared import library
 
 logger = logging.getLogger(__name__)
@@ -21,8 +21,8 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     resources = ExitStack()
     try:
         await asyncio.to_thread(_start, resources)
-        dev_runtime.serialise_saving()
-        await dev_runtime.reconcile(library.settings.home)
+        dev_threads.serialise_saving()
+        await dev_threads.reconcile(library.settings.home)
         yield
     finally:
         await asyncio.to_thread(resources.close)

@@ -1,12 +1,17 @@
+"""Run the proposed tool calls. Each gets a reply, and only a success becomes evidence."""
+
 import asyncio
+from typing import Literal
 
 from langchain_core.messages import ToolCall
 from langgraph.types import interrupt
 
-from citewise.agent.evidence import Evidence, accumulate, dump
-from citewise.agent.state import Json
+from citewise.agent.evidence.evidence import Evidence, accumulate, dump
+from citewise.agent.nodes import Go
+from citewise.agent.state import Json, Search
 from citewise.agent.tools.approval import decided
-from citewise.agent.tools.toolbox import Outcome
+from citewise.agent.tools.proposals import Proposed
+from citewise.agent.tools.toolbox import ToolResult
 from citewise.agent.turn import Turn
 from citewise.answer import Failure
 from citewise.errors import ToolError
@@ -14,8 +19,11 @@ from citewise.errors import ToolError
 _HOW_TO_REPLY = 'Reply "approve", "reject", or {"type": "edit", "args": {...}}.'
 
 
-async def act(turn: Turn) -> None:
-    """Run the proposed calls. Every one gets a reply, and only a success becomes evidence."""
+class Acted(Proposed, Search, total=False):
+    """What `act` may change."""
+
+
+async def act(turn: Turn) -> Go[Literal["plan"], Acted]:
     *earlier, proposal = turn.state["tool_messages"]
     # First, as the node starts again from the top when the run is resumed.
     allowed = _approved(turn, proposal["calls"])
@@ -25,15 +33,25 @@ async def act(turn: Turn) -> None:
         *(_run(turn, call, allowed, index < within) for index, call in enumerate(calls))
     )
     replies: list[Json] = []
+    evidence, outage = turn.evidence, turn.state["tool_outage"]
     for call, outcome in zip(calls, outcomes, strict=True):
         kinds = sorted({passage.kind for passage in outcome.passages})
         replies.append({"type": "tool", "id": call["id"], "text": outcome.reply, "kinds": kinds})
-        _keep(turn, outcome)
+        evidence = accumulate(evidence, _as_evidence(outcome))
+        if outcome.problem:
+            turn.warn(outcome.problem)
+        if outcome.outage:
+            outage = Failure.of(ToolError(outcome.problem)).model_dump()
+        elif outcome.passages:
+            outage = None
         turn.report(outcome.problem or f"{call['name']}: {len(outcome.passages)} found")
-    turn.set(
-        tool_messages=[*earlier, proposal | {"calls": calls}, *replies],
-        tool_calls=turn.state["tool_calls"] + min(len(calls), within),
-    )
+    changes: Acted = {
+        "tool_messages": [*earlier, proposal | {"calls": calls}, *replies],
+        "tool_calls": turn.state["tool_calls"] + min(len(calls), within),
+        "tool_outage": outage,
+        "evidence": dump(evidence),
+    }
+    return Go("plan", {**changes, "status": None, "answer": "", "pending": []})
 
 
 def _approved(turn: Turn, calls: list[Json]) -> dict[str, ToolCall | None]:
@@ -45,13 +63,12 @@ def _approved(turn: Turn, calls: list[Json]) -> dict[str, ToolCall | None]:
         decision = interrupt({"pending": pending, "how": _HOW_TO_REPLY})
         waiting = [call for each in pending if (call := allowed[each["id"]])]
         allowed |= zip((each["id"] for each in pending), decided(waiting, decision), strict=True)
-        turn.set(status=None, answer="", pending=[])
     return allowed
 
 
 async def _run(
     turn: Turn, call: Json, allowed: dict[str, ToolCall | None], within: bool
-) -> Outcome:
+) -> ToolResult:
     name, approved = call["name"], allowed[call["id"]]
     if not within:
         refusal = f"{name} was not run: the turn's tool budget or time is spent."
@@ -60,19 +77,12 @@ async def _run(
     elif approved is None:
         refusal = f"{name} was not run: the user rejected the call."
     else:
-        return await turn.parts.toolbox.run(approved, turn.budget.seconds, turn.view)
-    return Outcome(f"ERROR. {refusal}", problem=refusal)
+        return await turn.parts.toolbox.run(approved, turn.budget.seconds, turn.scope)
+    return ToolResult(f"ERROR. {refusal}", problem=refusal)
 
 
-def _keep(turn: Turn, outcome: Outcome) -> None:
-    found = (
+def _as_evidence(outcome: ToolResult) -> list[Evidence]:
+    return [
         Evidence(passage=passage, pinned=passage.kind == "tool" or rank == 0)
         for rank, passage in enumerate(outcome.passages)
-    )
-    turn.set(evidence=dump(accumulate(turn.evidence, found)))
-    if outcome.problem:
-        turn.warn(outcome.problem)
-    if outcome.outage:
-        turn.set(tool_outage=Failure.of(ToolError(outcome.problem)).model_dump())
-    elif outcome.passages:
-        turn.set(tool_outage=None)
+    ]

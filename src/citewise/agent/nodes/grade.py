@@ -1,51 +1,57 @@
+"""Score the evidence against the user's question, and decide what the turn does next."""
+
 import asyncio
+from typing import Literal
 
-from citewise.agent.evidence import Evidence, asked_of, best_passages, dump, for_writing, graded
-from citewise.agent.hops import hop_queries, leaves_something_open
-from citewise.agent.rewriting import unseen
-from citewise.agent.sources import prompt, sources_section
+from citewise.agent.evidence.evidence import (
+    Query,
+    best_passages,
+    dump,
+    for_writing,
+    graded,
+    untried,
+    words_of,
+)
+from citewise.agent.evidence.second_hop import hop_queries, leaves_something_open
+from citewise.agent.modes import in_best_mode
+from citewise.agent.nodes import Go
+from citewise.agent.state import Search
+from citewise.agent.strategy import Graded
 from citewise.agent.turn import Turn
-from citewise.agent.writing import batches_for
-from citewise.library.grading import CLEAR_WINNER, grade_for, scored
-from citewise.models.replies import json_in
+from citewise.library.ranking.grading import CLEAR_WINNER, grade_for, scored
 
 
-async def grade(turn: Turn) -> None:
-    """Score the evidence against the user's question. A rewrite would flatter its own results."""
-    score, found = turn.state["retrieval_score"], turn.evidence
-    turn.set(partial=False)
-    if any(item.awaits_grade for item in found):
-        evidence = await asyncio.to_thread(_grade_locally, turn, found)
-        passages = [scored(*best) for best in best_passages(evidence, turn.context.top_k)]
-        by_model = await _score_by_model(turn, evidence)
-        score = passages[0].score if by_model is None else by_model
-        turn.set(evidence=dump(evidence), passages=[passage.model_dump() for passage in passages])
-    threshold = turn.context.score_threshold
-    verdict = "weak" if score < threshold else "partial" if turn.state["partial"] else "enough"
+async def grade(turn: Turn) -> Go[Literal["generate", "rewrite", "abstain"], Search]:
+    local, changes = await asyncio.to_thread(_grade_locally, turn)
+    decision = await in_best_mode(turn, lambda mode: mode.grade(local))
+    score, threshold = decision.score, turn.context.score_threshold
+    verdict = "weak" if score < threshold else "partial" if local.hops else "enough"
     words = {"weak": f"below {threshold:.2f}", "partial": "for part of the question"}
     turn.report(f"{score:.2f}, {words.get(verdict, verdict)}", score=score, verdict=verdict)
-    turn.set(retrieval_score=score)
+    changes["retrieval_score"] = score
+    if decision.action == "answer":
+        return Go("generate", changes)
+    if decision.action == "give up":
+        return Go("abstain", changes)
+    hops = [query.model_dump() for query in local.hops]
+    return Go("rewrite", {**changes, "rewrite_for": decision.action, "queries": hops})
 
 
-def _grade_locally(turn: Turn, found: list[Evidence]) -> list[Evidence]:
-    asked, context = asked_of(turn.question, found), turn.context
-    enough = max(CLEAR_WINNER, grade_for(context.score_threshold))
-    evidence = graded(asked, found, turn.view.logits, context.top_k, enough)
-    first_look = turn.state["retry_count"] == 0 and turn.budget.can_retry
-    if first_look and turn.state["route"] == "rag" and leaves_something_open(asked, evidence):
-        turn.set(partial=bool(unseen(hop_queries(asked, evidence), turn.state["searched"])))
-    return evidence
-
-
-async def _score_by_model(turn: Turn, evidence: list[Evidence]) -> float | None:
-    if turn.context.grader != "model" or not turn.budget.can_advise:
-        return None
-    sources = sources_section(batches_for(turn, for_writing(evidence, turn.context.top_k))[0])
-    reply = await turn.ask_model(
-        prompt(turn.context.grade_prompt, sources, f"Question: {turn.question}")
-    )
-    score = json_in(reply.text).get("score") if reply else None
-    if isinstance(score, int | float) and 0 <= score <= 1:
-        return float(score)
-    turn.warn("The model gave no usable grade, so the local one was used.")
-    return None
+def _grade_locally(turn: Turn) -> tuple[Graded, Search]:
+    """Against the question, never a rewrite, which would flatter its own results."""
+    state, context, evidence = turn.state, turn.context, turn.evidence
+    score, changes = state["retrieval_score"], Search()
+    hops: list[Query] = []
+    if is_new := any(item.awaits_grade for item in evidence):
+        asked = words_of(turn.question, evidence)
+        enough = max(CLEAR_WINNER, grade_for(context.score_threshold))
+        evidence = graded(asked, evidence, turn.scope.grader, context.top_k, enough)
+        passages = [scored(*best) for best in best_passages(evidence, context.top_k)]
+        score = passages[0].score
+        changes = {"evidence": dump(evidence), "passages": [p.model_dump() for p in passages]}
+        first_look = state["retry_count"] == 0 and turn.budget.can_retry
+        if first_look and state["route"] == "rag" and leaves_something_open(asked, evidence):
+            hops = untried(hop_queries(asked, evidence), state["searched"])
+    usable = for_writing(evidence, context.top_k) if turn.budget.can_draft else []
+    unseen = [passage for passage in usable if passage.id not in state["shown"]]
+    return Graded(evidence, score, is_new, unseen, hops), changes

@@ -1,47 +1,67 @@
+"""Add to the evidence: by searching, or by reading the catalogue or whole documents."""
+
 import asyncio
+from typing import Literal
 
-from langchain_core.documents import Document
-
-from citewise.agent.evidence import Query, accumulate, asked_of, direct_evidence, dump
-from citewise.agent.hops import hops_among
-from citewise.agent.nodes.indexing import wait_for_indexing
+from citewise.agent.endings import Ending, finished
+from citewise.agent.evidence.citations import without_markers
+from citewise.agent.evidence.evidence import Evidence, dump, grade_of
+from citewise.agent.evidence.indexing_wait import wait_for_indexing
+from citewise.agent.evidence.searching import search
+from citewise.agent.evidence.whole_documents import best_of_each, catalogue
+from citewise.agent.nodes import End, Go
+from citewise.agent.phrases import phrase
+from citewise.agent.question.whole_documents import document_meant, question_behind
+from citewise.agent.state import Question, Search
 from citewise.agent.turn import Turn
-from citewise.library.adapters import FunctionRetriever
-from citewise.library.asked import CANDIDATES
-from citewise.library.search import Hit
+from citewise.library.ranking.grading import scored
+from citewise.library.storage.records import Entry
 
-# Reranking is the slow part, so a query beside the question itself brings fewer.
-_HITS_PER_EXTRA_QUERY = 8
+_EXAMPLES = 5
 
 
-async def retrieve(turn: Turn) -> None:
-    """Search for each query, and add what is new to the evidence."""
+Result = Go[Literal["grade", "generate"] | End, Search | Question | Ending]
+
+
+async def retrieve(turn: Turn) -> Result:
     await wait_for_indexing(turn)
-    limit = max(CANDIDATES, turn.context.top_k)
+    reading = turn.state["reading"]
+    if reading == "passages":
+        return Go("grade", await search(turn, turn.question, turn.state["queries"]))
+    documents = await asyncio.to_thread(turn.scope.documents)
+    turn.report(f"{reading}, among {len(documents)} documents", step="survey")
+    if not documents:
+        return Go("__end__", finished(turn, "unknown", phrase("empty_library", turn.question)))
+    if reading == "summary":
+        return await _open_document(turn, documents)
+    if reading == "each":
+        return Go("generate", await _check_each(turn, documents))
+    shown = documents[: turn.context.max_documents]
+    note = phrase("catalogue", turn.question, len(shown), len(documents))
+    return Go("__end__", finished(turn, "answered", *catalogue(shown), note))
 
-    def find(text: str) -> list[Document]:
-        return [hit.to_document() for hit in turn.view.hits(text, limit)]
 
-    retriever = FunctionRetriever(find=find, name="hybrid_search")
-    queries = [Query.model_validate(query) for query in turn.state["queries"]]
-    known = evidence = turn.evidence
-    for query in sorted(queries, key=lambda query: query.text != turn.question):
-        hits = [Hit.from_document(hit) for hit in await retriever.ainvoke(query.text)]
-        if query.after:
-            asked = await asyncio.to_thread(asked_of, turn.question, known)
-            found = await asyncio.to_thread(hops_among, asked, query, hits)
-        else:
-            found = direct_evidence(turn.question, query, hits)
-        evidence = accumulate(
-            evidence, found[: None if query.text == turn.question else _HITS_PER_EXTRA_QUERY]
-        )
-    new = sum(item.awaits_grade for item in evidence) - sum(item.awaits_grade for item in known)
-    detail = f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}"
-    turn.report(detail, new=new, searched=[query.text for query in queries])
-    turn.set(
-        evidence=dump(evidence),
-        # The first retry may be the search with the history. The hops are then left to try.
-        exhausted=not new and (turn.state["retry_count"] > 1 or not evidence),
-        searched=turn.state["searched"] + [query.text for query in queries],
-        current_query=queries[-1].text,
-    )
+async def _check_each(turn: Turn, documents: list[Entry]) -> Search:
+    limits = turn.budget.seconds / 2, turn.context.max_documents
+    evidence = await asyncio.to_thread(best_of_each, turn.scope, turn.question, documents, *limits)
+    passages = [scored(item.passage, grade_of(item)) for item in evidence]
+    return {
+        "evidence": dump(evidence),
+        "passages": [passage.model_dump() for passage in passages],
+        "retrieval_score": passages[0].score if passages else 0,
+        "searched": [turn.question],
+        "note": phrase("each", turn.question, len(evidence), len(documents)),
+    }
+
+
+async def _open_document(turn: Turn, documents: list[Entry]) -> Result:
+    meant = await asyncio.to_thread(lambda: document_meant(turn.question, documents, turn.history))
+    if meant:
+        passages = await asyncio.to_thread(turn.scope.passages_of, meant)
+        return Go("generate", {"evidence": dump(Evidence(passage=each) for each in passages)})
+    if question := question_behind(turn.question):
+        found = await search(turn, question, [{"text": question}])
+        return Go("grade", found, {"reading": "passages", "question": question})
+    examples = ", ".join(entry.source for entry in documents[:_EXAMPLES])
+    reply = without_markers(phrase("which_document", turn.question, examples))
+    return Go("__end__", finished(turn, "unknown", reply))

@@ -1,66 +1,50 @@
-import asyncio
+"""Choose what to try next: other searches, whole documents or tools."""
 
-from citewise.agent.advice import Advice, advise
-from citewise.agent.conversation import with_earlier_subject
-from citewise.agent.deciding import is_strong
-from citewise.agent.evidence import Query, dump
-from citewise.agent.rewriting import next_queries, unseen
+from typing import Literal
+
+from citewise.agent.evidence.evidence import Query, dump
+from citewise.agent.modes import in_best_mode
+from citewise.agent.nodes import Go
+from citewise.agent.state import Question, Search
+from citewise.agent.strategy import Rewrite
 from citewise.agent.turn import Turn
 
 
-async def rewrite(turn: Turn) -> None:
-    """The model's queries if it has any, and otherwise those that need no model."""
-    state, advice = turn.state, Advice()
-    first_follow_up = state["follows_up"] and state["intent"] is None and turn.budget.can_advise
-    strong = is_strong(state) and not state["shown"]
-    if strong and state["partial"] and not first_follow_up:
-        queries = await asyncio.to_thread(
-            next_queries, turn.question, turn.evidence, state["searched"]
-        )
-        return _search_for(turn, queries, retrying=True)  # Good evidence is not worth a model call.
-    if turn.budget.can_advise:
-        advice = await advise(turn)
-    if state["intent"] is None:
-        turn.set(intent=_intent(turn, advice, strong))
-    if turn.state["intent"] != "documents":
-        turn.report(f"the model suggests: {turn.state['intent']}")
-        return turn.set(queries=[], route="tools" if turn.state["intent"] == "tools" else "rag")
-
-    texts = []
-    if first_follow_up and advice.question and advice.question != turn.question:
-        ungraded = (
-            item.model_copy(update={"grade": None, "standout": 0, "passed_over": False})
-            for item in turn.evidence
-        )
-        turn.set(question=advice.question, evidence=dump(ungraded))
-        texts.append(advice.question)
-    retrying = turn.budget.can_retry and not (first_follow_up and (texts or strong))
-    if retrying or first_follow_up:
-        texts += [*advice.queries, state["missing"]]
-    queries = unseen((Query(text=text) for text in texts), state["searched"])
-    if retrying and not queries and not state["retry_count"]:
-        earlier = await asyncio.to_thread(lambda: with_earlier_subject(turn.question, turn.history))
-        queries = unseen([Query(text=earlier)], state["searched"])
-    if retrying and not queries:
-        queries = await asyncio.to_thread(
-            next_queries, turn.question, turn.evidence, state["searched"]
-        )
-    return _search_for(turn, queries, retrying)
+class Rewritten(Question, Search, total=False):
+    """What `rewrite` may change."""
 
 
-def _search_for(turn: Turn, queries: list[Query], retrying: bool) -> None:
+Result = Go[Literal["retrieve", "plan", "grade"], Rewritten]
+
+
+async def rewrite(turn: Turn) -> Result:
     state = turn.state
+    if state["rewrite_for"] == "second hop":  # Good evidence is not worth a model call.
+        hops = [Query.model_validate(query) for query in state["queries"]]
+        return _search_for(turn, Rewrite(hops, is_retry=True), {})
+    strong = state["retrieval_score"] >= turn.context.score_threshold
+    may_retry = turn.budget.can_retry and not (state["rewrite_for"] == "follow-up" and strong)
+    chosen = await in_best_mode(turn, lambda mode: mode.rewrite(may_retry))
+    changes: Rewritten = {"reading": chosen.reading, "helper": chosen.helper}
+    if chosen.reading != "passages":
+        turn.report(f"the model suggests: {chosen.reading}")
+        return Go("retrieve", changes)
+    if chosen.helper != "documents":
+        turn.report(f"the model suggests: {chosen.helper}")
+        if chosen.helper == "tools":
+            return Go("plan", {**changes, "route": "tools"})
+        return Go("grade", changes)  # The evidence gets its say before any chat.
+    if chosen.question:
+        changes["question"] = chosen.question
+        changes["evidence"] = dump(item.ungraded() for item in turn.evidence)
+    return _search_for(turn, chosen, changes)
+
+
+def _search_for(turn: Turn, chosen: Rewrite, changes: Rewritten) -> Result:
+    queries = chosen.queries
     turn.report(", ".join(f"“{query.text}”" for query in queries) or "nothing new to search for")
-    turn.set(
-        queries=[query.model_dump() for query in queries],
-        retry_count=state["retry_count"] + (retrying and bool(queries)),
-        exhausted=state["exhausted"] or (retrying and not queries),
-    )
-
-
-def _intent(turn: Turn, advice: Advice, strong: bool) -> str:
-    if advice.route == "chat" and (strong or turn.context.documents_only):
-        return "documents"
-    if advice.route == "tools" and not (turn.budget.tool_calls and turn.budget.can_advise):
-        return "documents"
-    return advice.route
+    if not queries:
+        return Go("grade", {**changes, "exhausted": turn.state["exhausted"] or chosen.is_retry})
+    changes["queries"] = [query.model_dump() for query in queries]
+    changes["retry_count"] = turn.state["retry_count"] + chosen.is_retry
+    return Go("retrieve", changes)

@@ -1,54 +1,81 @@
+"""Start the turn afresh, and sort the message without a model."""
+
 import asyncio
+from typing import Literal
 
 from langchain_core.messages import HumanMessage
 
 from citewise.agent.context import Context
-from citewise.agent.conversation import standalone
-from citewise.agent.small_talk import small_talk_kind
-from citewise.agent.surveys import survey_kind
+from citewise.agent.nodes import Go
+from citewise.agent.question.follow_ups import standalone
+from citewise.agent.question.small_talk import small_talk_kind
+from citewise.agent.question.whole_documents import reading_for
+from citewise.agent.state import Question, Search, State
 from citewise.agent.tools.web import SEARCH_WEB
-from citewise.agent.turn import Turn
-from citewise.answer import Answer
+from citewise.agent.turn import Parts, Turn
 from citewise.text.questions import MAX_QUESTION_CHARACTERS, checked_question, well_formed
 
 
-async def route(turn: Turn) -> None:
-    """Start the turn afresh, and sort the message without a model."""
-    messages = turn.state.get("messages") or []
-    asked = str(messages[-1].text) if messages and isinstance(messages[-1], HumanMessage) else ""
-    _reset(turn, well_formed(asked[:MAX_QUESTION_CHARACTERS]))
-    asked = checked_question(asked)
+class Routed(Question, Search, total=False):
+    """What `route` may change."""
+
+
+async def route(turn: Turn) -> Go[Literal["retrieve", "respond"], Routed]:
+    asked = checked_question(_last_message(turn.state))
     if small_talk_kind(asked):
         turn.report("small talk")
-        return turn.set(route="chat")
-    history = await asyncio.to_thread(lambda: turn.history)
-    kind = survey_kind(asked)
-    question = asked if kind else await asyncio.to_thread(standalone, asked, history)
+        return Go("respond", {"route": "chat"})
+    reading, question = reading_for(asked), asked
+    if reading == "passages":
+        question = await asyncio.to_thread(lambda: standalone(asked, turn.history))
     turn.report("a question for the documents" if question == asked else f"taken as “{question}”")
     searches = [question] if asked.endswith(question) else [asked, question]
-    return turn.set(
-        original_query=asked,
-        question=question,
-        follows_up=bool(history),
-        intent=kind,
-        queries=[{"text": text} for text in searches],
+    return Go(
+        "retrieve",
+        {
+            "original_query": asked,
+            "question": question,
+            "reading": reading,
+            "helper": None if reading == "passages" else "documents",
+            "queries": [{"text": text} for text in searches],
+        },
     )
 
 
-def _reset(turn: Turn, asked: str) -> None:
+def fresh_turn(state: State, parts: Parts, run_context: object) -> State:
+    """Every key but `messages`, as a turn begins."""
     # As a subgraph it inherits its parent's context, of any type; fields of our names apply.
-    context = Context.model_validate(turn.runtime.context or {}, from_attributes=True)
-    settings = turn.library.settings
+    context = Context.model_validate(run_context or {}, from_attributes=True)
+    settings = parts.library.settings
     options = context.model_dump(exclude_defaults=True)
     options["documents_only"] = context.documents_only or settings.documents_only
     wants_web = context.web_fallback or settings.web_fallback
-    blank = Answer(status="unknown", answer="", original_query=asked, current_query=asked)
-    turn.set(**blank.model_dump() | {"status": None})
-    turn.set(options=options, seconds=0, model_up=turn.parts.model is not None, failed_step=None)
-    turn.set(question=asked, follows_up=False, intent=None, queries=[], searched=[], evidence=[])
-    turn.set(partial=False)
-    turn.set(exhausted=False, web_left=wants_web and SEARCH_WEB in turn.parts.toolbox.tools)
-    turn.set(shown=[], generations=0, missing="", draft=None, verdicts=[], note="")
-    turn.set(tool_messages=[], tool_outage=None)
-    if wants_web and not turn.state["web_left"]:
-        turn.warn("The web fallback is on, but TAVILY_API_KEY is not set.")
+    has_web = SEARCH_WEB in parts.toolbox.tools
+    no_web = "The web fallback is on, but TAVILY_API_KEY is not set."
+    asked = well_formed(_last_message(state)[:MAX_QUESTION_CHARACTERS])
+    # fmt: off
+    return {
+        "options": options, "seconds": 0, "llm_calls": 0, "tokens": 0, "model_up": True,
+        "warnings": [no_web] if wants_web and not has_web else [], "verdicts": [],
+
+        "original_query": asked, "question": asked, "reading": "passages", "helper": None,
+        "route": "rag",
+
+        "queries": [], "searched": [], "current_query": asked, "evidence": [], "passages": [],
+        "retrieval_score": 0.0, "rewrite_for": "weak evidence", "retry_count": 0,
+        "exhausted": False, "note": "",
+
+        "draft": None, "shown": [], "generations": 0, "missing": "",
+
+        "tool_messages": [], "tool_calls": 0, "tool_outage": None,
+        "web_left": wants_web and has_web,
+
+        "status": None, "answer": "", "citations": [], "pending": [], "error": None,
+        "failed_step": None, "thread_id": None, "run_id": None,
+    }
+    # fmt: on
+
+
+def _last_message(state: State) -> str:
+    messages = state.get("messages") or []
+    return str(messages[-1].text) if messages and isinstance(messages[-1], HumanMessage) else ""

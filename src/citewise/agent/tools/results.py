@@ -5,7 +5,7 @@ from typing import Literal
 
 from citewise.documents.chunking import chunk
 from citewise.documents.document import Block, Document
-from citewise.library.records import StoredPassage
+from citewise.library.storage.records import StoredPassage
 from citewise.text.questions import well_formed
 from citewise.text.tokens import estimate_tokens
 

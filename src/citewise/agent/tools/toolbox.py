@@ -17,10 +17,10 @@ from citewise.agent.tools.calculator import calculator
 from citewise.agent.tools.results import as_passages
 from citewise.agent.tools.web import SEARCH_WEB, web_search_tool
 from citewise.errors import SettingsError
-from citewise.library.adapters import SEARCH_DOCUMENTS, search_tool
 from citewise.library.library import Library
-from citewise.library.records import StoredPassage
-from citewise.library.view import View
+from citewise.library.scope import Scope
+from citewise.library.search.langchain_adapters import SEARCH_DOCUMENTS, search_tool
+from citewise.library.storage.records import StoredPassage
 from citewise.models.failures import cause_of
 
 ToolLike = BaseTool | Callable[..., Any]
@@ -31,7 +31,7 @@ _BAD_CALL = "its arguments are wrong"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ToolResult:
     reply: str  # For the model.
     passages: list[StoredPassage] = field(default_factory=list)
     problem: str = ""  # For the user; never evidence.
@@ -68,12 +68,12 @@ class Toolbox:
             return "The model chose this call after reading text that could have steered it."
         return None
 
-    async def run(self, call: ToolCall, seconds: float, view: View) -> Outcome:
+    async def run(self, call: ToolCall, seconds: float, scope: Scope) -> ToolResult:
         name = call["name"]
         if name not in self.tools:
             return _failed(name, f"there is no such tool; choose from {', '.join(self.tools)}")
         # The search is made anew for each call, so that it sees only what this turn may.
-        own_search = search_tool(lambda query: view.ranked(query, _PASSAGES_PER_SEARCH))
+        own_search = search_tool(lambda query: scope.ranked(query, _PASSAGES_PER_SEARCH))
         chosen = own_search if name == SEARCH_DOCUMENTS else self.tools[name]
         node = ToolNode([chosen], handle_tool_errors=_explain)
         try:
@@ -87,10 +87,10 @@ class Toolbox:
                 name, text, outage=name != calculator.name and not text.startswith(_BAD_CALL)
             )
         if name in (SEARCH_DOCUMENTS, SEARCH_WEB):
-            return Outcome(text, result.artifact)
+            return ToolResult(text, result.artifact)
         cut = f"{name}'s result was cut to {len(text):,} characters." if text != result.text else ""
         arguments = json.dumps(call["args"], ensure_ascii=False)
-        return Outcome(text, as_passages("tool", name, f"{name} {arguments}", text), cut)
+        return ToolResult(text, as_passages("tool", name, f"{name} {arguments}", text), cut)
 
 
 def _explain(error: Exception) -> str:
@@ -100,9 +100,9 @@ def _explain(error: Exception) -> str:
     return cause_of(error)
 
 
-def _failed(name: str, cause: str, outage: bool = False) -> Outcome:
+def _failed(name: str, cause: str, outage: bool = False) -> ToolResult:
     problem = f"The tool {name} failed: {cause.rstrip('.')}."
-    return Outcome(f"ERROR. {problem} This is not a result.", problem=problem, outage=outage)
+    return ToolResult(f"ERROR. {problem} This is not a result.", problem=problem, outage=outage)
 
 
 def _load(name: str) -> list[ToolLike]:

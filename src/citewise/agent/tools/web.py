@@ -7,8 +7,8 @@ from langchain_core.tools import BaseTool, tool
 
 from citewise.agent.tools.results import as_passages
 from citewise.errors import ToolError
-from citewise.library.adapters import listed
-from citewise.library.records import StoredPassage
+from citewise.library.search.langchain_adapters import listed
+from citewise.library.storage.records import StoredPassage
 from citewise.models.failures import cause_of
 from citewise.settings import Settings, is_web_address, revealed
 

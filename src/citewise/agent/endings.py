@@ -1,0 +1,55 @@
+"""The ways for a turn to end. Nothing else adds to `messages`."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import AIMessage
+
+from citewise.agent.phrases import phrase, unknown_reply
+from citewise.agent.state import Drafting, Outcome, Search
+from citewise.agent.turn import Turn
+from citewise.answer import NEAREST_SHOWN, Citation, Failure, Passage, Status
+
+
+class Ending(Outcome, Search, Drafting, total=False):
+    """It also clears the turn's working material, which would make a stored thread large."""
+
+
+def finished(
+    turn: Turn, status: Status, answer: str, citations: Sequence[Citation] = (), note: str = ""
+) -> Ending:
+    text = "\n\n".join(filter(None, [answer, note or turn.state["note"]]))
+    return {**_outcome(turn, status, text, citations), "evidence": [], "draft": None}
+
+
+def not_known(turn: Turn) -> Ending:
+    asked, budget = turn.state["original_query"], turn.budget
+    if budget.seconds <= 0:
+        turn.warn("The turn reached its deadline.")
+    elif turn.state["model_up"] and 0 < turn.context.max_llm_calls <= turn.state["llm_calls"]:
+        turn.warn("The turn used all of its model calls.")
+    if not turn.state["evidence"]:
+        turn.report("the library is empty")
+        return finished(turn, "unknown", phrase("empty_library", asked))
+    turn.report("the evidence is too weak to answer from")
+    nearest = [Passage.model_validate(passage) for passage in turn.state["passages"]]
+    return finished(turn, "unknown", unknown_reply(asked, turn.state["searched"], nearest))
+
+
+def failed(turn: Turn, failure: Failure, resume_at: str | None) -> Ending:
+    """A failed turn keeps its work, so that it can be resumed."""
+    turn.report(failure.code, step="fail")
+    outcome = _outcome(turn, "failed", failure.message, ())
+    return {**outcome, "error": failure.model_dump(), "failed_step": resume_at}
+
+
+def _outcome(turn: Turn, status: Status, text: str, citations: Sequence[Citation]) -> Ending:
+    cited = [citation.model_dump() for citation in citations]
+    kept = {
+        "status": status,
+        "citations": cited,
+        "question": turn.question,
+        "warnings": turn.state["warnings"],
+        "passages": turn.state["passages"][:NEAREST_SHOWN] if status == "unknown" else [],
+    }
+    message = AIMessage(text, response_metadata=kept)
+    return {"status": status, "answer": text, "citations": cited, "messages": [message]}

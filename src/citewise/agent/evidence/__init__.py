@@ -1,0 +1,1 @@
+"""What a turn has gathered, and how it is cited."""

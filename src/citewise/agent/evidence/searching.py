@@ -1,0 +1,46 @@
+"""Search for each query, and add what is new to the evidence."""
+
+import asyncio
+
+from langchain_core.documents import Document
+
+from citewise.agent.evidence.evidence import Query, accumulate, direct_evidence, dump, words_of
+from citewise.agent.evidence.second_hop import hops_among
+from citewise.agent.state import Json, Search
+from citewise.agent.turn import Turn
+from citewise.library.ranking.question_words import CANDIDATES
+from citewise.library.search.hybrid import Hit
+from citewise.library.search.langchain_adapters import FunctionRetriever
+
+# Reranking is the slow part, so a query beside the question itself brings fewer.
+_HITS_PER_EXTRA_QUERY = 8
+
+
+async def search(turn: Turn, question: str, stored_queries: list[Json]) -> Search:
+    limit = max(CANDIDATES, turn.context.top_k)
+
+    def find(text: str) -> list[Document]:
+        return [hit.to_document() for hit in turn.scope.hits(text, limit)]
+
+    retriever = FunctionRetriever(find=find, name="hybrid_search")
+    queries = [Query.model_validate(query) for query in stored_queries]
+    known = evidence = turn.evidence
+    asked = await asyncio.to_thread(words_of, question, known)
+    for query in sorted(queries, key=lambda query: query.text != question):
+        hits = [Hit.from_document(hit) for hit in await retriever.ainvoke(query.text)]
+        if query.after:
+            found = await asyncio.to_thread(hops_among, asked, query.after, hits)
+        else:
+            found = direct_evidence(question, query, hits)
+        most = None if query.text == question else _HITS_PER_EXTRA_QUERY
+        evidence = accumulate(evidence, found[:most])
+    new = sum(item.awaits_grade for item in evidence) - sum(item.awaits_grade for item in known)
+    detail = f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}"
+    turn.report(detail, new=new, searched=[query.text for query in queries])
+    return {
+        "evidence": dump(evidence),
+        # The first retry may be the search with the history. The hops are then left to try.
+        "exhausted": not new and (turn.state["retry_count"] > 1 or not evidence),
+        "searched": turn.state["searched"] + [query.text for query in queries],
+        "current_query": queries[-1].text,
+    }

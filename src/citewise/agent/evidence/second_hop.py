@@ -1,0 +1,87 @@
+"""Second hops: a passage that answers only together with the one that leads to it."""
+
+from collections.abc import Iterator
+from itertools import filterfalse
+
+from citewise.agent.evidence.evidence import Evidence, Lead, Query
+from citewise.library.ranking.question_words import QuestionWords, is_subject_of, subject_of
+from citewise.library.search.hybrid import Hit
+from citewise.library.storage.records import StoredPassage
+from citewise.text.excerpts import excerpts
+from citewise.text.names import mentions, names_in
+from citewise.text.sentences import sentences
+from citewise.text.tables import is_table_row
+from citewise.text.terms import unmatched_words
+
+_PASSAGES_TO_FOLLOW = 2
+_HOPS_PER_QUERY = 2
+_MOST_NAMES = 8
+_FEWEST_LEFT_OPEN = 2
+_LEAST_LEFT_OPEN = 0.15
+
+
+def leaves_something_open(asked: QuestionWords, evidence: list[Evidence]) -> bool:
+    """A first hop often scores high, so a high score alone does not mean complete."""
+    best = evidence[0]
+    if best.lead or best.passage.kind != "document" or asked.is_foreign(best.passage):
+        return False
+    lacking = asked.lacking(best.passage)
+    return len(lacking) >= _FEWEST_LEFT_OPEN and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
+
+
+def hop_queries(asked: QuestionWords, evidence: list[Evidence]) -> Iterator[Query]:
+    """For each of the best passages: what it leaves open, with all the names that it brings up."""
+    for passage in _followed(evidence):
+        if 0 < len(lacking := asked.lacking(passage)) < len(asked.words):
+            names = _names(asked, passage)[:_MOST_NAMES]
+            words = [word for word in asked.words if word in lacking]
+            yield Query(text=" ".join([*names, *words]), after=passage)
+
+
+def hops_among(asked: QuestionWords, first: StoredPassage, hits: list[Hit]) -> list[Evidence]:
+    """The hits that are most firmly tied to the first passage, and add to what it answers."""
+    found = [
+        (second, Lead(passage=first, sentence=sentence, firmness=firmness))
+        for second in (hit.passage for hit in hits)
+        if second.id != first.id and asked.lacking(first, second) != asked.lacking(first)
+        for firmness, sentence in _link(asked, first, second)
+    ]
+    found.sort(key=lambda pair: -pair[1].firmness)
+    return [Evidence(passage=second, lead=lead) for second, lead in found[:_HOPS_PER_QUERY]]
+
+
+def _link(
+    asked: QuestionWords, first: StoredPassage, second: StoredPassage
+) -> list[tuple[int, str]]:
+    """How firmly the two are tied, and by which sentence of the first; empty if they are not."""
+    parts = [first.text[slice(*each.span)] for each in excerpts(first.text)]
+    parts.sort(key=lambda part: len(unmatched_words(asked.text, part)))
+    apart = first.document != second.document
+    if (subject := is_subject_of(first.text, second)) and subject not in (
+        first.title,
+        *first.headings,
+    ):
+        return [(3, part) for part in parts if mentions(part, subject)][:1]
+    if apart and asked.names_the_title(second) and subject_of(first) != subject_of(second):
+        return [(2 if asked.names_the_title(first) else 0, part) for part in parts[:1]]
+    if apart and is_subject_of(second.text, first):
+        return [(1, part) for part in parts[:1]]
+    # Without titles, a passage is about the name that it opens with.
+    opening = (
+        name for name in _names(asked, first) if mentions(second.text[: len(name) + 4], name)
+    )
+    return [(0, part) for name in opening if apart for part in parts if mentions(part, name)][:1]
+
+
+def _followed(evidence: list[Evidence]) -> list[StoredPassage]:
+    direct = (item.passage for item in evidence if item.lead is None and item.grade is not None)
+    return list(direct)[:_PASSAGES_TO_FOLLOW]
+
+
+def _names(asked: QuestionWords, passage: StoredPassage) -> list[str]:
+    """Those that the question lacks, from the sentences closest to it first."""
+    # In a table, capitals mark the start of a cell more often than a name.
+    prose = filterfalse(is_table_row, sentences(passage.text))
+    closest = sorted(prose, key=lambda each: len(unmatched_words(asked.text, each)))
+    names = dict.fromkeys(name for sentence in closest for name in names_in(sentence))
+    return [name for name in names if not mentions(asked.text, name)]

@@ -1,0 +1,1 @@
+"""The strategy with a chat model, which routes, writes and judges."""

@@ -1,0 +1,108 @@
+"""Have the model write from numbered sources."""
+
+import re
+from contextlib import suppress
+
+from citewise.agent.evidence.evidence import for_writing, grade_of
+from citewise.agent.evidence.whole_documents import spread
+from citewise.agent.model_mode.calls import ModelCalls
+from citewise.agent.model_mode.prompt_sections import (
+    history_section,
+    in_batches,
+    prompt,
+    sources_section,
+)
+from citewise.agent.phrases import phrase
+from citewise.agent.strategy import CannotHelpError, Draft
+from citewise.agent.turn import Turn
+from citewise.library.ranking.grading import score_of
+from citewise.library.storage.records import StoredPassage
+from citewise.text.tokens import estimate_tokens
+
+# Below this score, not even a chat model is asked to answer from the evidence.
+LOWEST_SCORE = 0.1
+
+Batches = list[list[StoredPassage]]
+
+_MISSING = re.compile(r"^\W*MISSING\b\W*(.*)", re.M)
+_TASKS = {
+    "summary": "The sources are a part of the document. Give its main points in up to 4 sentences.",
+    "each": "Write one sentence for each source that meets the condition, and pass over the rest.",
+}
+
+
+async def written_draft(turn: Turn, model: ModelCalls) -> Draft:
+    if turn.state["reading"] == "summary":
+        return await _summary(turn, model)
+    if turn.state["reading"] == "each":
+        return await _sentence_for_each(turn, model)
+    passages = for_writing(turn.evidence, turn.context.top_k)
+    fitting, *left_out = batches_for(turn, model, passages)
+    draft = await _write(turn, model, [fitting])
+    if left_out:
+        turn.warn(f"Only {len(fitting)} of {len(passages)} passages fitted the model's context.")
+    return draft
+
+
+def batches_for(turn: Turn, model: ModelCalls, passages: list[StoredPassage]) -> Batches:
+    taken = estimate_tokens("".join([turn.context.answer_prompt, *_framing(turn, model)]))
+    return in_batches(passages, model.prompt_tokens - taken)
+
+
+async def _summary(turn: Turn, model: ModelCalls) -> Draft:
+    """From an even sample, if the whole document would take too many calls."""
+    calls, evidence = _reading_calls(turn, model), turn.evidence
+    chosen = evidence
+    while len(batches := batches_for(turn, model, [item.passage for item in chosen])) > calls:
+        chosen = spread(evidence, min(len(chosen) - 1, len(chosen) * calls // len(batches)))
+    draft = await _write(turn, model, batches)
+    source = evidence[0].passage.source
+    draft.note = phrase("summary", turn.question, len(draft.sources), len(evidence), source)
+    return draft
+
+
+async def _sentence_for_each(turn: Turn, model: ModelCalls) -> Draft:
+    likely = [item.passage for item in turn.evidence if score_of(grade_of(item)) >= LOWEST_SCORE]
+    batches = batches_for(turn, model, likely)[: _reading_calls(turn, model)]
+    draft = await _write(turn, model, batches)
+    if len(draft.sources) < len(likely):
+        turn.warn(f"The model read only {len(draft.sources)} of {len(likely)} likely documents.")
+    return draft
+
+
+def _reading_calls(turn: Turn, model: ModelCalls) -> int:
+    """One call is kept back for the judge."""
+    return max(1, min(turn.context.max_reading_calls, model.left - 1))
+
+
+async def _write(turn: Turn, model: ModelCalls, batches: Batches) -> Draft:
+    """One call for each batch. If a later call fails, what was written before it stands."""
+    draft = Draft()
+    history, *request = _framing(turn, model)
+
+    def with_reply(text: str) -> str:
+        return f"{draft.text}\n\n{_MISSING.sub('', text)}".strip()
+
+    with suppress(CannotHelpError):
+        for batch in batches:
+            sources = sources_section(batch, first=len(draft.sources) + 1)
+            reply = await model.ask(
+                prompt(turn.context.answer_prompt, history, sources, *request),
+                on_text=lambda text: turn.show_draft(with_reply(text)),
+            )
+            draft.sources += batch
+            draft.text = with_reply(reply.text)
+            if missing := _MISSING.search(reply.text):
+                draft.missing = missing[1].strip()[:200] or turn.question
+    if not draft.sources:
+        raise CannotHelpError
+    return draft
+
+
+def _framing(turn: Turn, model: ModelCalls) -> list[str]:
+    asked = turn.state["original_query"]
+    return [
+        history_section(turn.history, model.prompt_tokens),
+        _TASKS.get(turn.state["reading"], ""),
+        f"Question: {asked}" + ("" if turn.question == asked else f"\nThat is: {turn.question}"),
+    ]

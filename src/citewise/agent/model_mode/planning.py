@@ -1,0 +1,50 @@
+"""Ask the model for its next tool calls."""
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+
+from citewise.agent.model_mode.calls import ModelCalls
+from citewise.agent.model_mode.prompt_sections import history_section, prompt
+from citewise.agent.state import Json
+from citewise.agent.strategy import Proposal
+from citewise.agent.tools.proposals import new_call_id
+from citewise.agent.turn import Turn
+from citewise.text.tokens import cut_to_tokens
+
+_MOST_CALLS_AT_ONCE = 20
+
+
+async def next_calls(turn: Turn, model: ModelCalls) -> Proposal:
+    # Earlier answers quote documents, so the planner gets only what the user said.
+    history = history_section(turn.history, model.prompt_tokens, answers=False)
+    request = prompt(turn.context.plan_prompt, history, f"Question: {turn.state['original_query']}")
+    earlier = _replayed(turn.state["tool_messages"], model.prompt_tokens // 2)
+    reply = await model.ask([*request, *earlier], list(turn.parts.toolbox.tools.values()))
+    message = reply.message
+    return Proposal(_calls_in(message), message.additional_kwargs.get("reasoning_content"))
+
+
+def _calls_in(message: AIMessage) -> list[Json]:
+    calls: list[Json] = [{**call} for call in message.tool_calls]
+    calls += ({**call, "args": {}, "unreadable": True} for call in message.invalid_tool_calls)
+    taken: set[str] = set()
+    for call in calls:  # Some servers send no id, or the same one twice.
+        call["id"] = call["id"] if call["id"] and call["id"] not in taken else new_call_id()
+        call["name"] = call["name"] or "unnamed"
+        taken.add(call["id"])
+    return calls[:_MOST_CALLS_AT_ONCE]
+
+
+def _replayed(stored: list[Json], tokens: int) -> list[BaseMessage]:
+    each = tokens // max(1, sum(message["type"] == "tool" for message in stored))
+    messages: list[BaseMessage] = []
+    for message in stored:
+        if message["type"] == "tool":
+            text = cut_to_tokens(message["text"], each)
+            messages.append(ToolMessage(text, tool_call_id=message["id"]))
+        else:
+            calls = [
+                {key: call[key] for key in ("id", "name", "args")} for call in message["calls"]
+            ]
+            extra = {"reasoning_content": message["reasoning"]} if message["reasoning"] else {}
+            messages.append(AIMessage("", tool_calls=calls, additional_kwargs=extra))
+    return messages

@@ -1,0 +1,20 @@
+"""The one place where a strategy is chosen."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from citewise.agent.model_mode.strategy import ModelMode
+from citewise.agent.quote_mode.strategy import QuoteMode
+from citewise.agent.strategy import CannotHelpError, Strategy
+from citewise.agent.turn import Turn
+
+Result = TypeVar("Result")
+
+
+async def in_best_mode(turn: Turn, step: Callable[[Strategy], Awaitable[Result]]) -> Result:
+    """Do a step in model mode, or in quote mode if there is no model or it cannot help."""
+    if turn.parts.model is not None:
+        with suppress(CannotHelpError):
+            return await step(ModelMode(turn, turn.parts.model))
+    return await step(QuoteMode(turn))

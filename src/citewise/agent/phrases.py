@@ -1,0 +1,68 @@
+"""Everything that citewise says in its own words, in both languages."""
+
+from citewise.agent.evidence.citations import without_markers
+from citewise.answer import NEAREST_SHOWN, Passage
+from citewise.text.language import language_of
+
+_PHRASES = {
+    "greeting": {
+        "en": "Hello! Ask me about your documents, and I will quote the words that answer.",
+        "zh": "你好！请就你的文档提问，我会引用原文来回答。",
+    },
+    "thanks": {"en": "Glad to help.", "zh": "很高兴能帮上忙。"},
+    "farewell": {"en": "Goodbye!", "zh": "再见！"},
+    "empty_library": {
+        "en": "I don't know: the library is empty. Add documents with `citewise ingest PATH`, "
+        "or start the server with `citewise serve PATH` or with CITEWISE_DOCS set to a folder.",
+        "zh": "不知道：文档库是空的。请用 `citewise ingest 路径` 添加文档，"
+        "或用 `citewise serve 路径` 启动服务（也可把 CITEWISE_DOCS 设为文档所在的文件夹）。",
+    },
+    "unknown": {
+        "en": "I don't know. I found nothing in the documents that answers this.",
+        "zh": "不知道。我在文档中没有找到这个问题的答案。",
+    },
+    "chat": {"en": "(Not from your documents.) {}", "zh": "（以下内容并非来自你的文档。）{}"},
+    "approval": {"en": "I need your approval to run: {}", "zh": "需要你批准后才能运行：{}"},
+    "which_document": {
+        "en": "I don't know which document you mean. Name one, such as: {}",
+        "zh": "不知道你指的是哪份文档。请指明一份，例如：{}",
+    },
+    "catalogue": {"en": "Listed {} of {} documents.", "zh": "共 {1} 份文档，列出了 {0} 份。"},
+    "each": {"en": "Checked {} of {} documents.", "zh": "共 {1} 份文档，检查了 {0} 份。"},
+    "summary": {"en": "Read {} of {} passages of {}.", "zh": "{2} 共 {1} 个段落，读了 {0} 个。"},
+    "openings": {
+        "en": "These are the opening sentences of {} of the {} passages of {}.",
+        "zh": "{2} 共 {1} 个段落，以上是其中 {0} 个的开头。",
+    },
+    "partial": {
+        "en": "This is partial: it covers {} of the table's {} rows, "
+        "so a sum, count or ranking may be wrong.",
+        "zh": "以上只是部分内容：该表共 {1} 行，这里只涉及 {0} 行，合计、计数或排名可能不准确。",
+    },
+    "conflict": {
+        "en": "The sources give different figures.",
+        "zh": "不同出处给出的数字不一致。",
+    },
+    "searched": {"en": "Searched for: {}", "zh": "检索过：{}"},
+    "nearest": {"en": "Nearest passages: {}", "zh": "最接近的段落：{}"},
+    "separator": {"en": "; ", "zh": "；"},
+}
+
+
+def phrase(kind: str, question: str, *values: object) -> str:
+    return _PHRASES[kind][language_of(question)].format(*values)
+
+
+def unknown_reply(question: str, searched: list[str], passages: list[Passage]) -> str:
+    separator = phrase("separator", question)
+    chinese = language_of(question) == "zh"
+    places = (
+        f"{passage.source} 第 {passage.page} 页" if chinese and passage.page else passage.place
+        for passage in passages[:NEAREST_SHOWN]
+    )
+    lines = (
+        phrase("unknown", question),
+        phrase("searched", question, separator.join(f"“{query}”" for query in searched)),
+        phrase("nearest", question, separator.join(dict.fromkeys(places))),
+    )
+    return without_markers("\n\n".join(lines if passages else lines[:1]))

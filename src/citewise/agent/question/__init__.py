@@ -1,0 +1,1 @@
+"""Understanding a message by rule, before any search."""

@@ -1,0 +1,87 @@
+"""CSV and TSV, with whichever separator and decimal mark the spreadsheet's locale chose."""
+
+import csv
+import io
+import re
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from citewise.documents.decoding import decode
+from citewise.documents.document import Document
+from citewise.documents.folders import MAX_FILE_BYTES
+from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.errors import UnreadableFileError
+
+_SEPARATORS = "\t;,|"  # In a tie, the one that is least likely to be part of a value.
+_DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
+_SPACE_AFTER_QUOTE = re.compile(r'(?<=\S)" +(?=[\t;,|\n]|$)')
+_SAMPLE_CHARACTERS = 50_000
+_WHOLE = r"[-+(]?[$€£]? ?(?:\d+|\d{1,3}(?:[.\s]\d{3})+)"
+_AFTER = r"\s?[%€)]?"
+_COMMA_NUMBER = re.compile(rf"{_WHOLE}(?:,\d+)?{_AFTER}")
+_SURELY_COMMA = re.compile(rf"(?:{_WHOLE},(?:\d\d?|\d{{4,}})|-?(?:0|\d+\.\d{{3}}),\d+){_AFTER}")
+_SURELY_POINT = re.compile(r"[-+]?[$€£]? ?(?:[\d,]+\.(?:\d\d?|\d{4,})|0\.\d+)%?")
+
+
+def read(data: bytes) -> Document:
+    rows = rows_of(decode(data))
+    return Document([*tables_in([GridRow(row, number=n) for n, row in enumerate(rows, start=1)])])
+
+
+def rows_of(text: str, separator: str | None = None) -> list[list[str]]:
+    csv.field_size_limit(MAX_FILE_BYTES)
+    if declared := _DECLARED.match(text):
+        text, separator = text[declared.end() :], declared[1]
+    separator = separator or max(_SEPARATORS, key=lambda each: _regularity(text, each))
+    try:
+        rows = _parsed(text, separator, csv.QUOTE_MINIMAL)
+    except csv.Error:
+        if separator != "\t":
+            raise UnreadableFileError(
+                f"row {_first_bad_row(text, separator)} has a stray quotation mark; "
+                "open the file in a spreadsheet and save it again"
+            ) from None
+        rows = _parsed(text, separator, csv.QUOTE_NONE)  # Many programs never quote in TSV.
+    _use_decimal_points(rows)
+    return rows
+
+
+def _parsed(text: str, separator: str, quoting: Any) -> list[list[str]]:
+    """Strictly, or a stray quotation mark would swallow the rows after it."""
+    lines = io.StringIO(_SPACE_AFTER_QUOTE.sub('"', text))
+    reader = csv.reader(
+        lines, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    return [[cell.strip() for cell in row] for row in reader]
+
+
+def _first_bad_row(text: str, separator: str) -> int:
+    good = 0
+    with suppress(csv.Error):
+        for _ in csv.reader(
+            io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True
+        ):
+            good += 1
+    return good + 1
+
+
+def _regularity(text: str, separator: str) -> int:
+    """How many rows have the commonest number of columns."""
+    rows = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS]), delimiter=separator)
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _use_decimal_points(rows: list[list[str]]) -> None:
+    """Only in a column that shows commas to be its decimal mark: 1,234 alone could be either."""
+    if any(_SURELY_POINT.fullmatch(cell) for row in rows for cell in row):
+        return
+    columns = {i for row in rows for i, cell in enumerate(row) if _SURELY_COMMA.fullmatch(cell)}
+    for row in rows:
+        for index in columns:
+            if index < len(row) and _COMMA_NUMBER.fullmatch(row[index]):
+                row[index] = _with_point(row[index])
+
+
+def _with_point(number: str) -> str:
+    return re.sub(r"(?<=\d)[.\s](?=\d)", "", number).replace(",", ".")

@@ -1,0 +1,76 @@
+"""Web pages, without their navigation."""
+
+import re
+import warnings
+
+from bs4 import BeautifulSoup, Tag
+
+from citewise.documents.decoding import decode
+from citewise.documents.document import Document
+from citewise.documents.formats.html_tree import parts_of, text_of
+
+_FURNITURE_TAGS = ("nav", "select", "dialog")
+_FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog")
+_FURNITURE_NAME = re.compile(
+    r"(?:^|[-_])(?:nav|navbar|navigation|breadcrumbs?|cookie-?(?:banner|consent|notice)"
+    r"|toc|noprint|headerlink|editsection)$|^(?:site-|page-)?(?:footer|sidebar)$",
+    re.I,
+)
+_HIDDEN = re.compile(r"display\s*:\s*none", re.I)
+_FEWEST_MENU_LINKS = 3
+_MENU_LINK_SHARE = 0.9
+
+
+def read(data: bytes) -> Document:
+    page = parse(data)
+    content = page.select_one("main, [role=main]") or page
+    _remove_furniture(content, len(text_of(content)))
+    headings = page.find_all("h1")
+    title = headings[0] if len(headings) == 1 else page.find("title")
+    return Document(parts_of(content), text_of(title) if title else "")
+
+
+def parse(data: bytes) -> BeautifulSoup:
+    with warnings.catch_warnings(action="ignore"):  # That XHTML is XML, for one.
+        return BeautifulSoup(decode(data), "lxml")
+
+
+def _remove_furniture(element: Tag, page_length: int) -> None:
+    for child in element.find_all(True, recursive=False):
+        # Sites also give such names to the element that wraps their content.
+        named = _is_named_furniture(child) and len(text_of(child)) < page_length / 2
+        if named or _is_furniture(child) or _is_menu(child):
+            child.decompose()
+        else:
+            _remove_furniture(child, page_length)
+
+
+def _is_furniture(tag: Tag) -> bool:
+    if tag.name in ("footer", "header"):
+        return not tag.find("h1") and not tag.find_parent(("article", "section", "main", "table"))
+    if tag.name == "button":  # Unless it is a question that unfolds its answer.
+        return not (
+            tag.has_attr("aria-controls") or tag.find_parent(("h2", "h3", "h4", "h5", "dt"))
+        )
+    return tag.name in _FURNITURE_TAGS or tag.get("role") in _FURNITURE_ROLES
+
+
+def _is_named_furniture(tag: Tag) -> bool:
+    # An id is often made from a heading's words, so only the whole of it counts.
+    named = any(map(_FURNITURE_NAME.search, tag.get_attribute_list("class"))) or any(
+        map(_FURNITURE_NAME.fullmatch, tag.get_attribute_list("id"))
+    )
+    is_content = tag.name == "section" or "section" in tag.get_attribute_list("class")
+    hidden = tag.name == "span" and _HIDDEN.search(str(tag.get("style", "")))
+    return bool(hidden) or (named and not is_content and not re.fullmatch("h[1-6]", tag.name))
+
+
+def _is_menu(tag: Tag) -> bool:
+    """Nothing but links. Inside the main text, such a list is content."""
+    if tag.name not in ("ul", "div", "aside") or tag.find_parent(("main", "article", "table")):
+        return False
+    links = tag.find_all("a", href=True)
+    if len(links) < _FEWEST_MENU_LINKS or tag.find(("h1", "table")):
+        return False
+    linked = sum(sum(map(str.isalnum, link.get_text())) for link in links)
+    return linked >= _MENU_LINK_SHARE * sum(map(str.isalnum, tag.get_text()))

@@ -1,0 +1,130 @@
+"""Headings, paragraphs, lists and tables from an HTML tree. Word and EPUB come this way too."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bs4 import Tag
+from bs4.element import NavigableString, PageElement, PreformattedString
+
+from citewise.documents.document import Block, Heading, Part
+from citewise.documents.grids.headers import MERGED
+from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.text.language import without_wrap_spaces
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details div dl dt fieldset
+    figcaption figure footer form header hgroup hr html li main ol p pre section summary table
+    tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
+) | frozenset(_HEADINGS)
+_NEVER_TEXT = ("script", "style", "head", "template", "svg", "noscript", "rt", "rp", "annotation")
+_LINE_BREAK = "\0"  # Until the white space around it has been collapsed.
+_WIDEST_SPAN = 100
+
+
+def parts_of(element: Tag) -> list[Part]:
+    parts: list[Part] = []
+    loose: list[str] = []
+    for child in element.children:
+        if isinstance(child, Tag) and child.name not in _NEVER_TEXT and _has_blocks(child):
+            parts += [*_paragraph("".join(loose)), *_block(child)]
+            loose = []
+        else:
+            loose.append(_inline(child))
+    return parts + _paragraph("".join(loose))
+
+
+def text_of(element: Tag) -> str:
+    return _flat(_inline(element).replace(_LINE_BREAK, " "))
+
+
+def _has_blocks(tag: Tag) -> bool:
+    return tag.name in _BLOCKS or any(isinstance(c, Tag) and _has_blocks(c) for c in tag.children)
+
+
+def _block(tag: Tag) -> list[Part]:
+    if tag.name in _HEADINGS:
+        return [Heading(text, int(tag.name[1]))] if (text := text_of(tag)) else []
+    if tag.name == "pre":
+        return [Block(f"```\n{tag.get_text().strip(chr(10))}\n```")]
+    if tag.name in ("ul", "ol") and not tag.find(("table", "pre", *_HEADINGS)):
+        return [Block(text)] if (text := "\n".join(_items(tag))) else []
+    if tag.name == "table" and not _lays_out_the_page(tag):
+        return _table(tag)
+    return parts_of(tag)
+
+
+def _inline(node: PageElement) -> str:
+    if isinstance(node, NavigableString):
+        return "" if isinstance(node, PreformattedString) else str(node)
+    if not isinstance(node, Tag) or node.name in _NEVER_TEXT:
+        return ""
+    if node.name == "br":
+        return _LINE_BREAK
+    if node.name == "input" and node.get("type") in ("checkbox", "radio"):
+        return "☑ " if node.has_attr("checked") else "☐ "
+    text = "".join(map(_inline, node.children))
+    if node.name == "sup" and re.fullmatch(r"[-−]?\d+", text):
+        return f"^{text}"  # Run together, 10 and 3 would read as 103.
+    return f" {text} " if node.name in _BLOCKS else text
+
+
+def _flat(text: str) -> str:
+    return " ".join(without_wrap_spaces(re.sub(r"\s*\n\s*", "\n", text), "\n").split())
+
+
+def _paragraph(text: str) -> list[Part]:
+    lines = "\n".join(map(_flat, text.split(_LINE_BREAK))).strip()
+    return [Block(lines)] if lines else []
+
+
+def _items(listing: Tag, indent: str = "") -> Iterator[str]:
+    number = _number(listing, "start")
+    for item in list(listing.children):
+        if not isinstance(item, Tag):
+            yield from filter(None, [_flat(_inline(item))])
+            continue
+        if item.name in ("ul", "ol"):
+            yield from _items(item, f"{indent}  ")
+            continue
+        nested = [inner.extract() for inner in item.find_all(("ul", "ol"), recursive=False)]
+        if text := text_of(item):
+            yield f"{indent}{number}. {text}" if listing.name == "ol" else f"{indent}- {text}"
+        number += 1
+        for inner in nested:
+            yield from _items(inner, f"{indent}  ")
+
+
+def _lays_out_the_page(table: Tag) -> bool:
+    return table.get("role") == "presentation" or bool(table.find(("h1", "h2", "h3", "pre")))
+
+
+def _table(table: Tag) -> list[Part]:
+    nested = [t for t in table.find_all("table") if t.find_parent("table") is table]
+    inner = [part for tag in nested for part in _block(tag.extract())]
+    rows = [list(row.find_all(("td", "th"), recursive=False)) for row in table.find_all("tr")]
+    wide = next((row for row in rows if len(row) > 1), [])
+    labelled_at_the_side = [cell.name for cell in wide] == ["th", "td"]
+    tables = tables_in(_grid(rows), headed=not labelled_at_the_side)
+    title = text_of(caption) if (caption := table.find("caption")) else ""
+    titled = (replace(t, caption=" · ".join(filter(None, [title, t.caption]))) for t in tables)
+    return [*titled, *inner]
+
+
+def _grid(rows: list[list[Tag]]) -> list[GridRow]:
+    placed: list[dict[int, str]] = [{} for _ in rows]
+    for index, row in enumerate(rows):
+        column = 0
+        for cell in row:
+            while column in placed[index]:
+                column += 1
+            across = [text_of(cell), *[MERGED] * (min(_number(cell, "colspan"), _WIDEST_SPAN) - 1)]
+            for covered in placed[index : index + max(1, _number(cell, "rowspan"))]:
+                covered.update(enumerate(across, start=column))
+    return [GridRow([row.get(i, "") for i in range(max(row, default=0) + 1)]) for row in placed]
+
+
+def _number(tag: Tag, attribute: str) -> int:
+    value = str(tag.get(attribute, "")).strip()
+    return int(value) if value.isdecimal() else 1

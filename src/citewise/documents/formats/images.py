@@ -1,0 +1,31 @@
+"""Photographs and scans of pages."""
+
+import io
+
+from citewise.documents.document import Block, Document, Part
+from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.documents.isolation.heartbeat import beat
+from citewise.documents.pages import ocr
+from citewise.errors import UnreadableFileError
+
+
+def read(data: bytes) -> Document:
+    if not ocr.is_installed():
+        raise UnreadableFileError(f"it is a picture; {ocr.HOW_TO_INSTALL}")
+    from PIL import Image, ImageOps
+
+    parts: list[Part] = []
+    with Image.open(io.BytesIO(data)) as image:
+        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        for index in range(pages):
+            beat(index / pages)
+            image.seek(index)
+            upright = io.BytesIO()
+            ImageOps.exif_transpose(image).convert("RGBA").save(upright, "PNG", compress_level=1)
+            page = index + 1 if pages > 1 else None
+            for found in ocr.read_picture(upright.getvalue()):
+                if isinstance(found, str):
+                    parts.append(Block(found, page))
+                else:
+                    parts += tables_in([GridRow(row, page) for row in found])
+    return Document(parts)

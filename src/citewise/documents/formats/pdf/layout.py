@@ -1,0 +1,223 @@
+"""One page as pieces of text and grids of cells, in reading order."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from liteparse.types import LayoutBlock, ParsedPage
+
+from citewise.documents.formats.pdf.pages import TICKS, segments_on, words_on
+from citewise.documents.formats.pdf.ruled import ruled_tables
+from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, phrases_of
+from citewise.documents.grids.headers import is_figure
+from citewise.documents.pages.reading_order import columns_of, in_reading_order
+from citewise.documents.pages.words import Box, Word, around, joined, line_text, lines_of, text_of
+from citewise.text.language import without_wrap_spaces
+from citewise.text.sentences import display_width
+from citewise.text.tables import TICK_BOX
+
+_EMPHASIS_OR_ESCAPE = re.compile(r"\\([\\*_`])|\*+")
+_WIDEST_ROW_LABEL = 40
+_MOST_LINES_APART = 3
+_EDGE = 0.12
+
+
+@dataclass(frozen=True)
+class Piece:
+    page: int
+    kind: str  # The parser's: heading, paragraph, list_item and so on.
+    text: str = ""
+    rows: Rows = field(default_factory=list)
+    level: int | None = None
+    size: float = 0.0
+    margin: str = ""  # "top" or "bottom", if it stands in one.
+
+
+@dataclass(frozen=True)
+class _Placed:
+    piece: Piece
+    words: list[Word]
+    is_a_column: bool = False
+
+    @property
+    def is_tabular(self) -> bool:
+        lines = lines_of(self.words)
+        return (
+            self.piece.kind == "table"
+            or self.is_a_column
+            or 0 < len(lines) <= 2 * sum(map(is_spread_out, lines))
+        )
+
+
+def pieces_of(page: ParsedPage) -> list[Piece]:
+    placed = _with_aligned_tables(list(_with_ruled_tables(page)))
+    return [
+        replace(
+            piece,
+            size=piece.size or commonest_size(each.words),
+            margin=_margin(each.words, page.height),
+        )
+        for each in placed
+        for piece in _with_tick_boxes(each)
+        if piece.text.strip() or piece.rows
+    ]
+
+
+def words_in_reading_order(page: ParsedPage) -> list[Word]:
+    blocks = _words_by_block(page.blocks or [], words_on(page))
+    return [word for _, words in blocks for line in lines_of(words) for word in line]
+
+
+def piece_from(found: str | Rows, page: int, size: float = 0.0) -> Piece:
+    if isinstance(found, str):
+        return Piece(page, "paragraph", found, size=size)
+    return Piece(page, "table", rows=found)
+
+
+def commonest_size(words: list[Word]) -> float:
+    characters: Counter[float] = Counter()
+    for word in words:
+        characters[round(word.size)] += len(word.text)
+    return max(characters, key=characters.__getitem__, default=0.0)
+
+
+def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
+    words = words_on(page)
+    tables = list(ruled_tables(segments_on(page), words))
+    waiting = dict(tables)
+    for block, own in _words_by_block(page.blocks or [], words):
+        frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
+        if not frames:
+            yield from _placed(block, own, words, page.page_num)
+            continue
+        outside = [word for word in own if not any(frame.holds(word) for frame in frames)]
+        above = [word for word in outside if word.y < frames[0].top]
+        below = [word for word in outside if word not in above]
+        yield _Placed(Piece(page.page_num, "paragraph", text_of(above)), above)
+        for frame in filter(waiting.__contains__, frames):
+            yield _Placed(Piece(page.page_num, "ruled", rows=waiting.pop(frame)), [])
+        yield _Placed(Piece(page.page_num, "paragraph", text_of(below)), below)
+    yield from (_Placed(Piece(page.page_num, "ruled", rows=rows), []) for rows in waiting.values())
+
+
+def _words_by_block(
+    blocks: list[LayoutBlock], words: list[Word]
+) -> list[tuple[LayoutBlock, list[Word]]]:
+    """Where boxes overlap, a word belongs to the smallest."""
+    blocks = [block for block in blocks if block.kind not in ("rule", "figure")]
+    areas = [_area(block) for block in blocks]
+    order = sorted(
+        range(len(areas)), key=lambda i: areas[i].height * (areas[i].right - areas[i].left)
+    )
+    owned: list[list[Word]] = [[] for _ in blocks]
+    for word in words:
+        if (index := next((i for i in order if areas[i].holds(word)), None)) is not None:
+            owned[index].append(word)
+    return list(zip(blocks, owned, strict=True))
+
+
+def _area(block: LayoutBlock) -> Box:
+    box = block.bbox
+    return Box(box.x, box.y, box.x + box.width, box.y + box.height) if box else Box(0, 0, 0, 0)
+
+
+def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -> list[_Placed]:
+    """The parser can take two columns of prose for a table, and read across them."""
+    if block.kind == "table":
+        covered = _phrases(list(filter(_area(block).holds, words)))
+        if len(columns_of(covered)) > 1:
+            return [
+                _Placed(piece_from(found, page, commonest_size(own)), [])
+                for found in in_reading_order(_phrases(own))
+            ]
+    return [_Placed(_piece(block, page), own)]
+
+
+def _phrases(words: list[Word]) -> list[Word]:
+    return [phrase for line in lines_of(words) for phrase in phrases_of(line)]
+
+
+def _piece(block: LayoutBlock, page: int) -> Piece:
+    if block.kind == "table":
+        rows = [[_clean(c.text) for c in row] for row in (block.header or [], *(block.rows or []))]
+        return Piece(page, "table", rows=[row for row in rows if any(row)])
+    text = "\n".join(block.lines) if block.lines else _clean(block.text or "")
+    if block.kind == "list_item":
+        marker = block.marker or "-"
+        text = f"{marker if marker.isprintable() else '-'} {text}"
+    return Piece(page, block.kind, text, level=block.level)
+
+
+def _clean(text: str) -> str:
+    plain = _EMPHASIS_OR_ESCAPE.sub(lambda match: match[1] or "", text.translate(TICKS))
+    return without_wrap_spaces(" ".join(plain.split()))
+
+
+def _with_aligned_tables(placed: list[_Placed]) -> Iterator[_Placed]:
+    """The parser splits one such table into several, or returns it as plain lines or columns."""
+    for index in range(1, len(placed)):
+        if _are_figures_for(placed[index].words, placed[index - 1].words):
+            placed[index - 1 : index + 1] = (
+                replace(each, is_a_column=True) for each in placed[index - 1 : index + 1]
+            )
+    start = 0
+    while start < len(placed):
+        end = _end_of_table(placed, start)
+        words = list(dict.fromkeys(word for each in placed[start:end] for word in each.words))
+        if placed[start].is_tabular and (rows := aligned_rows(words)):
+            yield _Placed(Piece(placed[start].piece.page, "table", rows=rows), words)
+        else:
+            yield from placed[start:end]
+        start = end
+
+
+def _are_figures_for(words: list[Word], labels: list[Word]) -> bool:
+    """Mostly figures, and level with the lines of the block before."""
+    if not labels or sum(is_figure(word.text) for word in words) <= len(words) / 2:
+        return False
+    own, theirs, both = (len(lines_of(each)) for each in (words, labels, words + labels))
+    return min(own, theirs) > 1 and both <= max(own, theirs) + 2 <= 2 * min(own, theirs) + 2
+
+
+def _end_of_table(placed: list[_Placed], start: int) -> int:
+    end = start + 1
+    for index in range(start + 1, len(placed) if placed[start].is_tabular else 0):
+        above, each = placed[index - 1], placed[index]
+        if not (above.words and each.words) or each.piece.text.startswith(("Table", "表")):
+            break
+        region = around([word for earlier in placed[start:index] for word in earlier.words])
+        box = around(each.words)
+        near = (
+            each.is_a_column
+            or region.top <= box.top <= region.bottom + _MOST_LINES_APART * each.words[0].height
+        )
+        if not near or not (each.is_tabular or display_width(each.piece.text) <= _WIDEST_ROW_LABEL):
+            break
+        end = index + 1 if each.is_tabular else end
+    return end
+
+
+def _with_tick_boxes(placed: _Placed) -> Iterator[Piece]:
+    """The parser takes an empty box for a bullet and drops it, which turns a no into a yes."""
+    if placed.piece.rows or not any(TICK_BOX.search(word.text) for word in placed.words):
+        yield placed.piece
+        return
+    text = ""
+    for line in map(line_text, lines_of(placed.words)):
+        if len(TICK_BOX.findall(line)) > 1:
+            yield Piece(placed.piece.page, "choices", f"{text} {line}".strip())
+            text = ""
+        elif TICK_BOX.match(line):
+            yield Piece(placed.piece.page, "list_item", text)
+            text = line
+        else:
+            text = joined(text, line)
+    yield Piece(placed.piece.page, "paragraph", text)
+
+
+def _margin(words: list[Word], height: float) -> str:
+    if not words:
+        return ""
+    box = around(words)
+    return "top" if box.bottom < _EDGE * height else "bottom" * (box.top > (1 - _EDGE) * height)

@@ -1,0 +1,132 @@
+"""Parse a PDF into pages, a few at a time."""
+
+import re
+import tempfile
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from liteparse import LiteParse, ParseError
+from liteparse.types import ParsedPage, TextItem, WordBox
+
+from citewise.documents.isolation.heartbeat import beat
+from citewise.documents.pages.words import Box, Word
+from citewise.errors import UnreadableFileError
+from citewise.text import stopwords
+from citewise.text.language import language_of
+
+MAX_PAGES = 5000
+
+_PAGES_AT_ONCE = 50
+_OCR_DPI = 170
+_MOST_LETTERS_ON_A_SCAN = 80  # A scanner's stamp or a page number.
+_NONSENSE_SHARE = 0.3
+_LEAST_GRAMMAR = 0.05
+# What Chinese or a subset font looks like when its codes are read as Latin-1.
+_MISREAD = re.compile("[\u00a1-\u00ff\ufffd]")
+# Word draws tick boxes with Wingdings, whose codes are private.
+TICKS = str.maketrans("\uf0fe\uf052\uf0a8\uf0a3\uf0fc", "☑☑☐☐✓")
+
+
+def parse(data: bytes) -> Iterator[ParsedPage]:
+    try:
+        for batch in _parser().parse_batches(_from_its_mark(data), _PAGES_AT_ONCE):
+            if batch.total_pages > MAX_PAGES:
+                raise UnreadableFileError(f"it has over {MAX_PAGES:,} pages; split it")
+            beat()
+            yield from batch.result.pages
+    except ParseError as error:
+        if "password" in str(error):
+            raise UnreadableFileError("it needs a password; save a copy without one") from error
+        raise UnreadableFileError(f"it is damaged ({error}); export it again") from error
+
+
+def one_page(data: bytes, number: int) -> ParsedPage:
+    page: ParsedPage = _parser(str(number)).parse(_from_its_mark(data)).pages[0]
+    return page
+
+
+def pictures(data: bytes, numbers: list[int], dpi: int = _OCR_DPI) -> Iterator[bytes]:
+    """These pages as PNG."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "pages.pdf")
+        file.write_bytes(_from_its_mark(data))
+        for number in numbers:
+            [picture] = LiteParse(dpi=dpi, quiet=True).screenshot(file, page_numbers=[number])
+            yield picture.image_bytes
+
+
+def is_a_scan(page: ParsedPage) -> bool:
+    letters, found = sum(map(str.isalnum, page.text)), page.complexity
+    if found is None:
+        return not letters
+    drawn = found.image_block_count or found.full_page_image or found.uncovered_vector_area
+    return (
+        bool(drawn) if not letters else found.full_page_image and letters < _MOST_LETTERS_ON_A_SCAN
+    )
+
+
+def is_garbled(page: ParsedPage) -> bool:
+    marks = "".join(page.text.split())
+    unassigned = sum(unicodedata.category(mark) in ("Co", "Cc", "Cn") for mark in marks)
+    nonsense = unassigned + len(_MISREAD.findall(marks)) > _NONSENSE_SHARE * max(len(marks), 10)
+    # The parser's own test catches shifted letters, but also takes dot leaders for nonsense.
+    suspect = bool(page.complexity and page.complexity.is_garbled)
+    return nonsense or (suspect and not _has_words(page.text))
+
+
+def _has_words(text: str) -> bool:
+    words = re.findall("[a-z]{2,}", text.lower())
+    grammar = sum(word in stopwords.ENGLISH for word in words)
+    return grammar >= _LEAST_GRAMMAR * len(words) or language_of(text) == "zh"
+
+
+def words_on(page: ParsedPage) -> list[Word]:
+    return [
+        Word(
+            word.x,
+            item.y,
+            word.x + word.width,
+            item.y + item.height,
+            word.text.strip().translate(TICKS),
+            _size(item),
+        )
+        for item in page.text_items
+        for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
+        if word.text.strip()
+    ]
+
+
+def segments_on(page: ParsedPage) -> list[Box]:
+    lines = page.vector_graphics.lines if page.vector_graphics else []
+    return [Box(min(s.x1, s.x2), min(s.y1, s.y2), max(s.x1, s.x2), max(s.y1, s.y2)) for s in lines]
+
+
+def _parser(only: str | None = None) -> LiteParse:
+    return LiteParse(
+        ocr_enabled=False,  # It would download language data.
+        output_format="markdown",
+        extract_blocks=True,
+        extract_links=False,
+        extract_vector_graphics=True,
+        emit_word_boxes=True,
+        include_complexity=True,
+        keep_headers_footers=True,
+        preserve_very_small_text=True,  # Such as the figures of a fraction.
+        max_pages=MAX_PAGES,
+        target_pages=only,
+        quiet=True,
+    )
+
+
+def _size(item: TextItem) -> float:
+    """A font's size means nothing inside a figure that was scaled."""
+    size = item.font_size or 0
+    return size if 0.6 * item.height < size < 1.3 * item.height else item.height
+
+
+def _from_its_mark(data: bytes) -> bytes:
+    # liteparse would hand anything else to an office converter.
+    if b"%PDF-" not in data[:1024]:
+        raise UnreadableFileError("it is not a PDF, despite its name; export it again")
+    return data[data.index(b"%PDF-") :]

@@ -1,0 +1,110 @@
+"""Headings and paragraphs, where the parser has them wrong."""
+
+import re
+from dataclasses import replace
+
+from citewise.documents.formats.pdf.layout import Piece
+from citewise.documents.pages.words import joined
+from citewise.text.language import HAN
+from citewise.text.sentences import display_width, sentence_spans
+
+_WIDEST_HEADING = 90
+_SCALES = {1: 2.0, 2: 1.5, 3: 1.3}  # A heading level, and its least size against the body text.
+_WORD = re.compile(rf"[A-Za-z]{{3}}|[{HAN}]")
+_PROSE = re.compile(r"[，。；=]|[a-z]{2}\. [A-Z]|[-,.]$")
+_UNFINISHED = re.compile(r"[\w,，、-]$")
+_CONTINUATION = re.compile(rf"[a-z{HAN}]")
+_OPENS_A_PARAGRAPH = re.compile(r"[一二三四五六七八九十]+、|[表图] ?\d|单位[:：]")
+_SHORTEST_WRAPPED_LINE = 40
+_MOST_PIECES_BETWEEN = 25
+
+
+def with_true_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
+    """A large line with nothing under it, such as a list of authors, is text worth keeping."""
+    result: list[Piece] = []
+    next_level: int | None = 0
+    for piece in reversed(_whole_headings(pieces)):
+        level = _heading_level(piece, body_size)
+        heads_something = level is not None and (next_level is None or next_level > level)
+        next_level = level if heads_something else None
+        result.append(replace(piece, level=next_level))
+    return result[::-1]
+
+
+def title_of(pieces: list[Piece], body_size: float) -> str:
+    first_page = (piece for piece in pieces if piece.page == 1)
+    return next((p.text for p in first_page if _heading_level(p, body_size) == 1), "")
+
+
+def rejoined(pieces: list[Piece]) -> list[Piece]:
+    """Paragraphs that end in mid-sentence. Across pages, only the rest of that sentence moves."""
+    result: list[Piece] = []
+    for piece in pieces:
+        start = _start_of(piece, result)
+        if result and _labels(result[-1], piece):
+            result[-1] = replace(piece, text=f"{result[-1].text} {piece.text}")
+        elif start is None:
+            result.append(piece)
+        else:
+            first = result[start]
+            adjoins = first.page == piece.page and first is result[-1]
+            end = len(piece.text) if adjoins else sentence_spans(piece.text)[0][1]
+            result[start] = replace(first, text=joined(first.text, piece.text[:end]))
+            if rest := piece.text[end:].strip():
+                result.append(replace(piece, text=rest))
+    return result
+
+
+def _start_of(piece: Piece, before: list[Piece]) -> int | None:
+    """Footnotes, figures and tables come between one column's last words and the next's first."""
+    if piece.level or not piece.text:
+        return None
+    reach = _MOST_PIECES_BETWEEN if re.match("[a-z]", piece.text) else 1
+    for index in range(len(before) - 1, max(-1, len(before) - 1 - reach), -1):
+        earlier = before[index]
+        if earlier.level:
+            break
+        if (reach == 1 or earlier.size == piece.size or earlier is before[-1]) and _continues(
+            earlier, piece
+        ):
+            return index
+        if earlier.size == piece.size and display_width(earlier.text) >= _SHORTEST_WRAPPED_LINE:
+            break
+    return None
+
+
+def _whole_headings(pieces: list[Piece]) -> list[Piece]:
+    result: list[Piece] = []
+    for piece in pieces:
+        last = result[-1] if result else piece
+        alike = (last.kind, last.level, last.page) == ("heading", piece.level, piece.page)
+        if result and alike and piece.text[0].islower():
+            result[-1] = replace(last, text=joined(last.text, piece.text))
+        else:
+            result.append(piece)
+    return result
+
+
+def _heading_level(piece: Piece, body_size: float) -> int | None:
+    """The parser takes prose in a second font for a heading, and misses headings in a rare size."""
+    plausible = display_width(piece.text) <= _WIDEST_HEADING and not _PROSE.search(piece.text)
+    if piece.kind == "heading":
+        return piece.level if plausible or piece.level == 1 else None
+    if piece.kind != "paragraph" or not plausible or not _WORD.search(piece.text):
+        return None
+    scale = piece.size / (body_size or 1)
+    return next((level for level, least in _SCALES.items() if scale >= least), None)
+
+
+def _labels(question: Piece, choices: Piece) -> bool:
+    is_text = bool(question.text) and not question.level and question.kind != "choices"
+    return is_text and choices.kind == "choices" and not choices.text[0].isalnum()
+
+
+def _continues(first: Piece, second: Piece) -> bool:
+    return (
+        "choices" not in (first.kind, second.kind)
+        and display_width(first.text) >= _SHORTEST_WRAPPED_LINE
+        and bool(_UNFINISHED.search(first.text) and _CONTINUATION.match(second.text))
+        and not _OPENS_A_PARAGRAPH.match(second.text)
+    )

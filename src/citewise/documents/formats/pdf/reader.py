@@ -1,0 +1,96 @@
+"""A whole PDF: its text layer where that is sound, and OCR where it is not."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.formats.pdf import pages
+from citewise.documents.formats.pdf.layout import Piece, piece_from, pieces_of
+from citewise.documents.formats.pdf.margins import without_running_text
+from citewise.documents.formats.pdf.prose import rejoined, title_of, with_true_headings
+from citewise.documents.grids.headers import filled, is_amount
+from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.documents.isolation.heartbeat import beat
+from citewise.documents.pages import ocr
+from citewise.errors import UnreadableFileError
+
+_FEWEST_TITLE_LETTERS = 10
+
+
+def read(data: bytes) -> Document:
+    pieces: list[Piece] = []
+    scanned, garbled = [], []
+    for page in pages.parse(data):
+        if pages.is_garbled(page):
+            garbled.append(page.page_num)
+            continue
+        if pages.is_a_scan(page):
+            scanned.append(page.page_num)
+        if page.page_num not in scanned[-1:] or not ocr.is_installed():
+            pieces += pieces_of(page)
+    warnings = [] if ocr.is_installed() else _unread(scanned, garbled)
+    if ocr.is_installed():
+        pieces += _by_ocr(data, sorted(scanned + garbled))
+    if warnings and not pieces:
+        raise UnreadableFileError("; ".join(warnings))
+    body, running = without_running_text(sorted(pieces, key=lambda piece: piece.page))
+    size = _body_size(body)
+    parts = [Block(piece.text, piece.page) for piece in running] + [
+        *_parts(rejoined(with_true_headings(body, size)))
+    ]
+    headers = (
+        p.text for p in running if p.margin == "top" and len(p.text) >= _FEWEST_TITLE_LETTERS
+    )
+    title = title_of(body, size)
+    return Document(parts, next((header for header in headers if title in header), title), warnings)
+
+
+def _unread(scanned: list[int], garbled: list[int]) -> list[str]:
+    kinds = {"has no text layer": scanned, "has a garbled text layer": garbled}
+    return [
+        f"page {_ranges(numbers)} {fault} and was not read; {ocr.HOW_TO_INSTALL}"
+        for fault, numbers in kinds.items()
+        if numbers
+    ]
+
+
+def _ranges(numbers: list[int]) -> str:
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+
+
+def _by_ocr(data: bytes, numbers: list[int]) -> Iterator[Piece]:
+    for done, picture in enumerate(pages.pictures(data, numbers) if numbers else ()):
+        beat(done / len(numbers))
+        yield from (piece_from(found, numbers[done]) for found in ocr.read_picture(picture))
+
+
+def _body_size(pieces: list[Piece]) -> float:
+    characters: Counter[float] = Counter()
+    for piece in pieces:
+        characters[piece.size] += len(piece.text) if piece.size else 0
+    return max(characters, key=characters.__getitem__, default=0.0)
+
+
+def _parts(pieces: list[Piece]) -> Iterator[Part]:
+    grid: list[GridRow] = []
+    for piece in pieces:
+        if grid and not _goes_on(grid, piece):
+            yield from tables_in(grid)
+            grid = []
+        if piece.rows:
+            grid += (GridRow(row, piece.page) for row in piece.rows if filled(row))
+        else:
+            yield Heading(piece.text, piece.level) if piece.level else Block(piece.text, piece.page)
+    yield from tables_in(grid)
+
+
+def _goes_on(grid: list[GridRow], piece: Piece) -> bool:
+    """Whether a table at the top of a page is the rest of the one before."""
+    rows = [row for row in piece.rows if filled(row)]
+    if not rows or piece.page == grid[-1].page or len(rows[-1]) != len(grid[-1].cells):
+        return False
+    numeric = any(is_amount(cell) for row in grid for cell in row.cells[1:])
+    is_header = len(filled(rows[0])) > 1 and not any(map(is_amount, rows[0]))
+    return not (numeric and is_header) or rows[0] == grid[0].cells

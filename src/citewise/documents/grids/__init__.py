@@ -1,0 +1,1 @@
+"""Finding a table's shape: its rows, header and caption."""

@@ -1,0 +1,1 @@
+"""Words with positions on a page, from a PDF or from OCR."""

@@ -1,0 +1,106 @@
+"""Match documents to files on disk, and to the names that users give. It opens nothing."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Generic, Protocol, TypeVar
+
+from citewise.documents.folders import Listing, as_text
+from citewise.errors import UsageError
+from citewise.library.report import FileProblem
+
+
+class Placed(Protocol):
+    root: str
+    source: str
+
+
+PathLike = str | os.PathLike[str]
+Known = TypeVar("Known", bound=Placed)
+
+
+@dataclass(frozen=True)
+class File(Generic[Known]):
+    path: Path
+    root: str
+    source: str
+    known: Known | None
+
+
+@dataclass(frozen=True)
+class Plan(Generic[Known]):
+    files: list[File[Known]]
+    gone: list[Known]
+    unreadable: list[FileProblem]
+
+
+def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]:
+    """By place on disk, so that a folder and one inside it never index a file twice."""
+    documents = list(documents)
+    known = {_place_of(document): document for document in documents}
+    found = {_place(f): (f, each.root) for each in reversed(listings) for f in each.files}
+    files = [
+        File(path, old.root, old.source, old)
+        if (old := known.get(place))
+        else File(path, as_text(root), as_text(path.relative_to(root)), None)
+        for place, (path, root) in sorted(found.items())
+    ]
+    # An import can leave a second entry for one place, under another root.
+    gone = [
+        document
+        for document in documents
+        if ((place := _place_of(document)) not in found or known[place] is not document)
+        and any(_would_list(each, place) for each in listings)
+    ]
+    problems = (problem for each in listings for problem in each.unreadable.items())
+    return Plan(files, gone, [FileProblem(source=as_text(f), reason=why) for f, why in problems])
+
+
+def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
+    """The documents at or under each place that the name could mean."""
+    wanted = PurePosixPath(name.replace("\\", "/")).parts
+    exact: dict[str, list[Known]] = defaultdict(list)
+    loose: dict[str, list[Known]] = defaultdict(list)
+    for document in documents if wanted else ():
+        parts = _place_of(document).parts
+        starts = [i for i in range(len(parts)) if parts[i : i + len(wanted)] == wanted]
+        under_root = len(PurePosixPath(document.root).parts)
+        if starts:
+            start = under_root if under_root in starts else starts[-1]
+            place = str(PurePosixPath(*parts[: start + len(wanted)]))
+            (exact if start in (0, under_root) else loose)[place].append(document)
+    if not (exact or loose):
+        raise UsageError(f"The library has no file or folder “{name}”. See `citewise list`.")
+    return exact or loose
+
+
+def named_each_once(documents: Sequence[Known], names: Iterable[str]) -> list[Known]:
+    """The documents under all the names. A name that could mean two places is refused."""
+    found = (document for name in names for document in _named_once(documents, name))
+    return list({(document.root, document.source): document for document in found}.values())
+
+
+def _named_once(documents: Iterable[Known], name: str) -> list[Known]:
+    places = named(documents, name)
+    if len(places) > 1:
+        choices = ", ".join(sorted(places)[:5])
+        raise UsageError(f"“{name}” could mean {choices}. Give the whole path of one.")
+    return next(iter(places.values()))
+
+
+def _place_of(document: Placed) -> PurePosixPath:
+    return PurePosixPath(document.root, document.source)
+
+
+def _place(path: Path) -> PurePosixPath:
+    return PurePosixPath(as_text(path))
+
+
+def _would_list(listing: Listing, place: PurePosixPath) -> bool:
+    """Whether a file's absence from the listing shows that it is gone."""
+    unseen = (*listing.unreadable, *listing.passed_over)
+    return place.is_relative_to(_place(listing.path)) and not any(
+        place.is_relative_to(_place(path)) for path in unseen
+    )

@@ -1,0 +1,1 @@
+"""Getting documents into the index and out of it."""

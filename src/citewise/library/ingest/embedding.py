@@ -1,0 +1,64 @@
+"""An ingest's second pass: a dense vector for each passage that lacks one."""
+
+import time
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+import numpy as np
+
+from citewise.documents.chunking import labelled, windows
+from citewise.errors import StoreError
+from citewise.library.storage.records import StoredPassage
+from citewise.library.storage.store import Store
+from citewise.models.embedder import Embedder
+from citewise.progress import Progress, Update
+
+_SORTED_TOGETHER = 256  # Passages of like length waste little padding.
+_PER_STEP = 16  # A question that arrives waits for one step at most.
+
+
+def fill_in(
+    store: Store, progress: Progress, before_step: Callable[[], None], seconds: float | None = None
+) -> int:
+    """Returns how many it embedded. What is missing is read from the index, so it resumes."""
+    deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
+    done = total = 0
+    while batch := list(islice(store.passages.without_dense(_SORTED_TOGETHER), _SORTED_TOGETHER)):
+        batch.sort(key=lambda passage: store.collection.embedder.count_tokens(passage.text))
+        if total < done + len(batch):  # At the start, or when an ingest has added more.
+            total = done + store.passages.count_without_dense()
+        for start in range(0, len(batch), _PER_STEP):
+            before_step()
+            progress(Update("Embedding", done, max(total, done + 1), "passages"))
+            if time.monotonic() > deadline:
+                return done
+            done += _embed(store, batch[start : start + _PER_STEP])
+    if done:
+        progress(Update("Embedding", done, done, "passages"))
+    return done
+
+
+def dense_vectors(embedder: Embedder, passages: Sequence[StoredPassage]) -> list[list[float]]:
+    """A passage too long for the embedder is read in parts and averaged, not cut short."""
+    count, limit = embedder.count_tokens, embedder.max_passage_tokens
+    # After a change of embedder, a stored label may fill the whole window.
+    rooms = (max(limit // 2, limit - count(passage.label)) for passage in passages)
+    parts = [
+        [labelled(passage.label, text) for text in windows(passage.text, count, room)]
+        for passage, room in zip(passages, rooms, strict=True)
+    ]
+    vectors = iter(embedder.embed_documents([text for texts in parts for text in texts]))
+    return [np.mean(list(islice(vectors, len(texts))), axis=0).tolist() for texts in parts]
+
+
+def _embed(store: Store, passages: list[StoredPassage]) -> int:
+    ids = [passage.id for passage in passages]
+    vectors = dict(zip(ids, dense_vectors(store.collection.embedder, passages), strict=True))
+    try:
+        store.passages.set_dense(vectors)
+    except StoreError:
+        # Qdrant refuses the write if one of them was deleted meanwhile.
+        if len(list(store.passages.without_dense(len(ids), ids))) == len(ids):
+            raise
+        return 0
+    return len(ids)

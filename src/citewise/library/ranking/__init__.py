@@ -1,0 +1,1 @@
+"""Grading how well each passage answers."""

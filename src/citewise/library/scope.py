@@ -1,0 +1,83 @@
+"""What one question may see: a collection, or a file or folder in it. Every search goes here."""
+
+import time
+from collections.abc import Sequence
+from functools import cached_property
+
+from citewise.errors import UsageError
+from citewise.library.file_paths import named
+from citewise.library.priority import Priority
+from citewise.library.ranking.grading import Grader, Signals
+from citewise.library.ranking.question_words import CANDIDATES, QuestionWords
+from citewise.library.search.hybrid import Hit, find_hits
+from citewise.library.storage.records import Entry, StoredPassage
+from citewise.library.storage.store import Store
+from citewise.models.reranker import Reranker
+from citewise.text.questions import checked_question
+from citewise.text.tables import tables_as_prose
+
+MAX_RESULTS = 50
+
+_TRUSTED_SECONDS = 10  # Our own writes end it at once; this is for other servers'.
+
+
+class Scope:
+    def __init__(
+        self,
+        store: Store,
+        reranker: Reranker,
+        weights: Signals,
+        priority: Priority,
+        within: str | None,
+        complete_until: dict[str, float],
+    ) -> None:
+        self._store, self._reranker, self._priority = store, reranker, priority
+        self._within, self._complete_until = within, complete_until
+        self.grader = Grader(self.logits, weights)
+
+    @cached_property
+    def exists(self) -> bool:
+        return self._store.collection.exists()
+
+    def hits(self, query: str, limit: int, document: str | None = None) -> list[Hit]:
+        """Hybrid search, before reranking. `document` is the id of one of `documents`."""
+        with self._priority.urgent():
+            ids = [document] if document else self._ids
+            return find_hits(self._store, query, limit, ids) if self.exists and ids != [] else []
+
+    def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
+        if not 1 <= limit <= MAX_RESULTS:
+            raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
+        query = checked_question(query)
+        hits = self.hits(query, max(limit, CANDIDATES))
+        asked = QuestionWords(query, [hit.passage for hit in hits])
+        grades = self.grader.grade_hits(asked, hits, limit)
+        graded = zip((hit.passage for hit in hits), grades, strict=False)
+        return sorted(graded, key=lambda pair: -pair[1])[:limit]
+
+    def documents(self) -> list[Entry]:
+        entries = self._store.catalogue.entries() if self.exists else []
+        if self._within:
+            entries = [entry for found in named(entries, self._within).values() for entry in found]
+        return [entry for entry in entries if entry.passages]
+
+    def passages_of(self, document: Entry) -> list[StoredPassage]:
+        return self._store.passages.of_version(document.version or "")
+
+    def without_vectors(self) -> int:
+        """Counting reads every point, so a count of none is trusted for a while."""
+        name = self._store.collection.name
+        if not self.exists or time.monotonic() < self._complete_until.get(name, 0):
+            return 0
+        waiting = self._store.passages.count_without_dense()
+        if not waiting:
+            self._complete_until[name] = time.monotonic() + _TRUSTED_SECONDS
+        return waiting
+
+    def logits(self, question: str, texts: Sequence[str]) -> list[float]:
+        with self._priority.urgent():
+            return self._reranker.logits(question, [tables_as_prose(text) for text in texts])
+
+    @cached_property
+    def _ids(self) -> list[str] | None:
+        return [entry.id for entry in self.documents()] if self._within else None

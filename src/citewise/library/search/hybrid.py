@@ -1,0 +1,114 @@
+"""Hybrid search over the passages that the catalogue says are live."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+
+from langchain_core.documents import Document
+from langchain_qdrant import RetrievalMode
+from pydantic import BaseModel
+
+from citewise.errors import StoreError
+from citewise.library.storage.passages import Ranking
+from citewise.library.storage.records import StoredPassage
+from citewise.library.storage.store import Store
+from citewise.text.language import language_of
+from citewise.text.terms import terms
+
+_DEPTH = 40
+_DENSE = 0.7  # Against keywords.
+_DENSE_ACROSS_LANGUAGES = 1.4
+_CROWDING, _CROWD = 0.85, 3
+_BY_WORDS = 0.6  # The best hit stands out further by BM25 than by cosine.
+_MAX_SEARCHES = 20
+
+
+class Hit(BaseModel):
+    passage: StoredPassage
+    # Standard deviations above the median hit's cosine, as raw cosines differ between embedders.
+    standout: float = 0.0
+
+    def to_document(self) -> Document:
+        metadata = self.passage.metadata | {"standout": self.standout}
+        return Document(self.passage.text, id=self.passage.id, metadata=metadata)
+
+    @classmethod
+    def from_document(cls, document: Document) -> "Hit":
+        passage = StoredPassage.from_document(document)
+        return cls(passage=passage, standout=document.metadata["standout"])
+
+
+def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | None) -> list[Hit]:
+    by_words, by_meaning = _live_rankings(store, query, max(limit, _DEPTH), documents)
+    unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
+    waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
+    no_vector = {passage.id for passage in waiting}
+    passages = _fuse(query, by_words, by_meaning, no_vector)[:limit]
+    embedded = [passage for passage in passages if passage.id not in no_vector]
+    stand_ins = {key: _BY_WORDS * z for key, z in _standouts(passages, by_words).items()}
+    standouts = stand_ins | _standouts(embedded, by_meaning)
+    return [Hit(passage=passage, standout=standouts[passage.id]) for passage in passages]
+
+
+def _live_rankings(
+    store: Store, query: str, depth: int, documents: Sequence[str] | None
+) -> tuple[Ranking, Ranking]:
+    """Search again until the versions left out are exactly those that the catalogue disowns.
+
+    That holds each document to its old revision or its new one while an ingest switches them.
+    """
+    owners: dict[str, str] = {}
+    left_out: list[str] = []
+    for _ in range(_MAX_SEARCHES):
+        by_words, by_meaning = (
+            store.passages.nearest(query, mode, depth, left_out, documents) if possible else []
+            for mode, possible in (
+                (RetrievalMode.SPARSE, terms(query)),
+                (RetrievalMode.DENSE, True),
+            )
+        )
+        owners |= {passage.version: passage.document for passage, _ in by_words + by_meaning}
+        live = {e.version for e in store.catalogue.get(owners.values()).values()} if owners else ()
+        disowned = sorted(version for version in owners if version not in live)
+        if disowned == left_out:
+            return by_words, by_meaning
+        left_out = disowned
+    raise StoreError("The index changed throughout the search. Ask again when the ingest is done.")
+
+
+def _fuse(
+    query: str, by_words: Ranking, by_meaning: Ranking, no_vector: set[str]
+) -> list[StoredPassage]:
+    """Where a passage has no dense vector, its keyword score stands in."""
+    passages = {passage.id: passage for passage, _ in by_words + by_meaning}
+    words, meaning, language = _scaled(by_words), _scaled(by_meaning), language_of(query)
+
+    def weight(passage: StoredPassage) -> float:
+        lean = _DENSE if language_of(passage.text) == language else _DENSE_ACROSS_LANGUAGES
+        dense = words if passage.id in no_vector else meaning
+        return words.get(passage.id, 0) + lean * dense.get(passage.id, 0)
+
+    # A title that matches lifts every passage under it, and they would crowd out other documents.
+    taken: Counter[str] = Counter()
+    weights = {}
+    for passage in sorted(passages.values(), key=weight, reverse=True):
+        weights[passage.id] = weight(passage) * _CROWDING ** min(taken[passage.document], _CROWD)
+        taken[passage.document] += 1
+    return sorted(passages.values(), key=lambda passage: -weights[passage.id])
+
+
+def _scaled(ranking: Ranking) -> dict[str, float]:
+    """From 1 for the best to 0 for the last. A short ranking has every match, so runs from zero."""
+    low = ranking[-1][1] if len(ranking) >= _DEPTH else 0.0
+    return {p.id: (score - low) / (abs(ranking[0][1] - low) or 1) for p, score in ranking}
+
+
+def _standouts(passages: list[StoredPassage], ranking: Ranking) -> dict[str, float]:
+    if not passages:
+        return {}
+    known = {passage.id: score for passage, score in ranking}
+    lowest = min(known.values(), default=0.0)
+    scores = {passage.id: known.get(passage.id, lowest) for passage in passages}
+    median = statistics.median(scores.values())
+    spread = max(statistics.pstdev(scores.values()), 1e-3)
+    return {key: round((score - median) / spread, 3) for key, score in scores.items()}

@@ -1,0 +1,133 @@
+"""One Qdrant collection: making it, checking that it is ours, and plain reads and writes."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from qdrant_client import models
+
+from citewise.errors import StoreError
+from citewise.library.storage.connection import Connection
+from citewise.library.storage.stamp import STAMP_ID, Stamp, check_embedder, read_stamp
+from citewise.models.embedder import Embedder
+
+KEYWORDS = "keywords"
+KIND, DOCUMENT, VERSION = "kind", "metadata.document", "metadata.version"
+
+# Through one leader, so that replicas agree on which of two writers came last.
+IN_ORDER = models.WriteOrdering.MEDIUM
+
+_PAGE_SIZE = 256
+
+
+class Collection:
+    def __init__(self, name: str, connection: Connection, embedder: Embedder) -> None:
+        self.name, self.client, self.embedder = name, connection.client, embedder
+        self._settings = connection.settings
+
+    @property
+    def dense(self) -> str:
+        return Stamp.of(self.embedder).vector
+
+    def stamp(self) -> Stamp | None:
+        """None until the first ingest. A collection that we would misread is refused."""
+        with self.client() as client:
+            if not client.collection_exists(self.name):
+                return None
+            points = client.retrieve(self.name, [STAMP_ID])
+            if not points and not client.count(self.name).count:
+                return None  # Its creation was cut short.
+        return read_stamp(self.name, points[0].payload if points else None)
+
+    def exists(self) -> bool:
+        """And suits the embedder."""
+        if stamp := self.stamp():
+            check_embedder(self.name, stamp, self.embedder)
+        return stamp is not None
+
+    def create(self) -> None:
+        dense = models.VectorParams(size=self.embedder.dimensions, distance=models.Distance.COSINE)
+        sparse = models.SparseVectorParams(modifier=models.Modifier.IDF)
+        replicas = self._settings.replicas
+        try:
+            with self.client() as client:
+                if not client.collection_exists(self.name):
+                    client.create_collection(
+                        self.name,
+                        vectors_config={self.dense: dense},
+                        sparse_vectors_config={KEYWORDS: sparse},
+                        shard_number=self._settings.shards,
+                        replication_factor=replicas,
+                        write_consistency_factor=replicas // 2 + 1,
+                    )
+        except StoreError:  # Unless another server was first.
+            with self.client() as client:
+                if not client.collection_exists(self.name):
+                    raise
+        with self.client() as client, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Payload indexes have no effect")
+            # Before any point, so that a server builds its HNSW graph with them in mind.
+            for field in (KIND, DOCUMENT, VERSION):
+                client.create_payload_index(self.name, field, models.PayloadSchemaType.KEYWORD)
+        self._write_stamp()
+
+    def change_embedder(self) -> None:
+        """The stamp switches in one write. Keywords work throughout, and no file is needed."""
+        old = self.stamp()
+        if old is None or old.vector == self.dense:
+            return
+        shape = models.DenseVectorConfig(
+            size=self.embedder.dimensions, distance=models.Distance.COSINE
+        )
+        with self.client() as client:
+            client.create_vector_name(
+                self.name, self.dense, models.DenseVectorNameConfig(dense=shape)
+            )
+            self._write_stamp()
+            client.delete_vector_name(self.name, old.vector)
+
+    def optimize(self) -> None:
+        if self._settings.qdrant_url:
+            return  # A server does it unasked.
+        with self.client() as client:
+            client.update_collection(self.name, optimizers_config=models.OptimizersConfigDiff())
+
+    def upsert(self, points: Sequence[models.PointStruct]) -> None:
+        with self.client() as client:
+            for start in range(0, len(points), _PAGE_SIZE):
+                client.upsert(
+                    self.name, points[start : start + _PAGE_SIZE], wait=True, ordering=IN_ORDER
+                )
+
+    def scroll(
+        self, where: models.Filter, with_dense: bool = False, page_size: int | None = None
+    ) -> Iterator[models.Record]:
+        offset = None
+        while True:
+            with self.client() as client:
+                page, offset = client.scroll(
+                    self.name,
+                    scroll_filter=where,
+                    limit=page_size or _PAGE_SIZE,
+                    offset=offset,
+                    with_vectors=[self.dense] if with_dense else False,
+                )
+            yield from page
+            if offset is None:
+                return
+
+    def count(self, where: models.Filter) -> int:
+        with self.client() as client:
+            return client.count(self.name, where).count
+
+    def _write_stamp(self) -> None:
+        self.upsert([bare_point(STAMP_ID, "stamp", Stamp.of(self.embedder).model_dump())])
+
+
+def among(key: str, values: Sequence[str]) -> models.FieldCondition:
+    return models.FieldCondition(key=key, match=models.MatchAny(any=list(values)))
+
+
+def bare_point(point_id: str, kind: str, payload: dict[str, Any]) -> models.PointStruct:
+    """It has no vector, so no search can return it."""
+    return models.PointStruct(id=point_id, vector={}, payload={KIND: kind, **payload})

@@ -1,0 +1,113 @@
+"""Choose the Qdrant engine, and put its failures in plain words."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import cast
+
+import httpx
+from qdrant_client import QdrantClient
+from qdrant_client.common.client_exceptions import QdrantException
+from qdrant_client.http.exceptions import (
+    ApiException,
+    ResponseHandlingException,
+    UnexpectedResponse,
+)
+
+from citewise.errors import StoreError
+from citewise.library.storage.edge.client import EdgeClient
+from citewise.settings import Settings, revealed, without_secrets
+
+_TIMEOUT_SECONDS = 30
+_RETRY_PAUSES = (0.2, 0.8)
+_LONGEST_PAUSE = 10
+_PASSING_TROUBLE = (429, 502, 503, 504)
+
+
+class Connection:
+    """Opened on first use. A client that was given is left open."""
+
+    def __init__(self, settings: Settings, given: QdrantClient | None) -> None:
+        self.settings, self._given = settings, given
+        self._lock = threading.Lock()
+        self._own: QdrantClient | None = None
+
+    @contextmanager
+    def client(self) -> Iterator[QdrantClient]:
+        with self._lock:
+            client = self._given or self._own
+            if client is None:
+                client = self._own = open_client(self.settings)
+        with _explained(self.settings):
+            yield client
+
+    def collection_names(self) -> list[str]:
+        with self.client() as client:
+            return sorted(each.name for each in client.get_collections().collections)
+
+    def close(self) -> None:
+        with self._lock:
+            client, self._own = self._own, None
+        if client is not None:
+            client.close()
+
+
+def open_client(settings: Settings) -> QdrantClient:
+    if settings.qdrant_url is None:
+        return cast(QdrantClient, EdgeClient(settings.home / "index"))
+    client = QdrantClient(
+        url=settings.qdrant_url,
+        api_key=revealed(settings.qdrant_api_key),
+        timeout=_TIMEOUT_SECONDS,
+        check_compatibility=False,  # It would report an outage a second time, as a warning.
+    )
+    client.http.client.add_middleware(_with_retries)
+    return client
+
+
+def _with_retries(
+    request: httpx.Request, send: Callable[[httpx.Request], httpx.Response]
+) -> httpx.Response:
+    """Every request that citewise makes can safely be made twice."""
+    for pause in _RETRY_PAUSES:
+        asked_for = ""
+        try:
+            reply = send(request)
+            if reply.status_code not in _PASSING_TROUBLE:
+                return reply
+            asked_for = reply.headers.get("retry-after", "")
+        except ResponseHandlingException as error:
+            if isinstance(error.source, httpx.TimeoutException):
+                raise
+        time.sleep(min(int(asked_for), _LONGEST_PAUSE) if asked_for.isdecimal() else pause)
+    return send(request)
+
+
+@contextmanager
+def _explained(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except (ApiException, QdrantException, json.JSONDecodeError) as error:
+        place = f" at {without_secrets(settings.qdrant_url)}" if settings.qdrant_url else ""
+        message = f"Qdrant{place} {_explain(error)}"
+        if key := settings.qdrant_api_key:  # A proxy's error page may repeat the request.
+            message = message.replace(key.get_secret_value(), "***")
+        raise StoreError(message) from None
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, UnexpectedResponse):
+        if error.status_code in (401, 403):
+            return f"refused the request (HTTP {error.status_code}). Check QDRANT_API_KEY."
+        body = " ".join(error.content.decode("utf-8", errors="replace").split())
+        detail = f": {body}" if 0 < len(body) <= 300 else ""
+        return f"answered HTTP {error.status_code}{detail}. Check QDRANT_URL and the server's log."
+    if isinstance(error, json.JSONDecodeError):
+        return "did not answer in JSON. Check that QDRANT_URL is the address of its API."
+    cause = error.source if isinstance(error, ResponseHandlingException) else error
+    return (
+        f"cannot be reached: {str(cause) or type(cause).__name__}. "
+        "Check that it is running, or unset QDRANT_URL to use the embedded index."
+    )

@@ -1,0 +1,125 @@
+"""citewise inside someone else's program."""
+
+import asyncio
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+from langgraph.graph import START, MessagesState, StateGraph
+
+from citewise import Library, Settings, build_graph, connect
+from citewise.errors import SettingsError
+from citewise.text.tokens import estimate_tokens
+from tests.support.paths import EXAMPLES, write
+from tests.support.provider import call, scripted_provider, stream
+from tests.support.servers import running
+
+QUESTION = "How long is the warranty on a sensor?"
+OWN_GRAPH = """
+from citewise import build_graph
+
+def shoe_size(name: str) -> str:
+    '''Look up a shoe size.'''
+    return f"{name} wears size 44."
+
+graph = build_graph(tools=[shoe_size])
+"""
+
+
+@dataclass
+class ParentContext:
+    user: str
+
+
+def test_any_chat_model_works_and_the_graph_nests(examples):
+    model = GenericFakeChatModel(messages=iter(["Sensors have a warranty of 24 months."]))
+    parent = StateGraph(MessagesState, context_schema=ParentContext)
+    parent.add_node("documents", build_graph(model=model, library=examples))
+    parent.add_edge(START, "documents")
+    request = {"messages": [("user", QUESTION)]}
+    output = asyncio.run(parent.compile().ainvoke(request, context=ParentContext("Kim")))
+    assert [m.text for m in output["messages"]] == [
+        QUESTION,
+        "Sensors have a warranty of 24 months. [1]",
+    ]
+
+
+def test_the_library_is_a_retriever_and_a_tool(examples):
+    [document] = examples.as_retriever(limit=1).invoke(QUESTION)
+    assert (document.metadata["source"], "24 months" in document.page_content) == (
+        "warranty-and-returns.md",
+        True,
+    )
+    assert (
+        examples.as_tool().invoke({"query": QUESTION}).startswith("warranty-and-returns.md\nEvery")
+    )
+
+
+@pytest.mark.slow
+def test_it_can_be_declared_in_a_users_own_deployment(tmp_path):
+    with Library() as library:
+        library.ingest(EXAMPLES / "suppliers.txt")
+    write(tmp_path / "mine.py", OWN_GRAPH)
+    write(
+        tmp_path / "langgraph.json",
+        json.dumps({"dependencies": ["."], "graphs": {"agent": "./mine.py:graph"}}),
+    )
+    command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload"]
+    quiet = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"}
+    with scripted_provider() as provider:
+        provider.script(
+            advise={"route": "tools"},
+            plan=([call("shoe_size", name="Kim")], "DONE"),
+            answer="Kim wears size 44.",
+        )
+        with (
+            running(command, tmp_path, quiet | provider.environment) as server,
+            connect(server.url) as client,
+        ):
+            answer = client.ask("What is Kim's shoe size?")
+    assert (answer.answer, answer.warnings) == ("Kim wears size 44. [1]", [])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"tools": "missing.py:x"}, {"tools": "json:dumps"}, {"approve_tools": "calculater"}],
+)
+def test_a_wrong_tool_setting_is_named(settings):
+    with pytest.raises(SettingsError, match=r"CITEWISE_\w*TOOLS"):
+        build_graph(library=Library(Settings(**settings)))
+
+
+def test_a_long_document_is_read_in_calls_that_fit_and_coverage_is_stated(docs):
+    sections = (
+        f"## Part {n}\n\n" + f"Gauge {n} reads the pressure in the tank. " * 8 for n in range(40)
+    )
+    write(docs / "long.md", "\n\n".join(sections))
+    with scripted_provider() as provider:
+        provider.script(
+            answer=lambda request: stream(
+                request,
+                [{"content": "Gauge 0 reads the pressure in the tank."}],
+                prompt_tokens=1024,
+            )
+        )
+        model = {"model": "m", "openai_base_url": provider.url, "context_tokens": 1024}
+        with Library(Settings(**model)) as library, connect(library=library) as client:
+            library.ingest(docs)
+            answer = client.ask("Summarise this report", context={"max_reading_calls": 3})
+        sizes = [
+            estimate_tokens(str([m["content"] for m in r["messages"]]))
+            for r in provider.requests["answer"]
+        ]
+        assert (len(sizes), max(sizes) < 1024 * 0.8) == (3, True)
+        assert "Gauge 3" in provider.prompt("answer"), "the sample reaches the end"
+        read = sum(provider.prompt("answer", n).count("long.md") for n in range(3))
+        assert answer.answer.endswith(f"\n\nRead {read} of 40 passages of long.md.")
+        assert answer.answer.count("Gauge 0") == 1
+        with (
+            Library(Settings(**model | {"context_tokens": 9000})) as library,
+            connect(library=library) as client,
+        ):
+            assert "cut the prompt" in client.ask("Summarise this report").warnings[0]

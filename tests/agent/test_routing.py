@@ -1,0 +1,165 @@
+"""The path that a turn takes, with fake models whose scores each test sets."""
+
+import asyncio
+from typing import get_args, get_type_hints
+
+import pytest
+
+from citewise import Answer, Settings, build_graph
+from citewise.agent.context import Context
+from citewise.agent.graph import EDGES
+from citewise.agent.nodes.route import fresh_turn
+from citewise.agent.state import State
+from citewise.client.base import _resumption
+from tests.support.fakes import HOPELESS, MIDDLING, STRONG, FakeChat, fake_library
+from tests.support.paths import write
+
+QUESTION = "How long does the kettle take to boil?"
+FACT = "The kettle takes four minutes to boil."
+CALL = [{"name": "calculator", "args": {"expression": "6*7"}, "id": "c"}]
+
+
+@pytest.fixture(scope="module")
+def kitchen(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kitchen")
+    write(folder / "docs" / "kettle.md", FACT)
+    write(folder / "docs" / "toaster.md", "The toaster's element is made by Harrow Wire.")
+    write(folder / "docs" / "makers.txt", "Harrow Wire was founded in 1962.")
+    with fake_library(Settings(home=folder / "home")) as library:
+        library.ingest(folder / "docs")
+        yield library
+
+
+@pytest.fixture
+def ask(kitchen):
+    def ask(logit, *messages, scores=None, model=None, **context):
+        kitchen.reranker.scores = scores or {FACT: logit}
+        graph = build_graph(library=kitchen, model=model)
+        request = {"messages": [("user", text) for text in messages or [QUESTION]]}
+
+        async def run():
+            events = graph.astream(request, context=Context(**context), stream_mode="updates")
+            path, state = [], {}
+            async for event in events:
+                path += event
+                state |= event[path[-1]]
+            return Answer.model_validate(state), " ".join(path)
+
+        return asyncio.run(run())
+
+    return ask
+
+
+def test_the_graph_is_small_and_each_signature_names_its_edges():
+    assert len(build_graph().get_graph().edges) <= 26
+    for step, edges in EDGES.items():
+        following = get_args(get_args(get_type_hints(step)["return"])[0])
+        assert {name for each in following for name in get_args(each) or [each]} == set(edges)
+
+
+def test_a_new_turn_resets_every_key(kitchen):
+    class Parts:
+        library, toolbox = kitchen, type("Toolbox", (), {"tools": {}})
+
+    assert set(State.__annotations__) - set(fresh_turn({}, Parts, None)) == {"messages", "intent"}
+
+
+def test_strong_evidence_is_quoted_at_once(ask):
+    answer, path = ask(STRONG)
+    assert (answer.answer, path) == (f"{FACT} [1]", "route retrieve grade generate verify")
+
+
+@pytest.mark.parametrize(("budget", "retries"), [(0, 0), (1, 1)])
+def test_weak_evidence_is_retried_within_the_budget(ask, budget, retries):
+    answer, path = ask(MIDDLING, max_retries=budget)
+    assert (answer.status, answer.retry_count) == ("unknown", retries)
+    assert path == f"route retrieve grade {'rewrite retrieve grade ' * retries}abstain"
+
+
+def test_retries_end_when_nothing_new_is_found(ask):
+    answer, _ = ask(HOPELESS, max_retries=10)
+    assert (answer.status, 1 <= answer.retry_count < 4) == ("unknown", True)
+
+
+def test_a_retry_first_tries_the_earlier_subject(ask):
+    answer, _ = ask(HOPELESS, "Where is Harrow Wire?", QUESTION, max_retries=1)
+    assert answer.current_query == f"Harrow Wire {QUESTION}"
+
+
+def test_the_threshold_decides(ask):
+    assert ask(MIDDLING, score_threshold=0.3)[0].status == "answered"
+    assert ask(STRONG, score_threshold=1)[0].status == "unknown"
+
+
+def test_strong_evidence_for_a_part_of_the_question_takes_a_second_hop(ask):
+    scores = {"made by Harrow": STRONG, "Harrow Wire.\nmakers": STRONG + 2}
+    model = FakeChat(replies={})
+    question = "In which year was the supplier of the toaster's element founded?"
+    answer, path = ask(None, question, scores=scores, model=model)
+    assert path == "route retrieve grade rewrite retrieve grade generate verify"
+    assert [c.source for c in answer.citations] == ["toaster.md", "makers.txt"]
+    assert model.steps == ["answer"], "the hop itself costs no model call"
+
+
+@pytest.mark.parametrize(
+    ("logit", "replies", "calls", "status", "ending"),
+    [
+        (STRONG, {"answer": [FACT]}, "answer", "answered", "grade generate verify"),
+        (MIDDLING, {"advise": ["{}"], "answer": [FACT]}, "advise answer", "answered", "verify"),
+        (HOPELESS, {"advise": ["{}"]}, "advise", "unknown", "grade abstain"),
+        (
+            HOPELESS,
+            {"advise": ['{"route": "chat"}'], "chat": ["Hello."]},
+            "advise chat",
+            "chat",
+            "rewrite grade abstain respond",
+        ),
+        (
+            HOPELESS,
+            {"advise": ['{"route": "chat"}']},
+            "advise chat",
+            "unknown",
+            "abstain respond abstain",
+        ),
+        (
+            HOPELESS,
+            {"advise": ['{"route": "tools"}'], "plan": [CALL, "DONE"], "answer": ["Unchecked: 99"]},
+            "advise plan plan answer",
+            "answered",
+            "rewrite plan act plan grade generate verify",
+        ),
+        (
+            HOPELESS,
+            {"advise": ['{"route": "catalogue"}']},
+            "advise",
+            "answered",
+            "rewrite retrieve",
+        ),
+    ],
+    ids=["strong", "middling", "hopeless", "chat", "chat fails", "tools", "catalogue"],
+)
+def test_the_paths_of_model_mode(ask, logit, replies, calls, status, ending):
+    model = FakeChat(replies=replies)
+    answer, path = ask(logit, model=model, max_retries=0)
+    assert (answer.status, " ".join(model.steps)) == (status, calls)
+    assert path.endswith(ending)
+
+
+@pytest.mark.parametrize("history", [[], ["What colour is the toaster?"]])
+@pytest.mark.parametrize("context", [{}, {"grader": "model"}, {"max_llm_calls": 0}])
+def test_whichever_step_the_model_fails_in_quote_mode_finishes_the_turn(ask, history, context):
+    model = FakeChat(replies={})
+    answer, _ = ask(STRONG, *history, QUESTION, model=model, **context)
+    assert answer.answer == f"{FACT} [1]"
+    assert len(model.steps) == len(answer.warnings) == ("max_llm_calls" not in context)
+
+
+def test_evidence_that_the_model_found_wanting_is_not_quoted_instead(ask):
+    answer, _ = ask(STRONG, model=FakeChat(replies={"answer": ["MISSING: voltage"]}))
+    assert (answer.status, "voltage" in answer.answer) == ("unknown", True)
+
+
+def test_a_turn_stopped_before_a_node_that_is_gone_starts_again():
+    stopped = {"original_query": QUESTION, "status": None, "options": {"top_k": 2}}
+    run = _resumption(stopped, unfinished=False, decision=None)
+    assert (run.command, run.context) == ({"goto": "route"}, {"top_k": 2})

@@ -1,0 +1,93 @@
+"""Stand-ins for the models, so that a test of logic never depends on a real model's score."""
+
+import zlib
+from contextlib import contextmanager
+
+import numpy as np
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+
+from citewise import Library
+from citewise.errors import ChatError
+from citewise.library.ranking.grading import Signals
+from citewise.text.terms import terms
+from citewise.text.tokens import estimate_tokens
+from tests.support.provider import STEPS
+
+# The grade is then the fake reranker's logit, and nothing else.
+LOGIT_ALONE = Signals(**dict.fromkeys(Signals._fields, 0.0))._replace(logit=1.0)
+STRONG, MIDDLING, HOPELESS = 4.0, -1.0, -8.0
+
+
+class FakeEmbedder:
+    """Texts are near when they share terms."""
+
+    name = "fake"
+    fingerprint = "f" * 64
+    dimensions = 256
+    max_passage_tokens = 126
+
+    def count_tokens(self, text):
+        return estimate_tokens(text)
+
+    def embed_documents(self, texts):
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        vector = np.full(self.dimensions, 1e-3)
+        for term in terms(text):
+            vector[zlib.crc32(term.encode()) % self.dimensions] += 1
+        return (vector / np.linalg.norm(vector)).tolist()
+
+
+class FakeReranker:
+    """`scores` maps words of a text, or words of a question and of a text, to a logit."""
+
+    def __init__(self):
+        self.scores = {}
+
+    def logits(self, question, texts):
+        return [max(self._matches(question, text), default=HOPELESS) for text in texts]
+
+    def _matches(self, question, text):
+        for key, logit in self.scores.items():
+            asked, words = key if isinstance(key, tuple) else ("", key)
+            if asked in question and words in text:
+                yield logit
+
+
+class FakeChat(BaseChatModel):
+    """Each step has a list of replies, of which the last repeats. A step with none fails."""
+
+    replies: dict
+    steps: list = []  # noqa: RUF012 - pydantic copies it.
+    prompts: list = []  # noqa: RUF012
+
+    @property
+    def _llm_type(self):
+        return "fake"
+
+    def bind_tools(self, tools, **options):
+        return self
+
+    def _generate(self, messages, stop=None, run_manager=None, **options):
+        step = STEPS[messages[0].text]
+        self.steps.append(step)
+        self.prompts.append(messages[-1].text)
+        if step not in self.replies:
+            raise ChatError("it has no reply")
+        queue = self.replies[step]
+        reply = queue.pop(0) if len(queue) > 1 else queue[0]
+        reply = reply(messages[-1].text) if callable(reply) else reply
+        message = AIMessage("", tool_calls=reply) if isinstance(reply, list) else AIMessage(reply)
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+@contextmanager
+def fake_library(settings=None):
+    """With the real embedded engine. Its `reranker` attribute is the one to script."""
+    with Library(settings) as library:
+        library.reranker = FakeReranker()
+        library.use_models(FakeEmbedder(), library.reranker, LOGIT_ALONE)
+        yield library
