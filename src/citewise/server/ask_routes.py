@@ -1,6 +1,7 @@
 """Ask in a named session. Each is a thread, so Studio shows it."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
@@ -102,7 +103,9 @@ async def _in_turn(request: Request, session_id: str) -> AsyncIterator[tuple[Rem
     async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
         thread_id = session_thread_id(session_id, acting.get().name)
         async with _turns.setdefault(thread_id, asyncio.Lock()):
+            began = time.monotonic()
             yield client, thread_id
+            await asyncio.to_thread(dev_threads.save_if_caught_running, began)
 
 
 def _reply(answer: Answer, session_id: str, question: str, response: Response) -> AskReply:

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from citewise.conversations.listing import described, stored_ids
 _PAGE = 1000
 
 _saving = threading.Lock()
+_saved = {"by the timer": 0.0}
 
 
 async def reconcile(home: Path) -> None:
@@ -46,7 +48,13 @@ def serialise_saving() -> None:
 def save_now() -> None:
     """So that the text of a cleared conversation leaves the disk at once."""
     for pickle in _pickles():
-        pickle.sync()
+        pickle.sync(by_timer=False)
+
+
+def save_if_caught_running(began: float) -> None:
+    """If the timer saved a run as unfinished, a restart after a kill would run it again."""
+    if _saved["by the timer"] >= began:
+        save_now()
 
 
 def _pickles() -> list[Any]:
@@ -55,9 +63,11 @@ def _pickles() -> list[Any]:
     return [found for reference in list(registered.values()) if (found := reference()) is not None]
 
 
-def _locked(save: Callable[[], None]) -> Callable[[], None]:
-    def locked() -> None:
+def _locked(save: Callable[[], None]) -> Callable[..., None]:
+    def locked(by_timer: bool = True) -> None:
         with _saving:
+            if by_timer:
+                _saved["by the timer"] = time.monotonic()
             save()
 
     return locked
