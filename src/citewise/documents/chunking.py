@@ -5,15 +5,18 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
-from citewise.documents.document import Block, Document, Heading, Part, Row, Table
-from citewise.text.sentences import Span, display_width, sentence_spans, trim
+from citewise.documents.document import Block, Document, Row, Table
+from citewise.documents.outline import sections
+from citewise.text.sentences import Span, sentence_spans, trim
 from citewise.text.tables import tables_as_prose
 
 CountTokens = Callable[[str], int]
 
+PARAGRAPH_BREAK = "\n\n"
+
 _LABEL_SHARE = 0.25
-_SHORTEST_STATEMENT = 20
 # Half a sentence can drop its condition or its "not", and half a table its total. Either may
 # overrun a passage by this factor to stay whole.
 _OVERRUN = 3
@@ -30,6 +33,14 @@ class Chunk:
     sheet: str | None = None
     rows: tuple[int, ...] = ()  # The sheet's numbers for the last lines of the text.
     share: tuple[int, int, int] | None = None  # Of a long table: rows before, here and in all.
+    section: int = 0  # Counted through the document.
+    joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
+
+
+class _Piece(NamedTuple):
+    joint: str
+    text: str
+    size: int
 
 
 def labelled(label: str, text: str) -> str:
@@ -39,9 +50,10 @@ def labelled(label: str, text: str) -> str:
 def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk]:
     """Passages of `max_tokens` with their label, or of one sentence; within a section and page."""
     chunks: list[Chunk] = []
-    for headings, parts in _sections(document):
+    for number, section in enumerate(sections(document.parts)):
+        headings, parts = section.headings, section.parts
         label = _label(document.title, headings, count, int(max_tokens * _LABEL_SHARE))
-        blank, budget = Chunk("", headings, label), max_tokens - count(label)
+        blank, budget = Chunk("", headings, label, section=number), max_tokens - count(label)
         for _, group in groupby(parts, lambda p: [p.page] if isinstance(p, Block) else id(p)):
             first, *others = group
             if isinstance(first, Table):
@@ -49,46 +61,16 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
             else:
                 blocks = (block for block in (first, *others) if isinstance(block, Block))
                 pieces = [piece for block in blocks for piece in _split(block.text, count, budget)]
-                chunks += (replace(blank, text=t, page=first.page) for t in _merge(pieces, budget))
+                chunks += (
+                    replace(blank, text=piece.text, joint=piece.joint, page=first.page)
+                    for piece in _merge(pieces, budget)
+                )
     return [each for each in chunks if any(map(str.isalnum, each.text))]
 
 
 def windows(text: str, count: CountTokens, budget: int) -> list[str]:
     """The text in parts that each fit the budget."""
     return [text[slice(*span)] for span, _ in _fit(text, (0, len(text)), count, budget)]
-
-
-def _sections(document: Document) -> Iterator[tuple[tuple[str, ...], list[Block | Table]]]:
-    above: list[Heading] = []
-    for _, group in groupby(
-        _with_statements_kept(document.parts), key=lambda part: isinstance(part, Heading)
-    ):
-        content: list[Block | Table] = []
-        for part in group:
-            if isinstance(part, Heading):
-                above = [*(heading for heading in above if heading.level < part.level), part]
-            else:
-                content.append(part)
-        if content:
-            yield tuple(heading.text for heading in above if heading.text), content
-
-
-def _with_statements_kept(parts: list[Part]) -> list[Part]:
-    """A long heading with nothing under it says something, so it joins the text before it."""
-    kept: list[Part] = []
-    for part, following in pairwise([*parts, Heading("", 0)]):
-        before = kept[-1] if kept else None
-        if (
-            isinstance(part, Heading)
-            and isinstance(following, Heading)
-            and isinstance(before, Block)
-            and following.level <= part.level
-            and display_width(part.text) >= _SHORTEST_STATEMENT
-        ):
-            kept[-1] = replace(before, text=f"{before.text}\n\n{part.text}")
-        else:
-            kept.append(part)
-    return kept
 
 
 def _label(title: str, headings: tuple[str, ...], count: CountTokens, budget: int) -> str:
@@ -104,14 +86,14 @@ def _label(title: str, headings: tuple[str, ...], count: CountTokens, budget: in
     return " > ".join(names)
 
 
-def _split(text: str, count: CountTokens, budget: int) -> list[tuple[str, int]]:
+def _split(text: str, count: CountTokens, budget: int) -> list[_Piece]:
     """Cut one block into pieces of even size, so that none is a stray last sentence."""
     if len(text) <= 8 * budget and (size := count(text)) <= budget:
-        return [(text.strip(), size)]
+        return [_Piece(PARAGRAPH_BREAK, text.strip(), size)]
     fitted = [
         f for span in sentence_spans(text) for f in _fit(text, span, count, budget * _OVERRUN)
     ]
-    pieces: list[tuple[str, int]] = []
+    pieces: list[_Piece] = []
     remaining, first = sum(size for _, size in fitted), 0
     while first < len(fitted):
         target = remaining / max(1, math.ceil(remaining / budget))
@@ -119,7 +101,9 @@ def _split(text: str, count: CountTokens, budget: int) -> list[tuple[str, int]]:
         while last + 1 < len(fitted) and size < target and size + fitted[last + 1][1] <= budget:
             last += 1
             size += fitted[last][1]
-        pieces.append((text[fitted[first][0][0] : fitted[last][0][1]], size))
+        start, end = fitted[first][0][0], fitted[last][0][1]
+        joint = text[fitted[first - 1][0][1] : start] if first else PARAGRAPH_BREAK
+        pieces.append(_Piece(joint, text[start:end], size))
         remaining, first = remaining - size, last + 1
     return pieces
 
@@ -138,16 +122,15 @@ def _fit(text: str, span: Span, count: CountTokens, budget: int) -> Iterator[tup
         yield from _fit(text, trim(text, half), count, budget)
 
 
-def _merge(pieces: list[tuple[str, int]], budget: int) -> list[str]:
-    merged: list[str] = []
-    room = 0
-    for text, size in pieces:
-        if merged and size <= room:
-            merged[-1] += f"\n\n{text}"
+def _merge(pieces: list[_Piece], budget: int) -> list[_Piece]:
+    merged: list[_Piece] = []
+    for piece in pieces:
+        if merged and merged[-1].size + piece.size <= budget:
+            last = merged.pop()
+            text = f"{last.text}{piece.joint}{piece.text}"
+            merged.append(_Piece(last.joint, text, last.size + piece.size))
         else:
-            merged.append(text)
-            room = budget
-        room -= size
+            merged.append(piece)
     return merged
 
 
@@ -173,8 +156,8 @@ def _table_chunks(table: Table, blank: Chunk, count: CountTokens, budget: int) -
             yield part
         else:  # One row that cannot fit: in pieces, with each value after its column's name.
             prose = tables_as_prose(f"{table.header}\n{body}".strip()).strip("| ")
-            for piece, _ in _split(prose, count, budget):
-                yield replace(part, text=f"{table.caption}\n\n{piece}".lstrip())
+            for piece in _split(prose, count, budget):
+                yield replace(part, text=f"{table.caption}\n\n{piece.text}".lstrip())
 
 
 def _row_groups(sized: list[tuple[Row, int]], room: int) -> list[tuple[list[Row], int]]:

@@ -1,13 +1,13 @@
 """Headings, paragraphs, lists and tables from an HTML tree. Word and EPUB come this way too."""
 
 import re
-from collections.abc import Iterator
+import textwrap
 from dataclasses import replace
 
 from bs4 import Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-from citewise.documents.document import Block, Heading, Part
+from citewise.documents.document import Block, Heading, Part, Table
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, tables_in
 from citewise.text.language import without_wrap_spaces
@@ -21,6 +21,8 @@ _BLOCKS = frozenset(
 _NEVER_TEXT = ("script", "style", "head", "template", "svg", "noscript", "rt", "rp", "annotation")
 _LINE_BREAK = "\0"  # Until the white space around it has been collapsed.
 _WIDEST_SPAN = 100
+_TERM_LEVEL = 7  # Below h6.
+_BOX_CLASSES = frozenset(("admonition", "note", "tip", "warning", "caution", "important"))
 
 
 def parts_of(element: Tag) -> list[Part]:
@@ -47,9 +49,13 @@ def _block(tag: Tag) -> list[Part]:
     if tag.name in _HEADINGS:
         return [Heading(text, int(tag.name[1]))] if (text := text_of(tag)) else []
     if tag.name == "pre":
-        return [Block(f"```\n{tag.get_text().strip(chr(10))}\n```")]
-    if tag.name in ("ul", "ol") and not tag.find(("table", "pre", *_HEADINGS)):
-        return [Block(text)] if (text := "\n".join(_items(tag))) else []
+        return [Block(f"```\n{tag.get_text().strip(chr(10)).rstrip()}\n```")]
+    if tag.name in ("ul", "ol") and not any(map(_breaks_a_list, tag.find_all(True))):
+        return [Block(text)] if (text := _list(tag)) else []
+    if tag.name == "dl":
+        return _definitions(tag)
+    if _is_box(tag):
+        return _box(tag)
     if tag.name == "table" and not _lays_out_the_page(tag):
         return _table(tag)
     return parts_of(tag)
@@ -79,21 +85,74 @@ def _paragraph(text: str) -> list[Part]:
     return [Block(lines)] if lines else []
 
 
-def _items(listing: Tag, indent: str = "") -> Iterator[str]:
-    number = _number(listing, "start")
-    for item in list(listing.children):
+def _breaks_a_list(tag: Tag) -> bool:
+    """Tables and sections need to be parts of their own."""
+    return tag.name in ("table", "dl", *_HEADINGS) and not tag.find_parent(_is_box)
+
+
+def _list(listing: Tag) -> str:
+    """As Markdown. An item's paragraphs, listings and lists are indented under it."""
+    items, number = [], _number(listing, "start")
+    for item in listing.children:
         if not isinstance(item, Tag):
-            yield from filter(None, [_flat(_inline(item))])
+            items.append(_flat(_inline(item)))
+        elif item.name in ("ul", "ol"):
+            items.append(textwrap.indent(_list(item), "  "))
+        else:
+            bullet = f"{number}. " if listing.name == "ol" else "- "
+            body = "\n".join(map(_as_text, parts_of(item)))
+            indented = textwrap.indent(body, " " * len(bullet)).lstrip()
+            opens_with_code = f"\n{' ' * len(bullet)}" if body.startswith("```") else ""
+            items.append(f"{bullet}{opens_with_code}{indented}" if body else "")
+            number += 1
+    return "\n".join(filter(None, items))
+
+
+def _as_text(part: Part) -> str:
+    if isinstance(part, Table):
+        return "\n".join(filter(None, [part.caption, part.header, *(r.text for r in part.rows)]))
+    return part.text
+
+
+def _definitions(listing: Tag) -> list[Part]:
+    """Each term heads its definition, and opens it too, so that it can be quoted."""
+    level = _TERM_LEVEL + min(2, len(listing.find_parents("dl")))
+    parts: list[Part] = []
+    terms: list[str] = []
+    for child in listing.find_all(True, recursive=False):
+        if child.name == "dt":
+            terms.append(text_of(child))
             continue
-        if item.name in ("ul", "ol"):
-            yield from _items(item, f"{indent}  ")
-            continue
-        nested = [inner.extract() for inner in item.find_all(("ul", "ol"), recursive=False)]
-        if text := text_of(item):
-            yield f"{indent}{number}. {text}" if listing.name == "ol" else f"{indent}- {text}"
-        number += 1
-        for inner in nested:
-            yield from _items(inner, f"{indent}  ")
+        if term := ", ".join(filter(None, terms)):
+            parts += [Heading(term, level), Block(f"{term.rstrip(':：')}:")]
+        parts += _definitions(child) if child.name == "div" and child.dt else _block(child)
+        terms = []
+    # An empty heading returns to the section around the list.
+    return [*parts, *_paragraph(_LINE_BREAK.join(terms)), Heading("", level)]
+
+
+def _is_box(tag: Tag) -> bool:
+    named = tag.get("role") == "note" or _BOX_CLASSES.intersection(tag.get_attribute_list("class"))
+    return tag.name in ("div", "aside") and bool(named) and not tag.find(("h1", "h2"))
+
+
+def _box(box: Tag) -> list[Part]:
+    """A note or tip belongs to its section, so its title is no heading."""
+    if (layout := box.table) and layout.img and not layout.find_previous_sibling(True):
+        cells = [
+            cell for cell in layout.find_all(("th", "td")) if cell.find_parent("table") is layout
+        ]
+        parts = [part for cell in cells for part in parts_of(cell)]
+    else:
+        parts = parts_of(box)
+    parts = [Block(p.text) if isinstance(p, Heading) else p for p in parts if _as_text(p)]
+    match parts:
+        case [Block(text=title), Block(text=text), *rest] if len(title.split()) == 1:
+            return [
+                Block(f"{title.rstrip(':：')}:{chr(10) if '```' in text else ' '}{text}"),
+                *rest,
+            ]
+    return parts
 
 
 def _lays_out_the_page(table: Tag) -> bool:

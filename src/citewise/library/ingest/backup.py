@@ -15,7 +15,7 @@ from citewise.errors import StoreError, UsageError
 from citewise.library.ingest import revisions
 from citewise.library.report import IngestReport
 from citewise.library.storage.records import Entry, StoredPassage
-from citewise.library.storage.stamp import FORMAT_VERSION, Stamp
+from citewise.library.storage.stamp import READABLE_FORMATS, Stamp
 from citewise.library.storage.store import Store
 from citewise.library.whole_file import replacing
 from citewise.progress import Progress, Update
@@ -57,6 +57,7 @@ def import_from(store: Store, file: Path, progress: Progress, uploaded: bool) ->
             _check_stamp(Stamp.model_validate_json(archive.read(_STAMP)), store)
             if not store.collection.exists():
                 store.collection.create()
+            store.collection.upgrade()
             for saved in _documents(archive, progress):
                 saved.entry.uploaded |= uploaded
                 report += _restore(store, saved, archive)
@@ -85,7 +86,7 @@ def _saved(store: Store, entry: Entry) -> _Saved:
 
 
 def _check_stamp(stamp: Stamp, store: Store) -> None:
-    if stamp.format != FORMAT_VERSION:
+    if stamp.format not in READABLE_FORMATS:
         raise UsageError(f"That export is in format {stamp.format}. Upgrade citewise.")
     if stamp.fingerprint != store.collection.embedder.fingerprint:
         raise UsageError(

@@ -22,7 +22,7 @@ from citewise.library.storage.store import Store
 from citewise.progress import Progress, Update
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
-READING_VERSION = 1
+READING_VERSION = 2
 
 # Reranking time grows with length, and a short passage is a precise citation.
 _MAX_PASSAGE_TOKENS = 160
@@ -48,6 +48,7 @@ class Sync:
         self._files_done = self._files_in_all = 0
         if not store.collection.exists():
             store.collection.create()
+        store.collection.upgrade()
 
     def __enter__(self) -> Self:
         return self

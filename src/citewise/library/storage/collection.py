@@ -8,7 +8,13 @@ from qdrant_client import models
 
 from citewise.errors import StoreError
 from citewise.library.storage.connection import Connection
-from citewise.library.storage.stamp import STAMP_ID, Stamp, check_embedder, read_stamp
+from citewise.library.storage.stamp import (
+    FORMAT_VERSION,
+    STAMP_ID,
+    Stamp,
+    check_embedder,
+    read_stamp,
+)
 from citewise.models.embedder import Embedder
 
 KEYWORDS = "keywords"
@@ -70,6 +76,11 @@ class Collection:
             for field in (KIND, DOCUMENT, VERSION):
                 client.create_payload_index(self.name, field, models.PayloadSchemaType.KEYWORD)
         self._write_stamp()
+
+    def upgrade(self) -> None:
+        """Stamp it with today's format before writing to it. That one write is the migration."""
+        if (stamp := self.stamp()) and stamp.format < FORMAT_VERSION:
+            self._write_stamp()
 
     def change_embedder(self) -> None:
         """The stamp switches in one write. Keywords work throughout, and no file is needed."""

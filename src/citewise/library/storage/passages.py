@@ -1,6 +1,6 @@
 """The passages of a collection: keyword vectors at once, dense vectors when they are ready."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from langchain_core.embeddings import Embeddings
@@ -17,7 +17,7 @@ from citewise.library.storage.collection import (
     among,
 )
 from citewise.library.storage.keywords import Bm25
-from citewise.library.storage.records import StoredPassage
+from citewise.library.storage.records import StoredPassage, point_id
 from citewise.models.embedder import Embedder
 
 Vector = list[float]
@@ -79,6 +79,13 @@ class Passages:
     def of_version(self, version: str) -> list[StoredPassage]:
         points = self._collection.scroll(models.Filter(must=[among(VERSION, [version])]))
         return sorted(map(self._passage, points), key=lambda passage: passage.position)
+
+    def at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
+        """By version and position. Those that do not exist are left out."""
+        ids = sorted({point_id("passage", *place) for place in places})
+        with self._collection.client() as client:
+            points = client.retrieve(self._collection.name, ids) if ids else []
+        return list(map(self._passage, points))
 
     def with_dense(self, versions: Sequence[str]) -> Iterator[tuple[StoredPassage, Vector]]:
         name = self._collection.dense

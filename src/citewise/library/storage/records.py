@@ -8,7 +8,7 @@ from typing import Any, Literal
 from langchain_core.documents import Document
 from pydantic import BaseModel
 
-from citewise.documents.chunking import labelled
+from citewise.documents.chunking import PARAGRAPH_BREAK, labelled
 
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
 _LONGEST_NAME = 40
@@ -53,7 +53,11 @@ class StoredPassage(BaseModel):
     share: list[int] | None = None  # Of a long table: rows before, here and in all.
     label: str  # Without the file's name, so that a rename changes no dense vector.
     text: str
+    # The outline. In format 1 every section is 0, and only the headings tell sections apart.
+    section: int = 0
+    joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
     # Not stored:
+    page_starts: list[tuple[int, int]] = []  # For passages joined together: offset and page.
     kind: Literal["document", "web", "tool"] = "document"
     collection: str | None = None
 
@@ -85,14 +89,23 @@ class StoredPassage(BaseModel):
     def metadata(self) -> dict[str, Any]:
         return self.model_dump(exclude={"text", "kind"}, exclude_defaults=True)
 
+    def shares_section_with(self, other: "StoredPassage") -> bool:
+        ours, theirs = ((p.version, p.section, p.headings, p.sheet) for p in (self, other))
+        return ours == theirs
+
+    def page_of(self, words: str) -> int | None:
+        offset = self.text.find(words)
+        return next((page for at, page in self.page_starts[::-1] if at <= offset), self.page)
+
     def row_of(self, quote: str) -> int | None:
         lines_below = self.text.count("\n", max(0, self.text.rfind(quote)))
         return self.rows[max(0, len(self.rows) - 1 - lines_below)] if self.rows else None
 
-    def location(self, quote: str) -> dict[str, Any]:
+    def location(self, quote: str, highlight: str = "") -> dict[str, Any]:
         """The fields that citations and returned passages share."""
-        own = self.model_dump(include={"source", "page", "sheet", "revision", "collection"})
+        own = self.model_dump(include={"source", "sheet", "revision", "collection"})
         document = self.document if self.kind == "document" else None
+        own["page"] = self.page_of(quote[quote.find(highlight) :] if highlight else quote)
         return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}
 
     @classmethod

@@ -8,7 +8,9 @@ from citewise.errors import IndexMismatchError
 from citewise.library.storage.records import point_id
 from citewise.models.embedder import Embedder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Format 2 only adds fields, so what format 1 stored is read as it is.
+READABLE_FORMATS = (1, 2)
 STAMP_ID = point_id("stamp")
 
 _START_AFRESH = "set CITEWISE_COLLECTION to a new name and ingest again"
@@ -34,10 +36,10 @@ def read_stamp(collection: str, payload: dict[str, Any] | None) -> Stamp:
         raise IndexMismatchError(
             f"The collection '{collection}' was not made by citewise. Instead, {_START_AFRESH}."
         )
-    if payload.get("format") != FORMAT_VERSION:
+    if payload.get("format") not in READABLE_FORMATS:
         raise IndexMismatchError(
             f"The collection '{collection}' is in format {payload.get('format')}, and this "
-            f"citewise reads format {FORMAT_VERSION}. Upgrade citewise, or {_START_AFRESH}."
+            f"citewise reads up to format {FORMAT_VERSION}. Upgrade citewise, or {_START_AFRESH}."
         )
     return Stamp.model_validate(payload)
 

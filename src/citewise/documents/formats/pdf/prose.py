@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from citewise.documents.formats.pdf.layout import Piece
 from citewise.documents.pages.words import joined
+from citewise.text.labels import opening_label
 from citewise.text.language import HAN
 from citewise.text.sentences import display_width, sentence_spans
 
@@ -17,14 +18,16 @@ _CONTINUATION = re.compile(rf"[a-z{HAN}]")
 _OPENS_A_PARAGRAPH = re.compile(r"[一二三四五六七八九十]+、|[表图] ?\d|单位[:：]")
 _SHORTEST_WRAPPED_LINE = 40
 _MOST_PIECES_BETWEEN = 25
+_FEWEST_NUMBERED = 3
 
 
 def with_true_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
     """A large line with nothing under it, such as a list of authors, is text worth keeping."""
     result: list[Piece] = []
     next_level: int | None = 0
-    for piece in reversed(_whole_headings(pieces)):
-        level = _heading_level(piece, body_size)
+    pieces = _whole_headings(pieces)
+    levels = _by_numbering(pieces, [_heading_level(p, body_size) for p in pieces], body_size)
+    for piece, level in zip(reversed(pieces), reversed(levels), strict=True):
         heads_something = level is not None and (next_level is None or next_level > level)
         next_level = level if heads_something else None
         result.append(replace(piece, level=next_level))
@@ -90,10 +93,50 @@ def _heading_level(piece: Piece, body_size: float) -> int | None:
     plausible = display_width(piece.text) <= _WIDEST_HEADING and not _PROSE.search(piece.text)
     if piece.kind == "heading":
         return piece.level if plausible or piece.level == 1 else None
+    if plausible and piece.text.isupper() and _is_capital_heading(piece.text):
+        return 2
     if piece.kind != "paragraph" or not plausible or not _WORD.search(piece.text):
         return None
     scale = piece.size / (body_size or 1)
     return next((level for level, least in _SCALES.items() if scale >= least), None)
+
+
+def _is_capital_heading(text: str) -> bool:
+    """Many papers set "II. METHOD" in small capitals, no larger than the text."""
+    label, words = opening_label(text), text.split()
+    if len(words) == 1:
+        return text in ("ABSTRACT", "REFERENCES")
+    worded = all(word.isalpha() for word in words[1:]) and bool(_WORD.search(words[-1]))
+    return label is not None and label.kind == "section" and worded
+
+
+def _by_numbering(
+    pieces: list[Piece], levels: list[int | None], body_size: float
+) -> list[int | None]:
+    """Where the headings are numbered, a bold line with no number and no larger type is text."""
+    headed = [(piece, level) for piece, level in zip(pieces, levels, strict=True) if level]
+    numbered = [level for piece, level in headed if _is_numbered(piece.text)]
+    if len(numbered) < max(_FEWEST_NUMBERED, len(headed) / 3):
+        return levels
+    top = min(numbered)
+    return [
+        None
+        if level
+        and not _is_numbered(piece.text)
+        and level >= top
+        and _is_plain(piece, body_size)
+        and (level > top or display_width(piece.text) >= _SHORTEST_WRAPPED_LINE)
+        else level
+        for piece, level in zip(pieces, levels, strict=True)
+    ]
+
+
+def _is_numbered(text: str) -> bool:
+    return bool(opening_label(text) or _OPENS_A_PARAGRAPH.match(text) or text[:1] in "(（")
+
+
+def _is_plain(piece: Piece, body_size: float) -> bool:
+    return piece.size <= body_size and not piece.text.isupper()
 
 
 def _labels(question: Piece, choices: Piece) -> bool:

@@ -1,0 +1,100 @@
+"""A document's sections: which headings stand over each part, and where each section ends."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from citewise.documents.document import Block, Heading, Part, Table
+from citewise.text.labels import opening_label, opens_an_entry
+from citewise.text.sentences import display_width
+
+_SHORTEST_STATEMENT = 20
+_WIDEST_HEADING = 60
+_UNMARKED_LEVELS = {"chapter": 10, "section": 11}  # Below any heading that the file marks.
+# Markdown and Word have no boxes, so authors head them with one of these.
+_BOX_TITLES = frozenset(
+    "note tip hint warning caution important 注 注意 提示 警告 小心 重要 备注".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    headings: tuple[str, ...]
+    parts: list[Block | Table]
+
+
+def sections(parts: list[Part]) -> Iterator[Section]:
+    """A heading starts a section. So does a numbered article, or a question with its answer."""
+    above: list[Heading] = []
+    content: list[Block | Table] = []
+    for part in [*_with_statements_kept(list(_with_true_headings(parts))), Heading("", 0)]:
+        starts = isinstance(part, Heading) or (
+            isinstance(part, Block) and opens_an_entry(part.text)
+        )
+        if starts and content:
+            yield Section(tuple(heading.text for heading in above if heading.text), content)
+            content = []
+        if isinstance(part, Heading):
+            above = [*(heading for heading in above if heading.level < part.level), part]
+        else:
+            content.append(part)
+
+
+def _with_true_headings(parts: list[Part]) -> Iterator[Part]:
+    """A box belongs to its section, and a short line such as 第二章 总则 heads one."""
+    box = ""
+    for before, part in pairwise([None, *parts]):
+        if isinstance(part, Heading) and _is_box_title(part) and isinstance(before, Block | Table):
+            box = f"{part.text.rstrip(':：')}:\n"
+        elif isinstance(part, Block):
+            yield from map(_as_heading, _entries(replace(part, text=box + part.text)))
+            box = ""
+        elif part is not None:
+            yield part
+            box = ""
+
+
+def _is_box_title(heading: Heading) -> bool:
+    return heading.text.rstrip(":：").casefold() in _BOX_TITLES
+
+
+def _entries(block: Block) -> list[Block]:
+    """Plain text often has one article on each line, with no blank lines between."""
+    groups: list[list[str]] = []
+    for line in block.text.split("\n") if "```" not in block.text else [block.text]:
+        if not groups or opens_an_entry(line) or _unmarked_level(line):
+            groups.append([])
+        groups[-1].append(line)
+    return [replace(block, text="\n".join(lines)) for lines in groups]
+
+
+def _as_heading(block: Block) -> Block | Heading:
+    level = _unmarked_level(block.text)
+    return Heading(block.text.strip(), level) if level else block
+
+
+def _unmarked_level(text: str) -> int | None:
+    short = display_width(text[: 2 * _WIDEST_HEADING]) <= _WIDEST_HEADING and "\n" not in text
+    if not short or not text[:1].isalpha() or any(mark in text for mark in "。，；,;…"):
+        return None
+    label = None if text.rstrip().endswith((".", ":", "：")) else opening_label(text)
+    is_sentence = any(word.islower() for word in text.split()[2:3])
+    return _UNMARKED_LEVELS.get(label.kind) if label and not is_sentence else None
+
+
+def _with_statements_kept(parts: list[Part]) -> list[Part]:
+    """A long heading with nothing under it says something, so it joins the text before it."""
+    kept: list[Part] = []
+    for part, following in pairwise([*parts, Heading("", 0)]):
+        before = kept[-1] if kept else None
+        if (
+            isinstance(part, Heading)
+            and isinstance(following, Heading)
+            and isinstance(before, Block)
+            and following.level <= part.level
+            and (display_width(part.text) >= _SHORTEST_STATEMENT or opening_label(part.text))
+        ):
+            kept[-1] = replace(before, text=f"{before.text}\n\n{part.text}")
+        else:
+            kept.append(part)
+    return kept
