@@ -4,6 +4,7 @@ import asyncio
 from typing import get_args, get_type_hints
 
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
 
 from citewise import Answer, Settings, build_graph
 from citewise.agent.context import Context
@@ -61,7 +62,11 @@ def test_a_new_turn_resets_every_key(kitchen):
     class Parts:
         library, toolbox = kitchen, type("Toolbox", (), {"tools": {}})
 
-    assert set(State.__annotations__) - set(fresh_turn({}, Parts, None)) == {"messages", "intent"}
+    assert set(State.__annotations__) - set(fresh_turn({}, Parts, None)) == {
+        "messages",
+        "intent",
+        "next_node",
+    }
 
 
 def test_strong_evidence_is_quoted_at_once(ask):
@@ -163,3 +168,37 @@ def test_a_turn_stopped_before_a_node_that_is_gone_starts_again():
     stopped = {"original_query": QUESTION, "status": None, "options": {"top_k": 2}}
     run = _resumption(stopped, unfinished=False, decision=None)
     assert (run.command, run.context) == ({"goto": "route"}, {"top_k": 2})
+
+
+def test_editing_the_state_of_a_paused_turn_keeps_its_next_step(kitchen):
+    kitchen.reranker.scores = {FACT: STRONG}
+    graph = build_graph(library=kitchen, checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "t"}}
+
+    async def run():
+        await graph.ainvoke({"messages": [QUESTION]}, thread, interrupt_before=["generate"])
+        await graph.aupdate_state(thread, {"warnings": ["edited"]})
+        return (await graph.aget_state(thread)).next, await graph.ainvoke(None, thread)
+
+    following, result = asyncio.run(run())
+    assert (following, result["status"], result["warnings"]) == (
+        ("generate",),
+        "answered",
+        ["edited"],
+    )
+
+
+def test_a_chat_message_is_not_searched_on_the_web_when_the_model_fails(kitchen):
+    searched = []
+
+    def search_web(query: str) -> str:
+        """Search the web."""
+        searched.append(query)
+        return "nothing"
+
+    kitchen.reranker.scores = {}
+    model = FakeChat(replies={"advise": ['{"route": "chat"}']})
+    graph = build_graph(library=kitchen, model=model, tools=[search_web])
+    request = {"messages": ["Write a poem about my divorce"]}
+    result = asyncio.run(graph.ainvoke(request, context=Context(web_fallback=True)))
+    assert (result["status"], result["warnings"][1:], searched) == ("unknown", [], [])

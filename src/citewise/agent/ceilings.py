@@ -31,8 +31,8 @@ def ceilings_in(settings: Settings) -> dict[str, int]:
     return ceilings
 
 
-def held_down(state: State, ceilings: dict[str, int]) -> State:
-    """The changes that bring a state within the ceilings. A caller can write to their own."""
+def clamp_to_ceilings(state: State, ceilings: dict[str, int]) -> State:
+    """Every node applies this, because a caller can edit their thread's state between nodes."""
     given: Json = dict(state)
     changes: Json = {name: 0 for name in _COUNTERS if given.get(name, 0) < 0}
     context = Context(**given.get("options", {}))

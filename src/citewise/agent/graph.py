@@ -1,6 +1,6 @@
 """The graph's shape. A node names the next one in its result, and the labels say when."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -22,6 +22,7 @@ from citewise.agent.nodes.rewrite import rewrite
 from citewise.agent.nodes.route import route
 from citewise.agent.nodes.runner import Step, as_node
 from citewise.agent.nodes.verify import verify
+from citewise.agent.routers import router
 from citewise.agent.state import InputState, OutputState, State
 from citewise.agent.tools.toolbox import Toolbox, ToolLike
 from citewise.agent.turn import Parts
@@ -67,7 +68,8 @@ def build_graph(
     parts = Parts(library, model, Toolbox(library, tools), Keys(settings), ceilings_in(settings))
     graph = StateGraph(State, Context, input_schema=InputState, output_schema=OutputState)
     for step, edges in EDGES.items():
-        node = as_node(step, parts, begins_turn=step is route)
-        graph.add_node(step.__name__, node, destinations=edges)
+        graph.add_node(step.__name__, as_node(step, parts, begins_turn=step is route))
+        by_label: dict[Hashable, str] = {label: node for node, label in edges.items()}
+        graph.add_conditional_edges(step.__name__, router(edges), by_label)
     graph.add_edge(START, "route")
     return graph.compile(checkpointer, name=GRAPH_NAME)

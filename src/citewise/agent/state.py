@@ -115,4 +115,5 @@ class Outcome(TypedDict, total=False):
 
 
 class State(Ledger, Question, Search, Drafting, Tools, Outcome, total=False):
+    next_node: str  # Where the last node sent the turn.
     intent: str | None  # Only in turns that version 0.1 stored; see `stored_turns.py`.

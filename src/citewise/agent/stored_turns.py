@@ -1,5 +1,9 @@
 """Let a turn that version 0.1 left paused or failed go on in today's graph."""
 
+from typing import cast
+
+from langgraph.graph import END
+
 from citewise.agent.state import Helper, Reading, State
 
 # Steps that a failed turn may name, and the nodes that do their work now.
@@ -19,7 +23,12 @@ _INTENTS: dict[str | None, tuple[Reading, Helper | None]] = {
 
 
 def missing_keys(state: State) -> State:
-    if "reading" in state:
-        return {}
+    """Every key that has been added to the state since 0.1 needs a value here."""
     reading, helper = _INTENTS[state.get("intent")]
-    return {"reading": reading, "helper": helper, "rewrite_for": "weak evidence"}
+    added: State = {
+        "reading": reading,
+        "helper": helper,
+        "rewrite_for": "weak evidence",
+        "next_node": "act" if state.get("pending") else END,
+    }
+    return cast(State, {key: value for key, value in added.items() if key not in state})

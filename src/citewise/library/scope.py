@@ -18,7 +18,8 @@ from citewise.text.tables import tables_as_prose
 
 MAX_RESULTS = 50
 
-_TRUSTED_SECONDS = 10  # Our own writes end it at once; this is for other servers'.
+# How long to believe that every passage has its vector. Another server may add passages meanwhile.
+_RECOUNT_AFTER_SECONDS = 10
 
 
 class Scope:
@@ -71,7 +72,7 @@ class Scope:
             return 0
         waiting = self._store.passages.count_without_dense()
         if not waiting:
-            self._complete_until[name] = time.monotonic() + _TRUSTED_SECONDS
+            self._complete_until[name] = time.monotonic() + _RECOUNT_AFTER_SECONDS
         return waiting
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:

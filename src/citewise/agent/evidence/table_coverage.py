@@ -18,7 +18,7 @@ _OVER_ROWS = re.compile(
 )
 
 
-def spans_rows(question: str, passage: StoredPassage, quote: str) -> bool:
+def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
     """Not where the question names the quoted row, as in "What were total assets?"."""
     if not (_OVER_ROWS.search(question) and (passage.share or is_table_row(quote))):
         return False
@@ -33,7 +33,7 @@ def widened(question: str, quotes: list[Quote]) -> list[Quote]:
     found: dict[tuple[str, str], Quote] = {}
     for quote in quotes:
         passage, text = quote.passage, quote.text
-        if spans_rows(question, passage, text):
+        if needs_many_rows(question, passage, text):
             text = passage.text[len(top_of_table(passage.text)) :]
         found[passage.id, text] = Quote(passage=passage, text=text)
     return list(found.values())
@@ -46,7 +46,7 @@ def rows_covered(
     for citation in citations:
         for cited in (p for p in read if p.share and citation.quote in p.text):
             whole = citation.quote.count("\n") + 1 == (cited.share or [0, 0])[1] > 1
-            if spans_rows(question, cited, citation.quote) or (
+            if needs_many_rows(question, cited, citation.quote) or (
                 whole and _OVER_ROWS.search(question)
             ):
                 parts = {p.share[0]: p.share for p in read if p.share and _same_table(p, cited)}

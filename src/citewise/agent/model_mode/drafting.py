@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from citewise.agent.evidence.evidence import for_writing, grade_of
-from citewise.agent.evidence.whole_documents import spread
+from citewise.agent.evidence.survey import spread
 from citewise.agent.model_mode.calls import ModelCalls
 from citewise.agent.model_mode.prompt_sections import (
     history_section,

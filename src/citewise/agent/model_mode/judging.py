@@ -65,7 +65,7 @@ def _report(turn: Turn, verdicts: list[Json]) -> None:
 
 
 async def _settle_doubts(turn: Turn, model: ModelCalls, findings: list[Finding]) -> list[Finding]:
-    """One call for all the doubts. The model never sees a no, so it cannot overrule one."""
+    """One call for all the doubts. Claims that code rejected are not sent."""
     room = model.prompt_tokens - estimate_tokens(
         turn.context.verify_prompt + turn.question + _CONTROL
     )

@@ -8,7 +8,7 @@ from citewise.agent.evidence.citations import without_markers
 from citewise.agent.evidence.evidence import Evidence, dump, grade_of
 from citewise.agent.evidence.indexing_wait import wait_for_indexing
 from citewise.agent.evidence.searching import search
-from citewise.agent.evidence.whole_documents import best_of_each, catalogue
+from citewise.agent.evidence.survey import best_of_each, catalogue
 from citewise.agent.nodes import End, Go
 from citewise.agent.phrases import phrase
 from citewise.agent.question.whole_documents import document_meant, question_behind

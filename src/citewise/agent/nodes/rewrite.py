@@ -19,7 +19,7 @@ Result = Go[Literal["retrieve", "plan", "grade"], Rewritten]
 
 async def rewrite(turn: Turn) -> Result:
     state = turn.state
-    if state["rewrite_for"] == "second hop":  # Good evidence is not worth a model call.
+    if state["rewrite_for"] == "second hop":  # `grade` has written the queries already.
         hops = [Query.model_validate(query) for query in state["queries"]]
         return _search_for(turn, Rewrite(hops, is_retry=True), {})
     strong = state["retrieval_score"] >= turn.context.score_threshold

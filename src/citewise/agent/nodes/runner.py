@@ -7,10 +7,9 @@ from typing import Any, Protocol
 from langgraph.config import get_config
 from langgraph.graph import END
 from langgraph.runtime import Runtime
-from langgraph.types import Command
 
 from citewise.access import Caller, acting_for
-from citewise.agent.ceilings import held_down
+from citewise.agent.ceilings import clamp_to_ceilings
 from citewise.agent.context import Context
 from citewise.agent.endings import failed
 from citewise.agent.nodes import Go
@@ -25,14 +24,14 @@ Step = Callable[[Turn], Awaitable[Go[Any, Any]]]
 
 
 class Node(Protocol):
-    async def __call__(self, state: State, *, runtime: Runtime[Context]) -> Command[Any]: ...
+    async def __call__(self, state: State, *, runtime: Runtime[Context]) -> State: ...
 
 
 def as_node(step: Step, parts: Parts, begins_turn: bool) -> Node:
-    async def node(state: State, *, runtime: Runtime[Context]) -> Command[Any]:
+    async def node(state: State, *, runtime: Runtime[Context]) -> State:
         update = fresh_turn(state, parts, runtime.context) if begins_turn else missing_keys(state)
         if parts.keys and runtime.server_info:
-            update |= held_down(state | update, parts.ceilings)
+            update |= clamp_to_ceilings(state | update, parts.ceilings)
         turn = Turn(step.__name__, state | update, parts, runtime)
         try:
             with _for_the_caller(turn):
@@ -47,7 +46,7 @@ def as_node(step: Step, parts: Parts, begins_turn: bool) -> Node:
             update = {**update, **_identifiers(runtime)}
             # Clients take it from here, as the `values` stream repeats the whole conversation.
             runtime.stream_writer({"answer": Answer.model_validate(state | update).model_dump()})
-        return Command(update=update, goto=result.to)
+        return {**update, "next_node": result.to}
 
     return node
 

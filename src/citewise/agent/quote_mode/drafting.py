@@ -3,7 +3,7 @@
 from citewise.agent.evidence.citations import Quote
 from citewise.agent.evidence.conflicts import rival_quotes
 from citewise.agent.evidence.evidence import Evidence, grade_of, words_of
-from citewise.agent.evidence.whole_documents import spread
+from citewise.agent.evidence.survey import spread
 from citewise.agent.phrases import phrase
 from citewise.agent.question.whole_documents import condition_of
 from citewise.agent.quote_mode.quotations import choose_quotes

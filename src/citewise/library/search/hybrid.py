@@ -53,7 +53,7 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
 def _live_rankings(
     store: Store, query: str, depth: int, documents: Sequence[str] | None
 ) -> tuple[Ranking, Ranking]:
-    """Search again until the versions left out are exactly those that the catalogue disowns.
+    """Search again until the results hold only versions that the catalogue lists as current.
 
     That holds each document to its old revision or its new one while an ingest switches them.
     """
@@ -69,10 +69,10 @@ def _live_rankings(
         )
         owners |= {passage.version: passage.document for passage, _ in by_words + by_meaning}
         live = {e.version for e in store.catalogue.get(owners.values()).values()} if owners else ()
-        disowned = sorted(version for version in owners if version not in live)
-        if disowned == left_out:
+        outdated = sorted(version for version in owners if version not in live)
+        if outdated == left_out:
             return by_words, by_meaning
-        left_out = disowned
+        left_out = outdated
     raise StoreError("The index changed throughout the search. Ask again when the ingest is done.")
 
 
