@@ -1,73 +1,97 @@
-"""Fit the weights in library/ranking/grading.py, and check them on sets left out of the fit.
+"""Fit the weights in library/ranking/signals.py, and check them on sets left out of the fit.
 
 python benchmarks/fit_grade.py DATA_FOLDER... [--work FOLDER]
 
-It is a logistic regression on each question's best passages: is each the labelled evidence? Of a
-large set only every second question is used, so the rest stay unseen.
+For each question the model chooses among its ten leading passages and "none of them", by softmax.
+Of a large set only every third question is used, so the rest stay unseen.
 """
 
 import argparse
+import math
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sets import indexed, questions_of
+from sets import Question, indexed, questions_of
 
-from citewise.library.ranking import grading
+from citewise.library.ranking.grading import doubted
 from citewise.library.ranking.question_words import CANDIDATES, QuestionWords
+from citewise.library.ranking.signals import Signals
+from citewise.library.scope import Scope
+from citewise.library.search.stretches import joined
+from citewise.text.units import widened
 
 Array = NDArray[np.float64]
 
-RIDGE = 0.002
+RIDGE = 0.004
 LARGE_SET = 100
-RUNNERS_UP, RUNNER_UP_WEIGHT = 4, 0.1
+LEADING = 10
+QUOTED_BYTES = 900
 # The fit makes zero an even chance. A quotation that misses shows itself for what it is, so we
-# answer from a little under that.
-LEANING = 0.45
-# Labels miss passages that also answer, so a wrong one is weaker proof than an unanswerable one.
-WRONG_PASSAGE_WEIGHT = 0.25
+# answer from somewhat under that.
+LEANING = 1.0
+# Set by hand, as the sets have few questions that are on the subject and have no answer.
+MISSED_WORD = -1.2
+# Labels miss passages that also answer, so "none" is surer for an unanswerable question.
+UNANSWERABLE_WEIGHT, NOT_FOUND_WEIGHT = 1.5, 0.4
 
 
-def examples(data: Path, work: Path) -> Array:
-    """A row for each passage: its signals, its label and its weight. Each set weighs the same."""
-    rows = []
+class Example(NamedTuple):
+    signals: Array  # A row for each passage.
+    right: Array
+    weight: float
+
+
+def example(scope: Scope, question: Question) -> Example:
+    text = question.case.question
+    text = scope.respelled(text, scope.hits(text, CANDIDATES))
+    hits = scope.hits(text, CANDIDATES)
+    asked = QuestionWords(text, [hit.passage for hit in hits])
+    base = scope.grader.baseline(asked, hits)
+    hits = [hit for hit in hits[:LEADING] if doubted(asked, hit.passage, 1) > 0]
+    signals = scope.grader.read_hits(asked, hits, LEADING, math.inf, base)
+    right = []
+    for hit, near in zip(hits, scope.stretches.neighbours([h.passage for h in hits]), strict=True):
+        whole, spans = joined(near)
+        span = widened(whole.text, spans[near.index(hit.passage)], QUOTED_BYTES)
+        right.append(question.is_evidence(whole.source, whole.text[slice(*span)]))
+    missed = UNANSWERABLE_WEIGHT if question.case.unanswerable else NOT_FOUND_WEIGHT
+    return Example(np.array(signals, dtype=float), np.array(right), 1 if any(right) else missed)
+
+
+def examples(data: Path, work: Path) -> list[Example]:
+    """Each set weighs the same."""
+    questions = questions_of(data)
+    chosen = questions[1::3] if len(questions) > LARGE_SET else questions
     with indexed(data, work) as library:
-        scope = library.scope()
-        questions = questions_of(data)
-        for question in questions[1::2] if len(questions) > LARGE_SET else questions:
-            text = question.case.question
-            hits = scope.hits(text, CANDIDATES)
-            asked = QuestionWords(text, [hit.passage for hit in hits])
-            signals = [s for s, _ in scope.grader.read_hits(asked, hits, 5, grading.CLEAR_WINNER)]
-            pairs = zip(signals, (hit.passage for hit in hits), strict=False)
-            allowed = [pair for pair in pairs if not grading.penalty(asked, pair[1])]
-            allowed.sort(key=lambda pair: -scope.grader.weighed(pair[0]))
-            for rank, (found, passage) in enumerate(allowed[: 1 + RUNNERS_UP]):
-                right = question.is_evidence(passage.source, passage.text)
-                weight = 1 if right or question.case.unanswerable else WRONG_PASSAGE_WEIGHT
-                rows.append([*found, right, RUNNER_UP_WEIGHT if rank else weight])
-    table = np.array(rows, dtype=float)
-    table[:, -1] /= table[:, -1].sum()
-    return table
+        found = [example(library.scope(), each) for each in chosen if not each.case.history]
+    return [each._replace(weight=each.weight / len(found)) for each in found if len(each.right)]
 
 
-def fit(table: Array) -> Array:
-    signals, labels, weights = table[:, :-2], table[:, -2], table[:, -1] / table[:, -1].sum()
-    ridge = RIDGE * np.diag([*np.ones(signals.shape[1] - 1), 0])
-    fitted = np.zeros(signals.shape[1])
-    for _ in range(30):  # Newton's method.
-        chance = 1 / (1 + np.exp(-signals @ fitted))
-        slope = signals.T @ (weights * (chance - labels)) + ridge @ fitted
-        curve = (signals.T * weights * chance * (1 - chance)) @ signals + ridge
-        fitted -= np.linalg.solve(curve, slope)
+def fit(found: list[Example]) -> Array:
+    size, total = len(Signals._fields), sum(each.weight for each in found)
+    ridge = RIDGE * total * np.diag([*np.ones(size - 1), 0.01])
+    fitted = np.zeros(size)
+    for _ in range(25):  # Newton's method.
+        slope, curve = ridge @ fitted, ridge.copy()
+        for signals, right, weight in found:
+            odds = np.exp(signals @ fitted)
+            chance, wanted = odds / (1 + odds.sum()), odds * right / ((odds * right).sum() or 1)
+            mean = chance @ signals
+            slope += weight * (chance - wanted) @ signals
+            curve += weight * ((signals.T * chance) @ signals - np.outer(mean, mean))
+        fitted -= 0.8 * np.linalg.solve(curve, slope)
     return fitted
 
 
-def separation(grades: Array, table: Array) -> str:
-    """The area under the ROC curve, between right passages and unanswerable questions."""
-    sure = table[:, -1] == table[:, -1].max()
-    right, other = grades[(table[:, -2] == 1) & sure], grades[(table[:, -2] == 0) & sure]
-    return f"{np.mean(right[:, None] > other):.3f}" if len(other) else "-"
+def separation(found: list[Example], weights: Array) -> str:
+    """The area under the ROC curve, between answerable questions and unanswerable ones."""
+    best = np.array([(each.signals @ weights).max() for each in found])
+    heaviest = max(each.weight for each in found)
+    yes = best[[each.right.any() for each in found]]
+    no = best[[each.weight == heaviest and not each.right.any() for each in found]]
+    return f"{np.mean(yes[:, None] > no):.3f}" if len(no) else "-"
 
 
 def main() -> None:
@@ -75,15 +99,16 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, default=Path(".bench"))
     arguments = parser.parse_args()
-    tables = {data.name: examples(data, arguments.work) for data in arguments.folders}
+    sets = {data.name: examples(data, arguments.work) for data in arguments.folders}
+    logit_alone = np.eye(len(Signals._fields))[0]
     print(f"{'AUC on':20} reranker  fitted without it")
-    for name, table in tables.items():
-        others = fit(np.vstack([rows for other, rows in tables.items() if other != name]))
-        alone, fitted = separation(table[:, 0], table), separation(table[:, :-2] @ others, table)
-        print(f"{name:20} {alone:9} {fitted}")
-    weights = fit(np.vstack(list(tables.values())))
+    for name, found in sets.items():
+        others = fit([each for other in sets if other != name for each in sets[other]])
+        print(f"{name:20} {separation(found, logit_alone):9} {separation(found, others)}")
+    weights = fit([each for found in sets.values() for each in found])
     weights[-1] += LEANING
-    print(grading.Signals(*weights.round(2).tolist()))
+    weights[Signals._fields.index("missed_word")] = MISSED_WORD
+    print(Signals(*weights.round(2).tolist()))
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def main() -> None:
         words = [
             w
             for entry in scope.documents()
-            for p in scope.passages_of(entry)
+            for p in scope.passages_of(entry.version)
             for w in p.text.split()
         ]
         for size in SIZES:

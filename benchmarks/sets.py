@@ -1,6 +1,7 @@
 """Labelled question sets on disk. docs/quality.md gives the format and the sources."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ Json = dict[str, Any]
 
 _LONGEST_SHORT_ANSWER = 100  # Bytes, on average over a set.
 _KEPT_BYTES = 600
+_KEPT_BYTES_OF_A_WHOLE_ANSWER = 1800
 _PROBE = 20
 
 
@@ -23,10 +25,14 @@ class Question:
     spans: list[str]  # The labelled evidence, where the set gives its words.
     long_form: bool
     needs_every_source: bool
+    must: Sequence[Sequence[str]] = ()  # A complete answer has one string of each group.
+    forbid: Sequence[str] = ()
 
     def is_evidence(self, source: str, text: str) -> bool:
         if not is_source(self.case, source):
             return False
+        if self.must:
+            return self._is_complete(text)
         if self.spans:
             return any(_overlaps(text, span) for span in self.spans)
         return self.long_form or self.needs_every_source or self._has_answer(text)
@@ -34,6 +40,8 @@ class Question:
     def marks(self, answer: Answer) -> dict[str, float]:
         if self.case.unanswerable:
             return {"refused": answer.status == "unknown"}
+        if self.must:
+            return self._marks_for_a_whole_answer(answer)
         held = {p.source for p in answer.passages if self.is_evidence(p.source, p.text)}
         found = len(held) / len(self.case.sources) if self.needs_every_source else bool(held)
         # A quotation cannot say yes or no, and proves nothing by repeating the question.
@@ -41,8 +49,20 @@ class Question:
             return {"found": found}
         return {"found": found, "correct": bool(answer.citations) and self._is_correct(answer)}
 
+    def _marks_for_a_whole_answer(self, answer: Answer) -> dict[str, float]:
+        size, text = _KEPT_BYTES_OF_A_WHOLE_ANSWER, strip_markers(answer.answer)
+        is_cited = any(is_source(self.case, each.source) for each in answer.citations)
+        is_clean = not any(contains(text, words) for words in self.forbid)
+        return {
+            "found": self._is_complete(" ".join(_cut(p.text, size) for p in answer.passages)),
+            "correct": is_cited and is_clean and self._is_complete(_cut(text, size)),
+        }
+
+    def _is_complete(self, text: str) -> bool:
+        return all(any(contains(text, words) for words in group) for group in self.must)
+
     def _is_correct(self, answer: Answer) -> bool:
-        text = strip_markers(answer.answer).encode("utf-8")[:_KEPT_BYTES].decode("utf-8", "ignore")
+        text = _cut(strip_markers(answer.answer), _KEPT_BYTES)
         if self.long_form:
             return self.is_evidence(answer.citations[0].source, text)
         return self._has_answer(text) and any(
@@ -62,8 +82,8 @@ def questions_of(data: Path) -> list[Question]:
         return [Question(case, [], False, False) for case in read_cases(data / "questions.csv")]
     records = read_records(data / "questions.jsonl")
     answerable = [record for record in records if record["answerable"]]
-    lengths = [len(answer.encode("utf-8")) for r in answerable for answer in r["answers"]]
-    long_form = sum(lengths) / len(lengths) > _LONGEST_SHORT_ANSWER
+    lengths = [len(answer.encode("utf-8")) for r in answerable for answer in r.get("answers", [])]
+    long_form = sum(lengths) / (len(lengths) or 1) > _LONGEST_SHORT_ANSWER
     chained = all(len({each["doc"] for each in r["evidence"]}) > 1 for r in answerable)
     questions = []
     for record, case in zip(records, read_cases(data / "questions.jsonl"), strict=True):
@@ -71,7 +91,8 @@ def questions_of(data: Path) -> list[Question]:
         # Words taken from a PDF depend on what extracted them.
         usable = not chained and (data / "corpus.jsonl").exists()
         spans = [each["text"] for each in record["evidence"] if each["text"] and usable]
-        questions.append(Question(case, spans, long_form, chained))
+        whole = record.get("must", []), record.get("forbid", [])
+        questions.append(Question(case, spans, long_form, chained, *whole))
     return questions
 
 
@@ -91,6 +112,10 @@ def indexed(data: Path, work: Path, quick: bool = False) -> Library:
     library = Library(Settings(home=work / data.name / ("quick" if quick else "home"), model=None))
     library.ingest(documents_of(data, work), quick=quick)
     return library
+
+
+def _cut(text: str, size: int) -> str:
+    return text.encode("utf-8")[:size].decode("utf-8", "ignore")
 
 
 def _overlaps(text: str, span: str) -> bool:

@@ -31,7 +31,9 @@ def write_job(work: Path, questions: list[Question]) -> list[StoredPassage]:
     settings = Settings(home=work)
     with Library(settings) as library:
         scope = library.scope()
-        passages = [passage for entry in scope.documents() for passage in scope.passages_of(entry)]
+        passages = [
+            passage for entry in scope.documents() for passage in scope.passages_of(entry.version)
+        ]
     job = settings.model_dump(include={"embedder", "reranker"}) | {
         "passages": [passage.labelled_text for passage in passages],
         "questions": [question.case.question for question in questions],

@@ -9,7 +9,8 @@ from citewise.errors import CitewiseError
 Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
 Route = Literal["rag", "chat", "tools"]
 
-NEAREST_SHOWN = 3  # Passages that come with "I don't know".
+_CLOSEST_SHOWN = 3
+_LOWEST_CLOSE_SCORE = 0.15
 
 
 def place_in(source: str, page: int | None, sheet: str | None, row: int | None) -> str:
@@ -39,6 +40,9 @@ class Citation(Located):
     n: int
     kind: Literal["document", "web", "tool"] = "document"
     quote: str = Field(description="Verbatim from the source.")
+    highlight: str = Field(
+        default="", description="The words within `quote` that answer most directly, or empty."
+    )
     header: str = Field(default="", description="For table rows: the caption and column names.")
 
 
@@ -47,6 +51,11 @@ class Passage(Located):
 
     text: str
     score: float = Field(description="0 to 1.")
+
+
+def closest(passages: list[Passage]) -> list[Passage]:
+    """Those worth reading beside "I don't know". There are none if nothing came near."""
+    return [each for each in passages[:_CLOSEST_SHOWN] if each.score >= _LOWEST_CLOSE_SCORE]
 
 
 class Failure(BaseModel):

@@ -86,9 +86,9 @@ def test_retries_end_when_nothing_new_is_found(ask):
     assert (answer.status, 1 <= answer.retry_count < 4) == ("unknown", True)
 
 
-def test_a_retry_first_tries_the_earlier_subject(ask):
+def test_a_later_question_is_also_searched_joined_to_the_one_before(ask):
     answer, _ = ask(HOPELESS, "Where is Harrow Wire?", QUESTION, max_retries=1)
-    assert answer.current_query == f"Harrow Wire {QUESTION}"
+    assert answer.current_query == f"Where is Harrow Wire?\n{QUESTION}"
 
 
 def test_the_threshold_decides(ask):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from citewise import Settings, connect
+from citewise import Library, Settings, connect
+from citewise.library.storage.stamp import FORMAT_VERSION
 
 
 @pytest.fixture(
@@ -42,3 +43,16 @@ def test_the_export_imports(stored):
     with connect() as client:
         client.restore(stored / "export.zip")
         check_library(client)
+
+
+def test_an_ingest_brings_it_to_todays_format_and_keeps_the_rest(stored, docs):
+    (docs / "lamp.md").write_text("The lamp takes a 40 watt bulb.", encoding="utf-8")
+    with Library(Settings(home=stored)) as library, connect(library=library) as client:
+        client.ingest(docs)
+        assert library.store().collection.stamp().format == FORMAT_VERSION
+        client.remove("lamp.md")
+        assert [document.source for document in client.documents()][:2] == [
+            "kettle.md",
+            "prices.csv",
+        ]
+        assert "four minutes" in client.ask("How long does the kettle take to boil?").answer

@@ -8,11 +8,12 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from citewise import Library
+from citewise import Library, Settings, connect
 from citewise.errors import ChatError
-from citewise.library.ranking.grading import Signals
+from citewise.library.ranking.signals import Signals
 from citewise.text.terms import terms
 from citewise.text.tokens import estimate_tokens
+from tests.support.paths import write
 from tests.support.provider import STEPS
 
 # The grade is then the fake reranker's logit, and nothing else.
@@ -91,3 +92,22 @@ def fake_library(settings=None):
         library.reranker = FakeReranker()
         library.use_models(FakeEmbedder(), library.reranker, LOGIT_ALONE)
         yield library
+
+
+@contextmanager
+def asking(folder, files):
+    """Yields a function that asks a library of these files. Its `scores` script the reranker."""
+    for name, text in files.items():
+        write(folder / "docs" / name, text)
+    with (
+        fake_library(Settings(home=folder / "home")) as library,
+        connect(library=library) as client,
+    ):
+        client.ingest(folder / "docs")
+
+        def ask(question, scores=None, **options):
+            library.reranker.scores = scores or {}
+            return client.ask(question, **options)
+
+        ask.library, ask.client = library, client
+        yield ask

@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage
 from citewise.agent.phrases import phrase, unknown_reply
 from citewise.agent.state import Drafting, Outcome, Search
 from citewise.agent.turn import Turn
-from citewise.answer import NEAREST_SHOWN, Citation, Failure, Passage, Status
+from citewise.answer import Citation, Failure, Passage, Status, closest
 
 
 class Ending(Outcome, Search, Drafting, total=False):
@@ -31,8 +31,7 @@ def not_known(turn: Turn) -> Ending:
         turn.report("the library is empty")
         return finished(turn, "unknown", phrase("empty_library", asked))
     turn.report("the evidence is too weak to answer from")
-    nearest = [Passage.model_validate(passage) for passage in turn.state["passages"]]
-    return finished(turn, "unknown", unknown_reply(asked, turn.state["searched"], nearest))
+    return finished(turn, "unknown", unknown_reply(asked, turn.state["searched"], _closest(turn)))
 
 
 def failed(turn: Turn, failure: Failure, resume_at: str | None) -> Ending:
@@ -47,9 +46,13 @@ def _outcome(turn: Turn, status: Status, text: str, citations: Sequence[Citation
     kept = {
         "status": status,
         "citations": cited,
-        "question": turn.question,
+        "question": next((item.wording for item in turn.evidence[:1]), "") or turn.question,
         "warnings": turn.state["warnings"],
-        "passages": turn.state["passages"][:NEAREST_SHOWN] if status == "unknown" else [],
+        "passages": [each.model_dump() for each in _closest(turn)] if status == "unknown" else [],
     }
     message = AIMessage(text, response_metadata=kept)
     return {"status": status, "answer": text, "citations": cited, "messages": [message]}
+
+
+def _closest(turn: Turn) -> list[Passage]:
+    return closest([Passage.model_validate(passage) for passage in turn.state["passages"]])

@@ -35,7 +35,11 @@ GRAPH_NAME = "agent"
 # Any node may also end the turn as failed, which is not drawn.
 EDGES: dict[Step, dict[str, str]] = {
     route: {"retrieve": "a question", "respond": "small talk"},
-    retrieve: {"grade": "passages", "generate": "whole documents", END: "the catalogue"},
+    retrieve: {
+        "grade": "passages",
+        "generate": "a place, or whole documents",
+        END: "the catalogue",
+    },
     grade: {"generate": "enough", "rewrite": "weak or incomplete", "abstain": "budget spent"},
     rewrite: {"retrieve": "new queries", "plan": "needs a tool", "grade": "nothing new"},
     plan: {"act": "tool calls", "grade": "done"},

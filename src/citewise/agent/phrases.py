@@ -1,13 +1,20 @@
 """Everything that citewise says in its own words, in both languages."""
 
 from citewise.agent.evidence.citations import without_markers
-from citewise.answer import NEAREST_SHOWN, Passage
+from citewise.answer import Passage
 from citewise.text.language import language_of
 
 _PHRASES = {
     "greeting": {
         "en": "Hello! Ask me about your documents, and I will quote the words that answer.",
         "zh": "你好！请就你的文档提问，我会引用原文来回答。",
+    },
+    "introduction": {
+        "en": "I am citewise. I answer questions from your documents, in English and Chinese, and "
+        "show where each answer comes from. Ask how to do something, for a page or a summary, or "
+        "“what documents do you have?”.",
+        "zh": "我是 citewise，根据你的文档回答中英文问题，并标明出处。"
+        "你可以问某件事怎么做、某一页写了什么，让我总结一份文档，或问“你有哪些文档？”。",
     },
     "thanks": {"en": "Glad to help.", "zh": "很高兴能帮上忙。"},
     "farewell": {"en": "Goodbye!", "zh": "再见！"},
@@ -30,9 +37,11 @@ _PHRASES = {
     "catalogue": {"en": "Listed {} of {} documents.", "zh": "共 {1} 份文档，列出了 {0} 份。"},
     "each": {"en": "Checked {} of {} documents.", "zh": "共 {1} 份文档，检查了 {0} 份。"},
     "summary": {"en": "Read {} of {} passages of {}.", "zh": "{2} 共 {1} 个段落，读了 {0} 个。"},
-    "openings": {
-        "en": "These are the opening sentences of {} of the {} passages of {}.",
-        "zh": "{2} 共 {1} 个段落，以上是其中 {0} 个的开头。",
+    "outline": {"en": "The sections of {}: {}", "zh": "{} 的章节：{}"},
+    "more": {"en": "There is more: say “go on”.", "zh": "后面还有内容，可以说“继续”。"},
+    "no_more": {
+        "en": "I don't know what to go on with: nothing follows the last answer.",
+        "zh": "不知道该从哪里继续：上一个回答之后没有内容了。",
     },
     "partial": {
         "en": "This is partial: it covers {} of the table's {} rows, "
@@ -44,7 +53,7 @@ _PHRASES = {
         "zh": "不同出处给出的数字不一致。",
     },
     "searched": {"en": "Searched for: {}", "zh": "检索过：{}"},
-    "nearest": {"en": "Nearest passages: {}", "zh": "最接近的段落：{}"},
+    "nearest": {"en": "Closest passages: {}", "zh": "最接近的段落：{}"},
     "separator": {"en": "; ", "zh": "；"},
 }
 
@@ -58,7 +67,7 @@ def unknown_reply(question: str, searched: list[str], passages: list[Passage]) -
     chinese = language_of(question) == "zh"
     places = (
         f"{passage.source} 第 {passage.page} 页" if chinese and passage.page else passage.place
-        for passage in passages[:NEAREST_SHOWN]
+        for passage in passages
     )
     lines = (
         phrase("unknown", question),

@@ -14,7 +14,7 @@ from typing_extensions import TypedDict  # On Python 3.11, pydantic gives only t
 from citewise.answer import Route, Status
 
 Json = dict[str, Any]
-Reading = Literal["passages", "catalogue", "summary", "each"]
+Reading = Literal["passages", "place", "catalogue", "summary", "each"]
 Helper = Literal["documents", "chat", "tools"]
 RewriteReason = Literal["second hop", "follow-up", "weak evidence"]
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from citewise.answer import NEAREST_SHOWN, Answer, Citation, Passage
+from citewise.answer import Answer, Citation, Passage, closest
 from citewise.client.events import Step
 from citewise.library.report import DocumentInfo, IngestReport
 
@@ -16,6 +16,10 @@ err = Console(stderr=True, highlight=False)
 
 # Control characters but tab and line feed, line separators, and overrides of text direction.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+_STYLED = re.compile(
+    r"(?s:```.*?```)|`[^`\n]+`|^### (?P<heading>.+)|\*\*(?=\S)(?P<bold>[^*]+)(?<=\S)\*\*", re.M
+)
 
 _STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
@@ -84,7 +88,7 @@ def show_answer(answer: Answer) -> None:
     if answer.error:
         show_error(answer.error.message)
         return
-    text = safe(answer.answer)
+    text = _styled(answer.answer) if out.is_terminal else safe(answer.answer)
     text.highlight_regex(r"(?<!\S)\[\d+\]", "bold cyan")
     out.print(text, width=_width(out), soft_wrap=not out.is_terminal)
     # A list of the documents is its own source.
@@ -93,13 +97,29 @@ def show_answer(answer: Answer) -> None:
     ]
     if citations:
         out.print()
+    said = _letters(answer.answer)
     for citation in citations:
-        quote = safe(f"“{citation.quote}”", "dim")
-        show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), quote)
+        words = citation.highlight or citation.quote
+        quote = [] if _letters(words) in said else [safe(f"“{words}”", "dim")]
+        show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), *quote)
     if answer.status == "unknown":
-        for passage in answer.passages[:NEAREST_SHOWN]:
+        for passage in closest(answer.passages):
             out.print()
-            _show_passage(passage, safe(excerpt(passage.text), "dim"))
+            _show_passage(passage, safe(passage.text))
+
+
+def _styled(markdown: str) -> Text:
+    """Headings and bold as a terminal shows them. Listings stay as they are, for copying."""
+    text, done = Text(), 0
+    for match in _STYLED.finditer(markdown):
+        if words := match["heading"] or match["bold"]:
+            text += safe(markdown[done : match.start()]) + safe(words, "bold")
+            done = match.end()
+    return text + safe(markdown[done:])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def show_passages(passages: list[Passage]) -> None:

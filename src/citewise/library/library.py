@@ -22,7 +22,8 @@ from citewise.library.ingest.background import Upkeep
 from citewise.library.ingest.inventory import inventory
 from citewise.library.ingest.sync import Sync
 from citewise.library.priority import Priority
-from citewise.library.ranking.grading import WEIGHTS, Signals, scored
+from citewise.library.ranking.grading import scored
+from citewise.library.ranking.signals import WEIGHTS, Signals
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.library.scope import Scope
 from citewise.library.search.langchain_adapters import FunctionRetriever, search_tool

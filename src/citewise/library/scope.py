@@ -7,13 +7,16 @@ from functools import cached_property
 from citewise.errors import UsageError
 from citewise.library.file_paths import named
 from citewise.library.priority import Priority
-from citewise.library.ranking.grading import Grader, Signals
+from citewise.library.ranking.grading import Grader
 from citewise.library.ranking.question_words import CANDIDATES, QuestionWords
+from citewise.library.ranking.signals import Signals
 from citewise.library.search.hybrid import Hit, find_hits
+from citewise.library.search.stretches import Stretches
 from citewise.library.storage.records import Entry, StoredPassage
 from citewise.library.storage.store import Store
 from citewise.models.reranker import Reranker
-from citewise.text.questions import checked_question
+from citewise.text.questions import checked_question, shortened
+from citewise.text.spelling import respelled
 from citewise.text.tables import tables_as_prose
 
 MAX_RESULTS = 50
@@ -34,7 +37,8 @@ class Scope:
     ) -> None:
         self._store, self._reranker, self._priority = store, reranker, priority
         self._within, self._complete_until = within, complete_until
-        self.grader = Grader(self.logits, weights)
+        self.stretches = Stretches(store.passages)
+        self.grader = Grader(self.logits, self.stretches.neighbours, weights)
 
     @cached_property
     def exists(self) -> bool:
@@ -46,10 +50,14 @@ class Scope:
             ids = [document] if document else self._ids
             return find_hits(self._store, query, limit, ids) if self.exists and ids != [] else []
 
+    def respelled(self, question: str, hits: Sequence[Hit]) -> str:
+        found = "\n".join(hit.passage.searchable_text for hit in hits)
+        return respelled(question, found, self._store.collection.embedder.count_tokens)
+
     def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
         if not 1 <= limit <= MAX_RESULTS:
             raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
-        query = checked_question(query)
+        query = shortened(checked_question(query))
         hits = self.hits(query, max(limit, CANDIDATES))
         asked = QuestionWords(query, [hit.passage for hit in hits])
         grades = self.grader.grade_hits(asked, hits, limit)
@@ -62,8 +70,9 @@ class Scope:
             entries = [entry for found in named(entries, self._within).values() for entry in found]
         return [entry for entry in entries if entry.passages]
 
-    def passages_of(self, document: Entry) -> list[StoredPassage]:
-        return self._store.passages.of_version(document.version or "")
+    def passages_of(self, version: str | None) -> list[StoredPassage]:
+        """`version` is that of one of `documents`, or of a hit."""
+        return self._store.passages.of_version(version or "")
 
     def without_vectors(self) -> int:
         """Counting reads every point, so a count of none is trusted for a while."""

@@ -2,13 +2,16 @@
 
 import base64
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from citewise.documents.isolation.reader import IsolatedReader
 from citewise.errors import UnreadableFileError
+from citewise.library.search.stretches import joined, joined_rows
 from citewise.library.storage.records import StoredPassage
 from citewise.library.storage.store import Store
 
@@ -24,6 +27,7 @@ class Cited(BaseModel):
     page: int | None = Field(default=None, ge=1)
     row: int | None = None
     quote: str = Field(max_length=20_000)
+    highlight: str = Field(default="", max_length=20_000)
 
 
 class Shown(BaseModel):
@@ -62,6 +66,8 @@ class SourceViewer:
         if same and original and cited.page and entry.source.lower().endswith(".pdf"):
             with self._lock, suppress(UnreadableFileError):  # The text is shown in any case.
                 preview = self._reader.preview(original, cited.page, cited.quote)
+                if cited.highlight and not preview.boxes:  # Most of the quote is on another page.
+                    preview = self._reader.preview(original, cited.page, cited.highlight)
                 source.image, source.boxes = base64.b64encode(preview.png).decode(), preview.boxes
         return source
 
@@ -71,9 +77,36 @@ class SourceViewer:
 
 
 def _around(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
-    holding = [passage for passage in passages if cited.quote in passage.text]
+    runs: Iterator[list[StoredPassage]] = ([passage] for passage in passages)
+    if not any(cited.quote in passage.text for passage in passages):
+        runs = _runs_holding(passages, cited.quote)
+    holding = [run for run in runs if cited.quote in _text_of(run)]
     if not holding:
         return []
-    best = max(holding, key=lambda p: (p.page == cited.page, p.row_of(cited.quote) == cited.row))
-    near = passages[max(0, best.position - _NEIGHBOURS) : best.position + _NEIGHBOURS + 1]
-    return [Shown(heading=p.heading, text=p.text, cited=p is best) for p in near]
+
+    def is_the_place(run: list[StoredPassage]) -> tuple[bool, bool]:
+        return cited.page in (p.page for p in run), run[0].row_of(cited.quote) == cited.row
+
+    best = max(holding, key=is_the_place)
+    first, after = best[0].position, best[-1].position + 1
+    before, behind = passages[max(0, first - _NEIGHBOURS) : first], passages[after:][:_NEIGHBOURS]
+    return [
+        Shown(heading=run[0].heading, text=_text_of(run), cited=run is best)
+        for run in (*([p] for p in before), best, *([p] for p in behind))
+    ]
+
+
+def _runs_holding(passages: list[StoredPassage], quote: str) -> Iterator[list[StoredPassage]]:
+    """For a quote that reaches over several passages: just those that it touches."""
+    for _, group in groupby(passages, lambda p: (p.section, p.headings, p.share and p.share[2])):
+        section = list(group)
+        whole, spans = joined(section)
+        if section[0].share and quote in _text_of(section):
+            yield [p for p in section if set(p.text.split("\n")) & set(quote.split("\n"))]
+        elif (start := whole.text.find(quote)) >= 0:
+            end = start + len(quote)
+            yield [p for p, (a, b) in zip(section, spans, strict=True) if a < end and start < b]
+
+
+def _text_of(run: list[StoredPassage]) -> str:
+    return (joined_rows(run) if run[0].share else joined(run)[0]).text

@@ -1,25 +1,19 @@
-"""The parts of a passage that can be quoted: sentences, with what each needs to make sense."""
+"""The parts of a passage that are scored one by one: its sentences, or a table's rows."""
 
-import re
 from dataclasses import dataclass
 
-from citewise.text.sentences import LIST_ITEM, Span, sentence_spans
+from citewise.text.sentences import Span
 from citewise.text.tables import (
     cells,
     header_text,
     is_header_rule,
-    is_table_row,
     row_text,
     top_of_table,
 )
 from citewise.text.terms import terms
+from citewise.text.units import needs_next, pieces, refers_back
 
-_FEWEST_LETTERS = 8
 _MOST_ROWS = 4
-_OPENS_SOMETHING = re.compile(r"[:：?？][*_\"”]*$")
-_REFERS_BACK = re.compile(
-    r"(?:It|Its|He|His|She|Her|They|Their|This|These|There,)\s|[他她它其该这此]"
-)
 
 
 @dataclass(frozen=True)
@@ -30,15 +24,17 @@ class Excerpt:
 
 def excerpts(text: str) -> list[Excerpt]:
     top = top_of_table(text)
-    spans = [span for span in sentence_spans(text) if span[0] >= len(top)]
-    pieces = [text[start:end] for start, end in spans]
-    found: dict[Span, Excerpt] = {}
-    for index, piece in enumerate(pieces):
-        if any(map(str.isalnum, piece)):
-            ends = (index, index) if top else (_first(pieces, index), _last(pieces, index))
-            start, end = spans[ends[0]][0], spans[ends[1]][1]
-            found.setdefault((start, end), Excerpt((start, end), top + text[start:end]))
-    return list(found.values())
+    spans = [span for span in pieces(text) if span[0] >= len(top)]
+    words = [text[start:end] for start, end in spans]
+    found, last = [], -1
+    for index, piece in enumerate(words):
+        if index > last and any(map(str.isalnum, piece)):
+            first, last = index - (index > 0 and refers_back(piece)), index
+            while not top and last + 1 < len(words) and needs_next(words[last], words[last + 1]):
+                last += 1
+            start, end = spans[first][0], spans[last][1]
+            found.append(Excerpt((start, end), top + text[start:end]))
+    return found
 
 
 def likely_excerpts(question: str, text: str, most_rows: int = _MOST_ROWS) -> list[Excerpt]:
@@ -78,32 +74,3 @@ def named_columns(question: str, text: str) -> str:
         return text
     names, *rows = ([c for i, c in enumerate(row) if i not in unnamed] for row in (names, *rows))
     return "\n".join([*lines[: rule - 1], header_text(names), *map(row_text, rows)])
-
-
-def _is_row(pieces: list[str], index: int) -> bool:
-    return index < len(pieces) and is_table_row(pieces[index])
-
-
-def _first(pieces: list[str], index: int) -> int:
-    """A pronoun or a scrap needs what comes before it."""
-    first = index - 1 if index and _REFERS_BACK.match(pieces[index]) else index
-    while first > 0 and _is_scrap(pieces[first : index + 1]):
-        first -= 1
-    return first
-
-
-def _last(pieces: list[str], index: int) -> int:
-    """A question, or a line that ends in a colon, needs what follows it."""
-    last = index
-    while last + 1 < len(pieces) and (
-        _OPENS_SOMETHING.search(pieces[last])
-        or (last > index and LIST_ITEM.match(pieces[last + 1]))
-        or (last > index and _is_row(pieces, last) and _is_row(pieces, last + 1))
-        or _is_scrap(pieces[: last + 1])
-    ):
-        last += 1
-    return last
-
-
-def _is_scrap(pieces: list[str]) -> bool:
-    return sum(map(str.isalnum, "".join(pieces))) < _FEWEST_LETTERS

@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-import cn2an
-
 Kind = Literal["page", "chapter", "section", "article", "table", "figure"]
 
 # For each kind: the words before an Arabic number, and the Chinese words after 第 and a number.
@@ -70,6 +68,8 @@ def opens_an_entry(paragraph: str) -> bool:
 
 def spellings(label: Label) -> str:
     """Keywords that find the label however the document writes it."""
+    import cn2an  # Slow to import, and seldom needed.
+
     before, after = (words.split("|") for words in _WORDS[label.kind])
     found = [f"{before[0]} {label.number}", f"{before[-1]}{label.number}"]
     if label.number.isdecimal():
@@ -88,6 +88,8 @@ def _digits(numeral: str) -> str:
         return str(_ROMAN.index(numeral) + 1)
     if numeral.isascii() or numeral[0].isdecimal():
         return unicodedata.normalize("NFKC", numeral).replace("-", ".")
+    import cn2an
+
     try:
         return str(int(cn2an.cn2an(numeral, "smart")))
     except ValueError:

@@ -1,41 +1,43 @@
 import pytest
 
 from citewise import connect
-from citewise.agent.question.follow_ups import Exchange, standalone
+from citewise.agent.question.follow_ups import leans_back
 from citewise.agent.question.whole_documents import reading_for
+from tests.support.fakes import STRONG, asking
 from tests.support.paths import write
 
 
 @pytest.mark.parametrize(
-    ("previous", "question", "expected"),
+    ("question", "expected"),
     [
-        (
-            "What does the TS-200 measure?",
-            "How long is its warranty?",
-            "How long is TS-200's warranty?",
-        ),
-        ("Where is Kilnmoor Works?", "When was it founded?", "When was Kilnmoor Works founded?"),
-        ("Where is Kilnmoor Works?", "What about Brackwater Radio?", "Where is Brackwater Radio?"),
-        (
-            "How long is the warranty on a sensor?",
-            "And for base stations?",
-            "How long is the warranty on base stations?",
-        ),
-        ("北京的住宿标准是多少？", "那上海呢？", "上海的住宿标准是多少？"),
-        ("TS-200 是什么？", "它的保修期多久？", "TS-200的保修期多久？"),
-        *(
-            ("Where is Kilnmoor Works?", changed, changed)
-            for changed in (
-                "How much is a repair?",
-                "Is it possible to return a product?",
-                "Where is Brackwater Radio and when was it founded?",
-                "其他城市的住宿标准是多少？",
-            )
-        ),
+        *((q, True) for q in ("How long is its warranty?", "And for base stations?", "那上海呢？")),
+        ("What is the IT policy?", False),
+        ("Where is Brackwater Radio and when was it founded?", False),
+        ("其他城市的住宿标准是多少？", False),
     ],
 )
-def test_a_follow_up_is_filled_in_and_a_new_topic_is_left_alone(previous, question, expected):
-    assert standalone(question, [Exchange(previous, previous, "", [])]) == expected
+def test_a_pronoun_hints_at_a_follow_up(question, expected):
+    assert leans_back(question) == expected
+
+
+def test_the_scores_choose_between_a_follow_up_and_a_new_topic(tmp_path):
+    files = {
+        "heron.md": "# Heron\n\nIt lifts water.\n\n## Weight\n\nNine kilos.",
+        "osprey.md": "# Osprey\n\n## Weight\n\nTwo kilos.",
+        "it.md": "# IT\n\nLock your screen.",
+    }
+    scores = {
+        ("Heron", "lifts water"): STRONG,
+        ("weight", "kilos"): 0.5,
+        ("do?\nWhat is the weight", "Nine kilos"): STRONG,
+        ("IT rule", "Lock"): 1.0,
+    }
+    history = [{"role": "user", "content": "What does the Heron do?"}]
+    with asking(tmp_path, files) as ask:
+        weight = ask("What is the weight?", scores, history=history)
+        assert [cited.quote for cited in weight.citations] == ["Nine kilos."]
+        assert ask("What is the IT rule?", scores, history=history).citations[0].source == "it.md"
+        assert ask("Is there parking?", scores, history=history).status == "unknown"
 
 
 def test_quote_mode_follows_a_conversation(library, docs):

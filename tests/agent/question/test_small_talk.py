@@ -7,8 +7,8 @@ from citewise.agent.question.small_talk import small_talk_kind
     ("message", "kind"),
     [
         ("Hi!", "greeting"),
-        ("ＨＥＬＬＯ there, who are you?", "greeting"),
-        ("你好呀，你是谁？", "greeting"),
+        ("ＨＥＬＬＯ there, who are you?", "introduction"),
+        ("你好呀，你是谁？", "introduction"),
         ("okay, thanks a lot", "thanks"),
         ("好的，再见", "farewell"),
         ("Hi, how long is the warranty?", None),

@@ -29,7 +29,7 @@ def test_a_web_page_is_read_without_its_navigation():
     assert document.parts == [
         Heading("Pumps", 1),
         Block("It moves 10^3 litres & hums."),
-        Block("3. Open\n  - gently"),
+        Block("3. Open\n   - gently"),
         Block("☐ Yes ☑ No"),
         Table([Row("| P1 | 10 | 12 |")], "| Model | Price Net | Price Gross |\n|-|-|-|", "Prices"),
     ]

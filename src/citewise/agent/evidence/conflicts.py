@@ -24,7 +24,7 @@ def rival_quotes(
         return []
     first = quotes[0].passage
     rivals: list[Quote] = []
-    ours = [quote.text for quote in quotes if quote.passage.id == first.id]
+    ours = [quote.highlight or quote.text for quote in quotes if quote.passage.id == first.id]
     for item in evidence:
         other = item.passage
         if (
@@ -37,13 +37,14 @@ def rival_quotes(
             found = (part for part in parts if any(disagree(part, text) for text in ours))
             closest = sorted(found, key=lambda part: -_likeness(part, ours[0]))[:1]
             rivals += (Quote(passage=other, text=text) for text in closest)
-    return [rival for rival in rivals if rival not in quotes][:_MOST_RIVALS]
+    shown = "\n".join(quote.text for quote in quotes)
+    return [rival for rival in rivals if rival.text not in shown][:_MOST_RIVALS]
 
 
 def in_conflict(citations: list[Citation]) -> bool:
     return any(
         (one.document, one.header) != (other.document, other.header)
-        and disagree(one.quote, other.quote)
+        and disagree(one.highlight or one.quote, other.highlight or other.quote)
         for one, other in combinations(citations, 2)
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from citewise.agent.evidence.evidence import Evidence, Lead, Query
+from citewise.agent.question.comparisons import sides_of
 from citewise.library.ranking.question_words import QuestionWords, is_subject_of, subject_of
 from citewise.library.search.hybrid import Hit
 from citewise.library.storage.records import StoredPassage
@@ -20,13 +21,20 @@ _FEWEST_LEFT_OPEN = 2
 _LEAST_LEFT_OPEN = 0.15
 
 
-def leaves_something_open(asked: QuestionWords, evidence: list[Evidence]) -> bool:
-    """A first hop often scores high, so a high score alone does not mean complete."""
+def open_queries(asked: QuestionWords, evidence: list[Evidence]) -> list[Query]:
+    """For what the best evidence leaves open. A first hop, or one side, often scores high."""
     best = evidence[0]
-    if best.lead or best.passage.kind != "document" or asked.is_foreign(best.passage):
-        return False
-    lacking = asked.lacking(best.passage)
-    return len(lacking) >= _FEWEST_LEFT_OPEN and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
+    if best.lead or best.wording or best.passage.kind != "document":
+        return []
+    if asked.is_foreign(best.passage):
+        return []
+    sides = sides_of(asked.text)
+    is_one_sided = sum(side.heads(best.passage.headings) for side in sides) == 1
+    if is_one_sided or any(not side.is_in(best.whole.searchable_text) for side in sides):
+        return [Query(text=side.question, is_wording=True) for side in sides]
+    lacking = asked.lacking(best.passage) & asked.not_in(best.whole.text)
+    is_open = len(lacking) >= _FEWEST_LEFT_OPEN and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
+    return list(hop_queries(asked, evidence)) if is_open else []
 
 
 def hop_queries(asked: QuestionWords, evidence: list[Evidence]) -> Iterator[Query]:
@@ -79,7 +87,7 @@ def _followed(evidence: list[Evidence]) -> list[StoredPassage]:
 
 
 def _names(asked: QuestionWords, passage: StoredPassage) -> list[str]:
-    """Those that the question lacks, from the sentences closest to it first."""
+    """The passage's names that the question lacks. Those in the most relevant sentence lead."""
     # In a table, capitals mark the start of a cell more often than a name.
     prose = filterfalse(is_table_row, sentences(passage.text))
     closest = sorted(prose, key=lambda each: len(unmatched_words(asked.text, each)))

@@ -1,6 +1,7 @@
 """Evidence for questions about whole documents."""
 
 import time
+from typing import TypeVar
 
 from citewise.agent.evidence.citations import without_markers
 from citewise.agent.evidence.evidence import Evidence, grade_of
@@ -9,6 +10,8 @@ from citewise.answer import Citation
 from citewise.library.ranking.question_words import QuestionWords
 from citewise.library.scope import Scope
 from citewise.library.storage.records import Entry
+
+Item = TypeVar("Item")
 
 _HITS_PER_DOCUMENT = 2
 _WIDE_SEARCH = 200
@@ -53,6 +56,6 @@ def best_of_each(
     return sorted(best, key=grade_of, reverse=True)
 
 
-def spread(items: list[Evidence], count: int) -> list[Evidence]:
+def spread(items: list[Item], count: int) -> list[Item]:
     """Evenly from start to end."""
     return items if count >= len(items) else [items[i * len(items) // count] for i in range(count)]

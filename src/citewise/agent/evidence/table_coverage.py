@@ -5,22 +5,15 @@ import re
 from citewise.agent.evidence.citations import Quote
 from citewise.answer import Citation
 from citewise.library.storage.records import StoredPassage
+from citewise.text.cues import cue
 from citewise.text.names import mentions
 from citewise.text.tables import cells, is_table_row, top_of_table
 from citewise.text.terms import content_words, unmatched_words
 
-_OVER_ROWS = re.compile(
-    r"\b(?:total|sum|altogether|combined|overall|average|mean|median|how many|count|number of"
-    r"|rank\w*|top \d+|most|least|best|worst|(?:high|low|larg|small|bigg|great|few|long|short"
-    r"|cheap|new|old|lat|earli|fast|slow)est|m(?:ax|in)imum)\b"
-    r"|总|合计|一共|共有|平均|最|排名|排行|前[\d十五三]+|多少[个家人条名项笔种]|几[个家条项种]",
-    re.I,
-)
-
 
 def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
     """Not where the question names the quoted row, as in "What were total assets?"."""
-    if not (_OVER_ROWS.search(question) and (passage.share or is_table_row(quote))):
+    if not (cue("over rows").search(question) and (passage.share or is_table_row(quote))):
         return False
     rows = passage.text[len(top_of_table(passage.text)) :].split("\n")
     own = [cell for line in quote.split("\n") for cell in cells(line) if content_words(cell)]
@@ -35,7 +28,7 @@ def widened(question: str, quotes: list[Quote]) -> list[Quote]:
         passage, text = quote.passage, quote.text
         if needs_many_rows(question, passage, text):
             text = passage.text[len(top_of_table(passage.text)) :]
-        found[passage.id, text] = Quote(passage=passage, text=text)
+        found[passage.id, text] = quote.model_copy(update={"text": text})
     return list(found.values())
 
 
@@ -47,7 +40,7 @@ def rows_covered(
         for cited in (p for p in read if p.share and citation.quote in p.text):
             whole = citation.quote.count("\n") + 1 == (cited.share or [0, 0])[1] > 1
             if needs_many_rows(question, cited, citation.quote) or (
-                whole and _OVER_ROWS.search(question)
+                whole and cue("over rows").search(question)
             ):
                 parts = {p.share[0]: p.share for p in read if p.share and _same_table(p, cited)}
                 shares = list(parts.values())

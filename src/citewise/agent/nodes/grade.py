@@ -10,9 +10,10 @@ from citewise.agent.evidence.evidence import (
     for_writing,
     graded,
     untried,
+    with_stretches,
     words_of,
 )
-from citewise.agent.evidence.second_hop import hop_queries, leaves_something_open
+from citewise.agent.evidence.second_hop import open_queries
 from citewise.agent.modes import in_best_mode
 from citewise.agent.nodes import Go
 from citewise.agent.state import Search
@@ -46,12 +47,13 @@ def _grade_locally(turn: Turn) -> tuple[Graded, Search]:
         asked = words_of(turn.question, evidence)
         enough = max(CLEAR_WINNER, grade_for(context.score_threshold))
         evidence = graded(asked, evidence, turn.scope.grader, context.top_k, enough)
+        evidence = with_stretches(asked, evidence, turn.scope.stretches, context.top_k)
         passages = [scored(*best) for best in best_passages(evidence, context.top_k)]
         score = passages[0].score
         changes = {"evidence": dump(evidence), "passages": [p.model_dump() for p in passages]}
         first_look = state["retry_count"] == 0 and turn.budget.can_retry
-        if first_look and state["route"] == "rag" and leaves_something_open(asked, evidence):
-            hops = untried(hop_queries(asked, evidence), state["searched"])
+        if first_look and state["route"] == "rag":
+            hops = untried(open_queries(asked, evidence), state["searched"])
     usable = for_writing(evidence, context.top_k) if turn.budget.can_draft else []
     unseen = [passage for passage in usable if passage.id not in state["shown"]]
     return Graded(evidence, score, is_new, unseen, hops), changes

@@ -1,4 +1,4 @@
-"""Add to the evidence: by searching, or by reading the catalogue or whole documents."""
+"""Add to the evidence: by searching, or by reading a place, the catalogue or whole documents."""
 
 import asyncio
 from typing import Literal
@@ -7,26 +7,42 @@ from citewise.agent.endings import Ending, finished
 from citewise.agent.evidence.citations import without_markers
 from citewise.agent.evidence.evidence import Evidence, dump, grade_of
 from citewise.agent.evidence.indexing_wait import wait_for_indexing
-from citewise.agent.evidence.searching import search
+from citewise.agent.evidence.named_places import (
+    READING_BYTES,
+    as_runs,
+    from_the_part_asked,
+    opening_of,
+    passages_after,
+    passages_at,
+)
+from citewise.agent.evidence.searching import Searched, search
 from citewise.agent.evidence.survey import best_of_each, catalogue
 from citewise.agent.nodes import End, Go
 from citewise.agent.phrases import phrase
+from citewise.agent.question.places import place_named
 from citewise.agent.question.whole_documents import document_meant, question_behind
 from citewise.agent.state import Question, Search
 from citewise.agent.turn import Turn
-from citewise.library.ranking.grading import scored
-from citewise.library.storage.records import Entry
+from citewise.library.ranking.grading import score_of, scored
+from citewise.library.storage.records import Entry, StoredPassage
 
 _EXAMPLES = 5
+_CERTAIN = 10.0  # The grade of a place that was asked for.
 
 
-Result = Go[Literal["grade", "generate"] | End, Search | Question | Ending]
+Result = Go[Literal["grade", "generate"] | End, Search | Searched | Question | Ending]
 
 
 async def retrieve(turn: Turn) -> Result:
     await wait_for_indexing(turn)
     reading = turn.state["reading"]
+    if reading == "place":
+        if after := await asyncio.to_thread(passages_after, turn.scope, turn.history[-1]):
+            return _read(turn, after)
+        return Go("__end__", finished(turn, "unknown", phrase("no_more", turn.question)))
     if reading == "passages":
+        if not turn.state["searched"] and (there := await _go_to_named_place(turn)):
+            return there
         return Go("grade", await search(turn, turn.question, turn.state["queries"]))
     documents = await asyncio.to_thread(turn.scope.documents)
     turn.report(f"{reading}, among {len(documents)} documents", step="survey")
@@ -39,6 +55,28 @@ async def retrieve(turn: Turn) -> Result:
     shown = documents[: turn.context.max_documents]
     note = phrase("catalogue", turn.question, len(shown), len(documents))
     return Go("__end__", finished(turn, "answered", *catalogue(shown), note))
+
+
+async def _go_to_named_place(turn: Turn) -> Result | None:
+    place = place_named(turn.question)
+    found = await asyncio.to_thread(passages_at, turn.scope, place, turn.history) if place else []
+    if not place or not found:
+        return None
+    return _read(turn, await asyncio.to_thread(from_the_part_asked, place.rest, found))
+
+
+def _read(turn: Turn, passages: list[StoredPassage]) -> Result:
+    shown, is_all = opening_of(as_runs(passages), READING_BYTES)
+    turn.report(f"went to {scored(shown[0], 0).place}", new=len(shown), searched=[turn.question])
+    evidence = [Evidence(passage=each, grade=_CERTAIN, pinned=True) for each in shown]
+    found: Search = {
+        "evidence": dump(evidence),
+        "passages": [scored(each, _CERTAIN).model_dump() for each in shown],
+        "retrieval_score": score_of(_CERTAIN),
+        "searched": [turn.question],
+        "note": "" if is_all else phrase("more", turn.question),
+    }
+    return Go("generate", found, {"reading": "place", "helper": "documents"})
 
 
 async def _check_each(turn: Turn, documents: list[Entry]) -> Search:
@@ -57,11 +95,11 @@ async def _check_each(turn: Turn, documents: list[Entry]) -> Search:
 async def _open_document(turn: Turn, documents: list[Entry]) -> Result:
     meant = await asyncio.to_thread(lambda: document_meant(turn.question, documents, turn.history))
     if meant:
-        passages = await asyncio.to_thread(turn.scope.passages_of, meant)
+        passages = await asyncio.to_thread(turn.scope.passages_of, meant.version)
         return Go("generate", {"evidence": dump(Evidence(passage=each) for each in passages)})
     if question := question_behind(turn.question):
         found = await search(turn, question, [{"text": question}])
-        return Go("grade", found, {"reading": "passages", "question": question})
+        return Go("grade", found, {"reading": "passages"})
     examples = ", ".join(entry.source for entry in documents[:_EXAMPLES])
     reply = without_markers(phrase("which_document", turn.question, examples))
     return Go("__end__", finished(turn, "unknown", reply))

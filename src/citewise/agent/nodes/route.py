@@ -7,13 +7,19 @@ from langchain_core.messages import HumanMessage
 
 from citewise.agent.context import Context
 from citewise.agent.nodes import Go
-from citewise.agent.question.follow_ups import standalone
+from citewise.agent.question.follow_ups import asks_to_go_on
 from citewise.agent.question.small_talk import small_talk_kind
 from citewise.agent.question.whole_documents import reading_for
-from citewise.agent.state import Question, Search, State
+from citewise.agent.quote_mode.queries import first_queries
+from citewise.agent.state import Question, Reading, Search, State
 from citewise.agent.tools.web import SEARCH_WEB
 from citewise.agent.turn import Parts, Turn
-from citewise.text.questions import MAX_QUESTION_CHARACTERS, checked_question, well_formed
+from citewise.text.questions import (
+    MAX_QUESTION_CHARACTERS,
+    checked_question,
+    shortened,
+    well_formed,
+)
 
 
 class Routed(Question, Search, total=False):
@@ -25,11 +31,10 @@ async def route(turn: Turn) -> Go[Literal["retrieve", "respond"], Routed]:
     if small_talk_kind(asked):
         turn.report("small talk")
         return Go("respond", {"route": "chat"})
-    reading, question = reading_for(asked), asked
-    if reading == "passages":
-        question = await asyncio.to_thread(lambda: standalone(asked, turn.history))
+    question = shortened(asked)
+    reading: Reading = "place" if asks_to_go_on(asked) and turn.history else reading_for(question)
     turn.report("a question for the documents" if question == asked else f"taken as “{question}”")
-    searches = [question] if asked.endswith(question) else [asked, question]
+    queries = await asyncio.to_thread(first_queries, asked, question, turn.history)
     return Go(
         "retrieve",
         {
@@ -37,7 +42,7 @@ async def route(turn: Turn) -> Go[Literal["retrieve", "respond"], Routed]:
             "question": question,
             "reading": reading,
             "helper": None if reading == "passages" else "documents",
-            "queries": [{"text": text} for text in searches],
+            "queries": [query.model_dump() for query in queries],
         },
     )
 

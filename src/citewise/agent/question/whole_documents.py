@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from citewise.agent.question.follow_ups import Exchange
 from citewise.agent.state import Reading
 from citewise.library.storage.records import Entry
+from citewise.text.cues import cue
 from citewise.text.names import mentions
 from citewise.text.terms import content_words, unmatched_words
 
@@ -24,12 +25,7 @@ _EACH = re.compile(
     rf"|^有?哪(?:些|几[份篇个]){_WENDANG}[中里]?(?!需要|是必)",
     re.I,
 )
-_SUMMARY = re.compile(
-    r"\b(?:summari[sz]e|(?:a |an )?(?:summary|overview) of|tl;?dr)\b|总结|概括|概述|主要内容", re.I
-)
-_FILLER = re.compile(
-    rf"\b(?:{_DOCUMENT}s?|give|write|brief(?:ly)?|short|whole)\b|这?[份篇本]|{_WENDANG}|帮我", re.I
-)
+_FILLER = re.compile(r"\b(?:give|write|brief(?:ly)?|short|quick|whole)\b|这本|帮我", re.I)
 _ABOUT = re.compile(
     r"uses?|mentions?|discuss(?:es)?|covers?|talks?|提到|提及|使用|用|涉及|讨论|讲", re.I
 )
@@ -40,12 +36,13 @@ def reading_for(question: str) -> Reading:
         return "catalogue"
     if _EACH.match(question):
         return "each"
-    return "summary" if _SUMMARY.search(question) else "passages"
+    return "summary" if cue("summary").search(question) else "passages"
 
 
 def topic_of(request: str) -> str:
     """What is left of a request once "summarise this paper" is taken out."""
-    return " ".join(content_words(_FILLER.sub(" ", _SUMMARY.sub(" ", request))))
+    rest = cue("document").sub(" ", cue("summary").sub(" ", request))
+    return " ".join(content_words(_FILLER.sub(" ", rest)))
 
 
 def question_behind(request: str) -> str:
@@ -67,7 +64,7 @@ def document_meant(request: str, documents: list[Entry], history: list[Exchange]
         named = [d for d in documents if mentions(request, PurePosixPath(d.source).name)]
         named = named or [d for d in documents if not unmatched_words(topic, _names_of(d))]
         return min(named, key=lambda document: len(_names_of(document)), default=None)
-    cited = [source for exchange in reversed(history) for source in exchange.sources]
+    cited = [each.source for exchange in reversed(history) for each in exchange.citations]
     recent = (d for source in cited for d in documents if d.source == source)
     return next(recent, documents[0] if len(documents) == 1 else None)
 

@@ -1,22 +1,35 @@
-"""Choose the few sentences that answer."""
+"""Find the words that answer, and quote them with what a reader needs around them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citewise.agent.evidence.citations import Quote
 from citewise.agent.evidence.evidence import Evidence, grade_of
+from citewise.agent.question.comparisons import sides_of
+from citewise.agent.quote_mode.rows import quoted_rows
 from citewise.documents.chunking import labelled
 from citewise.library.ranking.grading import Scorer, in_context
-from citewise.text.excerpts import Excerpt, likely_excerpts
-from citewise.text.tables import is_table_row
+from citewise.text.cues import cue
+from citewise.text.excerpts import Excerpt, excerpts, likely_excerpts
+from citewise.text.sentences import LIST_ITEM
+from citewise.text.tables import top_of_table
 from citewise.text.terms import unmatched_words
+from citewise.text.units import FENCE, size_of, units, widened
 
-_MAX_PASSAGES = 2
-_MAX_EXCERPTS = 3
-_MAX_BYTES = 580  # About 90 words in either language; more is a passage, not an answer.
-# In grades: how far behind the best a passage or an excerpt may be, and still be quoted.
+# In bytes. A list or a listing that belongs to the words is shown whole, however long.
+_FIRST_QUOTE = 800
+_LATER_QUOTE = 550
+_BEFORE_THE_HIGHLIGHT = 450
+_EACH_END_OF_A_HOP = 290
+_GAP_WORTH_FILLING = 300
+_ROOM_FOR_MORE = 1400
+
+_MOST_PASSAGES = 3
+_MOST_QUOTES = 3
+# In grades: how far behind the best a passage or a sentence may be, and still be quoted.
 _PASSAGE_MARGIN = 1.5
 _EXCERPT_MARGIN = 2.6
-_ROW_MARGIN = 0.3  # Another row is another fact, where another sentence is often context.
+_LOWEST_RIVAL = -0.3
 _SENTENCE_WEIGHT = 0.4
 _WORDING_WEIGHT = 1.5
 _PASSAGE_WEIGHT = 0.8
@@ -28,9 +41,8 @@ class _Candidate:
     excerpt: Excerpt
 
     @property
-    def quote(self) -> Quote:
-        passage = self.evidence.passage
-        return Quote(passage=passage, text=passage.text[slice(*self.excerpt.span)])
+    def text(self) -> str:
+        return self.evidence.passage.text[slice(*self.excerpt.span)]
 
     def as_read(self, question: str) -> str:
         passage, lead = self.evidence.passage, self.evidence.lead
@@ -45,64 +57,147 @@ class _Candidate:
             1 - len(unmatched_words(" ".join(left), self.excerpt.focus)) / len(left) if left else 0
         )
 
-    def repeats(self, other: "_Candidate") -> bool:
-        (start, end), (other_start, other_end) = self.excerpt.span, other.excerpt.span
-        same_passage = self.evidence.passage.id == other.evidence.passage.id
-        overlaps = same_passage and start < other_end and other_start < end
-        return overlaps or self.quote.text == other.quote.text
+    def is_in(self, quotes: list[Quote]) -> bool:
+        return any(self.text in quote.text for quote in quotes)
+
+    def quoted(self, question: str, size: int, earlier: list[Quote]) -> Quote:
+        passage, whole = self.evidence.passage, self.evidence.whole
+        if top_of_table(passage.text) and whole.text == passage.text:
+            return quoted_rows(question, passage, self.text)
+        start = max(0, whole.text.find(passage.text)) + self.excerpt.span[0]
+        core = start, start + len(self.text)
+        shown = {quote.text[slice(*span)] for quote in earlier for span in units(quote.text)}
+        before = _BEFORE_THE_HIGHLIGHT // (3 if FENCE in self.text else 1)
+        span = widened(whole.text, core, size, before, shown)
+        return Quote(passage=whole, text=whole.text[slice(*span)], highlight=self.text)
 
 
-def choose_quotes(question: str, evidence: list[Evidence], score: Scorer) -> list[Quote]:
+def choose_quotes(
+    question: str, evidence: list[Evidence], score: Scorer, size: int = _FIRST_QUOTE
+) -> list[Quote]:
     """`evidence` is graded, best first."""
     best = evidence[0]
-    # Two chains of reasoning side by side would read as one.
-    rivals = [] if best.lead else [item for item in evidence[1:_MAX_PASSAGES] if not item.lead]
-    close = [item for item in rivals if grade_of(item) >= grade_of(best) - _PASSAGE_MARGIN]
-    close = [item for item in close if not _lacks_a_name(question, item, best)]
-    if best.lead:  # The answer may lie on either side of the link.
-        close = [Evidence(passage=best.lead.passage, grade=grade_of(best))]
-    candidates = [
-        _Candidate(item, part)
-        for item in (best, *close)
-        for part in likely_excerpts(question, item.passage.text)
+    if best.lead:
+        return _both_ends(question, best, score)
+    rivals = [] if best.opens_section else _close_rivals(question, evidence)
+    ranked = _ranked(question, [best, *rivals], score)
+    first = ranked[0][1]
+    if size == _FIRST_QUOTE and _needs_it_all(question, first):
+        whole = first.evidence.whole
+        quotes = [Quote(passage=whole, text=whole.text, highlight=first.text)]
+    else:
+        quotes = [first.quoted(question, size, [])]
+    for candidate in _other_sides(question, evidence, quotes):
+        quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
+    for merit, candidate in ranked[1:]:
+        has_room = sum(size_of(quote.text) for quote in quotes) <= _ROOM_FOR_MORE
+        is_close = merit >= ranked[0][0] - _EXCERPT_MARGIN and len(quotes) < _MOST_QUOTES
+        if has_room and is_close and _adds_to(candidate, quotes):
+            quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
+    return _run_together(quotes)
+
+
+def _needs_it_all(question: str, best: _Candidate) -> bool:
+    """A section that was asked for, a comparison, or a how-to that has steps or commands."""
+    item, text = best.evidence, best.evidence.whole.text
+    has_steps = FENCE in text or any(map(LIST_ITEM.match, text.split("\n")))
+    has_steps &= FENCE not in best.text  # Then the words that answer have their own command.
+    is_how_to = has_steps and cue("how to").search(question) is not None
+    return not top_of_table(item.passage.text) and (
+        item.opens_section or is_how_to or bool(sides_of(question))
+    )
+
+
+def _ranked(question: str, items: list[Evidence], score: Scorer) -> list[tuple[float, _Candidate]]:
+    ranked = []
+    for item in items:
+        wording = item.wording or question
+        parts = [_Candidate(item, part) for part in likely_excerpts(wording, item.passage.text)]
+        logits = score(wording, [part.as_read(wording) for part in parts])
+        # A sentence is only as good as the passage around it.
+        ranked += [
+            (
+                _SENTENCE_WEIGHT * logit
+                + _WORDING_WEIGHT * part.wording(question)
+                + _PASSAGE_WEIGHT * grade_of(item),
+                part,
+            )
+            for logit, part in zip(logits, parts, strict=True)
+        ]
+    return sorted(ranked, key=lambda pair: -pair[0])
+
+
+def _close_rivals(question: str, evidence: list[Evidence]) -> list[Evidence]:
+    best = evidence[0]
+    return [
+        item
+        for item in evidence[1:_MOST_PASSAGES]
+        if grade_of(item) >= max(grade_of(best) - _PASSAGE_MARGIN, _LOWEST_RIVAL)
+        and not item.lead
+        and item.wording == best.wording
+        and not _lacks_a_name(question, item, best)
     ]
-    logits = score(question, [candidate.as_read(question) for candidate in candidates])
-    # A sentence is only as good as the passage around it.
-    merits = [
-        _SENTENCE_WEIGHT * logit
-        + _WORDING_WEIGHT * candidate.wording(question)
-        + grade_of(candidate.evidence) * _PASSAGE_WEIGHT
-        for logit, candidate in zip(logits, candidates, strict=True)
-    ]
-    ranked = sorted(zip(merits, candidates, strict=True), key=lambda pair: -pair[0])
-    kept = _needed(best, [candidate for _, candidate in ranked])
-    for merit, candidate in ranked:
-        fits = len(kept) < _MAX_EXCERPTS and sum(map(_size, [*kept, candidate])) <= _MAX_BYTES
-        margin = _ROW_MARGIN if is_table_row(candidate.quote.text) else _EXCERPT_MARGIN
-        if fits and merit >= max(merits) - margin and not any(map(candidate.repeats, kept)):
-            kept.append(candidate)
-    return [candidate.quote for candidate in _in_reading_order(kept)]
 
 
 def _lacks_a_name(question: str, rival: Evidence, best: Evidence) -> bool:
     """The question names the best passage's document or section in a word that the rival lacks."""
-    elsewhere = set(unmatched_words(question, rival.passage.searchable_text))
-    return bool(elsewhere - set(unmatched_words(question, best.passage.named_label)))
+    above = best.passage.searchable_text.removesuffix(best.passage.text)
+    elsewhere = set(unmatched_words(question, rival.whole.searchable_text))
+    return bool(elsewhere - set(unmatched_words(question, above)))
 
 
-def _needed(best: Evidence, ranked: list[_Candidate]) -> list[_Candidate]:
-    """The best excerpt; or for a hop, the link and the best of the second passage."""
-    if best.lead is None:
-        return ranked[:1]
-    link = [c for c in ranked if not c.evidence.lead and c.quote.text == best.lead.sentence]
-    return link[:1] + [candidate for candidate in ranked if candidate.evidence.lead][:1]
+def _adds_to(candidate: _Candidate, quotes: list[Quote]) -> bool:
+    """A table's rows are chosen together, so it is quoted once."""
+    passage = candidate.evidence.passage
+    same_table = top_of_table(passage.text) and any(q.passage.id == passage.id for q in quotes)
+    return not same_table and not candidate.is_in(quotes)
 
 
-def _size(candidate: _Candidate) -> int:
-    return len(candidate.excerpt.focus.encode("utf-8"))
+def _other_sides(
+    question: str, evidence: list[Evidence], quotes: list[Quote]
+) -> Iterator[_Candidate]:
+    """For each side of a comparison that the quotations have yet to mention, where it is."""
+    for side in sides_of(question):
+        items = [item for item in evidence if not item.passed_over and not item.lead]
+        items.sort(key=lambda item: item.wording != side.question)
+        parts = [_Candidate(item, part) for item in items for part in excerpts(item.passage.text)]
+        own_section = [part for part in parts if side.heads(part.evidence.passage.headings)]
+        if own_section and not any(side.heads(quote.passage.headings) for quote in quotes):
+            yield own_section[0]
+        elif not side.is_in(" ".join(f"{q.passage.heading} {q.text}" for q in quotes)):
+            yield from [part for part in parts if side.is_in(part.text)][:1]
 
 
-def _in_reading_order(chosen: list[_Candidate]) -> list[_Candidate]:
-    """The best passage first, and the sentences of one passage in their own order."""
-    passages = [candidate.evidence.passage.id for candidate in chosen]
-    return sorted(chosen, key=lambda c: (passages.index(c.evidence.passage.id), c.excerpt.span))
+def _both_ends(question: str, hop: Evidence, score: Scorer) -> list[Quote]:
+    """The link, the best words of the second passage, and any better ones on either side."""
+    assert hop.lead
+    first = Evidence(passage=hop.lead.passage, grade=grade_of(hop))
+    ranked = [part for _, part in _ranked(question, [hop, first], score)]
+    link = [part for part in ranked if not part.evidence.lead and part.text == hop.lead.sentence]
+    second = [part for part in ranked if part.evidence.lead]
+    quotes: list[Quote] = []
+    for part in [*link[:1], *second[:1], *ranked[:_MOST_QUOTES]]:
+        if len(quotes) < _MOST_QUOTES and _adds_to(part, quotes):
+            quotes.append(part.quoted(question, _EACH_END_OF_A_HOP * (len(quotes) > 0), quotes))
+    return _run_together(quotes)
+
+
+def _run_together(quotes: list[Quote]) -> list[Quote]:
+    """Quotations that lie close together in one stretch become one."""
+    merged: list[Quote] = []
+    for quote in quotes:
+        text = quote.passage.text
+        for index, other in enumerate(merged):
+            if other.passage.text == text and not top_of_table(text):
+                (a, b), (c, d) = sorted(_span_of(each) for each in (quote, other))
+                if size_of(text[b:c]) <= _GAP_WORTH_FILLING:
+                    merged[index] = other.model_copy(update={"text": text[a : max(b, d)]})
+                    break
+        else:
+            merged.append(quote)
+    return merged
+
+
+def _span_of(quote: Quote) -> tuple[int, int]:
+    start = quote.passage.text.find(quote.text)
+    return start, start + len(quote.text)

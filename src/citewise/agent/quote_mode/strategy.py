@@ -3,9 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 
-from citewise.agent.evidence.citations import cite, write_answer
+from citewise.agent.evidence.citations import cite
 from citewise.agent.evidence.table_coverage import widened
 from citewise.agent.quote_mode.drafting import quoted_draft
+from citewise.agent.quote_mode.markdown import write_answer
 from citewise.agent.quote_mode.queries import next_queries
 from citewise.agent.strategy import Decision, Draft, Graded, Rewrite, Supported, Unsupported
 from citewise.agent.turn import Turn
@@ -54,7 +55,8 @@ class QuoteMode:
         if not citations:
             return Unsupported(search_again=turn.budget.can_search_again)
         read = [quote.passage for quote in quotes]
-        return Supported(write_answer(citations), citations, read, draft.note)
+        answer = write_answer(citations, {passage.title for passage in read})
+        return Supported(answer, citations, read, draft.note)
 
     async def respond(self) -> None:
         """Chatting takes a chat model."""

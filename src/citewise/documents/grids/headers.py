@@ -78,7 +78,7 @@ def _is_a_form(rows: Sequence[Sequence[str]]) -> bool:
 def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str], over_figures: bool) -> bool:
     last = above[-1]
     unnamed = any(index and not any(r[index] for r in above) for index in filled(row))
-    # Under a name that stands alone, a second header row has nothing new, where data has.
+    # Under a column name that is not merged, a second header row only repeats it or gives a unit.
     alone = (i for i in filled(row) if i and MERGED not in last[i : i + 2] and last[i])
     subdivides = any(last[index] == MERGED for index in filled(row)) and all(
         row[index] == last[index] or _UNIT.fullmatch(row[index]) for index in alone

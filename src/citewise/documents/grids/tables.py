@@ -39,7 +39,7 @@ class _Section:
 def tables_in(
     grid: Sequence[GridRow], sheet: str | None = None, *, headed: bool = True
 ) -> list[Table]:
-    """Tables may be stacked. A title at the very top holds for those that have none as high."""
+    """Tables may be stacked. The sheet's first title also heads later tables that lack one."""
     tables: list[Table] = []
     top: list[str] = []
     for index, section in enumerate(_sections(_squared(grid))):

@@ -3,12 +3,10 @@
 import re
 
 from citewise.library.storage.records import StoredPassage
+from citewise.text.cues import cue
 
 _HEADING = re.compile(
     r"[\d.\s]*(?:references|bibliography|works cited|(?:table of )?contents|参考文献|目 ?录)", re.I
-)
-_ASKED_FOR = re.compile(
-    r"referen|bibliograph|\bcit(?:e|ing|ation)|contents|chapter|参考文献|引用|目录|章节", re.I
 )
 _LEADER = re.compile(r"(?:\. ?){6,}|…{3,}|·{6,}")
 _REFERENCE = re.compile(
@@ -19,4 +17,4 @@ _REFERENCE = re.compile(
 def is_bibliography_or_contents(question: str, passage: StoredPassage) -> bool:
     headed = any(map(_HEADING.fullmatch, passage.headings[-1:]))
     marks = max(len(_LEADER.findall(passage.text)), len(_REFERENCE.findall(passage.text)))
-    return (headed or marks >= 2) and not _ASKED_FOR.search(question)
+    return (headed or marks >= 2) and not cue("bibliography").search(question)

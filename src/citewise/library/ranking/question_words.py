@@ -5,26 +5,27 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from citewise.library.ranking.editions import Editions
 from citewise.library.storage.records import StoredPassage
+from citewise.text.cues import cue
 from citewise.text.language import HAN_CHARACTER, language_of
 from citewise.text.names import mentions, names_in
-from citewise.text.periods import parts_of_year, periods_in
-from citewise.text.tables import top_of_table
-from citewise.text.terms import content_words, normalise, unmatched_words
+from citewise.text.periods import parts_of_year
+from citewise.text.questions import clauses
+from citewise.text.terms import content_words, unmatched_words
 
 CANDIDATES = 30
 
-# Letters and then digits, as in a model number: the family, and which of the family.
-_CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{1,8})[-_ ]?(\d{1,8}[A-Za-z]?)(?![A-Za-z\d])")
 _QUALIFIER = re.compile(r"\s*[(（].*")
 _SHORTEST_TITLE = 2
+_MOST_OF_THE_QUESTION = 0.7
 
 
 class QuestionWords:
     def __init__(self, question: str, pool: Sequence[StoredPassage]) -> None:
         self.text, self.language = question, language_of(question)
         self.words = content_words(question)
-        self._parts, self._periods = parts_of_year(question), periods_in(question)
+        self._parts, self.editions = parts_of_year(question), Editions(question, pool)
         self._lacking: dict[str, set[str]] = {}
         self._pool = [passage for passage in pool if passage.kind != "tool"]
         self._in_document: dict[str, set[str]] = defaultdict(set)
@@ -33,6 +34,15 @@ class QuestionWords:
         found_in = {w: sum(w not in self.lacking(p) for p in self._pool) for w in self.words}
         # A word that few of the hits have tells them apart.
         self._weights = {w: math.log(1 + (len(pool) + 1) / (n + 1)) for w, n in found_in.items()}
+        # A table that can be compared or ranked need not have the word "compare" or "highest".
+        self.unknown = [
+            word
+            for word, count in found_in.items()
+            if not count and not any(cue(name).match(word) for name in ("comparison", "over rows"))
+        ]
+        has_preamble = len(clauses(question)) > 1 or cue("how to").search(question)
+        self.is_chatty = bool(has_preamble and cue("asker").search(question))
+        self.identifiers = {word for word in self.words if self._is_identifier(word)}
         self.few_hits = len(pool) < CANDIDATES
         names = names_in(question)
         self._named = {word for name in names for word in content_words(name)}
@@ -42,6 +52,13 @@ class QuestionWords:
         self.names_only_strangers = bool(firsts) and all(
             word.isascii() and word.istitle() and found_in.get(word) == 0 for word in firsts
         )
+
+    def _is_identifier(self, word: str) -> bool:
+        """Such as max_size, GPU or HX40, or any Latin word amid Chinese. It has no synonyms."""
+        if not word.isascii() or not any(map(str.isalpha, word)):
+            return False
+        has_digit = any(map(str.isdigit, word)) and word[0].isalpha()
+        return self.language == "zh" or "_" in word or has_digit or word[1:] != word[1:].lower()
 
     def lacking(self, *passages: StoredPassage) -> set[str]:
         """The question's words that none of these has."""
@@ -70,27 +87,44 @@ class QuestionWords:
         seen = set().union(*(self._in_document[passage.document] for passage in passages))
         return len(named & self.lacking(*passages) - seen) / len(named) if named else 0.0
 
+    def in_heading(self, passage: StoredPassage) -> float:
+        """The share of the question's words that the nearest heading has, if it is no title."""
+        heading = "".join(passage.headings[-1:])
+        found = set(self.words) - self.not_in(heading) if heading != passage.title else set()
+        return self.share_of(found)
+
+    def asks_for_the_section(self, passage: StoredPassage) -> bool:
+        """Then the answer begins where the section does, whichever part of it matched best."""
+        is_how_to = cue("how to").search(self.text) is not None
+        return self.names_the_heading(passage) or (
+            is_how_to and self.in_heading(passage) >= _MOST_OF_THE_QUESTION
+        )
+
+    def matches_only_the_title(self, passages: Sequence[StoredPassage]) -> bool:
+        """They are on the question's subject, and have nothing of what it asks about that."""
+        asked_for = self.not_in(f"{passages[0].title} {passages[0].source}")
+        return bool(asked_for) and asked_for <= self.lacking(*passages)
+
     def names_the_title(self, passage: StoredPassage) -> bool:
         subject = subject_of(passage)
         return bool(subject) and not unmatched_words(subject, self.text)
 
-    def is_about_another(self, passage: StoredPassage) -> bool:
-        """A look-alike: the same report for another period, or the manual of a sister model."""
-        # The nearest label that names a period decides: last year's table in this year's report.
-        labels = top_of_table(passage.text), passage.heading, f"{passage.title} {passage.source}"
-        for kind, wanted in self._periods.items():
-            label = next((label for label in labels if kind in periods_in(label)), None)
-            if label and not wanted & periods_in(f"{label}\n{passage.text}")[kind]:
-                return True
-        own = _codes(passage.searchable_text, loosely=True)
-        return any(
-            family in own and not numbers & own[family]
-            for family, numbers in _codes(self.text, loosely=False).items()
-        )
+    def names_the_heading(self, passage: StoredPassage) -> bool:
+        """It asks for a section by name and for nothing else, as in "the report's conclusion"."""
+        heading = _QUALIFIER.sub("", "".join(passage.headings[-1:]))
+        name = " ".join(word for word in content_words(heading) if not _is_numbering(word))
+        if not name or heading == passage.title or unmatched_words(name, self.text):
+            return False
+        above = passage.searchable_text.removesuffix(passage.text)
+        return not unmatched_words(cue("document").sub(" ", self.text), above)
+
+
+def _is_numbering(word: str) -> bool:
+    return not word.strip("0123456789.IVX")
 
 
 def subject_of(passage: StoredPassage) -> str:
-    """The title, without what tells it from its namesakes."""
+    """The title without any qualifier in brackets: "Mercury" for "Mercury (planet)"."""
     subject = _QUALIFIER.sub("", passage.title)
     return subject if len(subject) >= _SHORTEST_TITLE and content_words(subject) else ""
 
@@ -99,12 +133,3 @@ def is_subject_of(text: str, passage: StoredPassage) -> str:
     """The passage's title or last heading, if the text mentions it."""
     names = (subject_of(passage), *passage.headings[-1:])
     return next((name for name in names if len(name) > 2 and mentions(text, name)), "")
-
-
-def _codes(text: str, loosely: bool) -> dict[str, set[str]]:
-    """With a space in it, only capitals make a code: "in 200" is none."""
-    codes: dict[str, set[str]] = defaultdict(set)
-    for match in _CODE.finditer(normalise(text)):
-        if " " not in match[0] or (loosely and match[1].isupper()):
-            codes[match[1].lower()].add(match[2].lower())
-    return {family: numbers for family, numbers in codes.items() if family not in ("q", "h")}

@@ -20,6 +20,7 @@ _DENSE = 0.7  # Against keywords.
 _DENSE_ACROSS_LANGUAGES = 1.4
 _CROWDING, _CROWD = 0.85, 3
 _BY_WORDS = 0.6  # The best hit stands out further by BM25 than by cosine.
+_LEADING = 10
 _MAX_SEARCHES = 20
 
 
@@ -27,15 +28,17 @@ class Hit(BaseModel):
     passage: StoredPassage
     # Standard deviations above the median hit's cosine, as raw cosines differ between embedders.
     standout: float = 0.0
+    rank: int = _LEADING  # From 0. By default, just behind the leading hits.
+    support: int = 0  # How many of the leading hits are from the same section.
 
     def to_document(self) -> Document:
-        metadata = self.passage.metadata | {"standout": self.standout}
+        metadata = self.passage.metadata | self.model_dump(exclude={"passage"})
         return Document(self.passage.text, id=self.passage.id, metadata=metadata)
 
     @classmethod
     def from_document(cls, document: Document) -> "Hit":
         passage = StoredPassage.from_document(document)
-        return cls(passage=passage, standout=document.metadata["standout"])
+        return cls.model_validate(document.metadata | {"passage": passage})
 
 
 def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | None) -> list[Hit]:
@@ -47,7 +50,16 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
     embedded = [passage for passage in passages if passage.id not in no_vector]
     stand_ins = {key: _BY_WORDS * z for key, z in _standouts(passages, by_words).items()}
     standouts = stand_ins | _standouts(embedded, by_meaning)
-    return [Hit(passage=passage, standout=standouts[passage.id]) for passage in passages]
+    return [
+        Hit(passage=p, standout=standouts[p.id], rank=rank, support=_support(p, passages))
+        for rank, p in enumerate(passages)
+    ]
+
+
+def _support(passage: StoredPassage, hits: list[StoredPassage]) -> int:
+    """A document with no headings under its title is all one section, which says nothing."""
+    others = (other for other in hits[:_LEADING] if other is not passage)
+    return sum(map(passage.shares_section_with, others)) if len(passage.headings) > 1 else 0
 
 
 def _live_rankings(

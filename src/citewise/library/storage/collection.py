@@ -46,7 +46,7 @@ class Collection:
         return read_stamp(self.name, points[0].payload if points else None)
 
     def exists(self) -> bool:
-        """And suits the embedder."""
+        """Raises IndexMismatchError if it does, but was made with another embedder."""
         if stamp := self.stamp():
             check_embedder(self.name, stamp, self.embedder)
         return stamp is not None

@@ -29,7 +29,8 @@ function blocks(text) {
       continue;
     }
     const kind = fenced ? "code" : (KINDS.find(([, pattern]) => pattern.test(line))?.[0] ?? "text");
-    if (found.at(-1)?.kind === kind) found.at(-1).lines.push(line);
+    if (kind === "text" && found.at(-1)?.kind === "list") found.at(-1).lines.push(`${found.at(-1).lines.pop()} ${line.trim()}`);
+    else if (found.at(-1)?.kind === kind) found.at(-1).lines.push(line);
     else found.push({ kind, lines: [line] });
   }
   return found.filter((block) => block.kind !== "blank");
@@ -53,8 +54,9 @@ function spans(text, marker) {
 function list(lines, inline) {
   const items = lines.map((line) => line.match(ITEM));
   const node = el(items[0][1] ? "ol" : "ul");
-  for (const [, number, text] of items) {
+  for (const [whole, number, text] of items) {
     const item = node.appendChild(el("li", inline(text)));
+    item.style.marginInlineStart = `${Math.min(whole.search(/\S/), 8) / 2}em`;
     if (number) item.value = Number(number);
   }
   return node;

@@ -5,7 +5,8 @@ import { render } from "./markdown.js";
 import { openSource } from "./source.js";
 import { language, placeOf, t } from "./words.js";
 
-const NEAREST_SHOWN = 3;
+const CLOSEST_SHOWN = 3;
+const LOWEST_CLOSE_SCORE = 0.15;
 
 export class Turn {
   constructor(question) {
@@ -44,18 +45,20 @@ export class Turn {
       const cited = citations.find((citation) => citation.n === n);
       return cited && opener(".marker", String(n), cited, t("openSource", n, cited.source));
     };
-    const nearest = status === "unknown" ? passages.slice(0, NEAREST_SHOWN) : [];
-    // Its last paragraph only names the passages that follow as cards.
+    const isClose = (passage) => status === "unknown" && passage.score >= LOWEST_CLOSE_SCORE;
+    const nearest = passages.slice(0, CLOSEST_SHOWN).filter(isClose);
+    // Its last paragraph only names the passages that follow.
     const text = nearest.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
     this.body.replaceChildren(
       el(
         "div",
         el(`div.answer.${status}`, render(text, { marker })),
         warnings.map((warning) => el("p.notice", warning)),
-        citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited))),
+        citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
         nearest.length > 0 && el("h3", t("nearest")),
-        nearest.length > 0 &&
-          el("div.cards", nearest.map((each) => card(each.score.toFixed(2), { ...each, quote: each.text }))),
+        nearest.map((each) =>
+          el("div.closest", card(each.score.toFixed(2), { ...each, quote: each.text }, each.text), render(each.text)),
+        ),
         pending.map((call) => el("p.hint", call.reason)),
         pending.length > 0 &&
           el(
@@ -87,8 +90,12 @@ function opener(spec, content, cited, label) {
   return button(spec, content, (event) => openSource(cited, event.currentTarget), label);
 }
 
-function card(label, cited) {
+const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
+
+/** It repeats no words that are already `shown`. */
+function card(label, cited, shown) {
+  const words = cited.highlight || cited.quote;
   const place = placeOf(cited) || cited.heading;
-  const lines = [el("b", cited.source), place && el("small", place), el("q", cited.quote)];
+  const lines = [el("b", cited.source), place && el("small", place), !letters(shown).includes(letters(words)) && el("q", words)];
   return opener(".card", [el("span.marker", String(label)), el("span.lines", lines)], cited);
 }

@@ -1,0 +1,64 @@
+"""The words that hint at what a message is for, in English and Chinese, all in one table.
+
+A cue chooses where to look first, or nudges a grade. None can make a passage an answer.
+"""
+
+import re
+from functools import cache
+from typing import Literal
+
+Cue = Literal[
+    "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
+    "latest", "otherwise", "authors", "abstract", "conclusion", "bibliography", "over rows",
+    "how to",
+]  # fmt: skip
+
+# English alternatives match whole words in any case. Chinese ones match anywhere.
+_CUES: dict[Cue, tuple[str, str]] = {
+    "document": (
+        "(?:document|doc|file|paper|report|manual|handbook|article|pdf|section|chapter)s?",
+        "这?[份篇]|文档|文件|论文|报告|手册|文章|资料",
+    ),
+    "summary": ("summari[sz]e|(?:summary|overview) of|tl;?dr", "总结|概括|概述|主要内容"),
+    "refers back": (
+        r"(?-i:[Ii]ts?)|they|them|their|he|she|him|his|her|this|these|those|that(?=\W*$| one)"
+        "|^(?:and|what about|how about)",
+        r"(?<!其)[它他她]|[这那][个些种]|^那|呢\W*$",
+    ),
+    "go on": (
+        "go on|continue|carry on|keep going|(?:tell me |show me )?more|what else|and then|next",
+        "继续[说讲]?|接着[说讲]?|然后呢|还有[吗呢]|后面呢|下一[步段]",
+    ),
+    "asker": ("i|my|we|our", "我"),
+    "condition": ("(?:if|since|because|as|when)(?= (?:i|my|we|our) )", "如果|因为"),
+    "comparison": (
+        "vs|versus|compared?|comparison|differences?|different|differ",
+        "有?(?:什么|啥|何)?(?:区别|差别|差异|不同|不一样)|差在哪|对比|比较|相比",
+    ),
+    "and": ("vs|versus|and|or|with|to|from", "和|跟|与|还是|、"),
+    "how to": (
+        "how (?:do|can|should|would|to)|steps?|procedure|commands?|instructions",
+        "怎么(?!样)|如何|怎样|咋|步骤|流程|命令",
+    ),
+    "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
+    "otherwise": ("otherwise|elsewhere|(?:all|any|every|in|for) other|^other", "其他|其它|其余"),
+    "authors": ("authors?|who wrote|written by", "作者|谁写"),
+    "abstract": ("abstract|(?:executive )?summary|overview", "摘 ?要|概述|概要"),
+    "conclusion": ("conclusions?|concluding|discussion|summary", "结论|总结|结语|结束语"),
+    "bibliography": (
+        "references?|bibliography|cit(?:ed?|es|ing|ations?)|contents|chapters?",
+        "参考文献|引用|目 ?录|章节",
+    ),
+    "over rows": (
+        r"total|sum|altogether|combined|overall|average|mean|median|how many|count|number of"
+        r"|rank\w*|top \d+|most|least|best|worst|(?:high|low|larg|small|bigg|great|few|long|short"
+        r"|cheap|new|old|lat|earli|fast|slow)est|m(?:ax|in)imum",
+        r"总|合计|一共|共有|平均|最|排名|排行|前[\d十五三]+|多少[个家人条名项笔种]|几[个家条项种]",
+    ),
+}
+
+
+@cache
+def cue(name: Cue) -> re.Pattern[str]:
+    english, chinese = _CUES[name]
+    return re.compile(rf"(?<![\w-](?<=[ -~]))(?:{english})(?![a-z\d_-])|{chinese}", re.I)

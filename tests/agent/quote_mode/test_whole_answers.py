@@ -1,0 +1,104 @@
+"""Match small, answer whole. The reranker is scripted, so these test only what follows from it."""
+
+import pytest
+
+from citewise.answer import closest
+from citewise.library.source_panel import Cited
+from tests.support.fakes import MIDDLING, STRONG, asking
+
+FILLER = "The workshop is swept at the end of every shift by whoever leaves last. "
+STEPS = [f"{n}. Turn valve {name}. {FILLER * 3}".strip() for n, name in enumerate("ABCDEF", 1)]
+FILES = {
+    "pump.md": "# Pump\n\n## Draining\n\nTo drain the pump:\n\n"
+    + "\n".join(STEPS)
+    + f"\n\n## Restoring the settings\n\nType this:\n\n```\npump load  FILE\n```\n\n{FILLER * 30}"
+    + "\n\nA failed restore leaves half of the settings.\n\n## Oil\n\nUse grade 40 oil.",
+    "options.html": "<h1>Options</h1><dl>"
+    + "".join(
+        f"<dt>{name}</dt><dd><p>Sets a limit. {FILLER * 8}</p><p>The default is {n}.</p></dd>"
+        for name, n in (("idle_time", 11), ("wake_time", 22), ("ramp_time", 33))
+    )
+    + "</dl>",
+    "问答.txt": "问：可以带狗吗？\n答：可以。须全程牵绳。\n\n问：有停车场吗？\n答：没有。",
+    "门票.md": "# 门票\n\n本市居民的票价为十元。其他游客的票价为三十元。",
+    "modes.md": "# Modes\n\n## Eco\n\nEco runs slower than turbo.\n\n## Turbo\n\nIt draws 9 amps.",
+    **{
+        f"{site}/notes.md": f"# Notes\n\nThe gate code is {n}."
+        for site, n in (("Alder", 17), ("Birch", 58))
+    },
+    **{
+        f"fees-{y}.md": f"# Fees {y}\n\nA locker costs {n} euros."
+        for y, n in ((2020, 5), (2023, 7))
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    with asking(tmp_path_factory.mktemp("whole"), FILES) as ask:
+        yield ask
+
+
+def test_one_matching_step_brings_every_step_under_one_marker(ask):
+    answer = ask("how do I drain it with valve D", {"valve D": STRONG})
+    [cited] = answer.citations
+    assert cited.quote == "To drain the pump:\n\n" + "\n".join(STEPS)
+    assert "valve D" in cited.highlight
+    assert answer.answer.count("[1]") == 1
+    assert cited.quote in answer.passages[0].text
+
+
+def test_the_source_panel_finds_a_quote_that_spans_passages(ask):
+    [cited] = ask("how do I drain it with valve D", {"valve D": STRONG}).citations
+    source = ask.library.viewer.open(ask.library.store(), Cited(**cited.model_dump()))
+    assert [cited.quote in shown.text for shown in source.passages if shown.cited] == [True]
+
+
+def test_a_how_to_that_names_a_section_starts_where_the_section_does(ask):
+    answer = ask("how do I restore the settings", {"failed restore": STRONG})
+    assert "```\npump load  FILE\n```" in answer.answer
+
+
+def test_a_term_heads_all_of_its_definition(ask):
+    answer = ask("default of wake_time", {"default is 22": STRONG})
+    assert ["wake_time" in answer.answer, "22" in answer.answer] == [True, True]
+    assert not any(other in answer.answer for other in ("11", "33"))
+
+
+def test_a_question_and_its_answer_stay_together_and_apart_from_the_next(ask):
+    quotes = [cited.quote for cited in ask("能带狗吗", {"带狗": STRONG}).citations]
+    assert quotes == ["问：可以带狗吗？\n答：可以。须全程牵绳。"]
+
+
+def test_a_rule_comes_with_its_otherwise(ask):
+    assert "三十元" in ask("外地人的票价是多少", {"本市居民": STRONG}).answer
+
+
+def test_a_comparison_shows_both_sides(ask):
+    answer = ask("eco vs turbo", {"runs slower": STRONG})
+    assert [cited.heading for cited in answer.citations] == ["Modes > Eco", "Modes > Turbo"]
+
+
+def test_a_folders_name_is_the_outermost_heading(ask):
+    answer = ask("What is the gate code at Birch?", {"Birch > Notes": STRONG, "gate": MIDDLING})
+    assert [cited.source for cited in answer.citations] == ["Birch/notes.md"]
+
+
+def test_the_latest_edition_is_the_only_one_shown(ask):
+    answer = ask("What does a locker cost in the latest fees?", {"locker": STRONG})
+    assert [cited.source for cited in answer.citations] == ["fees-2023.md"]
+
+
+def test_a_year_decides_only_when_it_is_what_is_asked_about(ask):
+    scores = {"7 euros": STRONG}
+    assert "7 euros" in ask("I joined in 2011. What does a locker cost?", scores).answer
+    unsure = ask("What did a locker cost in 2011?", scores)
+    assert unsure.status == "unknown"
+    assert "7 euros" in closest(unsure.passages)[0].text
+
+
+def test_closest_passages_are_offered_only_if_something_came_near(ask):
+    unsure, lost = ask("Which lubricant?", {"grade 40": MIDDLING}), ask("Which lubricant?")
+    assert (unsure.status, lost.status) == ("unknown", "unknown")
+    assert unsure.answer.endswith("Closest passages: pump.md")
+    assert (closest(lost.passages), "\n" in lost.answer) == ([], False)
