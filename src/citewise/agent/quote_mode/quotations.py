@@ -11,7 +11,7 @@ from citewise.documents.chunking import labelled
 from citewise.library.ranking.grading import Scorer, in_context
 from citewise.text.cues import cue
 from citewise.text.excerpts import Excerpt, excerpts, likely_excerpts
-from citewise.text.sentences import LIST_ITEM
+from citewise.text.sentences import LIST_ITEM, Span
 from citewise.text.tables import top_of_table
 from citewise.text.terms import unmatched_words
 from citewise.text.units import FENCE, size_of, units, widened
@@ -57,6 +57,17 @@ class _Candidate:
             1 - len(unmatched_words(" ".join(left), self.excerpt.focus)) / len(left) if left else 0
         )
 
+    @property
+    def span(self) -> Span:
+        """Within its stretch."""
+        start = max(0, self.evidence.whole.text.find(self.evidence.passage.text))
+        return start + self.excerpt.span[0], start + self.excerpt.span[1]
+
+    @property
+    def has_own_steps(self) -> bool:
+        text = self.evidence.whole.text
+        return _has_steps(text[slice(*widened(text, self.span, 0))])
+
     def is_in(self, quotes: list[Quote]) -> bool:
         return any(self.text in quote.text for quote in quotes)
 
@@ -64,11 +75,9 @@ class _Candidate:
         passage, whole = self.evidence.passage, self.evidence.whole
         if top_of_table(passage.text) and whole.text == passage.text:
             return quoted_rows(question, passage, self.text)
-        start = max(0, whole.text.find(passage.text)) + self.excerpt.span[0]
-        core = start, start + len(self.text)
         shown = {quote.text[slice(*span)] for quote in earlier for span in units(quote.text)}
-        before = _BEFORE_THE_HIGHLIGHT // (3 if FENCE in self.text else 1)
-        span = widened(whole.text, core, size, before, shown)
+        before = _BEFORE_THE_HIGHLIGHT // (4 if self.has_own_steps else 1)
+        span = widened(whole.text, self.span, size, before, shown)
         return Quote(passage=whole, text=whole.text[slice(*span)], highlight=self.text)
 
 
@@ -99,13 +108,16 @@ def choose_quotes(
 
 def _needs_it_all(question: str, best: _Candidate) -> bool:
     """A section that was asked for, a comparison, or a how-to that has steps or commands."""
-    item, text = best.evidence, best.evidence.whole.text
-    has_steps = FENCE in text or any(map(LIST_ITEM.match, text.split("\n")))
-    has_steps &= FENCE not in best.text  # Then the words that answer have their own command.
-    is_how_to = has_steps and cue("how to").search(question) is not None
+    item = best.evidence
+    has_other_steps = _has_steps(item.whole.text) and not best.has_own_steps
+    is_how_to = has_other_steps and cue("how to").search(question) is not None
     return not top_of_table(item.passage.text) and (
         item.opens_section or is_how_to or bool(sides_of(question))
     )
+
+
+def _has_steps(text: str) -> bool:
+    return FENCE in text or any(map(LIST_ITEM.match, text.split("\n")))
 
 
 def _ranked(question: str, items: list[Evidence], score: Scorer) -> list[tuple[float, _Candidate]]:

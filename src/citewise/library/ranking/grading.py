@@ -178,4 +178,6 @@ def grade_for(score: float) -> float:
 
 
 def scored(passage: StoredPassage, grade: float) -> Passage:
-    return Passage(**passage.location(passage.text), text=passage.text, score=score_of(grade))
+    place = passage.location(passage.text)
+    place["page"] = passage.page  # That of the match, as a stretch may begin a page earlier.
+    return Passage(**place, text=passage.text, score=score_of(grade))

@@ -13,12 +13,14 @@ from citewise.library.storage.passages import Ranking
 from citewise.library.storage.records import StoredPassage
 from citewise.library.storage.store import Store
 from citewise.text.language import language_of
-from citewise.text.terms import terms
+from citewise.text.names import names_in
+from citewise.text.terms import content_words, terms, unmatched_words
 
 _DEPTH = 40
 _DENSE = 0.7  # Against keywords.
 _DENSE_ACROSS_LANGUAGES = 1.4
 _CROWDING, _CROWD = 0.85, 3
+_ANOTHER_DOCUMENT = 0.6
 _BY_WORDS = 0.6  # The best hit stands out further by BM25 than by cosine.
 _LEADING = 10
 _MAX_SEARCHES = 20
@@ -94,11 +96,13 @@ def _fuse(
     """Where a passage has no dense vector, its keyword score stands in."""
     passages = {passage.id: passage for passage, _ in by_words + by_meaning}
     words, meaning, language = _scaled(by_words), _scaled(by_meaning), language_of(query)
+    elsewhere = _outside_the_named_files(query, list(passages.values()))
 
     def weight(passage: StoredPassage) -> float:
         lean = _DENSE if language_of(passage.text) == language else _DENSE_ACROSS_LANGUAGES
         dense = words if passage.id in no_vector else meaning
-        return words.get(passage.id, 0) + lean * dense.get(passage.id, 0)
+        fused = words.get(passage.id, 0) + lean * dense.get(passage.id, 0)
+        return fused * (_ANOTHER_DOCUMENT if passage.id in elsewhere else 1)
 
     # A title that matches lifts every passage under it, and they would crowd out other documents.
     taken: Counter[str] = Counter()
@@ -107,6 +111,18 @@ def _fuse(
         weights[passage.id] = weight(passage) * _CROWDING ** min(taken[passage.document], _CROWD)
         taken[passage.document] += 1
     return sorted(passages.values(), key=lambda passage: -weights[passage.id])
+
+
+def _outside_the_named_files(query: str, passages: list[StoredPassage]) -> set[str]:
+    """If the query has a name that a file's path has too, the passages that never mention it."""
+    paths = " ".join({passage.source for passage in passages})
+    names = " ".join(names_in(f"of {query}"))  # So that its first word can be a name too.
+    named = [word for word in content_words(names) if not unmatched_words(word, paths)]
+    wanted = " ".join(word for word in named if not any(map(str.isdigit, word)))
+    lacks_all = content_words(wanted)
+    return {
+        p.id for p in passages if wanted and unmatched_words(wanted, p.searchable_text) == lacks_all
+    }
 
 
 def _scaled(ranking: Ranking) -> dict[str, float]:

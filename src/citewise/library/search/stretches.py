@@ -57,7 +57,8 @@ class Stretches:
         whole, spans = joined(run)
         start, end = widened(whole.text, spans[run.index(passage)], STRETCH_BYTES)
         taken.update(p.id for p, (a, b) in zip(run, spans, strict=True) if start <= a and b <= end)
-        return part_of(whole, (start, end)).model_copy(update={"position": passage.position})
+        place = {"position": passage.position, "page": passage.page}
+        return part_of(whole, (start, end)).model_copy(update=place)
 
     def _run(
         self, passage: StoredPassage, reach: int, taken: Container[str]
