@@ -1,6 +1,6 @@
-"""Write HuggingFaceTB/SmolLM2-135M-Instruct as a GGUF file for llama.cpp, without PyTorch.
+"""Write a SmolLM2 model as a GGUF file for llama.cpp, without PyTorch.
 
-python benchmarks/make_gguf.py OUTPUT.gguf   (needs `pip install gguf`)
+python benchmarks/make_gguf.py SIZE OUTPUT.gguf   (needs `pip install gguf`)
 """
 
 import json
@@ -14,15 +14,13 @@ from huggingface_hub import hf_hub_download
 
 from citewise.models.convert import load_weights
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+def fetch_json(model: str, name: str) -> Any:
+    return json.loads(Path(hf_hub_download(model, name)).read_bytes())
 
 
-def fetch_json(name: str) -> Any:
-    return json.loads(Path(hf_hub_download(MODEL, name)).read_bytes())
-
-
-def add_tokenizer(writer: Any, config: dict[str, Any]) -> None:
-    tokenizer = fetch_json("tokenizer.json")
+def add_tokenizer(writer: Any, model: str, config: dict[str, Any]) -> None:
+    tokenizer = fetch_json(model, "tokenizer.json")
     vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
     special = {token["content"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
@@ -35,13 +33,13 @@ def add_tokenizer(writer: Any, config: dict[str, Any]) -> None:
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(fetch_json("tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(fetch_json(model, "tokenizer_config.json")["chat_template"])
 
 
-def add_tensors(writer: Any, config: dict[str, Any]) -> None:
+def add_tensors(writer: Any, model: str, config: dict[str, Any]) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for name, stored in load_weights(Path(hf_hub_download(MODEL, "model.safetensors"))).items():
+    for name, stored in load_weights(Path(hf_hub_download(model, "model.safetensors"))).items():
         tensor = stored
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs, where the checkpoint rotates the two halves.
@@ -57,8 +55,9 @@ def add_tensors(writer: Any, config: dict[str, Any]) -> None:
             writer.add_tensor(target, packed, raw_dtype=eight_bit)
 
 
-def main(output: Path) -> None:
-    config = fetch_json("config.json")
+def main(size: str, output: Path) -> None:
+    model = f"HuggingFaceTB/SmolLM2-{size}-Instruct"
+    config = fetch_json(model, "config.json")
     writer = gguf.GGUFWriter(output, "llama")
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -68,8 +67,8 @@ def main(output: Path) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_freq_base(config["rope_theta"])
-    add_tokenizer(writer, config)
-    add_tensors(writer, config)
+    add_tokenizer(writer, model, config)
+    add_tensors(writer, model, config)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -77,4 +76,4 @@ def main(output: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -1,6 +1,7 @@
-"""Run the agent on a real llama-server with a very weak model, and see what verification saves.
+"""Run the agent on a real llama-server with a weak model, beside quote mode.
 
-python benchmarks/weak_model.py DATA_FOLDER [--limit 100]   (needs llama-server on PATH)
+python benchmarks/weak_model.py DATA_FOLDER... [--size 360M] [--every 5]
+ (needs llama-server on PATH)
 """
 
 import argparse
@@ -18,10 +19,11 @@ from typing import Any
 
 import httpx
 import make_gguf
-from sets import Json, documents_of, read_records
+from sets import Question, documents_of, questions_of
 
-from citewise import Library, Settings, build_graph
-from citewise.evaluation.judging import contains
+from citewise import Answer, Library, Settings, build_graph
+
+Marks = dict[str, dict[str, list[float]]]
 
 WORK = Path(".bench")
 REPLY_TOKENS = 200
@@ -29,13 +31,14 @@ START_SECONDS = 60
 
 
 @contextmanager
-def llama_server() -> Iterator[str]:
+def llama_server(size: str) -> Iterator[str]:
     program = shutil.which("llama-server") or sys.exit(
         "Install llama.cpp: no llama-server on PATH."
     )
-    weights = WORK / "smollm2.gguf"
+    weights = WORK / f"smollm2-{size}.gguf"
     if not weights.exists():
-        make_gguf.main(weights.with_suffix(".part"))
+        WORK.mkdir(exist_ok=True)
+        make_gguf.main(size, weights.with_suffix(".part"))
         weights.with_suffix(".part").rename(weights)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -52,59 +55,45 @@ def llama_server() -> Iterator[str]:
             server.terminate()
 
 
-async def ask(graph: Any, question: str, **context: int) -> tuple[Json, str]:
-    """The final state, and the model's first draft: the answer with verification off."""
-    drafts = []
-    request = {"messages": [("user", question)]}
-    async for state in graph.astream(request, context=context, stream_mode="values"):
-        if text := (state.get("draft") or {}).get("text"):
-            drafts.append(text)
-    return state, drafts[0] if drafts else ""
+async def ask(graph: Any, question: Question, **context: int) -> Answer:
+    messages = [*(each.model_dump(include={"role", "content"}) for each in question.case.history)]
+    request = {"messages": [*messages, ("user", question.case.question)]}
+    return Answer.model_validate(await graph.ainvoke(request, context=context))
 
 
-async def measure(graph: Any, questions: list[Json]) -> dict[str, dict[str, list[bool]]]:
-    marks: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+async def measure(graph: Any, questions: list[Question], marks: Marks) -> None:
     for question in questions:
-        quoted, _ = await ask(graph, question["question"], max_llm_calls=0)
-        checked, draft = await ask(graph, question["question"])
-        for mode, status, text in (
-            ("quote mode", quoted["status"], quoted["answer"]),
-            ("verification on", checked["status"], checked["answer"]),
-            (
-                "verification off",
-                "answered" if draft else checked["status"],
-                draft or checked["answer"],
-            ),
-        ):
-            if question["answerable"]:
-                right = any(contains(text, gold) for gold in question["answers"])
-                marks[mode]["correct"].append(status == "answered" and right)
-            else:
-                marks[mode]["refused"].append(status == "unknown")
-        if checked["status"] == "answered":
-            written = bool(draft) and not any("is quoted" in w for w in checked["warnings"])
-            marks["verification on"]["fell back to quotations"].append(not written)
-        marks["the model"]["gave a draft"].append(bool(draft))
-        marks["the model"]["failed"].append(not checked["model_up"])
-    return marks
+        quoted = await ask(graph, question, max_llm_calls=0)
+        written = await ask(graph, question, deadline_seconds=600)
+        for mode, answer in (("quote mode", quoted), ("with the model", written)):
+            found = question.marks(answer)
+            found["wrong"] = answer.status == "answered" and not found.get("correct")
+            for name in ("correct", "wrong", "refused"):
+                marks[mode][name] += [found[name]] if name in found else []
+        if written.status == "answered":
+            fell_back = any("quoted" in each or "failed" in each for each in written.warnings)
+            marks["with the model"]["fell back to quotations"].append(fell_back)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--limit", type=int, default=100)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--size", choices=("135M", "360M", "1.7B"), default="360M")
+    parser.add_argument("--every", type=int, default=5, help="ask every Nth question")
     arguments = parser.parse_args()
-    questions = read_records(arguments.folder / "questions.jsonl")[: arguments.limit]
-    with llama_server() as url:
+    marks: Marks = defaultdict(lambda: defaultdict(list))
+    with llama_server(arguments.size) as url:
         model = {"model": "smollm2", "openai_base_url": url, "openai_api_key": None}
-        limits = {"reply_tokens": REPLY_TOKENS, "extra_body": {"temperature": 0}}
-        with Library(
-            Settings(home=WORK / arguments.folder.name / "home", **model, **limits)
-        ) as library:
-            library.ingest(documents_of(arguments.folder, WORK))
-            marks = asyncio.run(measure(build_graph(library=library), questions))
+        limits = {"reply_tokens": REPLY_TOKENS, "model_timeout": 300}
+        for folder in arguments.folders:
+            home = WORK / folder.name / "home"
+            settings = Settings(home=home, **model, **limits, extra_body={"temperature": 0})
+            with Library(settings) as library:
+                library.ingest(documents_of(folder, WORK))
+                sample = questions_of(folder)[:: arguments.every]
+                asyncio.run(measure(build_graph(library=library), sample, marks))
     for mode, tallies in marks.items():
-        shares = (f"{name} {sum(v) / len(v):.1%} of {len(v)}" for name, v in tallies.items())
+        shares = (f"{name} {sum(v):.0f} of {len(v)}" for name, v in tallies.items())
         print(f"{mode}: {', '.join(shares)}")
 
 

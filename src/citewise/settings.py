@@ -37,12 +37,16 @@ class Settings(BaseSettings):
     qdrant_api_key: SecretStr | None = Field(default=None, validation_alias="QDRANT_API_KEY")
     embedder_url: str | None = Field(default=None, repr=False)
     embedder_api_key: SecretStr | None = None
+    embedder_extra_body: Annotated[dict[str, Any], NoDecode] = {}
     hf_endpoint: str = Field(default="https://huggingface.co", validation_alias="HF_ENDPOINT")
     model: str | None = None
     openai_base_url: str = Field(
         default="https://api.openai.com/v1", validation_alias="OPENAI_BASE_URL", repr=False
     )
     openai_api_key: SecretStr | None = Field(default=None, validation_alias="OPENAI_API_KEY")
+    judge_model: str | None = None
+    judge_url: str | None = Field(default=None, repr=False)
+    judge_api_key: SecretStr | None = None
     model_timeout: float = Field(default=60, gt=0)
     context_tokens: int = Field(default=4096, ge=1024)
     reply_tokens: int = Field(default=2048, ge=16)
@@ -101,7 +105,9 @@ class Settings(BaseSettings):
             raise ValueError(_COLLECTION_RULE)
         return name
 
-    @field_validator("qdrant_url", "embedder_url", "hf_endpoint", "openai_base_url", "tavily_url")
+    @field_validator(
+        "qdrant_url", "embedder_url", "hf_endpoint", "openai_base_url", "tavily_url", "judge_url"
+    )
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         if url is not None and not is_web_address(url):
@@ -109,7 +115,12 @@ class Settings(BaseSettings):
         return url
 
     @field_validator(
-        "qdrant_api_key", "embedder_api_key", "openai_api_key", "tavily_api_key", "api_key"
+        "qdrant_api_key",
+        "embedder_api_key",
+        "openai_api_key",
+        "tavily_api_key",
+        "api_key",
+        "judge_api_key",
     )
     @classmethod
     def _fits_in_a_header(cls, key: SecretStr | None) -> SecretStr | None:
@@ -141,13 +152,23 @@ class Settings(BaseSettings):
     def _as_browsers_send_them(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name.rstrip("/").lower() for name in names)
 
-    @field_validator("extra_body", mode="before")
+    @field_validator("extra_body", "embedder_extra_body", mode="before")
     @classmethod
     def _from_json(cls, value: object) -> object:
         try:
             return json.loads(value) if isinstance(value, str) else value
         except ValueError:
             raise ValueError('give a JSON object, such as {"temperature": 0}') from None
+
+
+def for_the_judge(settings: Settings) -> Settings:
+    """On another server it gets neither the writer's key nor the writer's extra fields."""
+    changes: dict[str, Any] = {"model": settings.judge_model}
+    if settings.judge_url:
+        changes |= {"openai_base_url": settings.judge_url, "extra_body": {}}
+    if settings.judge_url or settings.judge_api_key:
+        changes["openai_api_key"] = settings.judge_api_key
+    return settings.model_copy(update=changes)
 
 
 def checked_collection(name: str) -> str:

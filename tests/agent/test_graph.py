@@ -67,13 +67,10 @@ def test_a_question_that_fails_on_the_first_pass_is_answered_by_the_second_hop(e
     ("question", "opening"),
     [("Who won the World Cup in 2018?", "I don't know"), ("公司年假有几天？", "不知道")],
 )
-def test_it_abstains_and_shows_what_it_tried(examples, question, opening):
+def test_it_abstains_in_the_questions_language(examples, question, opening):
     answer, steps = run(examples, question, max_retries=10)
     assert (answer.status, answer.citations, steps[-1]) == ("unknown", [], "abstain")
     assert answer.answer.startswith(opening)
-    assert question in answer.answer
-    assert answer.current_query in answer.answer
-    assert answer.passages[0].source in answer.answer
     assert answer.retrieval_score == answer.passages[0].score < 0.6
     assert 1 <= answer.retry_count < 4, "it should stop once rewrites find nothing new"
 

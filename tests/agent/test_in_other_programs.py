@@ -43,7 +43,7 @@ def test_any_chat_model_works_and_the_graph_nests(examples):
     output = asyncio.run(parent.compile().ainvoke(request, context=ParentContext("Kim")))
     assert [m.text for m in output["messages"]] == [
         QUESTION,
-        "Sensors have a warranty of 24 months. [1]",
+        "Sensors have a warranty of 24 months from the date of delivery. [1]",
     ]
 
 

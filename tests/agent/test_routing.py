@@ -129,9 +129,9 @@ def test_strong_evidence_for_a_part_of_the_question_takes_a_second_hop(ask):
         (
             HOPELESS,
             {"advise": ['{"route": "tools"}'], "plan": [CALL, "DONE"], "answer": ["Unchecked: 99"]},
-            "advise plan plan answer",
+            "advise plan plan answer answer",
             "answered",
-            "rewrite plan act plan grade generate verify",
+            "rewrite plan act plan grade generate verify generate verify",
         ),
         (
             HOPELESS,

@@ -25,16 +25,18 @@ def test_ask_prints_steps_to_stderr_and_the_cited_answer_to_stdout(run, docs):
     write(docs / "terms.md", f"# Terms\n\n{WARRANTY}")
     result = run("ask", "--docs", docs, "How long is the warranty?")
     assert result.exit_code == 0
-    assert result.stdout == f"{WARRANTY} [1]\n\n[1] terms.md · Terms\n    “{WARRANTY}”\n"
+    assert result.stdout == f"{WARRANTY} [1]\n\n[1] terms.md · Terms\n"
     assert "1 added" in result.stderr
     assert result.stderr.index("retrieve") < result.stderr.index("verify")
 
 
 def test_not_knowing_is_success_and_shows_the_nearest_passage(run, docs):
-    result = run("ask", "--docs", write(docs / "a.md", WARRANTY), "Who won the World Cup?")
+    strict = "--set", "score_threshold=1"
+    result = run("ask", "--docs", write(docs / "a.md", WARRANTY), *strict, "Is there a warranty?")
     assert result.exit_code == 0
     assert result.stdout.startswith("I don't know")
     assert WARRANTY in result.stdout
+    assert WARRANTY not in run("ask", "Who won the World Cup?").stdout
 
 
 def test_ingest_names_unread_files_and_exits_with_3(run, docs):

@@ -1,3 +1,5 @@
+import os
+import subprocess
 import sys
 
 import pytest
@@ -58,7 +60,7 @@ def test_init_saves_only_what_it_has_tried(run, provider, reply, status):
     if status:
         assert ("key was refused" in result.stderr, Settings().model) == (True, None)
     else:
-        assert (Settings().model, Settings().hf_endpoint) == ("deepseek-v4-flash", mirror)
+        assert (Settings().model, Settings().hf_endpoint) == ("deepseek-flash", mirror)
         assert sys.platform == "win32" or saved_settings_file().stat().st_mode & 0o077 == 0
 
 
@@ -84,3 +86,24 @@ def test_a_key_alone_does_not_switch_a_model_on(provider, monkeypatch):
     with connect() as client:
         assert client.ask("Who won?").llm_calls == 0
     assert provider.steps == []
+
+
+def test_init_offers_the_servers_models_and_tries_a_tool(run, provider):
+    provider.pages = {"/models": {"data": [{"id": "small"}, {"id": "large"}]}}
+    provider.script(other=("OK", [call("calculator", expression="37*41")]))
+    with serving(lambda request: request.reply(200)) as mirror:
+        result = run("init", typed=["ollama", provider.url, "", mirror])
+    assert all(words in result.stderr for words in ("small, large", "It can call tools."))
+    assert Settings().model == "small"
+
+
+def test_doctor_knows_langsmiths_older_names():
+    with serving(lambda request: request.reply(200)) as url:
+        older = {
+            "LANGCHAIN_TRACING_V2": "true",
+            "LANGCHAIN_ENDPOINT": url,
+            "LANGCHAIN_API_KEY": "k",
+        }
+        code = "from citewise.cli.doctor import _tracing; print(_tracing())"
+        said = subprocess.check_output([sys.executable, "-c", code], env=os.environ | older)
+    assert f"{url} accepts the key" in said.decode()

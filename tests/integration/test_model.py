@@ -13,7 +13,7 @@ STRONG = "How long is the warranty on a sensor?"
 MIDDLING = "When would we get our money back?"  # It scores about 0.66.
 STRICT = {"score_threshold": 0.8}
 HOPELESS = "Who won the World Cup in 2018?"
-TRUE = "Every sensor has a warranty of 24 months <24 months>."
+TRUE = "Every sensor has a warranty of 24 months from the date of delivery <24 months>."
 QUOTE = "Every sensor has a warranty of 24 months from the date of delivery."
 REFUND = citing("Refunds reach the original payment method within ten working days <Refunds>.")
 
@@ -27,7 +27,7 @@ def sdk(model_server):
 def test_strong_evidence_costs_one_call_and_the_citation_has_the_supporting_words(client, provider):
     provider.script(answer=citing(TRUE))
     *events, answer = client.stream(STRONG)
-    assert answer.answer == "Every sensor has a warranty of 24 months. [1]"
+    assert answer.answer == f"{QUOTE} [1]"
     assert [(c.source, c.quote) for c in answer.citations] == [("warranty-and-returns.md", QUOTE)]
     assert (provider.steps, answer.llm_calls, answer.tokens, answer.warnings) == (
         ["answer"],
@@ -54,13 +54,14 @@ def test_weak_evidence_is_rewritten_and_answered_in_two_calls(client, provider):
     assert "<sources>" not in shown, "no passage may reach the call that routes"
 
 
-def test_rewrites_keep_identifiers_and_never_repeat(client, provider):
+def test_rewrites_keep_identifiers_and_never_repeat(client, provider, sdk):
     question = "Is fault PPR-1000 serious?"
     provider.script(
         advise={"queries": [question.upper(), "fault codes", "Fault codes!"]}, answer="MISSING:"
     )
     answer = client.ask(question, context={"max_retries": 1})
-    assert f"Searched for: “{question}”; “fault codes PPR-1000”\n" in answer.answer
+    searched = sdk.threads.get_state(answer.thread_id)["values"]["searched"]
+    assert searched == [question, "fault codes PPR-1000"]
 
 
 @pytest.mark.parametrize("reply", ["I think maybe", {"route": ["chat"], "queries": 7}])
@@ -147,7 +148,7 @@ def test_the_deadline_ends_in_the_best_answer_so_far(client, provider):
 
     provider.script(answer=lambda request: stream(request, trickle()))
     answer = client.ask(STRONG, context={"deadline_seconds": 6, "top_k": 1})
-    assert answer.citations[0].quote == QUOTE
+    assert answer.citations[0].highlight == QUOTE
     assert "deadline" in answer.warnings[0], "a model that keeps talking is not silent"
 
 
@@ -159,18 +160,15 @@ def test_the_model_can_grade(client, provider):
     assert "no usable grade" in client.ask(STRONG, context={"grader": "model"}).warnings[0]
 
 
-def test_false_sentences_go_markers_are_repaired_and_studio_sees_why(client, provider, sdk):
-    draft = (
-        "Every sensor has a warranty of 24 months [4]. Base stations are covered for 36 years <36>."
-    )
-    provider.script(answer=citing(draft), judge=judging(True))
+def test_false_sentences_go_and_studio_sees_why(client, provider, sdk):
+    provider.script(answer=citing(f"{TRUE} Base stations are covered for 99 months <36>."))
     answer = client.ask(STRONG)
-    assert answer.answer == "Every sensor has a warranty of 24 months. [1]"
+    assert answer.answer == f"{QUOTE} [1]"
     assert answer.warnings == ["1 of 2 sentences were removed as unsupported."]
-    assert provider.steps == ["answer"], "a no is never put to the model"
+    assert provider.steps == ["answer", "answer"], "a no is never put to the judge"
     kept, removed = sdk.threads.get_state(answer.thread_id)["values"]["verdicts"]
-    assert (kept["kept"], "repaired" in kept["reason"]) == (True, True)
-    assert (removed["code"], removed["reason"]) == ("no", "the source gives 36 years another unit")
+    assert (kept["kept"], removed["code"]) == (True, "no")
+    assert removed["reason"].startswith("99 months is in none of the sources")
 
 
 @pytest.mark.parametrize(
@@ -191,18 +189,14 @@ def test_doubts_go_to_one_call(client, provider, judge, kept):
     )
     provider.script(answer=citing(draft), judge=judge)
     answer = client.ask(STRONG)
-    assert provider.steps == ["answer", "judge"]
+    assert provider.steps[:2] == ["answer", "judge"]
     assert ("保修期" in answer.answer, "excludes" in answer.answer) == (kept, kept)
 
 
-@pytest.mark.parametrize(
-    "draft",
-    ["It lasts 99 years [1].", citing("We pay the postage only when the product is faulty [1].")],
-)
-def test_a_false_or_beside_the_point_answer_falls_back_to_quotations(client, provider, draft):
-    provider.script(answer=draft)
+def test_a_false_answer_falls_back_to_quotations(client, provider):
+    provider.script(answer="It lasts 99 years [1].")
     answer = client.ask(STRONG)
-    assert answer.answer.startswith(f"{QUOTE} [1]")
+    assert answer.citations[0].highlight == QUOTE
     assert "this one is quoted" in answer.warnings[-1]
 
 
@@ -232,7 +226,7 @@ def test_a_failing_provider_gives_quotations_and_the_cause(
 ):
     provider.script(answer=failure)
     answer = client.ask(STRONG)
-    assert answer.citations[0].quote == QUOTE
+    assert answer.citations[0].highlight == QUOTE
     assert cause in answer.warnings[0]
     assert answer.llm_calls == len(provider.steps) == requests
     assert KEY not in answer.model_dump_json()
@@ -244,7 +238,7 @@ def test_a_failing_provider_gives_quotations_and_the_cause(
 def test_a_brief_failure_is_retried_and_thinking_is_dropped(client, provider, thinking):
     provider.script(answer=(500, lambda request: thinking + citing(TRUE)(request)))
     answer = client.ask(STRONG)
-    assert (answer.answer, answer.warnings) == ("Every sensor has a warranty of 24 months. [1]", [])
+    assert (answer.answer, answer.warnings) == (f"{QUOTE} [1]", [])
     [request, _] = provider.requests["answer"]
     assert request["max_tokens"] == 2048
     assert "response_format" not in request
@@ -255,7 +249,7 @@ def test_only_the_checked_answer_reaches_the_messages_stream(provider, sdk):
     question = {"messages": [{"role": "user", "content": STRONG}]}
     parts = list(sdk.runs.stream(None, "agent", input=question, stream_mode="messages-tuple"))
     said = [part.data[0]["content"] for part in parts if part.event == "messages"]
-    assert said == ["Every sensor has a warranty of 24 months. [1]"]
+    assert said == [f"{QUOTE} [1]"]
 
 
 def test_a_cancel_leaves_no_draft_in_the_thread_and_the_turn_can_be_resumed(client, provider, sdk):
@@ -292,10 +286,11 @@ def test_prompts_can_be_edited_and_model_calls_are_traced_without_keys(
 
 def test_a_summary_reads_the_whole_document(client, provider):
     provider.script(
+        judge=judging(True),
         answer=citing(
             "The sensor runs on two AA lithium cells "
             "<AA>. The housing is recycled aluminium <housing>."
-        )
+        ),
     )
     answer = client.ask("Summarise the TS-200 manual", context={"top_k": 1})
     assert (len(answer.citations), provider.steps) == (2, ["answer"])
@@ -308,7 +303,7 @@ def test_each_document_is_checked_and_cited(client, provider):
         "- Kilnmoor Works is based in Porto <Porto>.\n- The "
         "ceramic tip is supplied by Kilnmoor Works <supplied>."
     )
-    provider.script(answer=citing(draft))
+    provider.script(answer=citing(draft), judge=judging(True))
     answer = client.ask("Which documents mention Kilnmoor Works?", context={"max_documents": 4})
     assert {c.source for c in answer.citations} == {"suppliers.txt", "ts-200-manual.md"}
     assert answer.answer.endswith("Checked 4 of 6 documents.")

@@ -85,8 +85,9 @@ def test_upload_ask_follow_up_open_the_citation_and_reload(visit, dev_server):
     )
     turn = ask(page, "How long is its warranty?")
     expect(turn.locator(".answer")).to_contain_text("30 months")
-    expect(turn.locator(".steps")).to_contain_text("Heron's warranty")
-    expect(ask(page, "Who won the World Cup?").locator(".card").first).to_contain_text("heron.pdf")
+    expect(turn.locator(".steps")).to_contain_text("What does the Heron pump do?")
+    unsure = ask(page, "How long is the warranty on a Brightmoor pump?")
+    expect(unsure.locator(".closest").first).to_contain_text("30 months")
 
     page.reload()
     expect(page.locator(".turn")).to_have_count(3)

@@ -27,7 +27,7 @@ class Provider:
     """
 
     def __init__(self):
-        self.url = ""
+        self.url, self.pages = "", {}
         self.script()
 
     def script(self, **replies):
@@ -48,6 +48,10 @@ class Provider:
         return "\n".join(m["content"] or "" for m in self.requests[step][index]["messages"][1:])
 
     def respond(self, request):
+        if request.command == "GET":
+            page = self.pages.get(request.path)
+            request.reply(200 if page else 404, json.dumps(page).encode())
+            return
         request.json = json.loads(request.body())
         step = {"/search": "web", "/v1/embeddings": "embed"}.get(request.path)
         step = step or STEPS.get(request.json["messages"][0]["content"], "other")
@@ -116,7 +120,7 @@ def judging(verdict):
     """A judge that gives every real claim one verdict, and sees through the control."""
 
     def reply(request):
-        claims = re.findall(r"Claim: (.*)", request.json["messages"][-1]["content"])
+        claims = re.findall(r"Claim \d+: (.*)", request.json["messages"][-1]["content"])
         return {str(n): verdict and "architect" not in c for n, c in enumerate(claims, start=1)}
 
     return reply

@@ -26,6 +26,7 @@ PARTS = [
         "Bring these:\n\n- a valid passport\n- a recent photo",
         "Do as follows.\n\n```\nmake. Then\n\nmake test\n```\n\nwhere make is the GNU one.",
         "Steps:\n\n1. Open it. Wait a while.\n\n   ```\n   lid up\n   ```\n\n2. Lift the tray.",
+        "Example 10.15. Its form\n\n```\nport 80\n```",
         "Rule 4. Dogs are kept on a lead.",
     ],
 )

@@ -36,6 +36,7 @@ def test_a_very_long_message_keeps_its_question():
 
 def test_the_asking_part_follows_the_preamble():
     assert asking_part("My car broke down, is towing covered?") == "is towing covered?"
+    assert asking_part("Hi! I am new. How do I add a user? Thanks!") == "How do I add a user?"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from citewise.access import Keys
 from citewise.agent.ceilings import ceilings_in
+from citewise.agent.chat_models import chat_models
 from citewise.agent.context import Context
 from citewise.agent.nodes.abstain import abstain
 from citewise.agent.nodes.act import act
@@ -45,7 +46,12 @@ EDGES: dict[Step, dict[str, str]] = {
     plan: {"act": "tool calls", "grade": "done"},
     act: {"plan": "results"},
     generate: {"verify": "a draft"},
-    verify: {END: "supported", "rewrite": "something missing", "abstain": "budget spent"},
+    verify: {
+        END: "supported",
+        "generate": "redraft",
+        "rewrite": "something missing",
+        "abstain": "budget spent",
+    },
     abstain: {END: "I don't know", "act": "try the web first", "respond": "just chat"},
     respond: {END: "a reply", "abstain": "the model is spent"},
 }
@@ -65,11 +71,8 @@ def build_graph(
     """
     library = library or Library()
     settings = library.settings
-    if model is None and settings.model:
-        from citewise.models.chat import make_chat_model  # openai is slow to import.
-
-        model = make_chat_model(settings, settings.model)
-    parts = Parts(library, model, Toolbox(library, tools), Keys(settings), ceilings_in(settings))
+    chat = chat_models(settings, model)
+    parts = Parts(library, chat, Toolbox(library, tools), Keys(settings), ceilings_in(settings))
     graph = StateGraph(State, Context, input_schema=InputState, output_schema=OutputState)
     for step, edges in EDGES.items():
         graph.add_node(step.__name__, as_node(step, parts, begins_turn=step is route))

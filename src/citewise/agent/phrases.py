@@ -28,6 +28,10 @@ _PHRASES = {
         "en": "I don't know. I found nothing in the documents that answers this.",
         "zh": "不知道。我在文档中没有找到这个问题的答案。",
     },
+    "unsure": {
+        "en": "I don't know. I found no clear answer, but some passages come close.",
+        "zh": "不知道。我没有找到明确的答案，但有几段内容比较接近。",
+    },
     "chat": {"en": "(Not from your documents.) {}", "zh": "（以下内容并非来自你的文档。）{}"},
     "approval": {"en": "I need your approval to run: {}", "zh": "需要你批准后才能运行：{}"},
     "which_document": {
@@ -70,8 +74,12 @@ def unknown_reply(question: str, searched: list[str], passages: list[Passage]) -
         for passage in passages
     )
     lines = (
-        phrase("unknown", question),
-        phrase("searched", question, separator.join(f"“{query}”" for query in searched)),
+        phrase("unsure" if passages else "unknown", question),
+        phrase(
+            "searched",
+            question,
+            separator.join(f"“{' '.join(query.split())}”" for query in searched),
+        ),
         phrase("nearest", question, separator.join(dict.fromkeys(places))),
     )
     return without_markers("\n\n".join(lines if passages else lines[:1]))

@@ -88,6 +88,7 @@ class Drafting(TypedDict, total=False):
     draft: Json | None  # Quotations or written text that `verify` has yet to check.
     shown: list[str]  # The passages that `generate` has seen.
     generations: int
+    faults: list[str]  # Why the last draft was sent back. Only one in a turn is.
     missing: str  # What the model said the evidence lacks.
 
 

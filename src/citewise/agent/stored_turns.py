@@ -29,6 +29,7 @@ def missing_keys(state: State) -> State:
         "reading": reading,
         "helper": helper,
         "rewrite_for": "weak evidence",
+        "faults": [],
         "next_node": "act" if state.get("pending") else END,
     }
     return cast(State, {key: value for key, value in added.items() if key not in state})

@@ -72,6 +72,11 @@ class Unsupported:
     missing: str = ""
 
 
+@dataclass(frozen=True)
+class Redraft:
+    faults: list[str]  # Each claim that failed, and why.
+
+
 class Strategy(Protocol):
     """One method for each node that works differently with a chat model."""
 
@@ -83,6 +88,6 @@ class Strategy(Protocol):
 
     async def generate(self) -> Draft: ...
 
-    async def verify(self, draft: Draft) -> Supported | Unsupported: ...
+    async def verify(self, draft: Draft) -> Supported | Unsupported | Redraft: ...
 
     async def respond(self) -> str | None: ...

@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from langchain_core.language_models import BaseChatModel
 from langgraph.runtime import Runtime
 
 from citewise.access import Keys
 from citewise.agent.budget import Budget
+from citewise.agent.chat_models import ChatModels
 from citewise.agent.context import Context
 from citewise.agent.evidence.evidence import Evidence, load
 from citewise.agent.question.follow_ups import Exchange, earlier_exchanges
@@ -28,7 +28,7 @@ class Parts:
     """What one compiled graph is made with."""
 
     library: Library
-    model: BaseChatModel | None
+    chat: ChatModels | None
     toolbox: Toolbox
     keys: Keys
     ceilings: dict[str, int]

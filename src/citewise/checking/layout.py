@@ -14,7 +14,7 @@ MARKERS = re.compile(rf"(?:\s*[\[【]\^?{_NUMBERS}[\]】])+")
 _CODE_OR_MARKERS = re.compile(rf"(`[^`\n]+`)|{MARKERS.pattern}")
 _MARKERS_AFTER_STOP = re.compile(rf"([.。!！?？])({MARKERS.pattern})")
 _FENCE = re.compile(r"(^[ \t]*```.*?\n[ \t]*```[^\n]*)", re.S | re.M)
-_CAPTION = re.compile(r"#+ .*|\*\*[^*]+\*\*[:：]?|.*[:：]")
+_CAPTION = re.compile(r"#+ .*|\*\*[^*]+\*\*[:：]?|.*[:：]\**")
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Claim:
     @property
     def statement(self) -> str:
         if self.kind != "row":
-            return self.text.replace("**", "")
+            return " ".join(self.text.replace("**", "").split())
         pairs = zip(cells(self.context), cells(self.text), strict=False)
         return ", ".join(f"{name} {cell}" for name, cell in pairs if cell)
 
@@ -46,6 +46,14 @@ class Row:
 
     prefix: str = ""
     claims: list[Claim] = field(default_factory=list)
+
+
+def has_hole(rows: list[Row]) -> bool:
+    """Whether what was left out is a step, an item, a row or a command, or stands among some."""
+    is_structured = any(
+        row.prefix or claim.kind in ("row", "code") for row in rows for claim in row.claims
+    )
+    return is_structured and any(claim.markers is None for row in rows for claim in row.claims)
 
 
 def markers_in(text: str) -> list[int]:

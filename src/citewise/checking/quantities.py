@@ -1,9 +1,8 @@
 """Find the numbers in a text, with their scale, unit and sign, and compare them."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import permutations
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import cn2an
 
@@ -36,9 +35,6 @@ _NUMERIC_DATE = re.compile(r"\b\d{4}[-/](\d\d?)[-/]\d\d?\b")
 _HEDGE = re.compile(
     r"(?:about|around|roughly|approximately|nearly|almost|over|than|some|~|约|近|超过|大概)\W*$",
     re.I,
-)
-_LOSS = re.compile(
-    r"\b(?:loss|lost|deficit|decreas|declin|drop|fell|down|negative|minus)|亏|[下减][降少滑]"
 )
 _STATED_SCALE = re.compile(
     r"(?:\bin|\(|USD|EUR|CHF|RMB|[$€£¥]) ?(thousand|million|billion)s?\b"
@@ -99,38 +95,10 @@ def same_amount(claimed: Quantity, source: Quantity, scales: Iterable[float] = (
     return any(abs(source.value * size * s - claimed.value) <= slack + 1e-9 for s in (1, *scales))
 
 
-def same_sign(claimed: Quantity, claim: str, source: Quantity, source_text: str) -> bool:
-    """A word such as "loss" may stand for the other text's minus sign."""
-    if claimed.negative == source.negative:
-        return True
-    return _LOSS.search((source_text if claimed.negative else claim).lower()) is not None
-
-
-def follows_from(claimed: Quantity, figures: list[Quantity]) -> bool:
-    """Whether one step of arithmetic on the figures gives it."""
-    return any(
-        abs(result - claimed.value) <= claimed.step / 2 for result in _results(claimed, figures)
-    )
-
-
-def _results(claimed: Quantity, figures: list[Quantity]) -> Iterator[float]:
-    if claimed.is_year or claimed.unit == CALENDAR_MONTH:
-        return
-    usable = [f for f in figures if not f.incidental and f.unit != CALENDAR_MONTH and f.value]
-    alike = [f.value for f in usable if f.unit == claimed.unit and not f.is_year]
-    if len(alike) > 2:
-        yield sum(alike)
-    for one, other in permutations(usable, 2):
-        a, b = one.value, other.value
-        if one.is_year or other.is_year:
-            if one.is_year and other.is_year and claimed.unit == UNITS["year"]:
-                yield a - b
-        elif one.unit == other.unit and claimed.unit == UNITS["%"] != one.unit:
-            yield from (100 * a / b, 100 * abs(a - b) / b)
-        elif one.unit == other.unit:
-            yield from (a + b, a - b) if one.unit in (claimed.unit, None) else ()
-        elif one.unit == claimed.unit:
-            yield a * b / 100 if other.unit == UNITS["%"] else a * b
+def same_number(claimed: Quantity, source: Quantity, scales: Iterable[float] = ()) -> bool:
+    """The same amount, or the same digits. Whether a unit or a sign is right is for a judge."""
+    bare = replace(claimed, unit=None), replace(source, unit=None)
+    return same_amount(claimed, source, scales) or same_amount(*bare, scales)
 
 
 def _read(match: re.Match[str]) -> Quantity | None:

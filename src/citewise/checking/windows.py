@@ -1,14 +1,15 @@
-"""Find the words in one passage that a claim rests on."""
+"""Find the words in one passage that a claim rests on, which become its citation's quote."""
 
 from dataclasses import dataclass
 
-from citewise.checking.quantities import Quantity, same_amount
+from citewise.checking.quantities import Quantity, same_number
 from citewise.checking.statement import Statement, key, read
 from citewise.text.sentences import Span, sentence_spans
 from citewise.text.tables import is_header_rule, is_table_row, top_of_table
 
 _MOST_SENTENCES = 4
 _WORDS_TO_JOIN = 2
+_FIGURE_WEIGHT = 1.5  # In words.
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Line:
 class Window:
     passage: str
     lines: list[Line]
+    best: Span | None = None  # The line that is closest to the claim, if any is close.
 
     @property
     def quote(self) -> str:
@@ -32,8 +34,15 @@ class Window:
         return self.passage[start : max(line.span[1] for line in self.lines)]
 
     @property
-    def text(self) -> str:
-        return "\n".join([*self.headers, *(line.statement.text for line in self.lines)])
+    def highlight(self) -> str:
+        return self.passage[slice(*self.best)] if self.best else ""
+
+    def closeness(self, claim: Statement) -> float:
+        """The share of the claim's words and figures that it has."""
+        figures = [figure for figure in claim.quantities if not figure.incidental]
+        held = {figure for line in self.lines for figure in _held(figures, line)}
+        whole = len(claim.words) + _FIGURE_WEIGHT * len(figures)
+        return (len(self.terms & set(claim.words)) + _FIGURE_WEIGHT * len(held)) / (whole or 1)
 
     @property
     def headers(self) -> list[str]:
@@ -52,35 +61,32 @@ class Window:
         return frozenset().union(*(statement.terms for statement in statements))
 
 
-def whole(passage: str) -> Window:
-    return Window(passage, _lines(passage))
-
-
 def window_for(claim: Statement, passage: str) -> Window:
-    """Chosen by wording. A line cannot get in just by holding the claim's number or name."""
+    """Chosen by wording and by figures. With neither in common, as across languages, all of it."""
     remaining = _lines(passage)
     names = set(map(key, claim.names))
-    wanted = set(claim.words)
+    wanted, figures = set(claim.words), [q for q in claim.quantities if not q.incidental]
     chosen: list[Line] = []
     while remaining and len(chosen) < _MOST_SENTENCES:
-        best = max(remaining, key=lambda line: _fit(claim, wanted, names, line))
-        gained = wanted & best.statement.terms
-        needed = 1 if best.header else _WORDS_TO_JOIN
-        if chosen and (len(gained) < needed or not (best.header or gained - names)):
+        best = max(remaining, key=lambda line: _fit(wanted, names, figures, line))
+        gained, held = wanted & best.statement.terms, _held(figures, best)
+        needed = 1 if best.header or not chosen else _WORDS_TO_JOIN
+        if len(gained) < needed and not held:
             break
         chosen.append(best)
         remaining.remove(best)
-        wanted -= gained
-    return Window(passage, sorted(chosen, key=lambda line: line.span))
+        wanted, figures = wanted - gained, [figure for figure in figures if figure not in held]
+    best_first = chosen[0].span if chosen else None
+    return Window(passage, sorted(chosen or remaining, key=lambda line: line.span), best_first)
 
 
-def _fit(claim: Statement, wanted: set[str], names: set[str], line: Line) -> tuple[float, int]:
+def _fit(wanted: set[str], names: set[str], figures: list[Quantity], line: Line) -> float:
     shared = wanted & line.statement.terms
-    figures = sum(
-        any(same_amount(claimed, found) for found in line.statement.quantities)
-        for claimed in claim.quantities
-    )
-    return len(shared) - len(shared & names) / 4, figures
+    return len(shared) - len(shared & names) / 4 + _FIGURE_WEIGHT * len(_held(figures, line))
+
+
+def _held(figures: list[Quantity], line: Line) -> list[Quantity]:
+    return [f for f in figures if any(same_number(f, found) for found in line.statement.quantities)]
 
 
 def _lines(passage: str) -> list[Line]:

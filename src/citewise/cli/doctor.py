@@ -1,11 +1,11 @@
 """`citewise doctor`: try each part for real, and say what to do about any that fails."""
 
-import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 import httpx
+from langsmith.utils import tracing_is_enabled
 from rich.text import Text
 
 from citewise.cli import rendering
@@ -18,7 +18,8 @@ from citewise.errors import CitewiseError, ModelError
 from citewise.evaluation.experiments import langsmith_access
 from citewise.library.library import Library
 from citewise.models import cache
-from citewise.settings import Settings, without_secrets
+from citewise.network import failure_of, http_client
+from citewise.settings import Settings, for_the_judge, without_secrets
 
 State = Literal["ok", "note", "problem"]
 Finding = tuple[State, str]
@@ -98,11 +99,14 @@ def _chat_model(settings: Settings) -> Finding:
     if not settings.model:
         return "note", "None is set, so answers are quotations. `citewise init` adds one."
     try_model(settings, settings.model, "Check CITEWISE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.")
-    return "ok", f"{settings.model} answered."
+    if settings.judge_model:
+        cure = "Check CITEWISE_JUDGE_MODEL, CITEWISE_JUDGE_URL and CITEWISE_JUDGE_API_KEY."
+        try_model(for_the_judge(settings), settings.judge_model, cure)
+    return "ok", f"{' and '.join(filter(None, [settings.model, settings.judge_model]))} answered."
 
 
 def _tracing() -> Finding:
-    if os.environ.get("LANGSMITH_TRACING", "").lower() != "true":
+    if tracing_is_enabled() is not True:
         return "note", "Off. Set LANGSMITH_TRACING=true and LANGSMITH_API_KEY to trace."
     url, headers = langsmith_access()
     status = _status("GET", f"{url}/sessions?limit=1", headers)
@@ -114,9 +118,7 @@ def _tracing() -> Finding:
 
 def _status(method: str, url: str, headers: dict[str, str]) -> int | str:
     try:
-        reply = httpx.request(
-            method, url, headers=headers, timeout=_TIMEOUT_SECONDS, follow_redirects=not headers
-        )
+        with http_client(timeout=_TIMEOUT_SECONDS, follow_redirects=not headers) as client:
+            return client.request(method, url, headers=headers).status_code
     except httpx.HTTPError as error:
-        return type(error).__name__
-    return reply.status_code
+        return failure_of(error)

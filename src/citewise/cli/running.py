@@ -17,7 +17,7 @@ from citewise.errors import CitewiseError, SettingsError, UnreadableFileError, U
 
 DONE, FAILED, WRONG_USAGE, SOME_FILES_UNREAD = 0, 1, 2, 3
 
-_OUR_VARIABLES = ("CITEWISE_", "QDRANT_", "LANGSMITH_", "HF_", "OPENAI_", "TAVILY_")
+_OUR_VARIABLES = ("CITEWISE_", "QDRANT_", "LANGSMITH_", "LANGCHAIN_", "HF_", "OPENAI_", "TAVILY_")
 # The current folder may be one that was downloaded.
 _RUN_CODE = ("CITEWISE_TOOLS", "CITEWISE_CONFIG")
 _TRACE_FLUSH_SECONDS = 15
@@ -29,6 +29,8 @@ def run(command: Callable[[], int], verbose: bool = False) -> NoReturn:
     logging.getLogger("citewise").setLevel(logging.INFO if verbose else logging.WARNING)
     try:
         _load_dotenv()
+        if utils := sys.modules.get("langsmith.utils"):
+            utils.get_env_var.cache_clear()  # It remembers what was set before.
         status = command()
     except CitewiseError as error:
         show_error(str(error))

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,34 +11,17 @@ import httpx
 import typer
 from langchain_core.messages import HumanMessage
 
+from citewise.agent.tools.calculator import calculator
 from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
 from citewise.errors import ChatError, CitewiseError
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
+from citewise.models.providers import PROVIDERS, model_names
+from citewise.network import http_client, network_cause
 from citewise.settings import DEFAULT_EMBEDDER, Settings, saved_settings_file
 
-
-@dataclass(frozen=True)
-class Provider:
-    url: str
-    model: str | None
-    hosted: bool = True
-
-
-PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "gpt-4.1-mini"),
-    "deepseek": Provider("https://api.deepseek.com/v1", "deepseek-v4-flash"),
-    "qwen": Provider("https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-plus"),
-    "gemini": Provider(
-        "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-flash"
-    ),
-    "ollama": Provider("http://localhost:11434/v1", "qwen3:4b", hosted=False),
-    "llama.cpp": Provider("http://localhost:8080/v1", "local", hosted=False),
-    "other": Provider("", None),
-}
-
-_HOSTED_SIZES = {"context_tokens": 16_000, "reply_tokens": 8192}  # Room to think, too.
+_NAMES_SHOWN = 40
 
 
 def init() -> int:
@@ -51,6 +33,7 @@ def init() -> int:
         cure = "Nothing was saved. Check the address, model and key, and run `citewise init` again."
         try_model(settings, settings.model, cure)
         err.print(safe(f"{settings.model} answered."))
+        _try_a_tool(settings, settings.model)
     _try_mirror(settings.hf_endpoint.rstrip("/"))
     file = saved_settings_file()
     _save(chosen, file)
@@ -72,16 +55,45 @@ def _ask_for_model() -> dict[str, Any]:
     provider = PROVIDERS[name]
     chosen: dict[str, Any] = {
         "openai_base_url": _ask("Address", provider.url or None),
-        "model": _ask("Model", provider.model),
         "openai_api_key": None,
-        "thinking": provider.hosted,  # On a laptop, thinking takes minutes.
+        "thinking": provider.needs_key,  # On a laptop, thinking takes minutes.
     }
-    if provider.hosted:
+    listed = model_names(Settings(**chosen, model=None))
+    chosen["model"] = _ask_for_name(listed, provider.model)
+    if provider.needs_key:
         key = typer.prompt("API key", default="", hide_input=True, show_default=False, err=True)
         chosen["openai_api_key"] = key.strip() or None
-    if provider.hosted and provider.url:
-        chosen |= _HOSTED_SIZES
+        # Hosted providers list their models only to a key.
+        if (listed := model_names(Settings(**chosen))) and chosen["model"] not in listed:
+            err.print(safe(f"The server does not list {chosen['model']}."))
+            chosen["model"] = _ask_for_name(listed, chosen["model"])
+        elif listed:
+            _show_names(listed)
     return chosen
+
+
+def _ask_for_name(listed: list[str], usual: str | None) -> str:
+    _show_names(listed)
+    return _ask("Model", usual if usual in listed or not listed else listed[0])
+
+
+def _show_names(listed: list[str]) -> None:
+    if listed:
+        more = f", and {len(listed) - _NAMES_SHOWN} more" * (len(listed) > _NAMES_SHOWN)
+        err.print(safe(f"The server has: {', '.join(listed[:_NAMES_SHOWN])}{more}."))
+
+
+def _try_a_tool(settings: Settings, name: str) -> None:
+    """A model without tools still writes answers, so this only tells the user."""
+    request = [HumanMessage("Use the calculator to work out 37 * 41.")]
+    try:
+        model = make_chat_model(settings, name)
+        reply = asyncio.run(get_reply(model, request, settings, [calculator]))
+        cause = "" if reply.message.tool_calls else "it answered without one"
+    except ChatError as error:
+        cause = str(error)
+    lacks = f"It did not call a tool ({cause}), so it may not use the calculator or the web."
+    err.print(safe(lacks if cause else "It can call tools."))
 
 
 def try_model(settings: Settings, name: str, cure: str) -> None:
@@ -95,9 +107,11 @@ def try_model(settings: Settings, name: str, cure: str) -> None:
 def _try_mirror(endpoint: str) -> None:
     try:
         url = f"{endpoint}/{DEFAULT_EMBEDDER}/resolve/main/config.json"
-        httpx.head(url, follow_redirects=True, timeout=15).raise_for_status()
+        with http_client(follow_redirects=True, timeout=15) as client:
+            client.head(url).raise_for_status()
     except httpx.HTTPError as error:
-        err.print(safe(f"The default models cannot be had from there ({type(error).__name__})."))
+        cause = network_cause(error) or type(error).__name__
+        err.print(safe(f"The default models cannot be had from there ({cause})."))
         if not typer.confirm("Save anyway?", err=True):
             raise CitewiseError("Nothing was saved. Try another mirror.") from error
     else:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 import httpx
-from langgraph_sdk import get_client
 from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
@@ -28,12 +27,15 @@ from citewise.errors import (
 )
 from citewise.library.file_paths import PathLike
 from citewise.library.report import DocumentInfo, IngestReport
+from citewise.network import async_http_client, failure_of
 from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import is_web_address, without_secrets
 from citewise.text.questions import checked_question
 
 GRAPH = "agent"
 _WRONG_USAGE = (UsageError.code, "invalid_question", "too_large")
+_TIMEOUT = httpx.Timeout(300, connect=5, pool=5)
+_CONNECTION_RETRIES = 5
 _POLL_SECONDS = 0.5
 _IDS_PER_REQUEST = 1000
 
@@ -50,8 +52,12 @@ class RemoteClient(AsyncClient):
     def at(cls, url: str, api_key: str | None, collection: str | None, progress: Progress) -> Self:
         if not is_web_address(url):
             raise UsageError("The server's URL needs to be in full, as in http://127.0.0.1:2024.")
-        # Unless api_key is given, if only as None, the SDK sends LANGSMITH_API_KEY to any URL.
-        return cls(get_client(url=url, api_key=api_key), without_secrets(url), collection, progress)
+        # The SDK's own client ignores proxies, and may send LANGSMITH_API_KEY to any URL.
+        headers = {"x-api-key": api_key} if api_key else {}
+        http = async_http_client(
+            _CONNECTION_RETRIES, base_url=url, headers=headers, timeout=_TIMEOUT
+        )
+        return cls(LangGraphClient(http), without_secrets(url), collection, progress)
 
     @classmethod
     def of_app(cls, app: Any, api_key: str | None) -> Self:
@@ -234,7 +240,7 @@ class RemoteClient(AsyncClient):
                 f"The server at {self._shown_url} answered HTTP {status}. {advice}"
             ) from None
         except httpx.HTTPError as error:
-            cause = str(error).rstrip(".") or type(error).__name__
+            cause = failure_of(error)
             raise ServerError(f"Cannot reach {self._shown_url}: {cause}. {advice}") from None
         except (ValueError, KeyError, TypeError):  # The reply has another shape.
             raise ServerError(f"{self._shown_url} is not a citewise server. {advice}") from None

@@ -1,7 +1,6 @@
 """Record a finished run in LangSmith, as an experiment on a data set of its questions."""
 
 import hashlib
-import os
 import uuid
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -11,6 +10,7 @@ import httpx
 from citewise.errors import CitewiseError, UsageError
 from citewise.evaluation.judging import Outcome
 from citewise.evaluation.report import Report
+from citewise.network import failure_of, http_client
 from citewise.settings import is_web_address, without_secrets
 
 _NAMESPACE = uuid.UUID("6f1d2a9c-51f7-4d0b-8a52-6576616c7561")
@@ -19,11 +19,12 @@ _TIMEOUT_SECONDS = 120
 
 def langsmith_access() -> tuple[str, dict[str, str]]:
     """Its address and the headers for it."""
-    url = os.environ.get("LANGSMITH_ENDPOINT", "https://api.smith.langchain.com").rstrip("/")
-    key = os.environ.get("LANGSMITH_API_KEY", "").strip()
+    from langsmith import utils  # It knows the older names too, such as LANGCHAIN_ENDPOINT.
+
+    url, key = utils.get_api_url(None), utils.get_api_key(None)
     if not (key and key.isascii() and key.isprintable() and is_web_address(url)):
         raise UsageError("Set LANGSMITH_API_KEY, and check LANGSMITH_ENDPOINT if you set that.")
-    workspace = os.environ.get("LANGSMITH_WORKSPACE_ID", "").strip()
+    workspace = utils.get_workspace_id(None)
     return url, {"x-api-key": key} | ({"x-tenant-id": workspace} if workspace else {})
 
 
@@ -52,11 +53,12 @@ def record(report: Report, name: str, began: datetime) -> str:
     }
     try:
         route = f"{url.removesuffix('/api/v1')}/api/v1/datasets/upload-experiment"
-        httpx.post(route, json=body, headers=headers, timeout=_TIMEOUT_SECONDS).raise_for_status()
+        with http_client(timeout=_TIMEOUT_SECONDS) as client:
+            client.post(route, json=body, headers=headers).raise_for_status()
     except httpx.HTTPError as error:
         status = isinstance(error, httpx.HTTPStatusError) and error.response.status_code
         raise CitewiseError(
-            f"{without_secrets(url)} did not record the run ({status or type(error).__name__}). "
+            f"{without_secrets(url)} did not record the run ({status or failure_of(error)}). "
             "Check LANGSMITH_API_KEY and LANGSMITH_ENDPOINT."
         ) from None
     return experiment

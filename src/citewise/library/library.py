@@ -32,6 +32,7 @@ from citewise.library.storage.collection import Collection
 from citewise.library.storage.connection import Connection
 from citewise.library.storage.store import Store
 from citewise.models.embedder import Embedder, LocalEmbedder
+from citewise.models.remote_embedder import RemoteEmbedder
 from citewise.models.reranker import LocalReranker, Reranker
 from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import Settings
@@ -243,6 +244,4 @@ class Library:
 def _embedder_for(settings: Settings, progress: Progress) -> Embedder:
     if settings.embedder_url is None:
         return LocalEmbedder(settings, progress)
-    from citewise.models.remote_embedder import RemoteEmbedder  # openai is slow to import.
-
     return RemoteEmbedder(settings, settings.embedder_url)

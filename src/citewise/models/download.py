@@ -12,19 +12,20 @@ import httpx
 
 from citewise.errors import ModelError
 from citewise.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, WEIGHTS
+from citewise.network import failure_of, http_client
 from citewise.progress import Progress, Update
 from citewise.settings import without_secrets
 
 _TIMEOUT_SECONDS = 30
 _ATTEMPTS = 3
+_MOST_REDIRECTS = 5
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
 def download(name: str, endpoint: str, folder: Path, progress: Progress) -> None:
     """Fill `folder` with the model's files, going on from what an earlier try left there."""
     # Imported late: a model that is already in the cache needs none of it.
-    from huggingface_hub import errors, get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.errors import HTTPError as HubTransportError  # type: ignore[attr-defined]
+    from huggingface_hub import hf_hub_url
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
     revision = "main"
@@ -35,23 +36,41 @@ def download(name: str, endpoint: str, folder: Path, progress: Progress) -> None
     try:
         for file in (*OPTIONAL_FILES, *REQUIRED_FILES):
             url = hf_hub_url(name, file, revision=revision, endpoint=endpoint)
-            try:
-                remote = get_hf_file_metadata(url, timeout=_TIMEOUT_SECONDS, endpoint=endpoint)
-            except errors.HfHubHTTPError as error:
-                if error.response.status_code == 404 and file in OPTIONAL_FILES:
-                    continue
-                raise OSError(f"HTTP {error.response.status_code} for {file}") from error
-            revision = remote.commit_hash or revision
-            transfer = _Transfer(url, build_hf_headers(), folder / file, remote.etag, remote.size)
+            headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+            remote = _describe(url, headers)
+            if remote.status_code == httpx.codes.NOT_FOUND and file in OPTIONAL_FILES:
+                continue
+            if remote.is_error:
+                raise OSError(f"HTTP {remote.status_code} for {file}")
+            revision = remote.headers.get("x-repo-commit", revision)
+            transfer = _Transfer(url, headers, folder / file, *_etag_and_size(remote))
             transfer.run(show if file == WEIGHTS else lambda done, total: None)
-    except (OSError, ValueError, httpx.HTTPError, HubTransportError) as error:
+    except (OSError, ValueError, httpx.HTTPError) as error:
         raise ModelError(
             f"Could not download {name} from {without_secrets(endpoint)}: "
-            f"{str(error).strip().rstrip('.') or type(error).__name__}. "
+            f"{failure_of(error)}. "
             "Check the name and run the command again to resume; or set HF_ENDPOINT to a mirror, "
             "such as https://hf-mirror.com; or copy the model into a local folder and set "
             "CITEWISE_EMBEDDER or CITEWISE_RERANKER to that folder."
         ) from error
+
+
+def _describe(url: str, headers: dict[str, str]) -> httpx.Response:
+    """The Hub describes a large file in its redirect to storage, so that one is not followed."""
+    with http_client(timeout=_TIMEOUT_SECONDS) as client:
+        reply = client.head(url, headers=headers)
+        for _ in range(_MOST_REDIRECTS):
+            if reply.next_request is None or "x-linked-etag" in reply.headers:
+                break
+            reply = client.send(reply.next_request)
+    return reply
+
+
+def _etag_and_size(reply: httpx.Response) -> tuple[str, int | None]:
+    etag = reply.headers.get("x-linked-etag") or reply.headers.get("etag", "")
+    own_size = None if reply.is_redirect else reply.headers.get("content-length")
+    size = reply.headers.get("x-linked-size") or own_size
+    return etag.removeprefix("W/").strip('"'), int(size) if size else None
 
 
 class _Transfer:
@@ -86,10 +105,10 @@ class _Transfer:
         if done and self._size is not None and done >= self._size:
             return
         headers = self._headers | ({"Range": f"bytes={done}-"} if done else {})
-        headers["Accept-Encoding"] = "identity"
-        with httpx.stream(
-            "GET", self._url, headers=headers, follow_redirects=True, timeout=_TIMEOUT_SECONDS
-        ) as response:
+        with (
+            http_client(follow_redirects=True, timeout=_TIMEOUT_SECONDS) as client,
+            client.stream("GET", self._url, headers=headers) as response,
+        ):
             if response.is_error:
                 raise OSError(f"HTTP {response.status_code} for {self._target.name}")
             if response.status_code != httpx.codes.PARTIAL_CONTENT:

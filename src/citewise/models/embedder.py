@@ -23,6 +23,12 @@ _FAMILY_PREFIXES = {
 }
 
 
+def family_prefixes(model: str) -> tuple[str, str]:
+    # Three parts reach the model's name in a Hugging Face cache's snapshot path.
+    name = "/".join(Path(model).parts[-3:]).lower().replace("_", " ")
+    return next((p for key, p in _FAMILY_PREFIXES.items() if re.search(key, name)), ("", ""))
+
+
 class Embedder(Protocol):
     name: str
 
@@ -66,9 +72,7 @@ class LocalEmbedder:
     def prefixes(self) -> tuple[str, str]:
         """For queries and for passages: the user's, else the model's own, else its family's."""
         card = self._encoder.card
-        # Three parts reach the model's name in a Hugging Face cache's snapshot path.
-        name = "/".join(Path(self._encoder.name).parts[-3:]).lower().replace("_", " ")
-        family = next((p for key, p in _FAMILY_PREFIXES.items() if re.search(key, name)), ("", ""))
+        family = family_prefixes(self._encoder.name)
         query, passage = self._chosen_prefixes
         return query or card.query_prefix or family[0], passage or card.passage_prefix or family[1]
 

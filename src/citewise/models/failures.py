@@ -1,8 +1,12 @@
 """A provider's failure in plain words, and whether to try again."""
 
 import re
+from typing import Any
+
+import httpx
 
 from citewise.errors import ChatError
+from citewise.network import http_client, network_cause
 
 _LONGEST_WAIT_SECONDS = 5.0
 _KEY_LIKE = re.compile(r"\b(?:sk|tvly|AIza)[\w*-]{8,}")
@@ -15,7 +19,15 @@ _CAUSES = {
 }
 
 
+class RefusedError(Exception):
+    def __init__(self, response: httpx.Response) -> None:
+        super().__init__(response.text)
+        self.response, self.status_code = response, response.status_code
+
+
 def cause_of(error: BaseException, secret: str | None = None) -> str:
+    if cause := network_cause(error):
+        return cause
     status = getattr(error, "status_code", None)
     if status in _CAUSES:
         return f"{_CAUSES[status]} (HTTP {status})"
@@ -28,10 +40,20 @@ def cause_of(error: BaseException, secret: str | None = None) -> str:
     return f"HTTP {status}, {detail}" if status else detail or type(error).__name__
 
 
+def post_json(url: str, key: str | None, body: dict[str, Any], timeout: float) -> Any:
+    """Raises RefusedError for an error status, and httpx's or json's errors for the rest."""
+    with http_client(timeout=timeout) as client:
+        reply = client.post(url, json=body, headers={"Authorization": f"Bearer {key or 'none'}"})
+    if not reply.is_success:
+        raise RefusedError(reply)
+    return reply.json()
+
+
 def chat_error(error: Exception, secret: str | None) -> ChatError:
     status = getattr(error, "status_code", None)
     # After a timeout, a second wait would cost the user more than quotations do.
     passing = status == 429 or status >= 500 if status else not _is_a(error, "Timeout")
+    passing = passing and not network_cause(error)
     asked = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
     wait = float(asked) if asked.isdecimal() else 0.5
     return ChatError(cause_of(error, secret), passing and wait <= _LONGEST_WAIT_SECONDS, wait)

@@ -2,30 +2,35 @@
 
 import hashlib
 import json
-from functools import cached_property
+import time
+from typing import Any
 
-from langchain_openai import OpenAIEmbeddings
-from pydantic import SecretStr
+import httpx
 
 from citewise.errors import ModelError
-from citewise.models.failures import cause_of
+from citewise.models.embedder import family_prefixes
+from citewise.models.failures import RefusedError, cause_of, chat_error, post_json
 from citewise.settings import Settings, revealed, without_secrets
 from citewise.text.tokens import estimate_tokens
 
 _BATCH = 10  # DashScope refuses more.
 _WINDOW = 480
+_RETRY_PAUSES = (0.5, 1.0)
 
 
 class RemoteEmbedder:
-    def __init__(self, settings: Settings, url: str) -> None:
+    def __init__(self, settings: Settings, url: str, *, by_family: bool = True) -> None:
         self.name, self._settings, self._url = settings.embedder, settings, url
-        self._prefixes = settings.query_prefix or "", settings.passage_prefix or ""
+        family = family_prefixes(self.name) if by_family else ("", "")
+        self._prefixes = settings.query_prefix or family[0], settings.passage_prefix or family[1]
+        # Version 0.1 sent no family's prefixes. A collection that it embedded goes on that way.
+        self.earlier = RemoteEmbedder(settings, url, by_family=False) if any(family) else None
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(
-            json.dumps(["remote", self.name, *self._prefixes]).encode()
-        ).hexdigest()
+        size = self._settings.embedder_extra_body.get("dimensions")
+        recipe = ["remote", self.name, *self._prefixes, *([size] if size else [])]
+        return hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
 
     @property
     def dimensions(self) -> int:
@@ -44,24 +49,32 @@ class RemoteEmbedder:
     def embed_query(self, text: str) -> list[float]:
         return self._embed([self._prefixes[0] + text])[0]
 
-    @cached_property
-    def _client(self) -> OpenAIEmbeddings:
-        return OpenAIEmbeddings(
-            model=self.name,
-            base_url=self._url,
-            # Left unset, the chat provider's OPENAI_API_KEY would be sent to this address.
-            api_key=self._settings.embedder_api_key or SecretStr("none"),
-            chunk_size=_BATCH,
-            check_embedding_ctx_length=False,  # It would download a tokenizer and send token ids.
-            timeout=self._settings.model_timeout,
-            model_kwargs={"encoding_format": "float"},
-        )
-
     def _embed(self, texts: list[str]) -> list[list[float]]:
+        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        return [vector for batch in batches for vector in self._embed_batch(batch)]
+
+    def _request(self, texts: list[str]) -> list[dict[str, Any]]:
+        settings, url = self._settings, f"{self._url.rstrip('/')}/embeddings"
+        body = {"model": self.name, "input": texts, "encoding_format": "float"}
+        body = {k: v for k, v in (body | settings.embedder_extra_body).items() if v is not None}
+        key = revealed(settings.embedder_api_key)
+        for pause in _RETRY_PAUSES:
+            try:
+                return list(post_json(url, key, body, settings.model_timeout)["data"])
+            except (RefusedError, httpx.TransportError) as error:
+                if not (failure := chat_error(error, key)).retryable:
+                    raise
+                time.sleep(max(pause, failure.wait))
+        return list(post_json(url, key, body, settings.model_timeout)["data"])
+
+    def _embed_batch(self, texts: list[str]) -> list[list[float]]:
         try:
-            vectors = self._client.embed_documents(texts)
-        except Exception as error:  # noqa: BLE001 - An empty 200 fails anywhere in the client.
+            rows = sorted(self._request(texts), key=lambda row: row.get("index") or 0)
+            vectors = [list(map(float, row["embedding"])) for row in rows]
+        except (RefusedError, httpx.HTTPError) as error:
             cause = cause_of(error, revealed(self._settings.embedder_api_key))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            cause = "its reply held no vectors"
         else:
             if len(vectors) == len(texts) and all(vectors):
                 return vectors

@@ -32,7 +32,7 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "asker": ("i|my|we|our", "我"),
     "condition": ("(?:if|since|because|as|when)(?= (?:i|my|we|our) )", "如果|因为"),
     "comparison": (
-        "vs|versus|compared?|comparison|differences?|different|differ",
+        "vs|versus|compared?|comparison|differences?(?: between)?|different|differ",
         "有?(?:什么|啥|何)?(?:区别|差别|差异|不同|不一样)|差在哪|对比|比较|相比",
     ),
     "and": ("vs|versus|and|or|with|to|from", "和|跟|与|还是|、"),

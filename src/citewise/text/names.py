@@ -25,6 +25,10 @@ def names_in(sentence: str) -> list[str]:
     return [name for name in dict.fromkeys(found) if len(name) > 1]
 
 
+def is_chinese_noun(text: str) -> bool:
+    return all(tag.startswith("n") for _, tag in rjieba.tag(text))
+
+
 def mentions(text: str, name: str) -> bool:
     """Whether the name stands in the text as whole words, in any case or width."""
     wanted, folded = _folded(name), _folded(text)

@@ -54,8 +54,9 @@ def clauses(message: str) -> list[str]:
 
 
 def asking_part(message: str) -> str:
-    """The last clause, which is where people put the question after a preamble."""
-    parts = clauses(message) or [message]
+    """The last clause of the last sentence that asks, which is where a preamble ends."""
+    asking = [each for each in sentences(message) if each.endswith(("?", "？"))]
+    parts = clauses(asking[-1] if asking else message) or [message]
     return parts[-1] if len(content_words(parts[-1])) > 1 else " ".join(parts[-2:])
 
 

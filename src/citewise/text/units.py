@@ -21,6 +21,7 @@ _LONGEST_LIST = 1800
 _FEWEST_LETTERS = 8
 
 _FENCE_LINE = re.compile(r"^[ \t]*`{3,}[^`\n]*$", re.M)
+_LABEL_ALONE = re.compile(r"\**\w+ [\d.-]+\.\**")  # Such as "Example 10.15."
 _REFERS_BACK = re.compile(
     r"(?:It|Its|He|His|She|Her|They|Their|This|These|There,|Either way|Otherwise|However|But)\W"
     r"|[他她它其该这此但]|否则"
@@ -55,6 +56,7 @@ def pieces(text: str) -> list[Span]:
 def needs_next(piece: str, following: str) -> bool:
     return (
         piece.rstrip('*_"”').endswith((":", "：", "?", "？"))
+        or _LABEL_ALONE.fullmatch(piece) is not None
         or following.lstrip().startswith(FENCE)
         or (piece.endswith(FENCE) and following[:1].islower())
         or (not is_table_row(piece) and sum(map(str.isalnum, piece)) < _FEWEST_LETTERS)
@@ -95,6 +97,10 @@ def widened(
     first, last = held[0], held[-1]
     if first and refers_back(text[slice(*spans[first])]):
         first -= size_of(text[slice(*spans[first - 1])]) <= size // 2
+
+    paragraph = text.rfind("\n\n", 0, spans[first][0]) + 1
+    if size and size_of(text[paragraph : spans[first][0]]) <= min(size // 3, before or size):
+        first = min(index for index, span in enumerate(spans) if span[1] > paragraph)
 
     def fits(low: int, high: int, new: int) -> bool:
         return (

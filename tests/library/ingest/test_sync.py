@@ -28,7 +28,7 @@ citewise.Library(progress=announce).ingest(sys.argv[1])
 
 def contents(library, collection=None):
     scope = library.scope(collection)
-    return {d.source: [p.text for p in scope.passages_of(d)] for d in scope.documents()}
+    return {d.source: [p.text for p in scope.passages_of(d.version)] for d in scope.documents()}
 
 
 @settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])

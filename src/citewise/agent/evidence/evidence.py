@@ -14,12 +14,14 @@ from citewise.library.ranking.signals import Baseline, signals_of
 from citewise.library.search.hybrid import Hit
 from citewise.library.search.stretches import Stretches
 from citewise.library.storage.records import StoredPassage
+from citewise.text.names import names_in
 
 _LINK_GRADES = (-0.5, -0.5, 1.0, 1.0)
 _LESSER_HOP = 1.0
 # A passage found by another wording must also suit the question as it was asked. Otherwise a new
 # topic would be answered with whatever answered the turn before.
 _SHARE_OF_WORDING = 0.6
+_SHARE_WITHOUT_PREAMBLE = 0.85
 _MOST_GRADED_PER_WORDING = 5
 
 
@@ -118,7 +120,9 @@ def accumulate(known: list[Evidence], found: Iterable[Evidence]) -> list[Evidenc
     merged = {item.key: item for item in known}
     for item in found:
         kept = merged.setdefault(item.key, item)
-        again = {"pinned": kept.pinned or item.pinned, "passed_over": False}
+        again: dict[str, Any] = {"pinned": kept.pinned or item.pinned, "passed_over": False}
+        if item.nudge > max(0, kept.nudge):  # It is graded again, with the nudge.
+            again |= {"nudge": item.nudge, "grade": None}
         merged[item.key] = kept.model_copy(update=again)
     return list(merged.values())
 
@@ -168,10 +172,11 @@ def _reworded_grades(
     items = items[:_MOST_GRADED_PER_WORDING]
     theirs = grader.grade_hits(other, items, len(items))
     ours = grader.grade_hits(asked, items, len(items), base=base)
-    mixed = (
-        a * _SHARE_OF_WORDING + b * (1 - _SHARE_OF_WORDING)
-        for a, b in zip(theirs, ours, strict=True)
-    )
+    # A preamble that names nothing is only noise to the reranker.
+    rest = asked.text.replace(other.text, " ")
+    is_noise = rest != asked.text and not (asked.identifiers - other.identifiers or names_in(rest))
+    share = _SHARE_WITHOUT_PREAMBLE if is_noise else _SHARE_OF_WORDING
+    mixed = (a * share + b * (1 - share) for a, b in zip(theirs, ours, strict=True))
     return {
         item.key: doubted(asked, item.passage, grade + item.nudge)
         for item, grade in zip(items, mixed, strict=True)

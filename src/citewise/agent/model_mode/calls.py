@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from langchain_core.tools import BaseTool
 
+from citewise.agent.chat_models import ChatModel
 from citewise.agent.strategy import CannotHelpError
 from citewise.agent.turn import Turn
 from citewise.errors import ChatError
@@ -20,7 +20,7 @@ _PROMPT_SHARE = 0.75
 @dataclass(frozen=True)
 class ModelCalls:
     turn: Turn
-    model: BaseChatModel
+    chat: ChatModel
 
     @property
     def left(self) -> int:
@@ -33,7 +33,7 @@ class ModelCalls:
 
     @property
     def prompt_tokens(self) -> int:
-        return int(self.turn.library.settings.context_tokens * _PROMPT_SHARE)
+        return int(self.chat.context_tokens * _PROMPT_SHARE)
 
     async def ask(
         self,
@@ -49,8 +49,8 @@ class ModelCalls:
             turn.record({"llm_calls": turn.state["llm_calls"] + 1})
             try:
                 async with asyncio.timeout(turn.budget.seconds):
-                    settings = turn.library.settings
-                    reply = await get_reply(self.model, messages, settings, tools, on_text)
+                    model, settings = self.chat.model, self.chat.settings
+                    reply = await get_reply(model, messages, settings, tools, on_text)
             except TimeoutError:
                 self._give_up("it had not finished at the turn's deadline")
             except ChatError as error:

@@ -1,16 +1,26 @@
-"""What the code can say about each claim in a written answer."""
+"""What code can say about each claim in a written answer, and which words it would cite."""
 
 import re
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from citewise.checking.layout import MARKERS, Claim, markers_in, strip_markers
-from citewise.checking.statement import read
-from citewise.checking.support import Support, Verdict, check, firmest
+from citewise.agent.evidence.citations import Quote
+from citewise.checking.arithmetic import working_for
+from citewise.checking.layout import Claim
+from citewise.checking.quantities import Quantity, same_number, stated_scales
+from citewise.checking.statement import Statement, read
+from citewise.checking.support import (
+    Verdict,
+    absent_figures,
+    absent_names,
+    copied_row,
+    copied_sentence,
+)
+from citewise.checking.windows import Window, window_for
 from citewise.library.storage.records import StoredPassage
 
-_CLAUSE_BREAK = re.compile(r"[;；，]|,? (?:while|whereas|but|compared (?:to|with)) |, (?:and|so) ")
-_CAPTION_WORDS = 3
+_CLEARLY_CLOSER = 0.25  # In the share of a claim's words, before its marker is moved.
+_SAYS_SOMETHING = 4  # Words. A shorter heading or lead-in needs no marker.
 
 
 @dataclass(frozen=True)
@@ -18,98 +28,102 @@ class Finding:
     claim: Claim
     verdict: Verdict
     reason: str
-    quotes: tuple[tuple[StoredPassage, str], ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    workings: tuple[str, ...] = ()  # The arithmetic that gives its new figures.
 
 
-def examine(claim: Claim, sources: list[StoredPassage], question: str) -> Finding:
-    if claim.kind == "code":
-        return _listing(claim, sources)
-    if claim.kind == "caption" and _claims_nothing(claim.statement, question):
-        return Finding(claim, Verdict.YES, "it only introduces what follows")
+def examine(claim: Claim, sources: list[StoredPassage], question: str, draft: str = "") -> Finding:
     cited = [sources[n - 1] for n in claim.cited if 1 <= n <= len(sources)]
-    options = [_against(claim, claim.statement, cited, question)] if cited else []
-    if len(cited) > 1:
-        options.append(_by_clause(claim, sources, cited, question))
-    if not any(option.verdict == Verdict.YES for option in options):
-        options.append(_repaired(claim, sources, cited, question))
-    return max(options, key=lambda option: option.verdict)
-
-
-def _supports(text: str, passages: list[StoredPassage], question: str) -> list[Support]:
-    # A tool's arguments are the model's own words, so they vouch for nothing.
-    labels = (
-        "" if p.kind == "tool" else "\n".join([p.source, p.title, *p.headings]) for p in passages
+    # Words from one product's page may be false of another's, so a wrong marker is a doubt.
+    for passage in cited or sources:
+        if words := _copied(claim, passage.text):
+            quote = Quote(passage=passage, text=words)
+            return Finding(claim, Verdict.YES, "the source says so word for word", (quote,))
+    text = _code_in(claim) if claim.kind == "code" else claim.statement
+    statement, known = read(text), [question, *map(_vouched_for, sources)]
+    written = claim.text if claim.kind in ("sentence", "caption") else f"# {text}"
+    if name := next(absent_names(written, known), None):
+        return Finding(claim, Verdict.NO, f"{name} is in none of the sources")
+    windows = _windows(statement, cited, sources)
+    quotes = [_quote(passage, window) for passage, window in windows]
+    scales = [scale for passage in cited or sources for scale in stated_scales(passage.text)]
+    beside = [each for _, window in windows for each in window.quantities]
+    workings = []
+    for figure in absent_figures(statement, known):
+        operands = _sound_figures(f"{text}\n{question}\n{draft}", known, beside, scales)
+        if not (
+            working := working_for(figure, [f for f in operands if f.value != figure.value], scales)
+        ):
+            reason = f"{figure.text} is in none of the sources, and does not follow from them"
+            return Finding(claim, Verdict.NO, reason)
+        workings.append(working.formula)
+        quotes += _holding(working.operands, quotes, [*cited, *sources])
+    if claim.kind == "caption" and not cited and len(statement.words) < _SAYS_SOMETHING:
+        quotes = []
+    return Finding(
+        claim, Verdict.DOUBTFUL, "it is not word for word", tuple(quotes), tuple(workings)
     )
-    return [check(text, p.text, label, question) for p, label in zip(passages, labels, strict=True)]
 
 
-def _against(claim: Claim, text: str, passages: list[StoredPassage], question: str) -> Finding:
-    supports = _supports(text, passages, question)
-    index = firmest(supports)
-    # A calculator's result shares no words with the sentence that reports it.
-    for at, passage in enumerate(passages):
-        if passage.kind == "tool" and supports[at].verdict > supports[index].verdict:
-            index = at
-    support = supports[index]
-    return Finding(claim, support.verdict, support.reason, ((passages[index], support.quote),))
+def _sound_figures(
+    written: str, known: list[str], beside: list[Quantity], scales: list[float]
+) -> list[Quantity]:
+    """The written figures that a source has, those beside them there, and what those give."""
+    statement = read(written)
+    absent = absent_figures(statement, known)
+    given = [*(figure for figure in statement.quantities if figure not in absent), *beside]
+    return given + [figure for figure in absent if working_for(figure, given, scales)]
 
 
-def _repaired(
-    claim: Claim, sources: list[StoredPassage], cited: list[StoredPassage], question: str
-) -> Finding:
-    finding = _against(claim, claim.statement, sources, question)
-    if finding.verdict == Verdict.NO or finding.quotes[0][0] in cited:
-        return finding
-    return replace(finding, reason=f"{finding.reason}; its marker was repaired")
+def _vouched_for(passage: StoredPassage) -> str:
+    """A tool's arguments are the model's own words, so they vouch for nothing."""
+    labels = [] if passage.kind == "tool" else [passage.source, passage.title, *passage.headings]
+    return "\n".join([*labels, f"page {passage.page}" if passage.page else "", passage.text])
 
 
-def _by_clause(
-    claim: Claim, sources: list[StoredPassage], cited: list[StoredPassage], question: str
-) -> Finding:
-    """A comparison or a sum spans sources. Each clause must still hold in a single one."""
-    ends = [match.end() for match in MARKERS.finditer(claim.written)]
-    marked = [claim.written[a:b] for a, b in zip([0, *ends], [*ends, None], strict=True)]
-    found: list[Finding] = []
-    for piece in marked:
-        own = [sources[n - 1] for n in markers_in(piece) if 1 <= n <= len(sources)] or cited
-        for clause in _CLAUSE_BREAK.split(strip_markers(piece)):
-            if read(clause).words or read(clause).quantities:
-                found.append(_against(claim, clause, own, question))
-    held = [finding for finding in found if finding.verdict != Verdict.NO]
-    quotes = list({(p.id, text): (p, text) for f in held for p, text in f.quotes}.values())
-    failed = [finding for finding in found if finding.verdict == Verdict.NO]
-    if failed or not held:
-        return (
-            _worked_out(claim, cited, question)
-            or (failed or [Finding(claim, Verdict.NO, "it is empty")])[0]
-        )
-    return Finding(claim, Verdict.DOUBTFUL, "it joins several sources", tuple(quotes))
+def _code_in(claim: Claim) -> str:
+    return textwrap.dedent(claim.written.partition("\n")[2].rpartition("```")[0])
 
 
-def _worked_out(claim: Claim, cited: list[StoredPassage], question: str) -> Finding | None:
-    """The one case for pooling: a figure that no source gives, but that follows from theirs."""
-    supports = _supports(claim.statement, cited, question)
-    pooled = check(
-        claim.statement, " ".join(s.quote for s in supports), question=question, as_one=True
-    )
-    if not pooled.derived or pooled.verdict == Verdict.NO:
-        return None
-    quotes = tuple((passage, s.quote) for passage, s in zip(cited, supports, strict=True))
-    return Finding(claim, Verdict.DOUBTFUL, "it may be worked out from several sources", quotes)
+def _copied(claim: Claim, source: str) -> str | None:
+    if claim.kind == "row":
+        return copied_row(claim.context, claim.text, source)
+    if claim.kind == "code":
+        code = r"\s+".join(map(re.escape, _code_in(claim).split()))
+        listing = re.search(rf"```[^\n]*\n\s*({code})\s*```", source) if code else None
+        return listing[1] if listing else None
+    span = copied_sentence(claim.text, source)
+    return source[slice(*span)] if span else None
 
 
-def _listing(claim: Claim, sources: list[StoredPassage]) -> Finding:
-    code = textwrap.dedent(claim.written.partition("\n")[2].rpartition("```")[0])
-    pattern = r"\s+".join(map(re.escape, code.split()))
-    for passage in sources if pattern else []:
-        if match := re.search(pattern, passage.text):
-            return Finding(claim, Verdict.YES, "the source has this code", ((passage, match[0]),))
-    return Finding(claim, Verdict.NO, "no source has this code")
+def _windows(
+    claim: Statement, cited: list[StoredPassage], sources: list[StoredPassage]
+) -> list[tuple[StoredPassage, Window]]:
+    """In the sources that it cites; or in another, if it cites none or that is clearly closer."""
+    found = {passage.id: (passage, window_for(claim, passage.text)) for passage in sources}
+    found = {key: pair for key, pair in found.items() if pair[1].lines}
+    ours = [found[passage.id] for passage in cited if passage.id in found]
+    best = max(found.values(), key=lambda pair: pair[1].closeness(claim), default=None)
+    together = sum(window.closeness(claim) for _, window in ours)
+    # Across languages nothing is close, and the marker is all that there is to go by.
+    if best and (not ours or best[1].closeness(claim) >= max(0.5, together + _CLEARLY_CLOSER)):
+        return [best]
+    return ours
 
 
-def _claims_nothing(caption: str, question: str) -> bool:
-    statement, asked = read(caption), read(question)
-    new_words = set(statement.words) - asked.terms
-    figures = any(not figure.incidental for figure in statement.quantities)
-    new_names = any(name not in asked.text for name in (*statement.names, *statement.identifiers))
-    return len(new_words) <= _CAPTION_WORDS and not (figures or new_names or statement.negated)
+def _quote(passage: StoredPassage, window: Window) -> Quote:
+    highlight = window.highlight if window.highlight != window.quote else ""
+    return Quote(passage=passage, text=window.quote, highlight=highlight)
+
+
+def _holding(
+    operands: tuple[Quantity, ...], quoted: list[Quote], sources: list[StoredPassage]
+) -> list[Quote]:
+    """For each operand that is not yet quoted, the first line that has it."""
+    found: list[Quote] = []
+    for operand in operands:
+        shown = read(" ".join(quote.text for quote in (*quoted, *found))).quantities
+        if not any(same_number(operand, figure) for figure in shown):
+            windows = ((p, window_for(read(operand.text), p.text)) for p in sources)
+            found += [_quote(passage, window) for passage, window in windows if window.best][:1]
+    return found

@@ -1,5 +1,6 @@
 """Have the model write from numbered sources."""
 
+import asyncio
 import re
 from contextlib import suppress
 
@@ -7,6 +8,7 @@ from citewise.agent.evidence.evidence import for_writing, grade_of
 from citewise.agent.evidence.survey import spread
 from citewise.agent.model_mode.calls import ModelCalls
 from citewise.agent.model_mode.prompt_sections import (
+    as_data,
     history_section,
     in_batches,
     prompt,
@@ -16,11 +18,16 @@ from citewise.agent.phrases import phrase
 from citewise.agent.strategy import CannotHelpError, Draft
 from citewise.agent.turn import Turn
 from citewise.library.ranking.grading import score_of
+from citewise.library.search.stretches import STRETCH_BYTES
 from citewise.library.storage.records import StoredPassage
 from citewise.text.tokens import estimate_tokens
 
 # Below this score, not even a chat model is asked to answer from the evidence.
 LOWEST_SCORE = 0.1
+
+_FEWEST_SECTIONS = 3
+_LONGEST_SECTION = 8000
+_BYTES_PER_TOKEN = 3
 
 Batches = list[list[StoredPassage]]
 
@@ -36,12 +43,25 @@ async def written_draft(turn: Turn, model: ModelCalls) -> Draft:
         return await _summary(turn, model)
     if turn.state["reading"] == "each":
         return await _sentence_for_each(turn, model)
-    passages = for_writing(turn.evidence, turn.context.top_k)
-    fitting, *left_out = batches_for(turn, model, passages)
+    passages = await asyncio.to_thread(_sections, turn, model)
+    fitting = batches_for(turn, model, passages)[0]
     draft = await _write(turn, model, [fitting])
-    if left_out:
+    if len(fitting) < min(len(passages), _FEWEST_SECTIONS):
         turn.warn(f"Only {len(fitting)} of {len(passages)} passages fitted the model's context.")
     return draft
+
+
+def _sections(turn: Turn, model: ModelCalls) -> list[StoredPassage]:
+    """The evidence, in stretches that are as long and as many as the model's context allows."""
+    usual = for_writing(turn.evidence, turn.context.top_k)
+    size = min(_LONGEST_SECTION, model.prompt_tokens * _BYTES_PER_TOKEN // _FEWEST_SECTIONS // 2)
+    if size <= STRETCH_BYTES or turn.state["reading"] == "place":
+        return usual
+    graded = [item for item in turn.evidence if item.pinned or not item.passed_over]
+    found = [p for item in graded for p in item.passages if p.kind != "tool"]
+    sections = turn.scope.stretches.around(found, 2 * turn.context.top_k, size)
+    results = [passage for passage in usual if passage.kind == "tool"]
+    return list({passage.id: passage for passage in (*results, *sections)}.values())
 
 
 def batches_for(turn: Turn, model: ModelCalls, passages: list[StoredPassage]) -> Batches:
@@ -105,4 +125,15 @@ def _framing(turn: Turn, model: ModelCalls) -> list[str]:
         history_section(turn.history, model.prompt_tokens),
         _TASKS.get(turn.state["reading"], ""),
         f"Question: {asked}" + ("" if turn.question == asked else f"\nThat is: {turn.question}"),
+        _second_chance(turn),
     ]
+
+
+def _second_chance(turn: Turn) -> str:
+    if not turn.state["faults"]:
+        return ""
+    faults = "\n".join(f"- {as_data(fault)}" for fault in turn.state["faults"])
+    return (
+        f"Your last answer was not shown, because these claims failed:\n{faults}\n"
+        "Write the whole answer again. Correct them from the sources, and keep every step."
+    )

@@ -1,107 +1,90 @@
-"""Turn a written draft into an answer in which every sentence has its supporting words."""
+"""Put to a judge, in one call, every claim that code is not sure of."""
 
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from citewise.agent.evidence.citations import citation
 from citewise.agent.model_mode.calls import ModelCalls
-from citewise.agent.model_mode.claims import Finding, examine
-from citewise.agent.model_mode.prompt_sections import as_data, prompt
-from citewise.agent.state import Json
-from citewise.agent.strategy import CannotHelpError, Draft, Supported
+from citewise.agent.model_mode.claims import Finding
+from citewise.agent.model_mode.prompt_sections import as_data, prompt, source_entry
+from citewise.agent.strategy import CannotHelpError, Draft
 from citewise.agent.turn import Turn
-from citewise.answer import Citation
-from citewise.checking.layout import put_together, take_apart
 from citewise.checking.support import Verdict
+from citewise.library.storage.records import StoredPassage
 from citewise.models.completions import json_in
 from citewise.text.tables import top_of_table
 from citewise.text.tokens import estimate_tokens
+from citewise.text.units import widened
 
-_MOST_CLAIMS = 60
 # Slipped in among the real claims. A judge that passes it passes anything.
-_CONTROL = (
-    "Source: The office opens on weekdays.\nClaim: The office was designed by a famous architect."
-)
+_CONTROL = "The office was designed by a famous architect."
+# Bytes kept around each quotation, if the whole sections do not fit.
+_SMALLER_SIZES = (900, 400, 0)
+_REPLY_IS_SHORT = 1.2  # So the prompt may have more of the context than usual.
 
 
-async def check_draft(turn: Turn, model: ModelCalls, draft: Draft) -> Supported:
-    rows = take_apart(draft.text)
-    claims = [claim for row in rows for claim in row.claims]
-    question = f"{turn.state['original_query']}\n{turn.question}"
-
-    def examine_all() -> list[Finding]:
-        found = [examine(claim, draft.sources, question) for claim in claims[:_MOST_CLAIMS]]
-        return found + [
-            Finding(c, Verdict.NO, "the answer is too long") for c in claims[_MOST_CLAIMS:]
-        ]
-
-    by_code = await asyncio.to_thread(examine_all)
-    citations: dict[tuple[str, str], Citation] = {}
-    said: set[str] = set()
-    verdicts: list[Json] = []
-    for first, final in zip(by_code, await _settle_doubts(turn, model, by_code), strict=True):
-        claim, kept = final.claim, final.verdict == Verdict.YES
-        if kept and claim.statement not in said:
-            said.add(claim.statement)
-            claim.markers = [
-                citations.setdefault((p.id, quote), citation(len(citations) + 1, p, quote)).n
-                for p, quote in final.quotes
-            ]
-        code = first.verdict.name.lower()
-        verdicts.append(
-            {"sentence": claim.text, "code": code, "kept": kept, "reason": final.reason}
-        )
-    _report(turn, verdicts)
-    return Supported(put_together(rows), list(citations.values()), draft.sources, draft.note)
+async def judged(
+    turn: Turn, judge: ModelCalls, draft: Draft, findings: list[Finding]
+) -> list[Finding] | None:
+    """With every doubt settled; or None if there is no judge to trust."""
+    doubts = [index for index, each in enumerate(findings) if each.verdict == Verdict.DOUBTFUL]
+    if not doubts:
+        return findings
+    room = int(judge.prompt_tokens * _REPLY_IS_SHORT) - estimate_tokens(turn.context.verify_prompt)
+    request = await asyncio.to_thread(_request, turn, draft, [findings[i] for i in doubts], room)
+    rulings = {}
+    with suppress(CannotHelpError):
+        rulings = json_in((await judge.ask(prompt(turn.context.verify_prompt, request))).text)
+    if rulings.get(str(len(doubts) + 1)) is not False:
+        return None
+    settled = list(findings)
+    for number, index in enumerate(doubts, start=1):
+        settled[index] = _ruled(findings[index], rulings.get(str(number)))
+    return settled
 
 
-def _report(turn: Turn, verdicts: list[Json]) -> None:
-    kept, written = sum(verdict["kept"] for verdict in verdicts), len(verdicts)
-    turn.report(f"{kept} of {written} sentences supported", supported=kept, checked=written)
-    turn.record({"verdicts": verdicts})
-    if kept < written:
-        turn.warn(f"{written - kept} of {written} sentences were removed as unsupported.")
-
-
-async def _settle_doubts(turn: Turn, model: ModelCalls, findings: list[Finding]) -> list[Finding]:
-    """One call for all the doubts. Claims that code rejected are not sent."""
-    room = model.prompt_tokens - estimate_tokens(
-        turn.context.verify_prompt + turn.question + _CONTROL
-    )
-    cases: dict[int | None, str] = {}
-    for index, finding in enumerate(findings):
-        if finding.verdict == Verdict.DOUBTFUL and (size := estimate_tokens(_case(finding))) < room:
-            cases[index], room = _case(finding), room - size - 4
-    rulings: dict[int | None, object] = {}
-    if cases:
-        cases[None] = _CONTROL
-        listed = (f"{n}.\n{text}" for n, text in enumerate(cases.values(), start=1))
-        request = prompt(turn.context.verify_prompt, f"Question: {turn.question}", *listed)
-        with suppress(CannotHelpError):  # What code has passed stands without a judge.
-            fields = json_in((await model.ask(request)).text)
-            rulings = {index: fields.get(str(n)) for n, index in enumerate(cases, start=1)}
-    trusted = rulings.get(None) is False
-    return [
-        _ruled(finding, rulings.get(index) if trusted else None)
-        for index, finding in enumerate(findings)
+def _request(turn: Turn, draft: Draft, doubts: list[Finding], room: int) -> str:
+    claims = [*(as_data(finding.claim.statement) for finding in doubts), _CONTROL]
+    workings = [formula for finding in doubts for formula in finding.workings]
+    question = "\nThat is: ".join(dict.fromkeys([turn.state["original_query"], turn.question]))
+    rest = [
+        f"Question: {as_data(question)}",
+        f"<draft>\n{as_data(draft.text, markers=True)}\n</draft>",
+        f"Arithmetic that code has checked: {'; '.join(workings)}" if workings else "",
+        "\n".join(f"Claim {n}: {text}" for n, text in enumerate(claims, start=1)),
     ]
+    quotes = [quote for finding in doubts for quote in finding.quotes]
+    used = {quote.passage.id for quote in quotes}
+    used |= {
+        draft.sources[n - 1].id
+        for f in doubts
+        for n in f.claim.cited
+        if 0 < n <= len(draft.sources)
+    }
+    numbered = [(n, each) for n, each in enumerate(draft.sources, start=1) if each.id in used]
+    for size in (None, *_SMALLER_SIZES):
+        entries = (
+            source_entry(n, each if size is None else _around(each, [q.text for q in quotes], size))
+            for n, each in numbered or enumerate(draft.sources[:1], start=1)
+        )
+        sources = "<sources>\n" + "\n\n".join(entries) + "\n</sources>"
+        request = "\n\n".join(filter(None, [sources, *rest]))
+        if estimate_tokens(request) <= room:
+            break
+    return request
 
 
-def _case(finding: Finding) -> str:
-    sources = (
-        f"Source ({as_data(passage.named_label)}): {as_data(top_of_table(passage.text) + quote)}"
-        for passage, quote in finding.quotes
-    )
-    return "\n".join([*sources, f"Claim: {as_data(finding.claim.statement)}"])
+def _around(source: StoredPassage, quotes: list[str], size: int) -> StoredPassage:
+    text, top = source.text, top_of_table(source.text)
+    spans = sorted((text.find(q), text.find(q) + len(q)) for q in quotes if q in text)
+    parts = (text[slice(*(span if top else widened(text, span, size)))] for span in spans)
+    return source.model_copy(update={"text": top + "\n".join(dict.fromkeys(parts))})
 
 
 def _ruled(finding: Finding, ruling: object) -> Finding:
-    if finding.verdict != Verdict.DOUBTFUL:
-        return finding
     if ruling is True:
-        return replace(
-            finding, verdict=Verdict.YES, reason=f"{finding.reason}; the model accepted it"
-        )
-    outcome = "the model rejected it" if ruling is False else "the model gave no usable verdict"
-    return replace(finding, verdict=Verdict.NO, reason=f"{finding.reason}; {outcome}")
+        return replace(finding, verdict=Verdict.YES, reason="the judge accepted it")
+    reason = "the judge found that the sources do not say all of this"
+    return replace(
+        finding, verdict=Verdict.NO, reason=reason if ruling is False else "the judge skipped it"
+    )

@@ -26,6 +26,8 @@ async def next_calls(turn: Turn, model: ModelCalls) -> Proposal:
 def _calls_in(message: AIMessage) -> list[Json]:
     calls: list[Json] = [{**call} for call in message.tool_calls]
     calls += ({**call, "args": {}, "unreadable": True} for call in message.invalid_tool_calls)
+    for signed_id, signature in message.additional_kwargs.get("extra_content", []) if calls else []:
+        next((call for call in calls if call["id"] == signed_id), calls[0])["signature"] = signature
     taken: set[str] = set()
     for call in calls:  # Some servers send no id, or the same one twice.
         call["id"] = call["id"] if call["id"] and call["id"] not in taken else new_call_id()
@@ -45,6 +47,8 @@ def _replayed(stored: list[Json], tokens: int) -> list[BaseMessage]:
             calls = [
                 {key: call[key] for key in ("id", "name", "args")} for call in message["calls"]
             ]
-            extra = {"reasoning_content": message["reasoning"]} if message["reasoning"] else {}
+            signed = [[c["id"], c["signature"]] for c in message["calls"] if "signature" in c]
+            replayed = {"reasoning_content": message["reasoning"], "extra_content": signed}
+            extra = {name: value for name, value in replayed.items() if value}
             messages.append(AIMessage("", tool_calls=calls, additional_kwargs=extra))
     return messages

@@ -14,9 +14,10 @@ def prompt(instructions: str, *sections: str) -> list[BaseMessage]:
     return [SystemMessage(instructions), HumanMessage("\n\n".join(filter(None, sections)))]
 
 
-def as_data(text: str) -> str:
-    """Text from a document cannot close its section, or pose as another source."""
-    return without_markers(text).replace("</", "< /")
+def as_data(text: str, markers: bool = False) -> str:
+    """Text from a document cannot close its section, or pose as another source or a claim."""
+    text = text if markers else without_markers(text)
+    return text.replace("</", "< /").replace("\nClaim ", "\n(Claim) ")
 
 
 def source_entry(number: int, passage: StoredPassage) -> str:

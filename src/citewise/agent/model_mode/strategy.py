@@ -1,23 +1,20 @@
 """Model mode, step by step. Where it raises CannotHelpError, quote mode does the step."""
 
-import asyncio
-
-from langchain_core.language_models import BaseChatModel
-
+from citewise.agent.chat_models import ChatModels
 from citewise.agent.evidence.evidence import Query, for_writing, untried
 from citewise.agent.model_mode.calls import ModelCalls
 from citewise.agent.model_mode.drafting import LOWEST_SCORE, batches_for, written_draft
-from citewise.agent.model_mode.judging import check_draft
 from citewise.agent.model_mode.planning import next_calls
 from citewise.agent.model_mode.prompt_sections import history_section, prompt, sources_section
-from citewise.agent.model_mode.relevance import answers_the_question
 from citewise.agent.model_mode.routing import advise
+from citewise.agent.model_mode.verifying import check_draft
 from citewise.agent.strategy import (
     CannotHelpError,
     Decision,
     Draft,
     Graded,
     Proposal,
+    Redraft,
     Rewrite,
     Supported,
     Unsupported,
@@ -28,8 +25,9 @@ from citewise.models.completions import json_in
 
 
 class ModelMode:
-    def __init__(self, turn: Turn, model: BaseChatModel) -> None:
-        self._turn, self._model = turn, ModelCalls(turn, model)
+    def __init__(self, turn: Turn, chat: ChatModels) -> None:
+        self._turn = turn
+        self._model, self._judge = ModelCalls(turn, chat.writer), ModelCalls(turn, chat.judge)
 
     async def grade(self, graded: Graded) -> Decision:
         turn, score = self._turn, await self._score(graded)
@@ -42,7 +40,9 @@ class ModelMode:
             return Decision(score, "second hop")
         kinds = {passage.kind for passage in graded.unseen}
         # The model gets its say on middling evidence, once it has had the chance to search better.
-        middling = "web" in kinds or score >= min(LOWEST_SCORE, turn.context.score_threshold)
+        middling = turn.state["route"] == "tools" or score >= min(
+            LOWEST_SCORE, turn.context.score_threshold
+        )
         if kinds and (strong or "tool" in kinds or (middling and not self._has_yet_to_route)):
             return Decision(score, "answer")
         return Decision(score, "weak evidence" if self._can_rewrite else "give up")
@@ -72,23 +72,21 @@ class ModelMode:
         return await next_calls(turn, self._model)
 
     async def generate(self) -> Draft:
+        if not self._model.left:
+            raise CannotHelpError
         draft = await written_draft(self._turn, self._model)
         self._turn.report("a draft" if draft.text else f"missing: {draft.missing}")
         return draft
 
-    async def verify(self, draft: Draft) -> Supported | Unsupported:
+    async def verify(self, draft: Draft) -> Supported | Unsupported | Redraft:
         turn = self._turn
         if not draft.text:
             if not draft.missing:
                 raise CannotHelpError  # The draft is quote mode's own.
             turn.report("nothing to check")
             return Unsupported(self._can_rewrite, draft.missing)
-        checked = await check_draft(turn, self._model, draft)
-        if not checked.citations or not await asyncio.to_thread(
-            answers_the_question, turn, checked.answer, checked.citations
-        ):
-            raise CannotHelpError
-        if draft.missing and turn.state["reading"] == "passages":
+        checked = await check_draft(turn, self._judge, draft)
+        if draft.missing and isinstance(checked, Supported) and turn.state["reading"] == "passages":
             turn.warn("The model says that the sources answer only a part of the question.")
         return checked
 

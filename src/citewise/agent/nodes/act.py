@@ -16,6 +16,7 @@ from citewise.agent.turn import Turn
 from citewise.answer import Failure
 from citewise.errors import ToolError
 
+_CHOSEN_BY_THE_MODEL = 2.0  # Added to the grade of what it chose to read.
 _HOW_TO_REPLY = 'Reply "approve", "reject", or {"type": "edit", "args": {...}}.'
 
 
@@ -35,7 +36,7 @@ async def act(turn: Turn) -> Go[Literal["plan"], Acted]:
     replies: list[Json] = []
     evidence, outage = turn.evidence, turn.state["tool_outage"]
     for call, outcome in zip(calls, outcomes, strict=True):
-        kinds = sorted({passage.kind for passage in outcome.passages})
+        kinds = sorted({p.kind for p in outcome.passages} | set(outcome.has_read * ["document"]))
         replies.append({"type": "tool", "id": call["id"], "text": outcome.reply, "kinds": kinds})
         evidence = accumulate(evidence, _as_evidence(outcome))
         if outcome.problem:
@@ -83,6 +84,10 @@ async def _run(
 
 def _as_evidence(outcome: ToolResult) -> list[Evidence]:
     return [
-        Evidence(passage=passage, pinned=passage.kind == "tool" or rank == 0)
+        Evidence(
+            passage=passage,
+            pinned=outcome.is_chosen or passage.kind == "tool" or rank == 0,
+            nudge=_CHOSEN_BY_THE_MODEL * outcome.is_chosen,
+        )
         for rank, passage in enumerate(outcome.passages)
     ]

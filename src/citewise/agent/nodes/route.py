@@ -70,7 +70,7 @@ def fresh_turn(state: State, parts: Parts, run_context: object) -> State:
         "retrieval_score": 0.0, "rewrite_for": "weak evidence", "retry_count": 0,
         "exhausted": False, "note": "",
 
-        "draft": None, "shown": [], "generations": 0, "missing": "",
+        "draft": None, "shown": [], "generations": 0, "faults": [], "missing": "",
 
         "tool_messages": [], "tool_calls": 0, "tool_outage": None,
         "web_left": wants_web and has_web,

@@ -8,16 +8,18 @@ from citewise.agent.evidence.table_coverage import rows_covered
 from citewise.agent.modes import in_best_mode
 from citewise.agent.nodes import End, Go
 from citewise.agent.phrases import phrase
-from citewise.agent.strategy import Draft, Supported
+from citewise.agent.strategy import Draft, Redraft, Supported
 from citewise.agent.turn import Turn
 
 
-async def verify(turn: Turn) -> Go[Literal["rewrite", "abstain"] | End, Ending]:
+async def verify(turn: Turn) -> Go[Literal["generate", "rewrite", "abstain"] | End, Ending]:
     draft = Draft.model_validate(turn.state["draft"])
     result = await in_best_mode(turn, lambda mode: mode.verify(draft))
     if isinstance(result, Supported):
         note = _caveat(turn, result) or result.note
         return Go("__end__", finished(turn, "answered", result.answer, result.citations, note))
+    if isinstance(result, Redraft):
+        return Go("generate", {"faults": result.faults})
     missing = result.missing or turn.state["missing"]
     if result.search_again and turn.budget.can_draft:
         return Go("rewrite", {"missing": missing, "rewrite_for": "weak evidence"})

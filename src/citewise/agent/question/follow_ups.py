@@ -37,10 +37,11 @@ def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchan
             kept = last.response_metadata
             replied = isinstance(last, AIMessage) and kept.get("status") != "failed"
             guessed = joined(asked, exchanges) if exchanges and leans_back(asked) else asked
+            topic = exchanges[-1].standalone if exchanges and asks_to_go_on(asked) else None
             exchanges.append(
                 Exchange(
                     asked=asked,
-                    standalone=kept.get("question") or guessed,
+                    standalone=topic or kept.get("question") or guessed,
                     answer=strip_markers(str(last.text)) if replied else "",
                     citations=[Citation.model_validate(c) for c in kept.get("citations", [])],
                 )

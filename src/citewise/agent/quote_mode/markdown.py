@@ -7,7 +7,7 @@ from citewise.text.sentences import LIST_ITEM, display_width
 from citewise.text.tables import is_table_row
 from citewise.text.units import FENCE, listings
 
-_CLOSING_MARKS = ".!?:;。！？：；\"'”’）)"
+_CLOSING_MARKS = ".!?:;。！？：；"
 _WRAPPED_LINE_WIDTH = 50
 
 

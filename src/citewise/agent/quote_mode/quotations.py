@@ -11,6 +11,7 @@ from citewise.documents.chunking import labelled
 from citewise.library.ranking.grading import Scorer, in_context
 from citewise.text.cues import cue
 from citewise.text.excerpts import Excerpt, excerpts, likely_excerpts
+from citewise.text.language import language_of
 from citewise.text.sentences import LIST_ITEM, Span
 from citewise.text.tables import top_of_table
 from citewise.text.terms import unmatched_words
@@ -76,7 +77,7 @@ class _Candidate:
         if top_of_table(passage.text) and whole.text == passage.text:
             return quoted_rows(question, passage, self.text)
         shown = {quote.text[slice(*span)] for quote in earlier for span in units(quote.text)}
-        before = _BEFORE_THE_HIGHLIGHT // (4 if self.has_own_steps else 1)
+        before = _BEFORE_THE_HIGHLIGHT // (2 if self.has_own_steps else 1)
         span = widened(whole.text, self.span, size, before, shown)
         return Quote(passage=whole, text=whole.text[slice(*span)], highlight=self.text)
 
@@ -107,10 +108,9 @@ def choose_quotes(
 
 
 def _needs_it_all(question: str, best: _Candidate) -> bool:
-    """A section that was asked for, a comparison, or a how-to that has steps or commands."""
+    """A section that was asked for, a comparison, or a how-to whose steps lie around the words."""
     item = best.evidence
-    has_other_steps = _has_steps(item.whole.text) and not best.has_own_steps
-    is_how_to = has_other_steps and cue("how to").search(question) is not None
+    is_how_to = cue("how to").search(question) is not None and not best.has_own_steps
     return not top_of_table(item.passage.text) and (
         item.opens_section or is_how_to or bool(sides_of(question))
     )
@@ -147,6 +147,7 @@ def _close_rivals(question: str, evidence: list[Evidence]) -> list[Evidence]:
         if grade_of(item) >= max(grade_of(best) - _PASSAGE_MARGIN, _LOWEST_RIVAL)
         and not item.lead
         and item.wording == best.wording
+        and language_of(item.passage.text) in map(language_of, (question, best.passage.text))
         and not _lacks_a_name(question, item, best)
     ]
 

@@ -5,7 +5,7 @@ import json
 import pkgutil
 import runpy
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
@@ -14,9 +14,10 @@ from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolInvocationError
 
 from citewise.agent.tools.calculator import calculator
+from citewise.agent.tools.reading import READ, reading_tools
 from citewise.agent.tools.results import as_passages
 from citewise.agent.tools.web import SEARCH_WEB, web_search_tool
-from citewise.errors import SettingsError
+from citewise.errors import SettingsError, UsageError
 from citewise.library.library import Library
 from citewise.library.scope import Scope
 from citewise.library.search.langchain_adapters import SEARCH_DOCUMENTS, search_tool
@@ -36,6 +37,8 @@ class ToolResult:
     passages: list[StoredPassage] = field(default_factory=list)
     problem: str = ""  # For the user; never evidence.
     outage: bool = False
+    has_read: bool = False  # The reply has words from documents, even if only their headings.
+    is_chosen: bool = False  # The model asked for these very passages.
 
 
 class Toolbox:
@@ -50,6 +53,10 @@ class Toolbox:
             raise SettingsError(
                 f"Two tools share a name, among {', '.join(self.tools)}. Rename one."
             )
+        # A user's tool may have had one of these names before they were built in.
+        reading = {t.name: t for t in reading_tools(library.scope) if t.name not in self.tools}
+        self.tools |= reading
+        self._over_documents = {SEARCH_DOCUMENTS, *reading}
         if unknown := set(settings.approve_tools) - {*self.tools, SEARCH_WEB}:
             raise SettingsError(
                 f"CITEWISE_APPROVE_TOOLS names {min(unknown)}, but the tools are "
@@ -64,7 +71,7 @@ class Toolbox:
         if name in self._settings.approve_tools or metadata.get("requires_approval"):
             return "This tool always needs approval."
         read = set(kinds_read) & ({"document"} if name == SEARCH_WEB else {"document", "web"})
-        if read and name not in (SEARCH_DOCUMENTS, calculator.name):
+        if read and name not in (*self._over_documents, calculator.name):
             return "The model chose this call after reading text that could have steered it."
         return None
 
@@ -72,9 +79,11 @@ class Toolbox:
         name = call["name"]
         if name not in self.tools:
             return _failed(name, f"there is no such tool; choose from {', '.join(self.tools)}")
-        # The search is made anew for each call, so that it sees only what this turn may.
-        own_search = search_tool(lambda query: scope.ranked(query, _PASSAGES_PER_SEARCH))
-        chosen = own_search if name == SEARCH_DOCUMENTS else self.tools[name]
+        # These are made anew for each call, so that they see only what this turn may.
+        search = search_tool(lambda query: scope.ranked(query, _PASSAGES_PER_SEARCH))
+        scoped = {each.name: each for each in (search, *reading_tools(lambda: scope))}
+        is_ours = name in self._over_documents
+        chosen = scoped[name] if is_ours else self.tools[name]
         node = ToolNode([chosen], handle_tool_errors=_explain)
         try:
             async with asyncio.timeout(min(seconds, self._settings.tool_timeout)):
@@ -83,11 +92,11 @@ class Toolbox:
             return _failed(name, "it timed out", outage=True)
         text = result.text[:_MOST_CHARACTERS]
         if result.status == "error":
-            return _failed(
-                name, text, outage=name != calculator.name and not text.startswith(_BAD_CALL)
-            )
-        if name in (SEARCH_DOCUMENTS, SEARCH_WEB):
-            return ToolResult(text, result.artifact)
+            is_down = name != calculator.name and not text.startswith(_BAD_CALL)
+            return replace(_failed(name, text, is_down), has_read=is_ours)
+        if is_ours or name == SEARCH_WEB:
+            is_chosen = is_ours and name == READ
+            return ToolResult(result.text, result.artifact, has_read=is_ours, is_chosen=is_chosen)
         cut = f"{name}'s result was cut to {len(text):,} characters." if text != result.text else ""
         arguments = json.dumps(call["args"], ensure_ascii=False)
         return ToolResult(text, as_passages("tool", name, f"{name} {arguments}", text), cut)
@@ -97,7 +106,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, ToolInvocationError):
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.source.errors())
         return f"{_BAD_CALL} ({'; '.join(problems)})"
-    return cause_of(error)
+    return f"{_BAD_CALL}. {error}" if isinstance(error, UsageError) else cause_of(error)
 
 
 def _failed(name: str, cause: str, outage: bool = False) -> ToolResult:

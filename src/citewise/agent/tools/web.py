@@ -9,7 +9,7 @@ from citewise.agent.tools.results import as_passages
 from citewise.errors import ToolError
 from citewise.library.search.langchain_adapters import listed
 from citewise.library.storage.records import StoredPassage
-from citewise.models.failures import cause_of
+from citewise.models.failures import cause_of, post_json
 from citewise.settings import Settings, is_web_address, revealed
 
 SEARCH_WEB = "search_web"
@@ -17,6 +17,11 @@ SEARCH_WEB = "search_web"
 _RESULTS = 4
 _LONGEST_QUERY = 400  # Tavily's limit.
 _PASSAGES_PER_PAGE = 2
+_CAUSES = {
+    401: "Tavily refused the key; check TAVILY_API_KEY",
+    429: "Tavily's rate limit was reached",
+    **dict.fromkeys((403, 432, 433), "the Tavily plan's limit was reached"),
+}
 
 
 def web_search_tool(settings: Settings) -> BaseTool:
@@ -37,17 +42,10 @@ def web_search_tool(settings: Settings) -> BaseTool:
 
 
 def _search(settings: Settings, query: str) -> list[dict[str, Any]]:
-    from tavily import TavilyClient, errors  # Slow to import.
-
-    causes = {
-        errors.InvalidAPIKeyError: "Tavily refused the key; check TAVILY_API_KEY",
-        errors.UsageLimitExceededError: "Tavily's rate limit was reached",
-        errors.ForbiddenError: "the Tavily plan's limit was reached",
-    }
-    key = revealed(settings.tavily_api_key)
+    key, request = revealed(settings.tavily_api_key), {"query": query, "max_results": _RESULTS}
     try:
-        with TavilyClient(key, api_base_url=settings.tavily_url.rstrip("/")) as client:
-            found = client.search(query, max_results=_RESULTS, timeout=settings.tool_timeout)
-        return list(found["results"])
-    except Exception as error:  # noqa: BLE001 - Tavily's errors share no base class.
-        raise ToolError(causes.get(type(error)) or cause_of(error, key)) from None
+        url = f"{settings.tavily_url.rstrip('/')}/search"
+        return list(post_json(url, key, request, settings.tool_timeout)["results"])
+    except Exception as error:  # noqa: BLE001 - A reply of any shape is the tool's failure.
+        known = _CAUSES.get(getattr(error, "status_code", 0))
+        raise ToolError(known or cause_of(error, key)) from None

@@ -88,6 +88,7 @@ def _saved(store: Store, entry: Entry) -> _Saved:
 def _check_stamp(stamp: Stamp, store: Store) -> None:
     if stamp.format not in READABLE_FORMATS:
         raise UsageError(f"That export is in format {stamp.format}. Upgrade citewise.")
+    store.collection.embed_as(store.collection.stamp() or stamp)
     if stamp.fingerprint != store.collection.embedder.fingerprint:
         raise UsageError(
             f"That export was embedded with {stamp.embedder}. Set CITEWISE_EMBEDDER and its "

@@ -148,8 +148,7 @@ def penalty(asked: QuestionWords, passage: StoredPassage) -> float:
 
 def doubted(asked: QuestionWords, passage: StoredPassage, grade: float) -> float:
     """A passage about another product, year or firm is shown as close, but is never the answer."""
-    stranger = asked.names_only_strangers and not asked.is_foreign(passage)
-    if stranger or asked.editions.is_about_another(passage):
+    if asked.names_a_stranger(passage) or asked.editions.is_about_another(passage):
         return min(grade + _UNSURE, _UNSURE + grade / 100)
     return grade
 

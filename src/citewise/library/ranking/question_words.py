@@ -4,12 +4,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from citewise.library.ranking.editions import Editions
 from citewise.library.storage.records import StoredPassage
 from citewise.text.cues import cue
 from citewise.text.language import HAN_CHARACTER, language_of
-from citewise.text.names import mentions, names_in
+from citewise.text.names import is_chinese_noun, mentions, names_in
 from citewise.text.periods import parts_of_year
 from citewise.text.questions import clauses
 from citewise.text.terms import content_words, unmatched_words
@@ -18,13 +19,18 @@ CANDIDATES = 30
 
 _QUALIFIER = re.compile(r"\s*[(（].*")
 _SHORTEST_TITLE = 2
+_SHORTEST_NAME = 3
 _MOST_OF_THE_QUESTION = 0.7
 
 
 class QuestionWords:
     def __init__(self, question: str, pool: Sequence[StoredPassage]) -> None:
         self.text, self.language = question, language_of(question)
-        self.words = content_words(question)
+        # A passage that tells two things apart need not have the word "difference".
+        plain = content_words(cue("comparison").sub(" ", question))
+        self.words = [
+            word for word in content_words(question) if word in plain or not word.isascii()
+        ]
         self._parts, self.editions = parts_of_year(question), Editions(question, pool)
         self._lacking: dict[str, set[str]] = {}
         self._pool = [passage for passage in pool if passage.kind != "tool"]
@@ -49,7 +55,7 @@ class QuestionWords:
         self._named &= set(self.words)
         # A company or product that the library lacks. An abbreviation may be spelt out there.
         firsts = [name.split()[0] for name in names]
-        self.names_only_strangers = bool(firsts) and all(
+        self._names_only_strangers = bool(firsts) and all(
             word.isascii() and word.istitle() and found_in.get(word) == 0 for word in firsts
         )
 
@@ -70,7 +76,7 @@ class QuestionWords:
     def not_in(self, text: str) -> set[str]:
         """A period counts as there in any spelling, such as January-June for the first half."""
         same = (words for part, words in self._parts.items() if part in parts_of_year(text))
-        return set(unmatched_words(self.text, " ".join([text, *same])))
+        return set(unmatched_words(self.text, " ".join([text, *same]))).intersection(self.words)
 
     def share_of(self, words: Iterable[str]) -> float:
         return sum(self._weights[word] for word in words) / (sum(self._weights.values()) or 1)
@@ -105,6 +111,19 @@ class QuestionWords:
         asked_for = self.not_in(f"{passages[0].title} {passages[0].source}")
         return bool(asked_for) and asked_for <= self.lacking(*passages)
 
+    def names_a_stranger(self, passage: StoredPassage) -> bool:
+        """It asks about a firm or product that the library lacks.
+
+        Chinese has no capitals, so there it is unknown nouns where the title has another name.
+        """
+        if self.is_foreign(passage):
+            return False
+        opening = "".join(takewhile(self.unknown.__contains__, self.words))
+        after = self.text.removeprefix(opening)[:_SHORTEST_NAME]
+        in_its_place = self.text.startswith(opening) and passage.title.find(after) > 0
+        is_name = len(opening) >= _SHORTEST_NAME and is_chinese_noun(opening)
+        return self._names_only_strangers or (is_name and in_its_place)
+
     def names_the_title(self, passage: StoredPassage) -> bool:
         subject = subject_of(passage)
         return bool(subject) and not unmatched_words(subject, self.text)
@@ -115,6 +134,8 @@ class QuestionWords:
         name = " ".join(word for word in content_words(heading) if not _is_numbering(word))
         if not name or heading == passage.title or unmatched_words(name, self.text):
             return False
+        if " " in name and cue("document").search(self.text) and mentions(self.text, name):
+            return True  # As in: what does the section "Fire Doors" say?
         above = passage.searchable_text.removesuffix(passage.text)
         return not unmatched_words(cue("document").sub(" ", self.text), above)
 

@@ -33,7 +33,9 @@ class Stretches:
         first = self._run(passage, _FAR, ())[0]
         return passage if is_table(first) or passage.position - first.position == _FAR else first
 
-    def around(self, passages: Sequence[StoredPassage], most: int) -> list[StoredPassage]:
+    def around(
+        self, passages: Sequence[StoredPassage], most: int, size: int = STRETCH_BYTES
+    ) -> list[StoredPassage]:
         """A stretch for each passage, until `most` differ. One in an earlier stretch shares it."""
         found: list[StoredPassage] = []
         taken: set[str] = set()
@@ -44,10 +46,10 @@ class Stretches:
             stretch = next(earlier, None)
             if stretch is None and len({each.id for each in found}) == most:
                 break
-            found.append(stretch or self._grown(passage, taken))
+            found.append(stretch or self._grown(passage, taken, size))
         return found
 
-    def _grown(self, passage: StoredPassage, taken: set[str]) -> StoredPassage:
+    def _grown(self, passage: StoredPassage, taken: set[str], size: int) -> StoredPassage:
         self._fetch([passage], _NEAR)
         if len(self._run(passage, _NEAR, taken)) > 1:
             self._fetch([passage], _FAR)
@@ -55,7 +57,7 @@ class Stretches:
         if len(run) == 1:
             return passage
         whole, spans = joined(run)
-        start, end = widened(whole.text, spans[run.index(passage)], STRETCH_BYTES)
+        start, end = widened(whole.text, spans[run.index(passage)], size)
         taken.update(p.id for p, (a, b) in zip(run, spans, strict=True) if start <= a and b <= end)
         place = {"position": passage.position, "page": passage.page}
         return part_of(whole, (start, end)).model_copy(update=place)

@@ -29,7 +29,7 @@ _PAGE_SIZE = 256
 class Collection:
     def __init__(self, name: str, connection: Connection, embedder: Embedder) -> None:
         self.name, self.client, self.embedder = name, connection.client, embedder
-        self._settings = connection.settings
+        self._settings, self._configured = connection.settings, embedder
 
     @property
     def dense(self) -> str:
@@ -43,7 +43,15 @@ class Collection:
             points = client.retrieve(self.name, [STAMP_ID])
             if not points and not client.count(self.name).count:
                 return None  # Its creation was cut short.
-        return read_stamp(self.name, points[0].payload if points else None)
+        stamp = read_stamp(self.name, points[0].payload if points else None)
+        self.embed_as(stamp)
+        return stamp
+
+    def embed_as(self, stamp: Stamp) -> None:
+        """Keep to an earlier release's way of using the same embedder, if that made the vectors."""
+        earlier = getattr(self._configured, "earlier", None)
+        is_earlier = earlier is not None and earlier.fingerprint == stamp.fingerprint
+        self.embedder = earlier if earlier and is_earlier else self._configured
 
     def exists(self) -> bool:
         """Raises IndexMismatchError if it does, but was made with another embedder."""
@@ -84,7 +92,7 @@ class Collection:
 
     def change_embedder(self) -> None:
         """The stamp switches in one write. Keywords work throughout, and no file is needed."""
-        old = self.stamp()
+        old, self.embedder = self.stamp(), self._configured
         if old is None or old.vector == self.dense:
             return
         shape = models.DenseVectorConfig(

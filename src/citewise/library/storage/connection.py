@@ -18,6 +18,7 @@ from qdrant_client.http.exceptions import (
 
 from citewise.errors import StoreError
 from citewise.library.storage.edge.client import EdgeClient
+from citewise.network import Transport, failure_of
 from citewise.settings import Settings, revealed, without_secrets
 
 _TIMEOUT_SECONDS = 30
@@ -61,6 +62,7 @@ def open_client(settings: Settings) -> QdrantClient:
         url=settings.qdrant_url,
         api_key=revealed(settings.qdrant_api_key),
         timeout=_TIMEOUT_SECONDS,
+        transport=Transport(),
         check_compatibility=False,  # It would report an outage a second time, as a warning.
     )
     client.http.client.add_middleware(_with_retries)
@@ -108,6 +110,6 @@ def _explain(error: Exception) -> str:
         return "did not answer in JSON. Check that QDRANT_URL is the address of its API."
     cause = error.source if isinstance(error, ResponseHandlingException) else error
     return (
-        f"cannot be reached: {str(cause) or type(cause).__name__}. "
+        f"cannot be reached: {failure_of(cause)}. "
         "Check that it is running, or unset QDRANT_URL to use the embedded index."
     )
