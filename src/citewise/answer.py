@@ -34,6 +34,12 @@ class Located(BaseModel):
         return place_in(self.source, self.page, self.sheet, self.row)
 
 
+class Chart(BaseModel):
+    kind: Literal["bar", "line"]
+    labels: list[str]
+    values: list[float]
+
+
 class Citation(Located):
     """The words behind one `[n]` marker."""
 
@@ -44,6 +50,8 @@ class Citation(Located):
         default="", description="The words within `quote` that answer most directly, or empty."
     )
     header: str = Field(default="", description="For table rows: the caption and column names.")
+    rows: list[int] = Field(default=[], description="Those that a figure was worked out from.")
+    chart: Chart | None = Field(default=None, description="That figure for each group of them.")
 
 
 class Passage(Located):

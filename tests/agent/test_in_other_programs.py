@@ -18,6 +18,7 @@ from tests.support.provider import call, scripted_provider, stream
 from tests.support.servers import running
 
 QUESTION = "How long is the warranty on a sensor?"
+SENTENCE = "Every sensor has a warranty of 24 months from the date of delivery."
 OWN_GRAPH = """
 from citewise import build_graph
 
@@ -35,7 +36,7 @@ class ParentContext:
 
 
 def test_any_chat_model_works_and_the_graph_nests(examples):
-    model = GenericFakeChatModel(messages=iter(["Sensors have a warranty of 24 months."]))
+    model = GenericFakeChatModel(messages=iter([SENTENCE]))
     parent = StateGraph(MessagesState, context_schema=ParentContext)
     parent.add_node("documents", build_graph(model=model, library=examples))
     parent.add_edge(START, "documents")
@@ -43,7 +44,7 @@ def test_any_chat_model_works_and_the_graph_nests(examples):
     output = asyncio.run(parent.compile().ainvoke(request, context=ParentContext("Kim")))
     assert [m.text for m in output["messages"]] == [
         QUESTION,
-        "Sensors have a warranty of 24 months from the date of delivery. [1]",
+        f"{SENTENCE} [1]",
     ]
 
 

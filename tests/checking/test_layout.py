@@ -36,3 +36,8 @@ def test_a_listing_is_one_claim_and_is_not_touched():
         keeping("```py\nx = a[1]\n\n\ny = 2. Z\n``` [2]")
         == "```py\nx = a[1]\n\n\ny = 2. Z\n```\n[2]"
     )
+
+
+def test_a_listing_inside_a_step_keeps_its_indent_and_blank_lines():
+    answer = "1. Run it [1]:\n\n   ```\n   go\n   ``` [1]\n\n   Then wait [1]."
+    assert keeping(answer) == "1. Run it: [1]\n\n   ```\n   go\n   ```\n   [1]\n\n   Then wait. [1]"

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage
 
+from citewise.agent.evidence.citations import without_markers
 from citewise.agent.phrases import phrase, unknown_reply
 from citewise.agent.state import Drafting, Outcome, Search
 from citewise.agent.turn import Turn
 from citewise.answer import Citation, Failure, Passage, Status, closest
+from citewise.tables.loading import has_header
 
 
 class Ending(Outcome, Search, Drafting, total=False):
@@ -31,6 +33,8 @@ def not_known(turn: Turn) -> Ending:
         turn.report("the library is empty")
         return finished(turn, "unknown", phrase("empty_library", asked))
     turn.report("the evidence is too weak to answer from")
+    if (doubt := turn.state["table_doubt"]) and has_header(turn.evidence[0].passage):
+        return finished(turn, "unknown", without_markers(phrase("table_doubt", asked, doubt)))
     return finished(turn, "unknown", unknown_reply(asked, turn.state["searched"], _closest(turn)))
 
 

@@ -39,7 +39,7 @@ EDGES: dict[Step, dict[str, str]] = {
     retrieve: {
         "grade": "passages",
         "generate": "a place, or whole documents",
-        END: "the catalogue",
+        END: "a table, or the catalogue",
     },
     grade: {"generate": "enough", "rewrite": "weak or incomplete", "abstain": "budget spent"},
     rewrite: {"retrieve": "new queries", "plan": "needs a tool", "grade": "nothing new"},

@@ -32,6 +32,7 @@ _PHRASES = {
         "en": "I don't know. I found no clear answer, but some passages come close.",
         "zh": "不知道。我没有找到明确的答案，但有几段内容比较接近。",
     },
+    "table_doubt": {"en": "I don't know. {}", "zh": "不知道。{}"},
     "chat": {"en": "(Not from your documents.) {}", "zh": "（以下内容并非来自你的文档。）{}"},
     "approval": {"en": "I need your approval to run: {}", "zh": "需要你批准后才能运行：{}"},
     "which_document": {

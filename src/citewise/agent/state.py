@@ -16,7 +16,7 @@ from citewise.answer import Route, Status
 Json = dict[str, Any]
 Reading = Literal["passages", "place", "catalogue", "summary", "each"]
 Helper = Literal["documents", "chat", "tools"]
-RewriteReason = Literal["second hop", "follow-up", "weak evidence"]
+RewriteReason = Literal["second hop", "follow-up", "weak evidence", "table"]
 
 
 class InputState(TypedDict):
@@ -79,6 +79,8 @@ class Search(TypedDict, total=False):
     rewrite_for: RewriteReason  # Said by the node that sends the turn to `rewrite`.
     retry_count: int
     exhausted: bool  # Another search would find nothing new.
+    table_doubt: str  # Why a table that the question seems to be about could not be queried.
+    table_columns: str  # That table, described for a model.
     note: str  # How much of the library a question about whole documents covered.
 
 

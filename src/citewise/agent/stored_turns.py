@@ -30,6 +30,8 @@ def missing_keys(state: State) -> State:
         "helper": helper,
         "rewrite_for": "weak evidence",
         "faults": [],
+        "table_doubt": "",
+        "table_columns": "",
         "next_node": "act" if state.get("pending") else END,
     }
     return cast(State, {key: value for key, value in added.items() if key not in state})

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from citewise.text.language import language_of
 from citewise.text.sentences import LIST_ITEM, sentences
 from citewise.text.tables import cells, is_header_rule, is_table_row
 
@@ -46,14 +45,15 @@ class Row:
 
     prefix: str = ""
     claims: list[Claim] = field(default_factory=list)
+    indent: str = ""  # Of a paragraph within a list's item.
 
 
 def has_hole(rows: list[Row]) -> bool:
-    """Whether what was left out is a step, an item, a row or a command, or stands among some."""
-    is_structured = any(
-        row.prefix or claim.kind in ("row", "code") for row in rows for claim in row.claims
-    )
-    return is_structured and any(claim.markers is None for row in rows for claim in row.claims)
+    """Whether a step, an item, a row, a command or the opening sentence was left out."""
+    claims = [(row, claim) for row in rows for claim in row.claims]
+    said = [claim for _, claim in claims if claim.kind != "caption"]
+    parts = (claim for row, claim in claims if row.prefix or claim.kind in ("row", "code"))
+    return any(claim.markers is None for claim in (*said[:1], *parts))
 
 
 def markers_in(text: str) -> list[int]:
@@ -71,7 +71,7 @@ def take_apart(answer: str) -> list[Row]:
         if index % 2:
             rows.append(Row(claims=[Claim(part, "code")]))
         else:
-            rows += _rows(part.strip("\n").split("\n"))
+            rows += _rows(part.removeprefix("\n").removesuffix("\n").split("\n"))
     return rows
 
 
@@ -87,8 +87,7 @@ def put_together(rows: list[Row]) -> str:
         if not row.claims:
             lines += [""] if lines[-1:] != [""] else []
         elif kept and (follows or any(claim.markers for claim in kept)):
-            joint = "" if language_of(kept[0].text) == "zh" else " "
-            lines.append(row.prefix + joint.join(map(_with_markers, kept)))
+            lines.append(row.indent + row.prefix + " ".join(map(_with_markers, kept)))
             if kept[0].kind == "row":
                 header = f"{kept[0].context}\n|{'---|' * len(cells(kept[0].context))}"
         if row.claims:
@@ -110,7 +109,8 @@ def _rows(lines: list[str]) -> Iterator[Row]:
         elif any(map(str.isalnum, strip_markers(line))):
             item = LIST_ITEM.match(line)
             prefix = item[0] if item else ""
-            yield Row(prefix, _claims(line.removeprefix(prefix).strip()))
+            indent = "" if item else line[: len(line) - len(line.lstrip())]
+            yield Row(prefix, _claims(line.removeprefix(prefix).strip()), indent)
 
 
 def _claims(line: str) -> list[Claim]:
@@ -122,7 +122,9 @@ def _claims(line: str) -> list[Claim]:
 def _with_markers(claim: Claim) -> str:
     markers = "".join(f"[{n}]" for n in claim.markers or [])
     if claim.kind == "code":
-        return f"{claim.text.rpartition('```')[0]}```\n{markers}"
+        code = claim.text.rpartition("```")[0]
+        indent = code.rpartition("\n")[2]
+        return f"{code}```\n{indent}{markers}"
     if claim.kind == "row":
         return f"{claim.text.removesuffix('|').rstrip()} {markers} |"
     return f"{claim.text} {markers}".rstrip()

@@ -75,9 +75,10 @@ def absent_names(claim: str, known: Sequence[str]) -> Iterator[str]:
     elif "zh" in languages:
         names = ()
     for name in (*read(plain).identifiers, *names):
-        may_abbreviate = name.isupper() and name.isalpha()
+        may_abbreviate = name.isalpha() and (name.isupper() or name[1:4] != name[1:4].lower())
+        is_placeholder = name.istitle() and mentions(" ".join(claim.split("`")[1::2]), name)
         is_known = any(mentions(text, name) or key(name) in read(text).terms for text in known)
-        if not (is_known or may_abbreviate):
+        if not (is_known or may_abbreviate or (is_placeholder and name.isalpha())):
             yield name
 
 

@@ -23,6 +23,7 @@ _STYLED = re.compile(
 
 _STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
+_ROWS_NAMED = 20
 _EXCERPT_CHARACTERS = 200
 
 
@@ -101,6 +102,9 @@ def show_answer(answer: Answer) -> None:
     for citation in citations:
         words = citation.highlight or citation.quote
         quote = [] if _letters(words) in said else [safe(f"“{words}”", "dim")]
+        if len(citation.rows) > 1:
+            more = "…" * (len(citation.rows) > _ROWS_NAMED)
+            quote = [safe(f"Rows {', '.join(map(str, citation.rows[:_ROWS_NAMED]))}{more}", "dim")]
         show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), *quote)
     if answer.status == "unknown":
         for passage in closest(answer.passages):

@@ -20,6 +20,9 @@ _LABEL_SHARE = 0.25
 # Half a sentence can drop its condition or its "not", and half a table its total. Either may
 # overrun a passage by this factor to stay whole.
 _OVERRUN = 3
+# A large table is searched by keywords and queried whole, so it is stored in larger parts.
+LARGE_TABLE_ROWS = 1000
+_LARGE_TABLE_OVERRUN = 12
 # Where to cut a sentence that is too long for one passage, best first.
 _CUTS = tuple(map(re.compile, (r"[;；]|\n", r"[,:]\s|[，：]", r"、|\s")))
 
@@ -35,6 +38,7 @@ class Chunk:
     share: tuple[int, int, int] | None = None  # Of a long table: rows before, here and in all.
     section: int = 0  # Counted through the document.
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
+    wide_row: str = ""  # A row that `text` spells out because it is so long, under its header.
 
 
 class _Piece(NamedTuple):
@@ -140,7 +144,10 @@ def _table_chunks(table: Table, blank: Chunk, count: CountTokens, budget: int) -
     room = budget * _OVERRUN - count(top)
     sized = [(row, count(row.text)) for row in table.rows]
     small = sum(size for _, size in sized) <= room
-    groups = _row_groups(sized, room if small else min(room, budget * 3 // 2))
+    part_size = room if small else min(room, budget * 3 // 2)
+    if len(sized) > LARGE_TABLE_ROWS:
+        room = part_size = budget * _LARGE_TABLE_OVERRUN
+    groups = _row_groups(sized, part_size)
     before = 0
     for rows, size in groups:
         body = "\n".join(row.text for row in rows)
@@ -157,7 +164,8 @@ def _table_chunks(table: Table, blank: Chunk, count: CountTokens, budget: int) -
         else:  # One row that cannot fit: in pieces, with each value after its column's name.
             prose = tables_as_prose(f"{table.header}\n{body}".strip()).strip("| ")
             for piece in _split(prose, count, budget):
-                yield replace(part, text=f"{table.caption}\n\n{piece.text}".lstrip())
+                text = f"{table.caption}\n\n{piece.text}".lstrip()
+                yield replace(part, text=text, wide_row=part.text)
 
 
 def _row_groups(sized: list[tuple[Row, int]], room: int) -> list[tuple[list[Row], int]]:

@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from functools import cached_property
 
+from langchain_qdrant import RetrievalMode
+
 from citewise.errors import UsageError
 from citewise.library.file_paths import named
 from citewise.library.priority import Priority
@@ -49,6 +51,13 @@ class Scope:
         with self._priority.urgent():
             ids = [document] if document else self._ids
             return find_hits(self._store, query, limit, ids) if self.exists and ids != [] else []
+
+    def by_keywords(self, query: str, except_versions: Sequence[str]) -> list[StoredPassage]:
+        store, mode = self._store, RetrievalMode.SPARSE
+        found = store.passages.nearest(query, mode, MAX_RESULTS, except_versions, self._ids)
+        entries = store.catalogue.get(p.document for p, _ in found).values() if found else ()
+        live = {entry.version for entry in entries}
+        return [passage for passage, _ in found if passage.version in live]
 
     def respelled(self, question: str, hits: Sequence[Hit]) -> str:
         found = "\n".join(hit.passage.searchable_text for hit in hits)

@@ -14,6 +14,7 @@ from citewise.errors import UnreadableFileError
 from citewise.library.search.stretches import joined, joined_rows
 from citewise.library.storage.records import StoredPassage
 from citewise.library.storage.store import Store
+from citewise.text.tables import top_of_table
 
 _NEIGHBOURS = 2
 
@@ -26,6 +27,8 @@ class Cited(BaseModel):
     revision: str = ""
     page: int | None = Field(default=None, ge=1)
     row: int | None = None
+    sheet: str | None = None
+    rows: list[int] = Field(default=[], max_length=1000)
     quote: str = Field(max_length=20_000)
     highlight: str = Field(default="", max_length=20_000)
 
@@ -62,7 +65,10 @@ class SourceViewer:
             original is not None or not store.originals.is_on_disk(entry)
         )
         source = Source(state="same" if same else "changed")
-        source.passages = _around(store.passages.of_version(entry.version), cited)
+        passages = store.passages.of_version(entry.version)
+        source.passages = (
+            _rows(passages, cited) if cited.rows and same else _around(passages, cited)
+        )
         if same and original and cited.page and entry.source.lower().endswith(".pdf"):
             with self._lock, suppress(UnreadableFileError):  # The text is shown in any case.
                 preview = self._reader.preview(original, cited.page, cited.quote)
@@ -74,6 +80,24 @@ class SourceViewer:
     def close(self) -> None:
         with self._lock:
             self._reader.close()
+
+
+def _rows(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
+    """All the rows that a figure was worked out from, under their header."""
+    wanted = set(cited.rows)
+    parts = [
+        p
+        for p in passages
+        if p.sheet == cited.sheet and top_of_table(p.grid) and wanted & set(p.rows)
+    ]
+    lines = (
+        line
+        for part in parts
+        for line, number in zip(part.grid.split("\n")[-len(part.rows) :], part.rows, strict=False)
+        if number in wanted
+    )
+    text = "".join(top_of_table(part.grid) for part in parts[:1]) + "\n".join(lines)
+    return [Shown(heading=parts[0].heading, text=text, cited=True)] if parts else []
 
 
 def _around(passages: list[StoredPassage], cited: Cited) -> list[Shown]:

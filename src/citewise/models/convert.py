@@ -47,7 +47,7 @@ def load_weights(path: Path) -> Weights:
     weights: Weights = {}
     for name, tensor in tensors:
         if tensor["dtype"] == "BF16":  # NumPy lacks the type; it is a float32's upper half.
-            values = (np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).scope("<f4")
+            values = (np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).view("<f4")
         elif tensor["dtype"] in ("F16", "F32"):
             values = np.frombuffer(tensor["data"], "<f2" if tensor["dtype"] == "F16" else "<f4")
         else:

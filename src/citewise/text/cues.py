@@ -10,7 +10,7 @@ from typing import Literal
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
     "latest", "otherwise", "authors", "abstract", "conclusion", "bibliography", "over rows",
-    "how to",
+    "how to", "asks",
 ]  # fmt: skip
 
 # English alternatives match whole words in any case. Chinese ones match anywhere.
@@ -40,6 +40,7 @@ _CUES: dict[Cue, tuple[str, str]] = {
         "how (?:do|can|should|would|to)|steps?|procedure|commands?|instructions",
         "怎么(?!样)|如何|怎样|咋|步骤|流程|命令",
     ),
+    "asks": ("what|which|who|whose|when|where|how|list|show", "什么|哪|谁|多少|几|列出"),
     "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
     "otherwise": ("otherwise|elsewhere|(?:all|any|every|in|for) other|^other", "其他|其它|其余"),
     "authors": ("authors?|who wrote|written by", "作者|谁写"),
@@ -52,8 +53,9 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "over rows": (
         r"total|sum|altogether|combined|overall|average|mean|median|how many|count|number of"
         r"|rank\w*|top \d+|most|least|best|worst|(?:high|low|larg|small|bigg|great|few|long|short"
-        r"|cheap|new|old|lat|earli|fast|slow)est|m(?:ax|in)imum",
-        r"总|合计|一共|共有|平均|最|排名|排行|前[\d十五三]+|多少[个家人条名项笔种]|几[个家条项种]",
+        r"|cheap|new|old|lat|earli|fast|slow)est|m(?:ax|in)imum|percentage|share"
+        r"|(?:over|above|under|below|than) [$€£]?\d+",
+        r"以[上下]|超过|[高低大小]于|占比|比例|总|合计|一共|共有|平均|最|排名|排行|前[\d十五三]+|多少[个家人条名项笔种]|几[个家条项种]",
     ),
 }
 

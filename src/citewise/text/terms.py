@@ -120,14 +120,14 @@ def _token_terms(token: str) -> tuple[str, ...]:
         return tuple(_chinese_terms(token))
     token = token.replace(",", "")
     parts = _PART.findall(token)
-    stems = [_stem(part) for part in parts if not _is_stopword(part)]
+    stems = [stem(part) for part in parts if not _is_stopword(part)]
     if parts == [token]:
         return tuple(stems)
-    return (_stem(_SEPARATOR.sub("", token)), *stems)
+    return (stem(_SEPARATOR.sub("", token)), *stems)
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if len(word) > 2 and word.endswith("s") and word[:-1].isupper():
         word = word[:-1]  # The stemmer leaves the plural on "GPUs".
     with _stemmer_lock:

@@ -42,6 +42,7 @@ def ask(library, scores=None, **replies):
 def test_a_good_draft_costs_two_calls_and_both_see_the_whole_section(library):
     answer, model = ask(library, answer=[GOOD])
     assert answer.answer == "1. Pull the plug. [1]\n2. Add vinegar. [2]\n3. Rinse twice. [3]"
+    assert "Unplug the kettle." in answer.citations[0].quote
     assert (model.steps, answer.warnings) == (["answer", "judge"], [])
     assert all(STEPS in prompt and "The very end." in prompt for prompt in model.prompts)
     assert all(
@@ -66,6 +67,11 @@ def test_prose_only_loses_its_false_sentence(library):
     answer, _ = ask(library, answer=["Use vinegar [1]. Or use bleach [1]."])
     assert answer.answer == "Use vinegar. [1]"
     assert answer.warnings == ["1 of 2 sentences were removed as unsupported."]
+
+
+def test_an_answer_that_loses_its_opening_sentence_is_quoted(library):
+    answer, _ = ask(library, answer=["Use bleach [1]. Rinse twice [1]."])
+    assert STEPS in answer.answer
 
 
 @pytest.mark.parametrize("reply", ['{"1": true, "2": true, "3": true, "4": true}', "Fine."])

@@ -41,15 +41,6 @@ def test_a_row_is_cited_by_sheet_and_number_and_shown_with_its_header(ask, docs)
     assert answer.warnings == []
 
 
-@pytest.mark.parametrize(("towns", "partial"), [(TOWNS[:4], False), (TOWNS, True)])
-def test_a_ranking_quotes_every_row_or_says_that_it_is_partial(ask, docs, towns, partial):
-    rows = (f"{town},{100 + n},{n}" for n, town in enumerate(towns))
-    write(docs / "shops.csv", "\n".join(["Shop,Sales,Staff", *rows]))
-    answer = ask("Which shop has the highest sales?", score_threshold=0.1)
-    assert ("This is partial" in answer.answer, bool(answer.warnings)) == (partial, partial)
-    assert partial or all(town in answer.citations[0].quote for town in towns)
-
-
 def test_a_row_called_total_is_looked_up_not_summed(ask, docs):
     rows = (f"{name},{n},{n + 1}" for n, name in enumerate([*TOWNS, "Total assets"]))
     write(docs / "balance.csv", "\n".join(["Item,This year,Last year", *rows]))

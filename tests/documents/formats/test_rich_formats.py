@@ -116,3 +116,12 @@ def test_a_picture_is_read_by_ocr_or_says_how_to_get_it(monkeypatch):
 )
 def test_content_that_looks_like_furniture_is_kept(page):
     assert "Keep this" in repr(read_document("a.html", f"{page}<p>{'More. ' * 30}".encode()).parts)
+
+
+def test_a_sidebar_of_prose_is_kept_and_one_of_links_is_not():
+    page = (
+        f"<p>{'Main text. ' * 20}</p><div class='sidebar'>Empty the cache weekly.</div>"
+        "<div class='sidebar'>See <a href='/x'>Other articles</a></div>"
+    )
+    text = str(read_document("a.html", page.encode()).parts)
+    assert ("Empty the cache" in text, "Other articles" in text) == (True, False)

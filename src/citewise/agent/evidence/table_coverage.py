@@ -17,6 +17,7 @@ def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
         return False
     rows = passage.text[len(top_of_table(passage.text)) :].split("\n")
     own = [cell for line in quote.split("\n") for cell in cells(line) if content_words(cell)]
+    own = [cell for cell in own if not cue("over rows").fullmatch(cell)]  # Such as "Total".
     unique = (cell for cell in own if sum(cell in cells(row) for row in rows) == 1)
     return not any(_names(question, cell) for cell in unique)
 

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citewise.agent.evidence.citations import Quote
@@ -18,8 +19,13 @@ from citewise.checking.support import (
 )
 from citewise.checking.windows import Window, window_for
 from citewise.library.storage.records import StoredPassage
+from citewise.text.language import language_of
+from citewise.text.tables import top_of_table
+from citewise.text.units import widened
 
-_CLEARLY_CLOSER = 0.25  # In the share of a claim's words, before its marker is moved.
+# In the share of a claim's words that a window has.
+_CLOSE, _CLEARLY_CLOSER, _FAR = 0.75, 0.25, 0.4
+_AROUND_A_LOOSE_MATCH, _AROUND_A_FAR_ONE = 700, 2500  # Bytes.
 _SAYS_SOMETHING = 4  # Words. A shorter heading or lead-in needs no marker.
 
 
@@ -32,7 +38,13 @@ class Finding:
     workings: tuple[str, ...] = ()  # The arithmetic that gives its new figures.
 
 
-def examine(claim: Claim, sources: list[StoredPassage], question: str, draft: str = "") -> Finding:
+def examine(
+    claim: Claim,
+    sources: list[StoredPassage],
+    question: str,
+    draft: str = "",
+    earlier: Sequence[Finding] = (),
+) -> Finding:
     cited = [sources[n - 1] for n in claim.cited if 1 <= n <= len(sources)]
     # Words from one product's page may be false of another's, so a wrong marker is a doubt.
     for passage in cited or sources:
@@ -44,12 +56,16 @@ def examine(claim: Claim, sources: list[StoredPassage], question: str, draft: st
     written = claim.text if claim.kind in ("sentence", "caption") else f"# {text}"
     if name := next(absent_names(written, known), None):
         return Finding(claim, Verdict.NO, f"{name} is in none of the sources")
-    windows = _windows(statement, cited, sources)
-    quotes = [_quote(passage, window) for passage, window in windows]
+    # A listing or a row with no marker belongs to the sentence before it.
+    leaned_on = [quote.passage for each in earlier[-1:] for quote in each.quotes]
+    windows = _windows(statement, cited or leaned_on, sources)
+    closeness = sum(window.closeness(statement) for _, window in windows)
+    quotes = [_quote(passage, window, closeness) for passage, window in windows]
     scales = [scale for passage in cited or sources for scale in stated_scales(passage.text)]
     beside = [each for _, window in windows for each in window.quantities]
     workings = []
-    for figure in absent_figures(statement, known):
+    proven = [formula.rpartition("=")[2] for each in earlier for formula in each.workings]
+    for figure in absent_figures(statement, [*known, *proven]):
         operands = _sound_figures(f"{text}\n{question}\n{draft}", known, beside, scales)
         if not (
             working := working_for(figure, [f for f in operands if f.value != figure.value], scales)
@@ -57,7 +73,9 @@ def examine(claim: Claim, sources: list[StoredPassage], question: str, draft: st
             reason = f"{figure.text} is in none of the sources, and does not follow from them"
             return Finding(claim, Verdict.NO, reason)
         workings.append(working.formula)
-        quotes += _holding(working.operands, quotes, [*cited, *sources])
+        quotes += _holding(
+            working.operands, quotes, [*cited, *_cited_so_far(earlier), *sources], question
+        )
     if claim.kind == "caption" and not cited and len(statement.words) < _SAYS_SOMETHING:
         quotes = []
     return Finding(
@@ -106,23 +124,33 @@ def _windows(
     best = max(found.values(), key=lambda pair: pair[1].closeness(claim), default=None)
     together = sum(window.closeness(claim) for _, window in ours)
     # Across languages nothing is close, and the marker is all that there is to go by.
-    if best and (not ours or best[1].closeness(claim) >= max(0.5, together + _CLEARLY_CLOSER)):
-        return [best]
-    return ours
+    is_translated = any(language_of(p.text) != language_of(claim.text) for p, _ in ours)
+    is_closer = best and best[1].closeness(claim) >= max(_FAR, together) + _CLEARLY_CLOSER
+    return [best] if best and (not ours or (is_closer and not is_translated)) else ours
 
 
-def _quote(passage: StoredPassage, window: Window) -> Quote:
-    highlight = window.highlight if window.highlight != window.quote else ""
-    return Quote(passage=passage, text=window.quote, highlight=highlight)
+def _quote(passage: StoredPassage, window: Window, closeness: float = 1) -> Quote:
+    """The looser the match, the more is quoted, so that the supporting words are in it."""
+    text = window.quote
+    if closeness < _CLOSE and not top_of_table(passage.text):
+        start = passage.text.find(text)
+        size = _AROUND_A_FAR_ONE if closeness < _FAR else _AROUND_A_LOOSE_MATCH
+        text = passage.text[slice(*widened(passage.text, (start, start + len(text)), size))]
+    is_marked = closeness >= _CLOSE and window.highlight != text
+    return Quote(passage=passage, text=text, highlight=window.highlight if is_marked else "")
+
+
+def _cited_so_far(earlier: Sequence[Finding]) -> list[StoredPassage]:
+    return [quote.passage for finding in earlier for quote in finding.quotes]
 
 
 def _holding(
-    operands: tuple[Quantity, ...], quoted: list[Quote], sources: list[StoredPassage]
+    operands: tuple[Quantity, ...], quoted: list[Quote], sources: list[StoredPassage], question: str
 ) -> list[Quote]:
     """For each operand that is not yet quoted, the first line that has it."""
     found: list[Quote] = []
     for operand in operands:
-        shown = read(" ".join(quote.text for quote in (*quoted, *found))).quantities
+        shown = read(" ".join([question, *(quote.text for quote in (*quoted, *found))])).quantities
         if not any(same_number(operand, figure) for figure in shown):
             windows = ((p, window_for(read(operand.text), p.text)) for p in sources)
             found += [_quote(passage, window) for passage, window in windows if window.best][:1]

@@ -3,7 +3,7 @@
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from citewise.agent.model_mode.calls import ModelCalls
-from citewise.agent.model_mode.prompt_sections import history_section, prompt
+from citewise.agent.model_mode.prompt_sections import as_data, history_section, prompt
 from citewise.agent.state import Json
 from citewise.agent.strategy import Proposal
 from citewise.agent.tools.proposals import new_call_id
@@ -16,7 +16,11 @@ _MOST_CALLS_AT_ONCE = 20
 async def next_calls(turn: Turn, model: ModelCalls) -> Proposal:
     # Earlier answers quote documents, so the planner gets only what the user said.
     history = history_section(turn.history, model.prompt_tokens, answers=False)
-    request = prompt(turn.context.plan_prompt, history, f"Question: {turn.state['original_query']}")
+    columns = cut_to_tokens(as_data(turn.state["table_columns"]), model.prompt_tokens // 4)
+    tables = f"<tables>\n{columns}\n</tables>" if columns else ""
+    request = prompt(
+        turn.context.plan_prompt, history, tables, f"Question: {turn.state['original_query']}"
+    )
     earlier = _replayed(turn.state["tool_messages"], model.prompt_tokens // 2)
     reply = await model.ask([*request, *earlier], list(turn.parts.toolbox.tools.values()))
     message = reply.message

@@ -22,6 +22,7 @@ from citewise.agent.strategy import (
 from citewise.agent.turn import Turn
 from citewise.checking.layout import strip_markers
 from citewise.models.completions import json_in
+from citewise.tables.loading import has_header
 
 
 class ModelMode:
@@ -33,6 +34,9 @@ class ModelMode:
         turn, score = self._turn, await self._score(graded)
         if not self._model.left:
             raise CannotHelpError
+        is_about_a_table = turn.state["table_doubt"] and has_header(graded.evidence[0].passage)
+        if self._has_yet_to_route and is_about_a_table and turn.budget.tool_calls:
+            return Decision(score, "table")
         if self._has_yet_to_route and turn.history:
             return Decision(score, "follow-up")
         strong = bool(graded.evidence) and score >= turn.context.score_threshold
@@ -51,6 +55,8 @@ class ModelMode:
         turn, state = self._turn, self._turn.state
         if not self._model.has_spare:
             raise CannotHelpError
+        if state["rewrite_for"] == "table":
+            return Rewrite(helper="tools")
         advice = await advise(turn, self._model)
         if (advice.reading, advice.helper) != ("passages", "documents"):
             return Rewrite(reading=advice.reading, helper=advice.helper)

@@ -36,7 +36,9 @@ async def check_draft(turn: Turn, judge: ModelCalls, draft: Draft) -> Supported 
     if not citations:
         raise CannotHelpError
     if has_hole(rows) and turn.state["reading"] in ("passages", "place"):
-        turn.warn("A part of the model's steps did not pass the checks, so this one is quoted.")
+        turn.warn(
+            "The heart of the model's answer did not pass the checks, so its source is quoted."
+        )
         return _sections_quoted(findings)
     if failed:
         turn.warn(f"{len(failed)} of {len(findings)} sentences were removed as unsupported.")
@@ -47,7 +49,9 @@ def _examine_all(turn: Turn, rows: list[Row], draft: Draft) -> list[Finding]:
     claims = [claim for row in rows for claim in row.claims]
     question = f"{turn.state['original_query']}\n{turn.question}"
     plain = " ".join(claim.statement for claim in claims[:_MOST_CLAIMS])
-    found = [examine(claim, draft.sources, question, plain) for claim in claims[:_MOST_CLAIMS]]
+    found: list[Finding] = []
+    for claim in claims[:_MOST_CLAIMS]:
+        found.append(examine(claim, draft.sources, question, plain, found))
     return found + [Finding(c, Verdict.NO, "the answer is too long") for c in claims[_MOST_CLAIMS:]]
 
 

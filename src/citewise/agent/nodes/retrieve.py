@@ -5,7 +5,7 @@ from typing import Literal
 
 from citewise.agent.endings import Ending, finished
 from citewise.agent.evidence.citations import without_markers
-from citewise.agent.evidence.evidence import Evidence, dump, grade_of
+from citewise.agent.evidence.evidence import Evidence, dump, grade_of, load
 from citewise.agent.evidence.indexing_wait import wait_for_indexing
 from citewise.agent.evidence.named_places import (
     READING_BYTES,
@@ -17,14 +17,17 @@ from citewise.agent.evidence.named_places import (
 )
 from citewise.agent.evidence.searching import Searched, search
 from citewise.agent.evidence.survey import best_of_each, catalogue
+from citewise.agent.evidence.table_answers import from_tables, written
 from citewise.agent.nodes import End, Go
 from citewise.agent.phrases import phrase
 from citewise.agent.question.places import place_named
 from citewise.agent.question.whole_documents import document_meant, question_behind
 from citewise.agent.state import Question, Search
+from citewise.agent.tools.tables import columns_and_values
 from citewise.agent.turn import Turn
 from citewise.library.ranking.grading import score_of, scored
 from citewise.library.storage.records import Entry, StoredPassage
+from citewise.tables.asking import Declined
 
 _EXAMPLES = 5
 _CERTAIN = 10.0  # The grade of a place that was asked for.
@@ -43,7 +46,8 @@ async def retrieve(turn: Turn) -> Result:
     if reading == "passages":
         if not turn.state["searched"] and (there := await _go_to_named_place(turn)):
             return there
-        return Go("grade", await search(turn, turn.question, turn.state["queries"]))
+        found = await search(turn, turn.question, turn.state["queries"])
+        return Go("grade", found) if turn.state["searched"] else await _try_tables(turn, found)
     documents = await asyncio.to_thread(turn.scope.documents)
     turn.report(f"{reading}, among {len(documents)} documents", step="survey")
     if not documents:
@@ -55,6 +59,22 @@ async def retrieve(turn: Turn) -> Result:
     shown = documents[: turn.context.max_documents]
     note = phrase("catalogue", turn.question, len(shown), len(documents))
     return Go("__end__", finished(turn, "answered", *catalogue(shown), note))
+
+
+async def _try_tables(turn: Turn, found: Searched) -> Result:
+    hits = [item.passage for item in load(found["evidence"])]
+    result, question = await asyncio.to_thread(from_tables, turn, turn.question, hits)
+    if result is None:
+        return Go("grade", found)
+    if isinstance(result, Declined):
+        columns = await asyncio.to_thread(columns_and_values, result.sheets)
+        return Go("grade", found, Search(table_doubt=result.reason, table_columns=columns))
+    turn.report(result.work, step="query")
+    passages = [scored(each, _CERTAIN) for each in result.passages[: turn.context.top_k]]
+    turn.state = {**turn.state, "question": question}
+    ending = finished(turn, "answered", written(result), result.citations)
+    ending["passages"] = [passage.model_dump() for passage in passages]
+    return Go("__end__", found, ending, Search(retrieval_score=score_of(_CERTAIN)))
 
 
 async def _go_to_named_place(turn: Turn) -> Result | None:

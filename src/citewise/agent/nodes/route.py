@@ -68,7 +68,7 @@ def fresh_turn(state: State, parts: Parts, run_context: object) -> State:
 
         "queries": [], "searched": [], "current_query": asked, "evidence": [], "passages": [],
         "retrieval_score": 0.0, "rewrite_for": "weak evidence", "retry_count": 0,
-        "exhausted": False, "note": "",
+        "exhausted": False, "note": "", "table_doubt": "", "table_columns": "",
 
         "draft": None, "shown": [], "generations": 0, "faults": [], "missing": "",
 

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from citewise.agent.evidence.citations import cite
-from citewise.agent.evidence.table_coverage import widened
+from citewise.agent.evidence.table_coverage import needs_many_rows, widened
 from citewise.agent.quote_mode.drafting import quoted_draft
 from citewise.agent.quote_mode.markdown import write_answer
 from citewise.agent.quote_mode.queries import next_queries
@@ -46,6 +46,8 @@ class QuoteMode:
             if not draft.quotes:
                 return Unsupported(search_again=False)  # It would only ask the same model again.
             turn.warn("The model's answer did not pass the checks, so this one is quoted.")
+        if _is_part_of_a_sum(turn, draft):
+            return Unsupported(search_again=False)
         quotes = widened(turn.question, draft.quotes)
         citations = cite(quotes, turn.evidence)
         kept, quoted = len(citations), len(quotes)
@@ -60,3 +62,12 @@ class QuoteMode:
 
     async def respond(self) -> None:
         """Chatting takes a chat model."""
+
+
+def _is_part_of_a_sum(turn: Turn, draft: Draft) -> bool:
+    """A few rows of a sheet would pass for the sum or ranking that could not be worked out."""
+    return bool(turn.state["table_doubt"]) and any(
+        (quote.passage.share or quote.passage.rows)
+        and needs_many_rows(turn.question, quote.passage, quote.highlight or quote.text)
+        for quote in draft.quotes[:1]
+    )

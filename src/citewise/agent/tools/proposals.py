@@ -16,6 +16,7 @@ class Proposed(Tools, Outcome, total=False):
 
 def proposed(turn: Turn, proposal: Proposal, earlier: list[Json]) -> Proposed:
     kinds_read = {kind for message in earlier for kind in message.get("kinds", [])}
+    kinds_read |= {"document"} if turn.state["table_columns"] else set()
     pending = [
         PendingCall(id=call["id"], tool=call["name"], args=call["args"], reason=reason)
         for call in proposal.calls[: turn.budget.tool_calls]

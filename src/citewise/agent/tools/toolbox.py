@@ -16,6 +16,7 @@ from langgraph.prebuilt.tool_node import ToolInvocationError
 from citewise.agent.tools.calculator import calculator
 from citewise.agent.tools.reading import READ, reading_tools
 from citewise.agent.tools.results import as_passages
+from citewise.agent.tools.tables import table_tool
 from citewise.agent.tools.web import SEARCH_WEB, web_search_tool
 from citewise.errors import SettingsError, UsageError
 from citewise.library.library import Library
@@ -54,7 +55,11 @@ class Toolbox:
                 f"Two tools share a name, among {', '.join(self.tools)}. Rename one."
             )
         # A user's tool may have had one of these names before they were built in.
-        reading = {t.name: t for t in reading_tools(library.scope) if t.name not in self.tools}
+        reading = {
+            t.name: t
+            for t in (*reading_tools(library.scope), table_tool(library.scope))
+            if t.name not in self.tools
+        }
         self.tools |= reading
         self._over_documents = {SEARCH_DOCUMENTS, *reading}
         if unknown := set(settings.approve_tools) - {*self.tools, SEARCH_WEB}:
@@ -81,7 +86,10 @@ class Toolbox:
             return _failed(name, f"there is no such tool; choose from {', '.join(self.tools)}")
         # These are made anew for each call, so that they see only what this turn may.
         search = search_tool(lambda query: scope.ranked(query, _PASSAGES_PER_SEARCH))
-        scoped = {each.name: each for each in (search, *reading_tools(lambda: scope))}
+        scoped = {
+            each.name: each
+            for each in (search, table_tool(lambda: scope), *reading_tools(lambda: scope))
+        }
         is_ours = name in self._over_documents
         chosen = scoped[name] if is_ours else self.tools[name]
         node = ToolNode([chosen], handle_tool_errors=_explain)

@@ -18,7 +18,7 @@ _FURNITURE_NAME = re.compile(
 )
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
 _FEWEST_MENU_LINKS = 3
-_MENU_LINK_SHARE = 0.9
+_MENU_LINK_SHARE, _PROSE_LINK_SHARE = 0.9, 0.5
 
 
 def read(data: bytes) -> Document:
@@ -61,6 +61,10 @@ def _is_named_furniture(tag: Tag) -> bool:
         map(_FURNITURE_NAME.fullmatch, tag.get_attribute_list("id"))
     )
     is_content = tag.name == "section" or "section" in tag.get_attribute_list("class")
+    # In a book, a sidebar is a box of prose.
+    is_content |= (
+        "sidebar" in tag.get_attribute_list("class") and _link_share(tag) < _PROSE_LINK_SHARE
+    )
     hidden = tag.name == "span" and _HIDDEN.search(str(tag.get("style", "")))
     return bool(hidden) or (named and not is_content and not re.fullmatch("h[1-6]", tag.name))
 
@@ -72,5 +76,10 @@ def _is_menu(tag: Tag) -> bool:
     links = tag.find_all("a", href=True)
     if len(links) < _FEWEST_MENU_LINKS or tag.find(("h1", "table")):
         return False
-    linked = sum(sum(map(str.isalnum, link.get_text())) for link in links)
-    return linked >= _MENU_LINK_SHARE * sum(map(str.isalnum, tag.get_text()))
+    return _link_share(tag) >= _MENU_LINK_SHARE
+
+
+def _link_share(tag: Tag) -> float:
+    linked = sum(sum(map(str.isalnum, link.get_text())) for link in tag.find_all("a", href=True))
+    letters = sum(map(str.isalnum, tag.get_text()))
+    return linked / letters if letters else 1

@@ -6,12 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from citewise.documents.chunking import labelled, windows
+from citewise.documents.chunking import LARGE_TABLE_ROWS, labelled, windows
 from citewise.errors import StoreError
 from citewise.library.storage.records import StoredPassage
 from citewise.library.storage.store import Store
 from citewise.models.embedder import Embedder
 from citewise.progress import Progress, Update
+from citewise.text.tables import top_of_table
 
 _SORTED_TOGETHER = 256  # Passages of like length waste little padding.
 _PER_STEP = 16  # A question that arrives waits for one step at most.
@@ -24,7 +25,9 @@ def fill_in(
     deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
     done = total = 0
     while batch := list(islice(store.passages.without_dense(_SORTED_TOGETHER), _SORTED_TOGETHER)):
-        batch.sort(key=lambda passage: store.collection.embedder.count_tokens(passage.text))
+        batch.sort(
+            key=lambda passage: store.collection.embedder.count_tokens(_embedded_text(passage))
+        )
         if total < done + len(batch):  # At the start, or when an ingest has added more.
             total = done + store.passages.count_without_dense()
         for start in range(0, len(batch), _PER_STEP):
@@ -44,11 +47,19 @@ def dense_vectors(embedder: Embedder, passages: Sequence[StoredPassage]) -> list
     # After a change of embedder, a stored label may fill the whole window.
     rooms = (max(limit // 2, limit - count(passage.label)) for passage in passages)
     parts = [
-        [labelled(passage.label, text) for text in windows(passage.text, count, room)]
+        [labelled(passage.label, text) for text in windows(_embedded_text(passage), count, room)]
         for passage, room in zip(passages, rooms, strict=True)
     ]
-    vectors = iter(embedder.embed_documents([text for texts in parts for text in texts]))
-    return [np.mean(list(islice(vectors, len(texts))), axis=0).tolist() for texts in parts]
+    distinct = list(dict.fromkeys(text for texts in parts for text in texts))
+    vectors = dict(zip(distinct, embedder.embed_documents(distinct), strict=True))
+    return [np.mean([vectors[text] for text in texts], axis=0).tolist() for texts in parts]
+
+
+def _embedded_text(passage: StoredPassage) -> str:
+    """After its first part, a large table's meaning is that of its column names."""
+    before, _, in_all = passage.share or (0, 0, 0)
+    is_bulk = before and in_all > LARGE_TABLE_ROWS
+    return (is_bulk and top_of_table(passage.text)) or passage.text
 
 
 def _embed(store: Store, passages: list[StoredPassage]) -> int:

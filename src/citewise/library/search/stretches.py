@@ -55,6 +55,7 @@ class Stretches:
             self._fetch([passage], _FAR)
         run = self._run(passage, _FAR, taken)
         if len(run) == 1:
+            taken.add(passage.id)
             return passage
         whole, spans = joined(run)
         start, end = widened(whole.text, spans[run.index(passage)], size)

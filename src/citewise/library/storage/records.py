@@ -56,6 +56,7 @@ class StoredPassage(BaseModel):
     # The outline. In format 1 every section is 0, and only the headings tell sections apart.
     section: int = 0
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
+    wide_row: str = ""  # A row that `text` spells out because it is so long, under its header.
     # Not stored:
     page_starts: list[tuple[int, int]] = []  # For passages joined together: offset and page.
     kind: Literal["document", "web", "tool"] = "document"
@@ -64,6 +65,11 @@ class StoredPassage(BaseModel):
     @property
     def id(self) -> str:
         return point_id("passage", self.version, self.position)
+
+    @property
+    def grid(self) -> str:
+        """The text, with any table in it as lines of cells."""
+        return self.wide_row or self.text
 
     @property
     def heading(self) -> str:

@@ -43,7 +43,7 @@ function fromLibrary(cited, { state, passages, image, boxes }) {
   if (!passages.length) return [notice, el("h3", t("asCited")), quotation(cited)];
   const shown = passages.map((passage, index) => [
     passage.heading !== passages[index - 1]?.heading && passage.heading && el("h3", passage.heading),
-    el(`div.passage${passage.cited ? ".cited" : ""}`, withMark(passage.text, passage.cited && cited.quote)),
+    el(`div.passage${passage.cited ? ".cited" : ""}`, withMark(passage.text, passage.cited && !cited.rows?.length && cited.quote)),
   ]);
   return [notice, ...shown.flat(), image && sheet(cited, image, [])];
 }

@@ -1,5 +1,6 @@
 // One question and what became of it.
 
+import { chart } from "./chart.js";
 import { button, el } from "./dom.js";
 import { render } from "./markdown.js";
 import { openSource } from "./source.js";
@@ -53,6 +54,7 @@ export class Turn {
       el(
         "div",
         el(`div.answer.${status}`, render(text, { marker })),
+        citations.map((cited) => cited.chart && chart(cited.chart)),
         warnings.map((warning) => el("p.notice", warning)),
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
         nearest.length > 0 && el("h3", t("nearest")),
@@ -96,6 +98,6 @@ const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 function card(label, cited, shown) {
   const words = cited.highlight || cited.quote;
   const place = placeOf(cited) || cited.heading;
-  const lines = [el("b", cited.source), place && el("small", place), !letters(shown).includes(letters(words)) && el("q", words)];
+  const lines = [el("b", cited.source), place && el("small", place), !cited.rows?.length && !letters(shown).includes(letters(words)) && el("q", words)];
   return opener(".card", [el("span.marker", String(label)), el("span.lines", lines)], cited);
 }

@@ -34,6 +34,7 @@ const WORDS = {
   rewrite: ["Rewrote", "改写"],
   survey: ["Surveyed", "通读"],
   plan: ["Planned", "规划"],
+  query: ["Queried a table", "查表"],
   try_web: ["Tried the web", "联网"],
   act: ["Ran", "调用"],
   generate: ["Drafted", "起草"],

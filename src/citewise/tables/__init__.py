@@ -1,0 +1,1 @@
+"""Typed tables, and sums, counts and rankings over them."""

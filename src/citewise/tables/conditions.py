@@ -1,0 +1,217 @@
+"""Turn what a question says about rows into conditions."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+
+from citewise.checking.units import NUMBER_WORDS
+from citewise.tables.cells import CURRENCIES, SCALES
+from citewise.tables.dates import Period
+from citewise.tables.linking import Link, is_yes_or_no
+from citewise.tables.marking import Marked, tokens
+from citewise.tables.measures import likeliest_measure, only
+from citewise.tables.query import Condition, TableError, Test
+from citewise.tables.table import Column, Table
+from citewise.tables.vocabulary import words
+from citewise.text.sentences import Span
+
+_CURRENCY = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
+_DIGITS = (
+    rf"-?\d[\d,]{{0,20}}(?:\.\d{{1,12}})?|(?:{'|'.join(NUMBER_WORDS)})\b"
+    rf"|[一二两三四五六七八九十百千]{{1,8}}"
+)
+AMOUNT = (
+    rf"(?:{_CURRENCY})? ?(?:{_DIGITS})(?: ?(?:{'|'.join(SCALES)})(?![a-z]))?(?: ?(?:{_CURRENCY}|%"
+    rf"|percent)(?![a-z]))?"
+)
+_PARTS = re.compile(
+    rf"(?P<before>{_CURRENCY})? ?(?P<digits>{_DIGITS}) ?(?P<scale>{'|'.join(SCALES)})? "
+    rf"?(?P<after>{_CURRENCY})?"
+)
+_COUNTER = "[个件台本次天人分岁]?"
+_BETWEEN = re.compile(
+    rf"(?:between|from) (?P<low>{AMOUNT}) (?:and|to) (?P<high>{AMOUNT})"
+    rf"|(?P<han_low>{AMOUNT})[到至~](?P<han_high>{AMOUNT}){_COUNTER}(?![年月日号])"
+)
+_BETWEEN_NEGATION_AND_VALUE = r"yet|been|be|the|a|in|from|by|on|at|for|and|or|[已被在的和或、]"
+_TRAILING_NEGATION = re.compile(r"[\0的]*(?:[以之]外|除外|不算)")
+
+
+@dataclass
+class Comparison:
+    span: Span
+    test: Test
+    amounts: list[str]
+
+
+def amount_of(text: str) -> tuple[Decimal, str]:
+    """With its currency, if it has one."""
+    import cn2an  # Slow to import, and seldom needed.
+
+    parts = _PARTS.match(text.strip())
+    try:
+        digits = parts["digits"].replace(",", "") if parts else ""
+        plain = (
+            NUMBER_WORDS.get(digits, digits) if digits.isascii() else cn2an.cn2an(digits, "smart")
+        )
+        value = Decimal(str(plain))
+    except (ValueError, ArithmeticError):
+        raise TableError("not understood", text) from None
+    assert parts
+    currency = CURRENCIES.get(parts["before"] or parts["after"], "")
+    return value * SCALES.get(parts["scale"], 1), currency
+
+
+def take_comparisons(question: Marked) -> list[Comparison]:
+    found = []
+    for match in list(_BETWEEN.finditer(question.rest)):
+        ends = [match["low"] or match["han_low"], match["high"] or match["han_high"]]
+        if not all(re.fullmatch(r" ?(?:19|20)\d\d", end) for end in ends):
+            question.cross_off(match.span())
+            found.append(Comparison(match.span(), "between", ends))
+    tests: tuple[Test, ...] = (">=", "<=", ">", "<")
+    for test in tests:
+        pattern = re.compile(rf"(?:{words(test).pattern}) ?(?P<amount>{AMOUNT}){_COUNTER}")
+        found += (
+            Comparison(match.span(), test, [match["amount"]])
+            for match in question.take_all(pattern)
+        )
+    for name, test in zip(("or more", "or less"), tests, strict=False):
+        pattern = re.compile(rf"(?P<amount>{AMOUNT}){_COUNTER} ?(?:{words(name).pattern})")
+        found += (
+            Comparison(match.span(), test, [match["amount"]])
+            for match in question.take_all(pattern)
+        )
+    return found
+
+
+class Conditions:
+    """Each method uses up the mentions of columns that it accounts for."""
+
+    def __init__(self, question: Marked, table: Table, mentions: list[Link]) -> None:
+        self._question, self._table, self.mentions = question, table, mentions
+        self.found: list[Condition] = []
+
+    def add_values(self, links: list[Link]) -> None:
+        denied: Link | None = None
+        for link in sorted(links, key=lambda link: link.span):
+            beside = self._take_mention(link.span, link.columns)
+            column = beside or only(link.columns, self._question.written[slice(*link.span)])
+            in_same_list = (
+                denied
+                and denied.columns == link.columns
+                and self._question.are_close(denied.span, link.span)
+            )
+            is_denied = self._take_negation(link.span) or bool(in_same_list)
+            denied = link if is_denied else None
+            if link.is_denial and not is_denied:
+                raise TableError("not understood", self._question.written[slice(*link.span)])
+            test: Test = "is not" if is_denied and not link.is_denial else "is"
+            same = next((c for c in self.found if (c.column, c.test) == (column.name, test)), None)
+            if same:
+                same.values.append(link.values[column.name])
+            else:
+                self._add(column, test, link.values[column.name])
+
+    def add_comparisons(self, comparisons: list[Comparison]) -> None:
+        numeric = [column for column in self._table.columns if column.is_numeric]
+        for each in comparisons:
+            amounts, currencies = zip(*map(amount_of, each.amounts), strict=True)
+            column = self._take_mention(each.span, numeric, 6) or self._compared(any(currencies))
+            if column.unit in CURRENCIES.values() and set(currencies) - {"", column.unit}:
+                raise TableError("units", column.name, ", ".join({column.unit, *currencies} - {""}))
+            scale = next(
+                (size for name, size in SCALES.items() if column.unit[:1] == name != "k"), 1
+            )
+            has_own_unit = any(currencies) or any(name in "".join(each.amounts) for name in "万亿")
+            values = (f"{amount / (scale if has_own_unit else 1):f}" for amount in amounts)
+            if self._take_negation(each.span):
+                each.test = _OPPOSITES[each.test]
+            self._add(column, each.test, *values)
+
+    def add_equalities(self) -> None:
+        """A number right after its column's name, as in "a rating of 5"; and yes-or-no columns."""
+        for link in list(self.mentions):
+            column, rest = link.columns[0], self._question.rest
+            after = re.compile(rf" ?(?:of|is|was|=|为|是|等于)? ?({AMOUNT})").match(
+                rest, link.span[1]
+            )
+            if column.is_numeric and after and after[1].strip() not in ("一", "one"):
+                self._question.cross_off(after.span())
+                self._add(column, "is", f"{amount_of(after[1])[0]:f}")
+                self.mentions.remove(link)
+            elif is_yes_or_no(column) and not self._question.take_before("group", link.span[0]):
+                yes = next(
+                    (v for v in column.values if v and words("yes").fullmatch(str(v))), "yes"
+                )
+                self._add(column, "is not" if self._take_negation(link.span) else "is", str(yes))
+                self.mentions.remove(link)
+
+    def add_periods(self, periods: list[Period], title: str) -> None:
+        dated = [column for column in self._table.columns if column.kind == "date"]
+        yearly = [c for c in self._table.columns if re.fullmatch("year|年[份度]?", c.name.lower())]
+        for period in periods:
+            written = self._question.written[slice(*period.span)]
+            if dated:
+                named = self._take_mention(period.span, dated, 40)
+                self._add_days(named or only(dated, written), period)
+            elif yearly and period.is_whole_year:
+                self._add(
+                    yearly[0], "between", str(period.year), str(period.last_year or period.year)
+                )
+            elif not set(tokens(written)) <= {*tokens(title), "年"}:
+                raise TableError("not understood", written)
+
+    def _add_days(self, column: Column, period: Period) -> None:
+        days = {value for value in column.values if isinstance(value, date)}
+        months = range(period.first[0], period.last[0] + 1)
+        years = {day.year for day in days if day.month in months} or {day.year for day in days}
+        start, end = period.days(years or {date.min.year})
+        earlier = next((c for c in self.found if c.column == column.name), None)
+        if earlier and not period.bound:  # As in "May and June".
+            if (start - date.fromisoformat(earlier.values[-1])).days != 1:
+                raise TableError("not understood", self._question.written[slice(*period.span)])
+            earlier.values[-1] = str(end)
+        elif period.bound:
+            self._add(column, *(("<=", str(end)) if start == date.min else (">=", str(start))))
+        else:
+            test: Test = "not between" if self._take_negation(period.span) else "between"
+            self._add(column, test, str(start), str(end))
+
+    def _compared(self, is_money: bool) -> Column:
+        named = [link.columns[0] for link in self.mentions if link.columns[0].is_numeric]
+        money = [column for column in named if column.kind == "money" or not is_money]
+        return only(money, "") if money else likeliest_measure(self._table, "money" * is_money)
+
+    def _add(self, column: Column, test: Test, *values: str) -> None:
+        self.found.append(Condition(column=column.name, test=test, values=list(values)))
+
+    def _take_mention(self, span: Span, among: list[Column], reach: int = 4) -> Column | None:
+        for link in sorted(self.mentions, key=lambda link: abs(link.span[1] - span[0])):
+            fitting = [column for column in link.columns if any(column is c for c in among)]
+            is_asked_for = words("group").search(self._question.rest[: link.span[0]][-5:])
+            if (
+                len(fitting) == 1
+                and self._question.are_close(link.span, span, reach)
+                and not is_asked_for
+            ):
+                link.is_used = True
+                return fitting[0]
+        return None
+
+    def _take_negation(self, span: Span) -> bool:
+        question = self._question
+        if trailing := _TRAILING_NEGATION.match(question.rest, span[1]):
+            question.cross_off(trailing.span())
+        before = question.take_before("not", span[0], _BETWEEN_NEGATION_AND_VALUE)
+        return before or trailing is not None
+
+
+_OPPOSITES: dict[Test, Test] = {
+    ">": "<=",
+    "<": ">=",
+    ">=": "<",
+    "<=": ">",
+    "between": "not between",
+}

@@ -1,0 +1,41 @@
+"""Which column of figures a question means when it names none."""
+
+from citewise.tables.query import TableError
+from citewise.tables.table import Column, Table
+from citewise.tables.vocabulary import words
+
+
+def is_a(kind: str, column: Column) -> bool:
+    """By its name, with `kind` one of the vocabulary's."""
+    return words(kind).search(column.name.lower().replace("_", " ")) is not None
+
+
+def only(columns: list[Column], written: str) -> Column:
+    if len(columns) != 1:
+        names = ", ".join(column.name for column in columns)
+        raise (
+            TableError("two meanings", written, names)
+            if written
+            else TableError("which column", names)
+        )
+    return columns[0]
+
+
+def likeliest_measure(table: Table, hint: str) -> Column:
+    """`hint` is "money", "price", "quantity", "age" or nothing. A tie is an error."""
+    figures = [c for c in table.columns if c.is_numeric and not is_a("identifier", c)]
+    figures = [c for c in figures if c.name.lower() not in ("year", "年", "年份")]
+    if hint == "age":
+        return only([column for column in figures if is_a("age", column)], "")
+    if hint == "quantity":
+        return only([c for c in figures if is_a("quantity", c) and not is_a("level", c)], "")
+    money = [c for c in figures if c.kind == "money" or is_a("money", c) or is_a("sum", c)]
+    prices = [c for c in figures if is_a("price", c)]
+    amounts = [c for c in money if not is_a("level", c)]
+    if hint == "price":
+        return only(amounts or prices, "") if len(prices) != 1 else prices[0]
+    if hint == "money":
+        # Price times quantity is not in the table, and the sum of the prices is not it.
+        has_quantity = any(is_a("quantity", c) for c in figures)
+        return only(amounts or ([] if has_quantity else money or prices), "")
+    return only(figures if len(figures) == 1 else amounts if len(amounts) == 1 else figures, "")

@@ -1,0 +1,152 @@
+"""From a question to its answer. No passage gets a good score, so only a table can answer."""
+
+import asyncio
+
+import pytest
+
+from citewise import Answer, build_graph
+from citewise.library.source_panel import Cited
+from tests.support.fakes import FakeChat, asking
+
+REPAIRS = """Job ID,Date,Mechanic,Bike,Hours,Cost (EUR),Status
+J1,2031-04-02,Max Orr,Tandem,2,40.10,Paid
+J2,2031-04-20,Una Vale,Racer,1,20.20,Cancelled
+J3,2031-05-03,Max Orr,Racer,4,"1,080.00",Paid
+J4,2031-05-17,Una Vale,Tandem,3,600,Not paid
+J5,2031-05-30,Una Vale,Racer,5,700,Paid
+J6,2031-06-01,Max Orr,Racer,1,,Paid
+Total,,,,16,"2,440.30",
+"""
+GIFTS = """姓名,班级,金额,状态
+赵明,一班,100,已到账
+钱红,二班,250,待到账
+孙强,一班,300,已到账
+"""
+FILES = {
+    "repairs.csv": REPAIRS,
+    "捐款.csv": GIFTS,
+    "north-loans.csv": "Reader,Book\nIda Moss,Tides\nJo Reed,Ferns",
+    "south-loans.csv": "Reader,Book\nKai Dunn,Moths\nIda Moss,Comets",
+    "tolls.csv": "Bridge,Toll,Crossed\nAsh,$5,03/04/2031\nElm,€7,05/06/2031",
+    "rain.md": "# Rain\n\n| Town | Rainfall (mm) |\n|-|-|\n| Oby | 12 |\n| Uxe | 30 |\n| Yar | "
+    "lots |",
+    "wide.csv": "Probe,"
+    + ",".join(f"Reading number {n}" for n in range(60))
+    + ",Depth\n"
+    + "\n".join(f"P{p}," + "1234.5," * 60 + str(p) for p in (3, 4)),
+}
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    with asking(tmp_path_factory.mktemp("tables"), FILES) as ask:
+        yield ask
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [
+        ("total cost of the repairs", "2,440.30 EUR"),
+        ("total cost in May", "2,380.00 EUR"),
+        ("total cost before May 2031, not cancelled", "40.10 EUR"),
+        ("how many repairs between 20 April and 17 May", "3"),
+        ("how many jobs cost more than €600", "2"),
+        ("how many repairs are not paid", "1"),
+        ("how many hours did Max work", "7"),
+        ("how many different mechanics", "2"),
+        ("average hours for tandems", "2.50"),
+        ("which mechanic had the highest cost", "Una Vale: 1,320.20 EUR"),
+        ("which bike has the most repairs", "Racer: 4"),
+        ("the most expensive single repair", "1,080.00"),
+        ("一班捐款一共多少钱", "400"),
+        ("还没到账的有多少人", "1"),
+        ("哪个班级捐款金额最多", "一班: 400"),
+        ("total rainfall", "42 mm"),
+        ("total depth", "7"),
+    ],
+)
+def test_the_figure_comes_first(ask, question, figure):
+    assert ask(question).answer.startswith(f"**{figure}**")
+
+
+def test_it_shows_its_work_and_cites_the_rows(ask):
+    answer = ask("total cost of racers")
+    assert answer.answer.endswith(
+        "Sum of Cost (EUR) where Bike is Racer: 4 of 6 rows. Total rows left out: 1. "
+        "Empty cells in Cost (EUR): 1. [1]"
+    )
+    [cited] = answer.citations
+    assert cited.rows == [3, 4, 6, 7]
+    [shown] = ask.library.viewer.open(ask.library.store(), Cited(**cited.model_dump())).passages
+    assert [line[2:4] for line in shown.text.split("\n")[2:]] == ["J2", "J3", "J5", "J6"]
+    assert "Unreadable cells in Rainfall (mm), left out: 1." in ask("total rainfall").answer
+
+
+@pytest.mark.parametrize(
+    ("question", "chart"),
+    [
+        ("total hours by mechanic", ("bar", ["Max Orr", "Una Vale"], [7, 9])),
+        ("total hours per month", ("line", ["2031-04", "2031-05", "2031-06"], [3, 12, 1])),
+    ],
+)
+def test_groups_come_with_a_chart(ask, question, chart):
+    assert tuple(ask(question).citations[0].chart.model_dump().values()) == chart
+
+
+def test_follow_ups_change_the_query(ask):
+    turns = ("total hours in April", "and in May?", "what about Una?")
+    figures = [ask(text, session="hours").answer.partition("\n")[0] for text in turns]
+    assert figures == ["**3**", "**12**", "**8**"]
+
+
+def test_a_look_up_has_every_row_of_every_file_that_it_may_see(ask):
+    assert [c.quote for c in ask("Which books has Ida Moss?").citations] == [
+        "| Ida Moss | Tides |",
+        "| Ida Moss | Comets |",
+    ]
+    within = ask("Which books has Ida Moss?", context={"within": "south-loans.csv"})
+    assert [c.source for c in within.citations] == ["south-loans.csv"]
+    assert "J3" in ask("Which repair was on the 3rd of May 2031?").citations[0].quote
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("total cost of urgent repairs", "“urgent”"),
+        ("total cost last month", "last"),
+        ("how many repairs were paid or by Max Orr", "“or”"),
+        ("how many people did repairs", "how many"),
+        ("total toll", "mixes EUR, USD"),
+        ("how many bridges were crossed in April", "day first or month first"),
+    ],
+)
+def test_what_it_cannot_account_for_is_named(ask, question, words):
+    answer = ask(question, {"": 4.0})
+    assert (answer.status, words in answer.answer) == ("unknown", True), answer.answer
+    assert "Its columns are: " in answer.answer
+
+
+def test_an_export_brings_its_tables(ask, tmp_path):
+    ask.library.export(tmp_path / "all.zip")
+    ask.library.restore(tmp_path / "all.zip", collection="copy")
+    assert ask("total hours", context={"collection": "copy"}).answer.startswith("**16**")
+
+
+def test_a_model_fills_in_the_form_that_the_planner_could_not(ask):
+    where = [{"column": "Hours", "test": ">=", "values": [4]}]
+    form = {"document": "repairs", "operation": "sum", "column": "Cost (EUR)", "where": where}
+    replies = {
+        "plan": [[{"name": "query_table", "args": form, "id": "c"}], "DONE"],
+        "answer": ["They cost 1,780 euros [1]."],
+        "judge": ['{"1": true, "2": false}'],
+    }
+    model, ask.library.reranker.scores = FakeChat(replies=replies), {"Job ID": 4.0}
+    request = {"messages": ["total cost of the lengthy repairs"]}
+    answer = Answer.model_validate(
+        asyncio.run(build_graph(library=ask.library, model=model).ainvoke(request))
+    )
+    assert "- Mechanic (text): Max Orr; Una Vale" in model.prompts[0]
+    assert (answer.answer, answer.citations[0].source) == (
+        "They cost 1,780 euros. [1]",
+        "repairs.csv",
+    )
