@@ -29,3 +29,9 @@ def workbook(rows, merged=(), formats=()):
     for cell, number_format in formats:
         sheet[cell].number_format = number_format
     return saved(book)
+
+
+def edited(data, old, new):
+    """An Office file with these bytes replaced in each of its parts."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return zipped({name: archive.read(name).replace(old, new) for name in archive.namelist()})

@@ -25,6 +25,7 @@ GIFTS = """姓名,班级,金额,状态
 FILES = {
     "repairs.csv": REPAIRS,
     "捐款.csv": GIFTS,
+    "goats.csv": "Goat Breed,Age,Weight,Fee\nAlpine,2,60,$90\nAlpine,9,40,$20\nBoer,4,50,$300",
     "north-loans.csv": "Reader,Book\nIda Moss,Tides\nJo Reed,Ferns",
     "south-loans.csv": "Reader,Book\nKai Dunn,Moths\nIda Moss,Comets",
     "tolls.csv": "Bridge,Toll,Crossed\nAsh,$5,03/04/2031\nElm,€7,05/06/2031",
@@ -63,6 +64,8 @@ def ask(tmp_path_factory):
         ("哪个班级捐款金额最多", "一班: 400"),
         ("total rainfall", "42 mm"),
         ("total depth", "7"),
+        ("how many goats are older than 3", "2"),
+        ("which goat is the heaviest", "60"),
     ],
 )
 def test_the_figure_comes_first(ask, question, figure):
@@ -115,7 +118,9 @@ def test_a_look_up_has_every_row_of_every_file_that_it_may_see(ask):
         ("total cost of urgent repairs", "“urgent”"),
         ("total cost last month", "last"),
         ("how many repairs were paid or by Max Orr", "“or”"),
-        ("how many people did repairs", "how many"),
+        ("how many people did repairs", "how many rows"),
+        ("how many goats are over 45", "name the column"),
+        ("median hours of the repairs", "not one of the operations"),
         ("total toll", "mixes EUR, USD"),
         ("how many bridges were crossed in April", "day first or month first"),
     ],

@@ -73,6 +73,9 @@ def show_report(report: IngestReport, console: Console) -> None:
         else ""
     )
     console.print(f"Documents: {report.summary}{written}.", soft_wrap=True)
+    if report.passed_over:
+        counts = ", ".join(f"{count:,} {why}" for why, count in report.passed_over.items())
+        console.print(f"Passed over: {counts}.", soft_wrap=True)
 
 
 def show_file_problems(report: IngestReport) -> None:

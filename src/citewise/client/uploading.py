@@ -21,7 +21,7 @@ async def upload_changes(
     """What was sent, and the documents whose files are gone."""
     work = await asyncio.to_thread(lambda: plan([list_files(path) for path in paths], known))
     by_content = {document.revision: document.id for document in known}
-    report = IngestReport(failed=work.unreadable)
+    report = IngestReport(failed=work.unreadable, warnings=work.kept, passed_over=work.passed_over)
     for done, file in enumerate(work.files):
         progress(Update("Uploading", done, len(work.files), "files"))
         try:

@@ -2,6 +2,9 @@
 
 import io
 import zipfile
+from typing import Any
+
+from lxml import etree
 
 from citewise.errors import UnreadableFileError
 
@@ -30,3 +33,16 @@ def open_archive(data: bytes) -> zipfile.ZipFile:
 def unzipped_size(archive: zipfile.ZipFile) -> int:
     """As declared, which is also where zipfile stops reading."""
     return sum(member.file_size for member in archive.infolist())
+
+
+def xml_in(data: bytes) -> Any:
+    """Its root element. Entities are not resolved, so it can name no file and cannot swell."""
+    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, remove_comments=True))
+
+
+def with_members(archive: zipfile.ZipFile, replaced: dict[str, bytes]) -> io.BytesIO:
+    copy = io.BytesIO()
+    with zipfile.ZipFile(copy, "w") as output:
+        for name in dict.fromkeys(archive.namelist()):
+            output.writestr(name, replaced[name] if name in replaced else archive.read(name))
+    return copy

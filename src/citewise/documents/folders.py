@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from citewise.documents.ignoring import Rules
 from citewise.errors import UnreadableFileError, UsageError
 
 MAX_FILE_BYTES = 200_000_000
 
-_PASSED_OVER_PREFIXES = (".", "~$")
-_PASSED_OVER_NAMES = frozenset({"node_modules", "__pycache__", "thumbs.db", "desktop.ini"})
+LOCKED = "it cannot be opened"
 
 States = dict[Path, tuple[int, ...]]
 
@@ -19,7 +19,7 @@ class Listing:
     path: Path
     root: Path
     files: list[Path] = field(default_factory=list)
-    passed_over: list[Path] = field(default_factory=list)
+    passed_over: dict[Path, str] = field(default_factory=dict)  # With the reason.
     unreadable: dict[Path, str] = field(default_factory=dict)
 
 
@@ -34,7 +34,7 @@ def list_files(given: Path) -> Listing:
         root = path.parent.resolve()
         return Listing(root / path.name, root, [root / path.name])
     listing = Listing(path.resolve(), path.resolve())
-    _walk(listing.root, listing, seen=set())
+    _walk(listing.root, listing, Rules(), seen=set())
     return listing
 
 
@@ -46,7 +46,7 @@ def load(path: Path) -> bytes:
             raise UnreadableFileError(f"it is over {MAX_FILE_BYTES // 10**6} MB; split it")
         return path.read_bytes()
     except OSError as error:
-        raise UnreadableFileError(f"it cannot be opened ({error.strerror})") from error
+        raise UnreadableFileError(f"{LOCKED} ({error.strerror})") from error
 
 
 def states_of(listing: Listing) -> States:
@@ -66,22 +66,23 @@ def as_text(path: Path) -> str:
     return os.fsencode(path.as_posix()).decode("utf-8", errors="backslashreplace")
 
 
-def _walk(folder: Path, listing: Listing, seen: set[Path]) -> None:
+def _walk(folder: Path, listing: Listing, rules: Rules, seen: set[Path]) -> None:
     real = folder.resolve()
     # A link back into the root would index the same files under a second name.
     if real in seen or (real != folder and _overlaps(real, listing.root)):
         return
     seen.add(real)
     try:
+        rules = rules.within(folder)
         entries = [(entry, entry.is_dir()) for entry in sorted(folder.iterdir())]
     except OSError as error:
         listing.unreadable[folder] = f"the folder cannot be opened ({error.strerror})"
         return
     for entry, is_folder in entries:
-        if entry.name.startswith(_PASSED_OVER_PREFIXES) or entry.name.lower() in _PASSED_OVER_NAMES:
-            listing.passed_over.append(entry)
+        if reason := rules.reason_to_pass_over(entry, is_folder):
+            listing.passed_over[entry] = reason
         elif is_folder:
-            _walk(entry, listing, seen)
+            _walk(entry, listing, rules, seen)
         else:
             listing.files.append(entry)
 

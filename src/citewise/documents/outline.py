@@ -94,7 +94,7 @@ def _with_statements_kept(parts: list[Part]) -> list[Part]:
             and following.level <= part.level
             and (display_width(part.text) >= _SHORTEST_STATEMENT or opening_label(part.text))
         ):
-            kept[-1] = replace(before, text=f"{before.text}\n\n{part.text}")
+            kept.append(replace(before, text=part.text))
         else:
             kept.append(part)
     return kept

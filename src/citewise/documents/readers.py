@@ -1,39 +1,57 @@
-"""Choose a reader by the file's extension. Each is a module with `read(bytes) -> Document`."""
+"""Choose a reader by the file's extension. Each is a function from bytes to a Document."""
 
 from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
-from citewise.documents.document import Document, Heading
+from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.grids.captions import with_captions
 from citewise.errors import UnreadableFileError
 
-# Modules are named, not imported, as their libraries take seconds to load.
+# A module's `read`, or the function after the colon. They are named, not imported, as their
+# libraries take seconds to load.
 _EXTENSIONS = {
+    "code": (
+        *".c .cc .cpp .cs .css .dart .go .gradle .h .hpp .java .js .jsx .kt .lua .m .mjs".split(),  # noqa: SIM905
+        *".php .pl .proto .py .r .rb .rs .scala .sql .svelte .swift .ts .tsx .vue".split(),  # noqa: SIM905
+        *(".bash", ".bat", ".ps1", ".sh", ".zsh", ".log", ".yaml", ".yml"),
+        *(".cfg", ".conf", ".ini", ".properties", ".tf", ".toml"),
+    ),
+    "data:read_json": (".json", ".jsonl", ".ndjson"),
+    "data:read_notebook": (".ipynb",),
+    "data:read_xml": (".xml",),
+    "mail:read_eml": (".eml",),
+    "mail:read_msg": (".msg",),
+    "office.old_formats:read_doc": (".doc",),
+    "office.old_formats:read_ppt": (".ppt",),
+    "office.old_formats:read_rtf": (".rtf",),
+    "office.old_formats:read_xls": (".xls",),
+    "office.opendocument": (".odt", ".ods", ".odp"),
     "delimited": (".csv", ".tsv"),
-    "docx": (".docx",),
+    "office.docx": (".docx",),
     "epub": (".epub",),
     "html": (".html", ".htm", ".xhtml"),
     "images": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"),
-    "markdown": (".md", ".markdown"),
+    "markdown": (".md", ".markdown", ".mdx"),
     "pdf.reader": (".pdf",),
-    "plain": (".txt", ".rst"),
-    "pptx": (".pptx",),
-    "xlsx": (".xlsx", ".xlsm"),
+    "plain": (".txt", ".rst", ".adoc", ".tex"),
+    "office.pptx": (".pptx",),
+    "office.xlsx": (".xlsx", ".xlsm"),
 }
 READERS = {suffix: module for module, suffixes in _EXTENSIONS.items() for suffix in suffixes}
 
-_CONVERT_TO = {
-    **dict.fromkeys((".doc", ".odt", ".rtf", ".wps"), "docx"),
-    **dict.fromkeys((".xls", ".ods", ".et"), "xlsx"),
-    **dict.fromkeys((".ppt", ".odp", ".dps"), "pptx"),
+_BY_NAME = {
+    **dict.fromkeys(("readme", "license", "licence", "notice", "changelog", "authors"), "plain"),
+    **dict.fromkeys(("makefile", "dockerfile"), "code"),
 }
+_CONVERT_TO = {".wps": "docx", ".et": "xlsx", ".dps": "pptx"}
+_LONGEST_HEADING = 300
 
 
 def reader_for(name: str) -> str:
     suffix = PurePath(name).suffix.lower()
-    if suffix in READERS:
-        return READERS[suffix]
+    if reader := READERS.get(suffix) or _BY_NAME.get(PurePath(name).name.lower()):
+        return reader
     cure = "save it as PDF, DOCX, Markdown or .txt"
     if target := _CONVERT_TO.get(suffix):
         cure = f"save it as .{target}, or run `soffice --headless --convert-to {target} FILE`"
@@ -45,9 +63,19 @@ def reader_for(name: str) -> str:
 
 def read_document(name: str, data: bytes) -> Document:
     """The title is the document's own, or a heading over all of it."""
-    document: Document = import_module(f"citewise.documents.formats.{reader_for(name)}").read(data)
-    title = document.title or _sole_heading(document)
-    return replace(document, title=title, parts=with_captions(document.parts))
+    module, _, function = reader_for(name).partition(":")
+    read = getattr(import_module(f"citewise.documents.formats.{module}"), function or "read")
+    document: Document = read(data)
+    title = (document.title or _sole_heading(document))[:_LONGEST_HEADING]
+    parts = [part for found in document.parts for part in _with_short_headings(found)]
+    return replace(document, title=title, parts=with_captions(parts))
+
+
+def _with_short_headings(part: Part) -> list[Part]:
+    """Every passage under a heading repeats it, so a very long one becomes text."""
+    if isinstance(part, Heading) and len(part.text) > _LONGEST_HEADING:
+        return [replace(part, text=part.text[:_LONGEST_HEADING]), Block(part.text)]
+    return [part]
 
 
 def _sole_heading(document: Document) -> str:

@@ -1,15 +1,18 @@
 """Match documents to files on disk, and to the names that users give. It opens nothing."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Generic, Protocol, TypeVar
 
 from citewise.documents.folders import Listing, as_text
+from citewise.documents.ignoring import GITIGNORE, OWN_IGNORE
 from citewise.errors import UsageError
 from citewise.library.report import FileProblem
+
+_KEPT = ".gitignore names it, but it was indexed already; name it in .citewiseignore to drop it"
 
 
 class Placed(Protocol):
@@ -34,6 +37,8 @@ class Plan(Generic[Known]):
     files: list[File[Known]]
     gone: list[Known]
     unreadable: list[FileProblem]
+    kept: list[FileProblem]  # Indexed before .gitignore was honoured, or before it named them.
+    passed_over: dict[str, int]
 
 
 def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]:
@@ -41,6 +46,12 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
     documents = list(documents)
     known = {_place_of(document): document for document in documents}
     found = {_place(f): (f, each.root) for each in reversed(listings) for f in each.files}
+    by_git = {
+        _place(p) for each in listings for p, why in each.passed_over.items() if why == GITIGNORE
+    }
+    ignored = [at for at in known if at not in found and not by_git.isdisjoint([at, *at.parents])]
+    found |= {at: (Path(at), Path(known[at].root)) for at in ignored if Path(at).is_file()}
+    kept = [FileProblem(source=known[at].source, reason=_KEPT) for at in ignored if at in found]
     files = [
         File(path, old.root, old.source, old)
         if (old := known.get(place))
@@ -55,7 +66,9 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
         and any(_would_list(each, place) for each in listings)
     ]
     problems = (problem for each in listings for problem in each.unreadable.items())
-    return Plan(files, gone, [FileProblem(source=as_text(f), reason=why) for f, why in problems])
+    unreadable = [FileProblem(source=as_text(file), reason=why) for file, why in problems]
+    counts = Counter(why for each in listings for why in each.passed_over.values())
+    return Plan(files, gone, unreadable, kept, dict(counts))
 
 
 def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
@@ -100,7 +113,8 @@ def _place(path: Path) -> PurePosixPath:
 
 def _would_list(listing: Listing, place: PurePosixPath) -> bool:
     """Whether a file's absence from the listing shows that it is gone."""
-    unseen = (*listing.unreadable, *listing.passed_over)
+    skipped = (p for p, why in listing.passed_over.items() if why not in (GITIGNORE, OWN_IGNORE))
+    unseen = (*listing.unreadable, *skipped)
     return place.is_relative_to(_place(listing.path)) and not any(
         place.is_relative_to(_place(path)) for path in unseen
     )

@@ -1,5 +1,6 @@
 """What a library holds, and what an ingest did."""
 
+from collections import Counter
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -34,6 +35,7 @@ class IngestReport(BaseModel):
     without_vectors: int = Field(default=0, description="Passages that still wait for one.")
     failed: list[FileProblem] = Field(default=[], description="Files that could not be read.")
     warnings: list[FileProblem] = Field(default=[], description="Files that were read in part.")
+    passed_over: dict[str, int] = Field(default={}, description="Files and folders, by reason.")
 
     @property
     def summary(self) -> str:
@@ -42,7 +44,8 @@ class IngestReport(BaseModel):
         return f"{counts}, {self.unchanged} unchanged{unread}"
 
     def __add__(self, later: "IngestReport") -> "IngestReport":
-        sums = {name: value + getattr(later, name) for name, value in self}
+        sums = {name: value + getattr(later, name) for name, value in self if name != "passed_over"}
+        sums["passed_over"] = Counter(self.passed_over) + Counter(later.passed_over)
         return self.model_validate(sums | {"without_vectors": later.without_vectors})
 
     def note_failure(self, source: str, reason: str, has_revision: bool) -> None:

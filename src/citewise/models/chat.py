@@ -110,6 +110,7 @@ def make_chat_model(settings: Settings, name: str) -> ChatOpenAI:
         http_async_client=async_http_client(),
         openai_proxy=None,
         http_socket_options=(),  # They are for its own clients, and would bring a false warning.
+        stream_chunk_timeout=None,  # Its own would cut CITEWISE_MODEL_TIMEOUT to two minutes.
         stream_usage=True,
         use_responses_api=False,
         extra_body={k: v for k, v in (body | settings.extra_body).items() if v is not None},

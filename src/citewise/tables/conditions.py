@@ -10,7 +10,7 @@ from citewise.tables.cells import CURRENCIES, SCALES
 from citewise.tables.dates import Period
 from citewise.tables.linking import Link, is_yes_or_no
 from citewise.tables.marking import Marked, tokens
-from citewise.tables.measures import likeliest_measure, only
+from citewise.tables.measures import dimension_in, likeliest_measure, only
 from citewise.tables.query import Condition, TableError, Test
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import words
@@ -29,7 +29,7 @@ _PARTS = re.compile(
     rf"(?P<before>{_CURRENCY})? ?(?P<digits>{_DIGITS}) ?(?P<scale>{'|'.join(SCALES)})? "
     rf"?(?P<after>{_CURRENCY})?"
 )
-_COUNTER = "[个件台本次天人分岁]?"
+_COUNTER = "(?:[个件台本次天人岁]|分(?!钟))?"
 _BETWEEN = re.compile(
     rf"(?:between|from) (?P<low>{AMOUNT}) (?:and|to) (?P<high>{AMOUNT})"
     rf"|(?P<han_low>{AMOUNT})[到至~](?P<han_high>{AMOUNT}){_COUNTER}(?![年月日号])"
@@ -118,7 +118,9 @@ class Conditions:
         numeric = [column for column in self._table.columns if column.is_numeric]
         for each in comparisons:
             amounts, currencies = zip(*map(amount_of, each.amounts), strict=True)
-            column = self._take_mention(each.span, numeric, 6) or self._compared(any(currencies))
+            column = self._take_mention(each.span, numeric, 6) or self._compared(
+                each.span, any(currencies)
+            )
             if column.unit in CURRENCIES.values() and set(currencies) - {"", column.unit}:
                 raise TableError("units", column.name, ", ".join({column.unit, *currencies} - {""}))
             scale = next(
@@ -179,7 +181,10 @@ class Conditions:
             test: Test = "not between" if self._take_negation(period.span) else "between"
             self._add(column, test, str(start), str(end))
 
-    def _compared(self, is_money: bool) -> Column:
+    def _compared(self, span: Span, is_money: bool) -> Column:
+        if dimension := dimension_in(self._question.text[slice(*span)]):
+            return likeliest_measure(self._table, dimension)
+        is_money |= words("money").search(self._question.text) is not None
         named = [link.columns[0] for link in self.mentions if link.columns[0].is_numeric]
         money = [column for column in named if column.kind == "money" or not is_money]
         return only(money, "") if money else likeliest_measure(self._table, "money" * is_money)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from citewise.tables.marking import Marked, tokens
+from citewise.tables.measures import is_a
 from citewise.tables.query import TableError
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import SYNONYMS, words
@@ -116,6 +117,9 @@ def take_parts_of_names(question: Marked, table: Table, capitalised: bool = Fals
             else index.values
         )
         found = [index.values[whole] for whole in searched if _has(whole, key)]
+        homes = [c for c in table.columns if found and all(c.name in each for each in found)]
+        if len(found) > 1 and len(homes) == 1 and len(found) == len(_distinct(homes[0])) > 2:
+            columns, found = homes, []  # As "van" is in Van 1, Van 2 and all the rest.
         if len(found) > 1:  # Of "Paid up" and "Not paid up", the question's own "not" chooses.
             is_denied = any(
                 m.end() >= span[0] - 1 for m in words("not").finditer(question.rest, 0, span[0])
@@ -123,14 +127,17 @@ def take_parts_of_names(question: Marked, table: Table, capitalised: bool = Fals
             alike = [v for v in found if any(_denies(c, written) for c in v.values()) == is_denied]
             found = alike or found
         if len(found) > 1:
-            choices = ", ".join(sorted(cell for each in found for cell in each.values())[:6])
+            choices = ", ".join(
+                sorted(cell for each in found for cell in each.values())[:6]
+            ) + " …" * (len(found) > 6)
             raise TableError("two meanings", question.written[slice(*span)], choices)
         if columns or found:
             question.cross_off(span)
             values = found[0] if found else {}
             denies = any(_denies(cell, written) for cell in values.values())
             held_in = [column for column in table.columns if column.name in values]
-            links.append(Link(span, held_in or columns, values, denies))
+            is_a_row = not values and any(_only_qualifies(key, column) for column in columns)
+            links.append(Link(span, held_in or columns, values, denies, is_used=is_a_row))
     return links
 
 
@@ -149,6 +156,13 @@ def take_names_of_the_table(question: Marked, table: Table, title: str) -> int:
             question.cross_off(span)
             taken += 1
     return taken
+
+
+def _only_qualifies(key: Key, column: Column) -> bool:
+    """As "job" does in Job Type, which is not a list of jobs. Customer Name is one of customers."""
+    name = tokens(_QUALIFIER.sub("", column.name))
+    is_label = is_a("identifier", column) or name[-1:] in (("name",), ("称",), ("名",))
+    return not column.is_numeric and _has(name, key) and name[-1] != key[-1] and not is_label
 
 
 def _same(key: Key) -> list[Key]:

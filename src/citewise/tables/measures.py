@@ -4,10 +4,18 @@ from citewise.tables.query import TableError
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import words
 
+_DIMENSIONS = ("age", "weight", "length")
+
 
 def is_a(kind: str, column: Column) -> bool:
     """By its name, with `kind` one of the vocabulary's."""
     return words(kind).search(column.name.lower().replace("_", " ")) is not None
+
+
+def dimension_in(text: str) -> str:
+    """What its adjective measures, as "heavier" does weight."""
+    named = (name for name in _DIMENSIONS if words(f"of {name}").search(text))
+    return next(named, "price" if words("price").search(text) else "")
 
 
 def only(columns: list[Column], written: str) -> Column:
@@ -22,11 +30,11 @@ def only(columns: list[Column], written: str) -> Column:
 
 
 def likeliest_measure(table: Table, hint: str) -> Column:
-    """`hint` is "money", "price", "quantity", "age" or nothing. A tie is an error."""
+    """`hint` is "money", "quantity", a dimension or nothing. A tie is an error."""
     figures = [c for c in table.columns if c.is_numeric and not is_a("identifier", c)]
     figures = [c for c in figures if c.name.lower() not in ("year", "年", "年份")]
-    if hint == "age":
-        return only([column for column in figures if is_a("age", column)], "")
+    if hint in _DIMENSIONS:
+        return only([column for column in figures if is_a(hint, column)], "")
     if hint == "quantity":
         return only([c for c in figures if is_a("quantity", c) and not is_a("level", c)], "")
     money = [c for c in figures if c.kind == "money" or is_a("money", c) or is_a("sum", c)]
@@ -38,4 +46,6 @@ def likeliest_measure(table: Table, hint: str) -> Column:
         # Price times quantity is not in the table, and the sum of the prices is not it.
         has_quantity = any(is_a("quantity", c) for c in figures)
         return only(amounts or ([] if has_quantity else money or prices), "")
-    return only(figures if len(figures) == 1 else amounts if len(amounts) == 1 else figures, "")
+    # An amount is what "largest" means only where the other figures merely make it up.
+    others = [c for c in figures if not is_a("quantity", c) and not is_a("price", c)]
+    return only(amounts if len(others) == len(amounts) == 1 else figures, "")

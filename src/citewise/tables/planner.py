@@ -13,7 +13,7 @@ from citewise.tables.linking import (
     take_whole_names,
 )
 from citewise.tables.marking import Marked
-from citewise.tables.measures import is_a, likeliest_measure, only
+from citewise.tables.measures import dimension_in, is_a, likeliest_measure, only
 from citewise.tables.query import Operation, Period, TableError, TableQuery
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import words
@@ -117,13 +117,13 @@ class _Planner:
 
     def _hint_at_a_measure(self) -> str:
         text = self._question.text
-        if "oldest" in text or "youngest" in text:
-            return "age"
+        if dimension := dimension_in(f"{self._said('highest')} {self._said('lowest')}"):
+            return dimension
         if words("price").search(text):
             return "price"
         if words("quantity").search(self._question.rest):
             return "quantity"
-        return "money" if words("money").search(self._question.rest) or "钱" in text else ""
+        return "money" if words("money").search(text) else ""
 
     def _mentions(self, numeric: bool) -> list[Link]:
         links = sorted(self._conditions.mentions, key=lambda link: link.span)
@@ -175,10 +175,15 @@ class _Planner:
 
     def _check_words(self) -> None:
         question = self._question
+        if match := words("unsupported").search(question.rest):
+            raise TableError("unsupported", match[0])
+        take_names_of_the_table(
+            question, self._table, " ".join(c.unit for c in self._table.columns)
+        )
         is_of_people = bool(question.take("people")) or "人" in self._said("count")
         names = (c for c in self._table.columns if is_a("person's name", c))
         if is_of_people and "count" in self._cues and not any(names):
-            raise TableError("not understood", self._said("count"))  # A row is not a person.
+            raise TableError("not people")
         for link in self._mentions(False):
             link.is_used |= question.take_before("any", link.span[0])
         if question.take("or") and not any(

@@ -29,7 +29,16 @@ _WORDS: dict[str, tuple[str, str]] = {
     ),
     "latest": ("latest|most recent(?:ly)?|newest", "最[近新晚]|最后"),
     "earliest": ("earliest", "最早"),
+    # What an adjective measures, and then the names of columns that hold that.
+    "of age": ("(?:old|young)(?:er|est)", "岁|年[纪龄]"),
     "age": ("age", "年龄"),
+    "of weight": ("(?:heavi|light)(?:er|est)", "最[重轻]"),
+    "weight": ("weight|mass|kg|lbs?|tonnes", "重"),
+    "of length": ("(?:long|short)(?:er|est)", "最[长短久]"),
+    "length": (
+        "length|duration|distance|time|days|hours|minutes|km|miles",
+        "长|时间|天数|距离|里程",
+    ),
     "listing": ("which|list|show|what are|what were", "哪|列出|列一下|明细"),
     "unsupported": (r"median|percent\w*|share|proportion|ratio", "中位数|百分比|占比|比例"),
     "rank": ("rank(?:ed|ing)?|sort(?:ed)?", "排名|排行|排序"),
@@ -73,7 +82,7 @@ _WORDS: dict[str, tuple[str, str]] = {
         "|income|turnover|earn(?:s|ed|ings)?|paid|pay|expensive|fees?|salary|salaries",
         "[金总]额|销售额|营业额|业绩|收入|费用|花费|花了?|支出|开销|消费|工资|薪资|钱|额",
     ),
-    "price": ("price|pric[ie]+st|expensive|cheap(?:est)?|unit cost", "价|贵|便宜"),
+    "price": ("price|pric[ie]+st|expensive|cheap(?:er|est)?|unit cost", "价|贵|便宜"),
     "quantity": ("quantity|qty|units?|pieces|volume", "销量|销售量|数量|件数"),
     # Adding these up over a group means nothing.
     "level": (
@@ -82,7 +91,10 @@ _WORDS: dict[str, tuple[str, str]] = {
         "价|率|分数?|成绩|年龄|温度|身高|年份|比例|语文|数学|英语",
     ),
     "identifier": (r"ids?|no|number|code|ref|sku|zip|phone|#\d*", "编号|序号|[单学工]号|代码|电话"),
-    "people": ("people|persons?|students?|employees?|staff|members?", "学生|同学|员工|人员?|生"),
+    "people": (
+        "people|persons?|students?|employees?|staff|members?",
+        "学生|同学|员工|患者|病人|人员?|生",
+    ),
     "person's name": (
         "^(?:(?:full|first|last) )?name|surname|student|employee|member",
         "姓名|名字|学生|员工",

@@ -24,6 +24,11 @@ PROBLEMS = {
         "ask for the number of rows, or for the total of {}",
         "请说明是要行数，还是要{}的合计",
     ),
+    "not people": (
+        "it does not name a person in each row, so ask how many rows",
+        "表中的每一行不一定是一个人，请改问“有多少条”",
+    ),
+    "unsupported": ("“{}” is not one of the operations that I can do", "暂不支持“{}”这种计算"),
     "no column": ("it has no column “{}”", "表中没有“{}”这一列"),
     "no value": ("“{}” is not a value of {}", "“{}”不是{}列的取值"),
     "not numbers": ("the column {} does not hold numbers", "{}列不是数字"),

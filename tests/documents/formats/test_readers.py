@@ -54,8 +54,8 @@ def test_text_reads_the_same_in_any_encoding(text, encoding):
     [
         ("a.txt", bytes(range(256)) * 8, "save it as UTF-8"),
         ("a.xyz", b"a", "save it as PDF"),
-        ("a.DOC", b"", "convert-to docx"),
-        ("a.xls", b"", "convert-to xlsx"),
+        ("a.DOC", b"", "save it as .docx"),
+        ("a.et", b"", "convert-to xlsx"),
         ("a.caj", b"", "CAJViewer"),
         ("a.docx", b"text", "damaged"),
         ("a.xlsx", bytes.fromhex("d0cf11e0"), "password"),

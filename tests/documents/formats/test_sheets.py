@@ -1,12 +1,12 @@
 import datetime
+import re
 
 import pytest
 
 from citewise.documents.document import Table
-from citewise.documents.formats import xlsx
 from citewise.documents.readers import read_document
 from citewise.errors import UnreadableFileError
-from tests.support.office import workbook
+from tests.support.office import edited, workbook
 
 
 def tables(name, data):
@@ -27,9 +27,10 @@ def tables(name, data):
         ("sep=|\nPart|Price\nCafé filter|1234.5\nHose|2.25\n", "utf-8"),
     ],
 )
-def test_any_locales_csv_reads_the_same(text, encoding):
+def test_any_locales_csv_has_the_same_cells_as_they_are_written(text, encoding):
+    filter_, hose = re.findall(r"\d[\d.,]*\d", text)
     assert tables("a.CSV", text.encode(encoding)) == [
-        ("", "| Part | Price |", [(2, "| Café filter | 1234.5 |"), (3, "| Hose | 2.25 |")])
+        ("", "| Part | Price |", [(2, f"| Café filter | {filter_} |"), (3, f"| Hose | {hose} |")])
     ]
 
 
@@ -59,11 +60,8 @@ def test_stacked_tables_keep_their_own_titles_and_share_the_sheets():
     ]
 
 
-@pytest.mark.parametrize("streamed", [False, True])
 @pytest.mark.parametrize("merged", [["A1:A2", "B1:C1", "D1:E1"], []])
-def test_a_header_of_two_rows_names_each_column_in_full(merged, streamed, monkeypatch):
-    if streamed:
-        monkeypatch.setattr(xlsx, "_LARGEST_LOADED_WHOLE", 0)
+def test_a_header_of_two_rows_names_each_column_in_full(merged):
     rows = [["Region", 2023, None, 2024], [None, "Sales", "Profit", "Sales", "Profit"]]
     [(_, header, body)] = tables("a.xlsx", workbook([*rows, ["North", 1, 2, 3, 4]], merged))
     assert header == "| Region | 2023 Sales | 2023 Profit | 2024 Sales | 2024 Profit |"
@@ -90,7 +88,7 @@ def test_a_formula_with_no_saved_result_is_reported():
     ("text", "last_row"),
     [
         ('sizes,count,price\n"8,10","1,250",$12.50', "| 8,10 | 1,250 | $12.50 |"),
-        ("host;load\n192.168.100.200;0,5", "| 192.168.100.200 | 0.5 |"),
+        ("host;load\n192.168.100.200;0,5", "| 192.168.100.200 | 0,5 |"),
         ("coffee,3.50\ntea,2.00\ncoffee,3.50", "| coffee | 3.50 |"),
         ('id\tname\n1\t"Best pump\n2\tHose\n3\tPipe 3" wide', '| 3 | Pipe 3" wide |'),
     ],
@@ -126,3 +124,37 @@ def test_words_under_a_merged_name_can_be_data():
 def test_a_second_header_row_is_not_data(top, header):
     [(_, found, rows)] = tables("a.csv", f"{top}\nHose,2.25,7".encode())
     assert (found.replace("Values ", ""), rows) == (header, [(3, "| Hose | 2.25 | 7 |")])
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (1284.5, "[$€-407]#,##0.00", "€1,284.50"),
+        (-7, '_("$"* #,##0_);_("$"* \\(#,##0\\)', "-$7"),
+        (2.5, '0.0" kg"', "2.5 kg"),
+        (0.1234, "0%", "12.34%"),
+        (25000, '0,"k"', "25k"),
+        (42, "00000", "00042"),
+        (5551234, "000\\-0000", "5551234"),
+    ],
+)
+def test_a_cell_has_what_its_format_gives_it_and_loses_no_digit(value, number_format, text):
+    data = workbook([["Item", "Value"], ["a", value]], formats=[("B2", number_format)])
+    assert tables("a.xlsx", data)[0][2] == [(2, f"| a | {text} |")]
+
+
+def test_a_first_record_with_a_gap_is_no_header():
+    [(_, header, rows)] = tables("a.csv", b"who,room,key\n,Attic,at the desk\nJo,Cellar,7")
+    assert (header, len(rows)) == ("| who | room | key |", 2)
+
+
+def test_an_empty_style_and_a_vast_merged_range_do_no_harm():
+    data = edited(workbook([["Item", "Shelf"], ["bolts", "K2"]]), b"</fills>", b"<fill/></fills>")
+    merge = b'</sheetData><mergeCells><mergeCell ref="C5:XFD1000000"/></mergeCells>'
+    assert tables("a.xlsx", edited(data, b"</sheetData>", merge))[0][2] == [(2, "| bolts | K2 |")]
+
+
+def test_a_grid_of_scattered_cells_is_refused():
+    wide = ",".join(f"c{n}" for n in range(2000)) + "\na,b" * 2000
+    with pytest.raises(UnreadableFileError, match="stray or merged cells"):
+        read_document("a.csv", wide.encode())

@@ -10,6 +10,8 @@ from citewise.agent.quote_mode.markdown import write_answer
 from citewise.agent.quote_mode.queries import next_queries
 from citewise.agent.strategy import Decision, Draft, Graded, Rewrite, Supported, Unsupported
 from citewise.agent.turn import Turn
+from citewise.tables.conditions import take_comparisons
+from citewise.tables.marking import Marked
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,11 @@ class QuoteMode:
 
 def _is_part_of_a_sum(turn: Turn, draft: Draft) -> bool:
     """A few rows of a sheet would pass for the sum or ranking that could not be worked out."""
+    compares = bool(take_comparisons(Marked(turn.question)))
     return bool(turn.state["table_doubt"]) and any(
         (quote.passage.share or quote.passage.rows)
-        and needs_many_rows(turn.question, quote.passage, quote.highlight or quote.text)
+        and (
+            compares or needs_many_rows(turn.question, quote.passage, quote.highlight or quote.text)
+        )
         for quote in draft.quotes[:1]
     )

@@ -1,4 +1,4 @@
-"""CSV and TSV, with whichever separator and decimal mark the spreadsheet's locale chose."""
+"""CSV and TSV, with whichever separator the spreadsheet's locale chose."""
 
 import csv
 import io
@@ -17,11 +17,6 @@ _SEPARATORS = "\t;,|"  # In a tie, the one that is least likely to be part of a 
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=\S)" +(?=[\t;,|\n]|$)')
 _SAMPLE_CHARACTERS = 50_000
-_WHOLE = r"[-+(]?[$€£]? ?(?:\d+|\d{1,3}(?:[.\s]\d{3})+)"
-_AFTER = r"\s?[%€)]?"
-_COMMA_NUMBER = re.compile(rf"{_WHOLE}(?:,\d+)?{_AFTER}")
-_SURELY_COMMA = re.compile(rf"(?:{_WHOLE},(?:\d\d?|\d{{4,}})|-?(?:0|\d+\.\d{{3}}),\d+){_AFTER}")
-_SURELY_POINT = re.compile(r"[-+]?[$€£]? ?(?:[\d,]+\.(?:\d\d?|\d{4,})|0\.\d+)%?")
 
 
 def read(data: bytes) -> Document:
@@ -43,7 +38,6 @@ def rows_of(text: str, separator: str | None = None) -> list[list[str]]:
                 "open the file in a spreadsheet and save it again"
             ) from None
         rows = _parsed(text, separator, csv.QUOTE_NONE)  # Many programs never quote in TSV.
-    _use_decimal_points(rows)
     return rows
 
 
@@ -70,18 +64,3 @@ def _regularity(text: str, separator: str) -> int:
     """How many rows have the commonest number of columns."""
     rows = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS]), delimiter=separator)
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
-
-
-def _use_decimal_points(rows: list[list[str]]) -> None:
-    """Only in a column that shows commas to be its decimal mark: 1,234 alone could be either."""
-    if any(_SURELY_POINT.fullmatch(cell) for row in rows for cell in row):
-        return
-    columns = {i for row in rows for i, cell in enumerate(row) if _SURELY_COMMA.fullmatch(cell)}
-    for row in rows:
-        for index in columns:
-            if index < len(row) and _COMMA_NUMBER.fullmatch(row[index]):
-                row[index] = _with_point(row[index])
-
-
-def _with_point(number: str) -> str:
-    return re.sub(r"(?<=\d)[.\s](?=\d)", "", number).replace(",", ".")

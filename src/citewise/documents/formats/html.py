@@ -2,12 +2,13 @@
 
 import re
 import warnings
+from codecs import BOM_UTF8
 
 from bs4 import BeautifulSoup, Tag
+from w3lib.encoding import html_body_declared_encoding
 
-from citewise.documents.decoding import decode
 from citewise.documents.document import Document
-from citewise.documents.formats.html_tree import parts_of, text_of
+from citewise.documents.formats.html_tree import parts_of, text_of, with_addresses
 
 _FURNITURE_TAGS = ("nav", "select", "dialog")
 _FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog")
@@ -17,6 +18,11 @@ _FURNITURE_NAME = re.compile(
     re.I,
 )
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
+_TEXT_PER_ADDRESS, _SHORT_PAGE = 1500, 15_000
+_DEEPEST = 40
+_KEPT_AT_ANY_DEPTH = frozenset(
+    "p br pre ul ol li table tr td th h1 h2 h3 h4 h5 h6 sup s del script style".split()  # noqa: SIM905
+)
 _FEWEST_MENU_LINKS = 3
 _MENU_LINK_SHARE, _PROSE_LINK_SHARE = 0.9, 0.5
 
@@ -25,6 +31,11 @@ def read(data: bytes) -> Document:
     page = parse(data)
     content = page.select_one("main, [role=main]") or page
     _remove_furniture(content, len(text_of(content)))
+    # Where every other term links to an encyclopaedia, the addresses would drown the text.
+    if len(content.select("a[href^='http']")) * _TEXT_PER_ADDRESS <= max(
+        len(content.get_text()), _SHORT_PAGE
+    ):
+        with_addresses(content)
     headings = page.find_all("h1")
     title = headings[0] if len(headings) == 1 else page.find("title")
     return Document(parts_of(content), text_of(title) if title else "")
@@ -32,7 +43,25 @@ def read(data: bytes) -> Document:
 
 def parse(data: bytes) -> BeautifulSoup:
     with warnings.catch_warnings(action="ignore"):  # That XHTML is XML, for one.
-        return BeautifulSoup(decode(data), "lxml")
+        # To a browser, "gb2312" and "iso-8859-1" name larger sets than they do to the parser.
+        declared = None if data.startswith(BOM_UTF8) else html_body_declared_encoding(data)
+        page = BeautifulSoup(data, "lxml", from_encoding=declared)
+    _flatten(page)
+    return page
+
+
+def _flatten(page: Tag) -> None:
+    """Tags that were never closed nest without end. Below a depth, only their content is kept."""
+    waiting, deep = [(page, 0)], []
+    while waiting:
+        tag, depth = waiting.pop()
+        is_wrapper = depth > _DEEPEST and tag.name not in _KEPT_AT_ANY_DEPTH
+        deep += [tag] * is_wrapper
+        waiting += ((c, depth + (not is_wrapper)) for c in tag.children if isinstance(c, Tag))
+    for tag in deep:
+        if tag.name == "div":
+            tag.insert(0, " ")
+        tag.unwrap()
 
 
 def _remove_furniture(element: Tag, page_length: int) -> None:

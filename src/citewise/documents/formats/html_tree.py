@@ -7,9 +7,10 @@ from dataclasses import replace
 from bs4 import Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-from citewise.documents.document import Block, Heading, Part, Table
+from citewise.documents.document import Block, Heading, Part
 from citewise.documents.grids.headers import MERGED
-from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.documents.grids.tables import GridRow, check_size, tables_in
+from citewise.documents.survival import text_of_part
 from citewise.text.language import without_wrap_spaces
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -18,7 +19,20 @@ _BLOCKS = frozenset(
     figcaption figure footer form header hgroup hr html li main ol p pre section summary table
     tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 ) | frozenset(_HEADINGS)
-_NEVER_TEXT = ("script", "style", "head", "template", "svg", "noscript", "rt", "rp", "annotation")
+_NEVER_TEXT = (
+    "script",
+    "style",
+    "head",
+    "template",
+    "svg",
+    "noscript",
+    "rt",
+    "rp",
+    "annotation",
+    "s",
+    "del",
+    "strike",
+)
 _LINE_BREAK = "\0"  # Until the white space around it has been collapsed.
 _WIDEST_SPAN = 100
 _TERM_LEVEL = 7  # Below h6.
@@ -29,7 +43,7 @@ def parts_of(element: Tag) -> list[Part]:
     parts: list[Part] = []
     loose: list[str] = []
     for child in element.children:
-        if isinstance(child, Tag) and child.name not in _NEVER_TEXT and _has_blocks(child):
+        if isinstance(child, Tag) and not _is_unseen(child) and _has_blocks(child):
             parts += [*_paragraph("".join(loose)), *_block(child)]
             loose = []
         else:
@@ -39,6 +53,20 @@ def parts_of(element: Tag) -> list[Part]:
 
 def text_of(element: Tag) -> str:
     return _flat(_inline(element).replace(_LINE_BREAK, " "))
+
+
+def _is_unseen(tag: Tag) -> bool:
+    """Or struck out: an old 30 beside a new 14 would read as 3014."""
+    return tag.name in _NEVER_TEXT or "line-through" in str(tag.get("style", ""))
+
+
+def with_addresses(page: Tag) -> None:
+    """Write each outside link's address after its words."""
+    for link in page.select("a[href^='http://'], a[href^='https://'], a[href^='mailto:']"):
+        address = str(link["href"]).removeprefix("mailto:")
+        bare = address.partition("://")[2].removeprefix("www.").rstrip("/") or address
+        if (words := link.get_text()).strip() and bare not in words:
+            link.append(f" ({address})")
 
 
 def _has_blocks(tag: Tag) -> bool:
@@ -64,20 +92,25 @@ def _block(tag: Tag) -> list[Part]:
 def _inline(node: PageElement) -> str:
     if isinstance(node, NavigableString):
         return "" if isinstance(node, PreformattedString) else str(node)
-    if not isinstance(node, Tag) or node.name in _NEVER_TEXT:
+    if not isinstance(node, Tag) or _is_unseen(node):
         return ""
     if node.name == "br":
         return _LINE_BREAK
     if node.name == "input" and node.get("type") in ("checkbox", "radio"):
         return "☑ " if node.has_attr("checked") else "☐ "
     text = "".join(map(_inline, node.children))
-    if node.name == "sup" and re.fullmatch(r"[-−]?\d+", text):
-        return f"^{text}"  # Run together, 10 and 3 would read as 103.
+    # Run together, 10 and a raised 3 would read as 103.
+    if node.name == "sup" and re.fullmatch(r"[-−+]?[\d.,]+|\w", text.strip()):
+        return f"^{text.strip()}"
+    if node.name == "sub" and text[:1].isdecimal() and str(node.previous_sibling)[-1:].isdecimal():
+        return f"_{text}"
     return f" {text} " if node.name in _BLOCKS else text
 
 
 def _flat(text: str) -> str:
-    return " ".join(without_wrap_spaces(re.sub(r"\s*\n\s*", "\n", text), "\n").split())
+    return " ".join(
+        without_wrap_spaces("\n".join(filter(None, map(str.strip, text.split("\n")))), "\n").split()
+    )
 
 
 def _paragraph(text: str) -> list[Part]:
@@ -100,18 +133,12 @@ def _list(listing: Tag) -> str:
             items.append(textwrap.indent(_list(item), "  "))
         else:
             bullet = f"{number}. " if listing.name == "ol" else "- "
-            body = "\n".join(map(_as_text, parts_of(item)))
+            body = "\n".join(map(text_of_part, parts_of(item)))
             indented = textwrap.indent(body, " " * len(bullet)).lstrip()
             opens_with_code = f"\n{' ' * len(bullet)}" if body.startswith("```") else ""
             items.append(f"{bullet}{opens_with_code}{indented}" if body else "")
             number += 1
     return "\n".join(filter(None, items))
-
-
-def _as_text(part: Part) -> str:
-    if isinstance(part, Table):
-        return "\n".join(filter(None, [part.caption, part.header, *(r.text for r in part.rows)]))
-    return part.text
 
 
 def _definitions(listing: Tag) -> list[Part]:
@@ -145,7 +172,7 @@ def _box(box: Tag) -> list[Part]:
         parts = [part for cell in cells for part in parts_of(cell)]
     else:
         parts = parts_of(box)
-    parts = [Block(p.text) if isinstance(p, Heading) else p for p in parts if _as_text(p)]
+    parts = [Block(p.text) if isinstance(p, Heading) else p for p in parts if text_of_part(p)]
     match parts:
         case [Block(text=title), Block(text=text), *rest] if len(title.split()) == 1:
             return [
@@ -173,6 +200,7 @@ def _table(table: Tag) -> list[Part]:
 
 def _grid(rows: list[list[Tag]]) -> list[GridRow]:
     placed: list[dict[int, str]] = [{} for _ in rows]
+    written, spanned = sum(map(len, rows)), 0
     for index, row in enumerate(rows):
         column = 0
         for cell in row:
@@ -181,6 +209,8 @@ def _grid(rows: list[list[Tag]]) -> list[GridRow]:
             across = [text_of(cell), *[MERGED] * (min(_number(cell, "colspan"), _WIDEST_SPAN) - 1)]
             for covered in placed[index : index + max(1, _number(cell, "rowspan"))]:
                 covered.update(enumerate(across, start=column))
+                spanned += len(across)
+            check_size(spanned, written)
     return [GridRow([row.get(i, "") for i in range(max(row, default=0) + 1)]) for row in placed]
 
 

@@ -2,30 +2,44 @@
 
 import re
 
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part, Row, Table
+from citewise.documents.formats.html_tree import parts_of
 from citewise.text.tables import is_table_row
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)$", re.M)
+_CODE_OR_MARKUP = re.compile(
+    r"(?P<code>```(?s:.*?)```|`[^`\n]+`)|~~(?=[^\s~])[^~]{1,2000}~~ ?"
+    r"|<(?P<tag>del|s|strike)>[^<]*</(?P=tag)> ?|<sup>(?P<raised>[-−]?\d+)</sup>"
+)
 _COMMENT = re.compile(r"\s*<!--(?:(?!-->).)*-->\s*", re.S)
 
 _parser = MarkdownIt("commonmark").enable("table")
 
 
 def read(data: bytes) -> Document:
-    title, text = _split_front_matter(decode(data))
+    return from_text(decode(data))
+
+
+def from_text(whole: str) -> Document:
+    title, fields, text = _split_front_matter(whole)
     lines = text.split("\n")
     tokens = _parser.parse(text)
-    parts: list[Part] = []
+    parts: list[Part] = [Block(fields)] if fields else []
     for index, token in enumerate(tokens):
         if token.level > 0 or token.map is None or token.type == "hr":
             continue
         source = "\n".join(lines[token.map[0] : token.map[1]]).strip()
-        if token.type == "heading_open":
+        if token.type not in ("fence", "code_block"):
+            source = _CODE_OR_MARKUP.sub(_as_seen, source)
+        if token.type == "html_block" and "<table" in source.lower():
+            parts += parts_of(BeautifulSoup(source, "lxml"))
+        elif token.type == "heading_open":
             parts.append(Heading(_plain_text(tokens[index + 1]), level=int(token.tag[1])))
         elif token.type == "table_open" and source.count("\n") > 1:
             parts.append(_table(source))
@@ -40,12 +54,20 @@ def _table(source: str) -> Table:
     return Table([Row(row) for row in rows], f"{names}\n{rule}")
 
 
-def _split_front_matter(text: str) -> tuple[str, str]:
+def _as_seen(match: re.Match[str]) -> str:
+    """Struck-out text goes, and raised digits get a mark."""
+    return match["code"] or (f"^{match['raised']}" if match["raised"] else "")
+
+
+def _split_front_matter(text: str) -> tuple[str, str, str]:
+    """The title, the other fields as a list, and the body."""
     front = _FRONT_MATTER.match(text)
     if front is None:
-        return "", text
+        return "", "", text
     title = _TITLE_FIELD.search(front[1])
-    return title[1].strip(" \"'") if title else "", text[front.end() :]
+    lines = filter(str.strip, _TITLE_FIELD.sub("", front[1]).split("\n"))
+    fields = "\n".join(f"  {line}" if line[0] in " -" else f"- {line}" for line in lines)
+    return title[1].strip(" \"'") if title else "", fields, text[front.end() :]
 
 
 def _plain_text(inline: Token) -> str:
@@ -54,4 +76,4 @@ def _plain_text(inline: Token) -> str:
         for child in inline.children or []
         if child.type != "html_inline"
     )
-    return "".join(words).strip()
+    return _CODE_OR_MARKUP.sub(_as_seen, "".join(words)).strip()

@@ -37,7 +37,7 @@ def header_height(rows: Sequence[Sequence[str]]) -> int:
     while (
         height < min(_MOST_HEADER_ROWS, len(rows) - 1)
         and not any(map(is_amount, rows[height]))
-        and _goes_on(rows[:height], rows[height], any(map(is_amount, rows[height + 1])))
+        and _goes_on(rows[:height], rows[height], rows[height + 1])
     ):
         height += 1
     return height
@@ -75,7 +75,7 @@ def _is_a_form(rows: Sequence[Sequence[str]]) -> bool:
     return all(row[0].endswith((":", "：")) for row in rows[:2])
 
 
-def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str], over_figures: bool) -> bool:
+def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str], below: Sequence[str]) -> bool:
     last = above[-1]
     unnamed = any(index and not any(r[index] for r in above) for index in filled(row))
     # Under a column name that is not merged, a second header row only repeats it or gives a unit.
@@ -85,6 +85,18 @@ def _goes_on(above: Sequence[Sequence[str]], row: Sequence[str], over_figures: b
     )
     units = all(_UNIT.fullmatch(row[index]) for index in filled(row))
     no_label = row[0] in ("", last[0])
+    over_figures = any(map(is_amount, below))
+    over_words = any(
+        i and below[i] and row[i] != last[i] and not is_figure(below[i]) for i in filled(row)
+    )
+    # Under a full header, a row with words of its own is a record that happens to have a gap.
+    if (
+        all(last)
+        and len(set(last)) == len(last)
+        and MERGED not in last
+        and (over_words or not no_label)
+    ):
+        return units
     return units or subdivides or sum([unnamed, no_label, over_figures]) >= 2
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from citewise.documents.document import Row, Table
 from citewise.documents.grids.headers import MERGED, column_names, filled, header_height, is_amount
+from citewise.errors import UnreadableFileError
 from citewise.text.tables import header_text, row_text
 
 _NO_VALUE = re.compile(
@@ -14,6 +15,8 @@ _NO_VALUE = re.compile(
 _LONGEST_TITLE = 160
 _MOST_TITLES = 4
 _SAMPLE = 20
+_CELLS_ALWAYS_READ = 500_000
+_MOST_CELLS_PER_WRITTEN = 50
 
 
 @dataclass(frozen=True)
@@ -54,10 +57,20 @@ def tables_in(
     return tables
 
 
+def check_size(cells: int, written: int) -> None:
+    """A few scattered or spanning cells can mark out a grid that would take minutes to walk."""
+    if cells > max(_CELLS_ALWAYS_READ, _MOST_CELLS_PER_WRITTEN * written):
+        raise UnreadableFileError(
+            f"a table in it covers {cells:,} cells, though only {written:,} are written; "
+            "remove its stray or merged cells"
+        )
+
+
 def _squared(grid: Sequence[GridRow]) -> list[GridRow]:
     """Rows of one length, each cell on one line, without the columns that are empty throughout."""
     rows = [[" ".join(cell.split()) for cell in row.cells] for row in grid]
     used = sorted({index for row in rows for index in filled(row)})
+    check_size(len(rows) * len(used), sum(len(filled(row)) for row in rows))
     return [
         replace(row, cells=[cells[index] if index < len(cells) else "" for index in used])
         for row, cells in zip(grid, rows, strict=True)

@@ -5,8 +5,8 @@ import pickle
 import pkgutil
 import queue
 import signal
-import sys
 import threading
+from typing import IO
 
 from citewise.documents.isolation import heartbeat
 from citewise.errors import UnreadableFileError
@@ -26,11 +26,11 @@ def outcome(function: str, arguments: tuple[object, ...]) -> object:
         return UnreadableFileError(f"it is damaged ({cause}); save or export it again")
 
 
-def _listen(requests: "queue.SimpleQueue[Call]") -> None:
+def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Call]") -> None:
     """On a thread of its own, so that the process ends with its parent even in mid-file."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(0)
 
@@ -39,6 +39,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when this process ends.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Nothing that a library prints may land among the replies.
+    # On Windows, importing NumPy deadlocks while a thread is reading standard input.
+    pipe = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def reply(message: object) -> None:
         try:
@@ -49,7 +52,7 @@ def main() -> None:
 
     heartbeat.listener.set(reply)
     requests: queue.SimpleQueue[Call] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     while True:
         reply(outcome(*requests.get()))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from citewise.documents.folders import Listing, States, list_files, states_of
+from citewise.documents.folders import LOCKED, Listing, States, list_files, states_of
 from citewise.errors import CitewiseError, StoppedError
 from citewise.library.report import IngestReport
 
@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 LOOK_EVERY_SECONDS = 1.0
 _RETRY_SECONDS = 15.0
+_LOCKED_SECONDS = 5.0
 _TURN_SECONDS = 30.0  # For one collection, before the next gets its turn.
 _IDLE_SHARE = 20  # A large folder is looked at less often.
 
@@ -82,8 +83,12 @@ class Upkeep:
                 if indexed is None or (seen != indexed and seen.keys() == earlier.keys()):
                     growing = {p for p in seen if indexed is not None and seen[p] != earlier[p]}
                     same = {p for p in seen if indexed and seen[p] == indexed.get(p)}
-                    _log(sync([listing], same | growing))
-                    indexed = {path: state for path, state in seen.items() if path not in growing}
+                    report = sync([listing], same | growing)
+                    _log(report)
+                    # Unlocking a file does not change it, so it is tried again regardless.
+                    locked = {listing.root / p.source for p in report.failed if LOCKED in p.reason}
+                    indexed = {path: seen[path] for path in seen.keys() - growing - locked}
+                    pause = max(pause, _LOCKED_SECONDS * bool(locked))
                     self.embed_soon(collection)
                 self.folder_problem = None
             except Exception as error:  # noqa: BLE001 - Questions report it, and it is retried.
@@ -126,5 +131,5 @@ def _noted(error: Exception, earlier: CitewiseError | None) -> CitewiseError:
 def _log(report: IngestReport) -> None:
     for problem in (*report.failed, *report.warnings):
         logger.warning("%r: %s", problem.source, problem.reason)
-    if report != IngestReport(without_vectors=report.without_vectors):
+    if report != IngestReport(**report.model_dump(include={"without_vectors", "passed_over"})):
         logger.info("Documents: %s", report.summary)

@@ -78,6 +78,8 @@ class Sync:
         revisions.remove(self._store, work.gone)
         self._report.removed = sum(entry.version is not None for entry in work.gone)
         self._report.failed += work.unreadable
+        self._report.warnings += work.kept
+        self._report.passed_over = work.passed_over
         self._show()
         return self._report
 

@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from operator import itemgetter
 
 from liteparse.types import LayoutBlock, ParsedPage
 
 from citewise.documents.formats.pdf.pages import TICKS, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
+from citewise.documents.formats.pdf.text_layer import letters_in
 from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, phrases_of
 from citewise.documents.grids.headers import is_figure
 from citewise.documents.pages.reading_order import columns_of, in_reading_order
@@ -21,6 +24,9 @@ _EMPHASIS_OR_ESCAPE = re.compile(r"\\([\\*_`])|\*+")
 _WIDEST_ROW_LABEL = 40
 _MOST_LINES_APART = 3
 _EDGE = 0.12
+_STAMP_SCALE = 3
+_MOST_LOST = 0.03
+_MOST_WORDS_IN_A_NAME = 4
 
 
 @dataclass(frozen=True)
@@ -83,10 +89,11 @@ def commonest_size(words: list[Word]) -> float:
 
 
 def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
-    words = words_on(page)
+    words = _without_stamps(words_on(page))
     tables = list(ruled_tables(segments_on(page), words))
     waiting = dict(tables)
-    for block, own in _words_by_block(page.blocks or [], words):
+    blocks = _words_by_block(page.blocks or [], words)
+    for block, own in filter(itemgetter(1), blocks):
         frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
         if not frames:
             yield from _placed(block, own, words, page.page_num)
@@ -99,6 +106,25 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
             yield _Placed(Piece(page.page_num, "ruled", rows=waiting.pop(frame)), [])
         yield _Placed(Piece(page.page_num, "paragraph", text_of(below)), below)
     yield from (_Placed(Piece(page.page_num, "ruled", rows=rows), []) for rows in waiting.values())
+    placed = {word for _, own in blocks for word in own}
+    left_out = [w for w in words if w not in placed and not any(f.holds(w) for f, _ in tables)]
+    yield from _as_plain_text(left_out, page.page_num)
+
+
+def _without_stamps(words: list[Word]) -> list[Word]:
+    """An upright watermark is in far larger type, and lies over other words."""
+    body = commonest_size(words)
+    large = [word for word in words if word.size >= _STAMP_SCALE * body]
+    small = [word for word in words if word.size < _STAMP_SCALE * body]
+    stamps = {word for word in large if any(map(word.holds, small))}
+    return [word for word in words if word not in stamps]
+
+
+def _as_plain_text(words: list[Word], page: int) -> list[_Placed]:
+    size = commonest_size(words)
+    return [
+        _Placed(piece_from(found, page, size), []) for found in in_reading_order(_phrases(words))
+    ]
 
 
 def _words_by_block(
@@ -127,11 +153,14 @@ def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -
     if block.kind == "table":
         covered = _phrases(list(filter(_area(block).holds, words)))
         if len(columns_of(covered)) > 1:
-            return [
-                _Placed(piece_from(found, page, commonest_size(own)), [])
-                for found in in_reading_order(_phrases(own))
-            ]
-    return [_Placed(_piece(block, page), own)]
+            return _as_plain_text(own, page)
+    piece = _piece(block, page)
+    read, there = letters_in(" ".join([piece.text, *chain(*piece.rows)])), letters_in(text_of(own))
+    lost = there - read
+    if lost.total() > _MOST_LOST * there.total() or any(map(str.isdecimal, lost)):
+        plain = _as_plain_text(own, page) if piece.rows else []
+        return plain or [_Placed(replace(piece, text=text_of(own)), own)]
+    return [_Placed(piece, own)]
 
 
 def _phrases(words: list[Word]) -> list[Word]:
@@ -157,9 +186,14 @@ def _clean(text: str) -> str:
 def _with_aligned_tables(placed: list[_Placed]) -> Iterator[_Placed]:
     """The parser splits one such table into several, or returns it as plain lines or columns."""
     for index in range(1, len(placed)):
-        if _are_figures_for(placed[index].words, placed[index - 1].words):
-            placed[index - 1 : index + 1] = (
-                replace(each, is_a_column=True) for each in placed[index - 1 : index + 1]
+        # Read column by column, a table has each column's name in a block of its own.
+        first = index - 1 - (index > 1 and _is_a_name(placed[index - 1]))
+        if _are_figures_for(placed[index].words, placed[first].words):
+            first -= first > 0 and _names_a_column(
+                placed[first - 1], placed[first], placed[index - 1]
+            )
+            placed[first : index + 1] = (
+                replace(p, is_a_column=True) for p in placed[first : index + 1]
             )
     start = 0
     while start < len(placed):
@@ -170,6 +204,15 @@ def _with_aligned_tables(placed: list[_Placed]) -> Iterator[_Placed]:
         else:
             yield from placed[start:end]
         start = end
+
+
+def _is_a_name(placed: _Placed) -> bool:
+    return 0 < len(placed.words) <= _MOST_WORDS_IN_A_NAME and len(lines_of(placed.words)) == 1
+
+
+def _names_a_column(name: _Placed, column: _Placed, other_name: _Placed) -> bool:
+    is_level = _is_a_name(name) and len(lines_of(name.words + other_name.words)) == 1
+    return is_level and column is not other_name
 
 
 def _are_figures_for(words: list[Word], labels: list[Word]) -> bool:

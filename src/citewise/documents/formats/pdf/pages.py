@@ -3,6 +3,7 @@
 import re
 import tempfile
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +21,7 @@ MAX_PAGES = 5000
 _PAGES_AT_ONCE = 50
 _OCR_DPI = 170
 _MOST_LETTERS_ON_A_SCAN = 80  # A scanner's stamp or a page number.
+_FEWEST_SIDEWAYS_LETTERS = 30
 _NONSENSE_SHARE = 0.3
 _LEAST_GRAMMAR = 0.05
 # What Chinese or a subset font looks like when its codes are read as Latin-1.
@@ -30,7 +32,7 @@ TICKS = str.maketrans("\uf0fe\uf052\uf0a8\uf0a3\uf0fc", "☑☑☐☐✓")
 
 def parse(data: bytes) -> Iterator[ParsedPage]:
     try:
-        for batch in _parser().parse_batches(_from_its_mark(data), _PAGES_AT_ONCE):
+        for batch in _parser().parse_batches(from_its_mark(data), _PAGES_AT_ONCE):
             if batch.total_pages > MAX_PAGES:
                 raise UnreadableFileError(f"it has over {MAX_PAGES:,} pages; split it")
             beat()
@@ -41,16 +43,31 @@ def parse(data: bytes) -> Iterator[ParsedPage]:
         raise UnreadableFileError(f"it is damaged ({error}); export it again") from error
 
 
-def one_page(data: bytes, number: int) -> ParsedPage:
-    page: ParsedPage = _parser(str(number)).parse(_from_its_mark(data)).pages[0]
+def one_page(data: bytes, number: int, turned: int = 0, slanted: bool = False) -> ParsedPage:
+    """`turned` is the angle of the text to set upright. Slanted text is taken for a watermark."""
+    parser = _parser(str(number), [(number, turned)] if turned else None, slanted)
+    page: ParsedPage = parser.parse(from_its_mark(data)).pages[0]
     return page
+
+
+def angle_of(item: TextItem) -> int:
+    return round((item.rotation or 0) / 90) % 4 * 90
+
+
+def sideways_angles(page: ParsedPage) -> list[int]:
+    """Those at which it has more than a stray label."""
+    letters: Counter[int] = Counter()
+    for item in page.text_items:
+        letters[angle_of(item)] += sum(map(str.isalnum, item.text))
+    least = min(_FEWEST_SIDEWAYS_LETTERS, letters.total() / 2)
+    return [angle for angle, count in letters.most_common() if angle and count >= max(1, least)]
 
 
 def pictures(data: bytes, numbers: list[int], dpi: int = _OCR_DPI) -> Iterator[bytes]:
     """These pages as PNG."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "pages.pdf")
-        file.write_bytes(_from_its_mark(data))
+        file.write_bytes(from_its_mark(data))
         for number in numbers:
             [picture] = LiteParse(dpi=dpi, quiet=True).screenshot(file, page_numbers=[number])
             yield picture.image_bytes
@@ -93,7 +110,7 @@ def words_on(page: ParsedPage) -> list[Word]:
         )
         for item in page.text_items
         for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
-        if word.text.strip()
+        if word.text.strip() and not angle_of(item)
     ]
 
 
@@ -102,7 +119,9 @@ def segments_on(page: ParsedPage) -> list[Box]:
     return [Box(min(s.x1, s.x2), min(s.y1, s.y2), max(s.x1, s.x2), max(s.y1, s.y2)) for s in lines]
 
 
-def _parser(only: str | None = None) -> LiteParse:
+def _parser(
+    only: str | None = None, turns: list[tuple[int, int]] | None = None, slanted: bool = False
+) -> LiteParse:
     return LiteParse(
         ocr_enabled=False,  # It would download language data.
         output_format="markdown",
@@ -115,6 +134,8 @@ def _parser(only: str | None = None) -> LiteParse:
         preserve_very_small_text=True,  # Such as the figures of a fraction.
         max_pages=MAX_PAGES,
         target_pages=only,
+        page_orientation_corrections=turns,
+        skip_diagonal_text=not slanted,
         quiet=True,
     )
 
@@ -125,7 +146,7 @@ def _size(item: TextItem) -> float:
     return size if 0.6 * item.height < size < 1.3 * item.height else item.height
 
 
-def _from_its_mark(data: bytes) -> bytes:
+def from_its_mark(data: bytes) -> bytes:
     # liteparse would hand anything else to an office converter.
     if b"%PDF-" not in data[:1024]:
         raise UnreadableFileError("it is not a PDF, despite its name; export it again")

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.formats.pdf import pages
 from citewise.documents.formats.pdf.layout import Piece, piece_from, pieces_of
 from citewise.documents.formats.pdf.margins import without_running_text
 from citewise.documents.formats.pdf.prose import rejoined, title_of, with_true_headings
+from citewise.documents.formats.pdf.text_layer import TextLayer, letters_in
 from citewise.documents.grids.headers import filled, is_amount
 from citewise.documents.grids.tables import GridRow, tables_in
 from citewise.documents.isolation.heartbeat import beat
@@ -16,24 +17,38 @@ from citewise.documents.pages import ocr
 from citewise.errors import UnreadableFileError
 
 _FEWEST_TITLE_LETTERS = 10
+_WATERMARK_LETTERS = 40
+_MOST_LOST, _MOSTLY_SLANTED = 0.03, 0.7
 
 
 def read(data: bytes) -> Document:
     pieces: list[Piece] = []
-    scanned, garbled = [], []
-    for page in pages.parse(data):
+    scanned, garbled, incomplete = [], [], []
+    layer = None
+    for parsed in pages.parse(data):
+        layer = layer or TextLayer(data)
+        page, plain = parsed, layer.check(parsed)
+        if _share_lost(plain, page.text) > _MOSTLY_SLANTED and plain.total() > _WATERMARK_LETTERS:
+            page = pages.one_page(data, page.page_num, slanted=True)  # A scan that lies askew.
         if pages.is_garbled(page):
             garbled.append(page.page_num)
             continue
         if pages.is_a_scan(page):
             scanned.append(page.page_num)
         if page.page_num not in scanned[-1:] or not ocr.is_installed():
-            pieces += pieces_of(page)
+            turned = (pages.one_page(data, page.page_num, a) for a in pages.sideways_angles(page))
+            found = [piece for each in (page, *turned) for piece in pieces_of(each)]
+            pieces += found
+            text = " ".join(each for p in found for each in (p.text, *chain(*p.rows)))
+            if _share_lost(plain, text) > _MOST_LOST:
+                incomplete.append(page.page_num)
     warnings = [] if ocr.is_installed() else _unread(scanned, garbled)
     if ocr.is_installed():
         pieces += _by_ocr(data, sorted(scanned + garbled))
     if warnings and not pieces:
         raise UnreadableFileError("; ".join(warnings))
+    if incomplete:
+        warnings.append(f"some of the text on page {_ranges(incomplete)} could not be read")
     body, running = without_running_text(sorted(pieces, key=lambda piece: piece.page))
     size = _body_size(body)
     parts = [Block(piece.text, piece.page) for piece in running] + [
@@ -44,6 +59,12 @@ def read(data: bytes) -> Document:
     )
     title = title_of(body, size)
     return Document(parts, next((header for header in headers if title in header), title), warnings)
+
+
+def _share_lost(plain: Counter[str], text: str) -> float:
+    """Beyond what a watermark could account for."""
+    lost = (plain - letters_in(text)).total()
+    return lost / plain.total() if lost > _WATERMARK_LETTERS else 0.0
 
 
 def _unread(scanned: list[int], garbled: list[int]) -> list[str]:

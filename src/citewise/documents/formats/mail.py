@@ -1,0 +1,99 @@
+"""Saved e-mails, with their attachments."""
+
+import email
+import email.policy
+import io
+from collections.abc import Iterable
+from contextvars import ContextVar
+from dataclasses import replace
+from email.message import EmailMessage
+from typing import cast
+
+from citewise.documents.decoding import decode
+from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.formats import html, plain
+from citewise.documents.readers import read_document, reader_for
+from citewise.errors import UnreadableFileError
+from citewise.text.questions import well_formed
+
+_MOST_NESTED = 4
+
+_depth = ContextVar("depth", default=0)
+
+
+def read_eml(data: bytes) -> Document:
+    message = email.message_from_bytes(data, policy=email.policy.default)
+    fields = {name: str(message.get(name, "")) for name in ("Subject", "From", "To", "Cc", "Date")}
+    parts: list[Part] = []
+    if body := cast(EmailMessage | None, message.get_body(("html", "plain"))):
+        content = cast(bytes, body.get_payload(decode=True))
+        try:
+            text = content.decode(body.get_content_charset() or "")
+        except (LookupError, UnicodeError):  # Mailers say gb2312 for GBK, or say nothing.
+            text = decode(content)
+        parts = _body(text, body.get_content_subtype() == "html")
+    return _with_attachments(fields, parts, _attachments(message))
+
+
+def read_msg(data: bytes) -> Document:
+    from oxmsg import Message
+
+    message = Message.load(io.BytesIO(data))
+    fields = {
+        "Subject": message.subject,
+        "From": message.sender or "",
+        "To": ", ".join(f"{each.name} {each.email_address}".strip() for each in message.recipients),
+        "Date": str(message.sent_date or ""),
+    }
+    page = message.html_body
+    attached = ((each.file_name or "", each.file_bytes) for each in message.attachments)
+    return _with_attachments(fields, _body(page or message.body or "", bool(page)), attached)
+
+
+def _body(text: str, is_page: bool) -> list[Part]:
+    # The mark outranks any encoding that the page names for itself.
+    return (
+        html.read(text.encode("utf-8-sig")).parts
+        if is_page
+        else plain.read(text.encode("utf-8")).parts
+    )
+
+
+def _attachments(message: EmailMessage) -> Iterable[tuple[str, bytes | None]]:
+    for part in cast(Iterable[EmailMessage], message.iter_parts()):
+        if part.get_content_type() == "message/rfc822":
+            yield part.get_filename("message.eml"), part.get_content().as_bytes()
+        elif part.is_multipart():
+            yield from _attachments(part)
+        elif (name := part.get_filename()) and (
+            part.is_attachment() or part.get_content_maintype() != "image"
+        ):
+            yield name, cast(bytes, part.get_payload(decode=True))
+
+
+def _with_attachments(
+    fields: dict[str, str], body: list[Part], attachments: Iterable[tuple[str, bytes | None]]
+) -> Document:
+    head = well_formed("\n".join(f"- {name}: {value}" for name, value in fields.items() if value))
+    parts, warnings = [Block(head), *body], []
+    nested = _depth.set(_depth.get() + 1)
+    try:
+        for name, data in attachments:
+            try:
+                reader_for(name)
+                if data is None or _depth.get() > _MOST_NESTED:
+                    raise UnreadableFileError("it is a message within a message")
+                attached = read_document(name, data)
+            except Exception as error:  # noqa: BLE001 - A bad attachment costs only itself.
+                cause = error if isinstance(error, UnreadableFileError) else "it is damaged"
+                warnings.append(f"its attachment {name} was not read: {cause}")
+            else:
+                parts += [Heading(well_formed(name), 1), *map(_one_level_down, attached.parts)]
+                warnings += (f"in its attachment {name}, {each}" for each in attached.warnings)
+    finally:
+        _depth.reset(nested)
+    return Document(parts, well_formed(fields["Subject"]), warnings)
+
+
+def _one_level_down(part: Part) -> Part:
+    return replace(part, level=part.level + 1) if isinstance(part, Heading) else part

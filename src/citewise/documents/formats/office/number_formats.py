@@ -1,0 +1,62 @@
+"""A cell's value with the currency, unit or percent sign that its format gives it."""
+
+import datetime
+import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+_PIECE = re.compile(
+    r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].'
+    r"|(?P<digits>General|[#0?][#0?,]*(?:\.[#0?]*,*)?|\.[#0?]+)|(?P<plain>.)"
+)
+_SECTION = re.compile(r'(?:"[^"]*"|\\.|[^;])*')
+
+
+class _Form(NamedTuple):
+    before: str
+    digits: str
+    after: str
+
+
+def shown(value: object, number_format: str) -> str:
+    """Decimals are added as the format has them, but never rounded away: sums need them all."""
+    match value:
+        case bool():
+            return str(value).upper()
+        case datetime.datetime():
+            return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
+        case int() | float():
+            return _number(Decimal(f"{value:.15g}"), _form_of(number_format))
+    return str(value)
+
+
+def _number(value: Decimal, form: _Form) -> str:
+    pattern = form.digits.rstrip(",")
+    scale = 2 * ("%" in form.after + form.before) - 3 * (len(form.digits) - len(pattern))
+    size = abs(value).scaleb(scale).normalize()
+    whole, _, fraction = pattern.partition(".")
+    places = max(fraction.count("0"), -int(size.as_tuple().exponent))
+    width = len(whole) if not whole.strip("0") and not fraction else 0
+    digits = (
+        f"{size:0{width}{',' * (',' in whole)}.{places}f}"
+        if width
+        else f"{size:{',' * (',' in whole)}.{places}f}"
+    )
+    return f"{'-' * (value < 0)}{form.before}{digits}{form.after}".strip()
+
+
+@lru_cache(maxsize=1024)
+def _form_of(number_format: str) -> _Form:
+    """From the format's first section. One that splits the digits, as for a phone, is not used."""
+    first = _SECTION.match(number_format)
+    texts, digits = [""], []
+    for piece in _PIECE.finditer(first[0] if first else ""):
+        if piece["digits"]:
+            digits.append(piece["digits"])
+            texts.append("")
+        else:
+            texts[-1] += (
+                piece["quoted"] or piece["escaped"] or piece["currency"] or piece["plain"] or ""
+            )
+    return _Form(texts[0].lstrip(), digits[0], texts[1]) if len(digits) == 1 else _Form("", "", "")

@@ -1,0 +1,130 @@
+"""PowerPoint slides, with their tables, charts, diagrams and notes."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bs4 import BeautifulSoup
+from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.shapes.group import GroupShape
+
+from citewise.documents.archives import open_archive, xml_in
+from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.formats.office.drawings import chart_rows, equation_text
+from citewise.documents.grids.headers import MERGED
+from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.documents.isolation.heartbeat import beat
+from citewise.documents.survival import lost_from
+
+_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+_RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_ON_EVERY_SLIDE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
+
+
+def read(data: bytes) -> Document:
+    open_archive(data)
+    parts: list[Part] = []
+    titles, without_text, warnings = [], [], list[str]()
+    for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, start=1):
+        beat()
+        heading = slide.shapes.title
+        title = " ".join(heading.text.split()) if heading is not None else ""
+        shapes = [shape for shape in slide.shapes if shape != heading]
+        content = list(_content(shapes, number, warnings))
+        for read_more in (_diagrams, _notes):
+            with _or_warn(number, warnings):
+                content += read_more(slide, number)
+        missed = lost_from([Heading(title, 2), *content], _all_paragraphs(slide))
+        content += (Block(text, number) for text in dict.fromkeys(missed))
+        parts += [Heading(title, 2), *(content or [Block(title, number)])]
+        titles.append(title)
+        if shapes and not content and not title:
+            without_text.append(str(number))
+    if without_text:
+        warnings.append(f"slide {', '.join(without_text)} has pictures only, which are not read")
+    return Document(parts, titles[0] if titles else "", list(dict.fromkeys(warnings)))
+
+
+@contextmanager
+def _or_warn(slide: int, warnings: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except Exception:  # noqa: BLE001 - A damaged shape can fail anywhere, and costs only itself.
+        warnings.append(f"a part of slide {slide} could not be read")
+
+
+def _content(shapes: list[Any], slide: int, warnings: list[str]) -> Iterator[Part]:
+    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+        if shape.is_placeholder and shape.placeholder_format.type in _ON_EVERY_SLIDE:
+            continue
+        with _or_warn(slide, warnings):
+            if isinstance(shape, GroupShape):
+                yield from _content(list(shape.shapes), slide, warnings)
+            elif shape.has_text_frame:
+                yield from _paragraphs(shape.text_frame, slide)
+            elif getattr(shape, "has_table", False):
+                yield from tables_in(_table_grid(shape.table, slide))
+            elif getattr(shape, "has_chart", False):
+                rows = chart_rows(xml_in(shape.chart_part.blob))
+                yield from tables_in([GridRow(row, slide) for row in rows])
+
+
+def _paragraphs(frame: Any, slide: int) -> list[Block]:
+    lines = (_text_of(paragraph._p, paragraph.part) for paragraph in frame.paragraphs)
+    return [Block(line, slide) for line in lines if line]
+
+
+def _text_of(paragraph: Any, part: Any = None) -> str:
+    """Without struck-out runs, with raised ones marked, and with the addresses of links."""
+    texts = []
+    for run in paragraph:
+        form = run.find("{*}rPr")
+        settings = {} if form is None else form.attrib
+        text = run.findtext("{*}t") or " " * run.tag.endswith("}br")
+        text = text or "".join(map(equation_text, run.iter("{*}oMath")))
+        if int(settings.get("baseline", "0").rstrip("%")) > 0 and text.lstrip("-−").isdecimal():
+            text = f"^{text}"
+        for link in run.iter("{*}hlinkClick") if part else ():
+            relation = part.rels.get(link.get(_RELATION_ID))
+            if relation and relation.is_external and relation.target_ref not in text:
+                text += f" ({relation.target_ref})"
+        texts += [text] if settings.get("strike", "noStrike") == "noStrike" else []
+    return " ".join("".join(texts).split())
+
+
+def _all_paragraphs(slide: Any) -> Iterator[str]:
+    """Wherever they are, such as in a shape with an equation, which python-pptx does not list."""
+    for paragraph in slide.element.iter(f"{_DRAWING}p"):
+        kinds = paragraph.getparent().getparent().xpath("*/*/*[local-name()='ph']/@type")
+        if not {"sldNum", "dt", "ftr"}.intersection(kinds):
+            yield _text_of(paragraph)
+
+
+def _table_grid(table: Any, slide: int) -> list[GridRow]:
+    rows = [
+        [" ".join(b.text for b in _paragraphs(c.text_frame, slide)) for c in row.cells]
+        for row in table.rows
+    ]
+    for top, row in enumerate(table.rows):
+        for left, cell in enumerate(row.cells):
+            if cell.is_merge_origin:
+                across = [cell.text, *[MERGED] * (cell.span_width - 1)]
+                for covered in rows[top : top + cell.span_height]:
+                    covered[left : left + cell.span_width] = across
+    return [GridRow(row, slide) for row in rows]
+
+
+def _diagrams(slide: Any, number: int) -> Iterator[Part]:
+    """SmartArt keeps its text in a part of its own."""
+    for relation in slide.part.rels.values():
+        if relation.reltype.endswith("/diagramData"):
+            for paragraph in BeautifulSoup(relation.target_part.blob, "xml").find_all("p"):
+                if text := paragraph.get_text().strip():
+                    yield Block(text, number)
+
+
+def _notes(slide: Any, number: int) -> list[Block]:
+    frame = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
+    return [] if frame is None else _paragraphs(frame, number)

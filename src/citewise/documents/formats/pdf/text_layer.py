@@ -1,0 +1,76 @@
+"""The plain text layer, from a second reader: for raised digits, and to check nothing is lost."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2
+from liteparse.types import ParsedPage
+
+from citewise.documents.formats.pdf.pages import from_its_mark
+
+_NUMBER = re.compile(r"\d[\d.,−-]{0,30}\d")
+_SMALLER = 0.85
+_OFF_THE_LINE = 0.2  # In the height of the digit before.
+
+
+class TextLayer:
+    def __init__(self, data: bytes) -> None:
+        self._document = pypdfium2.PdfDocument(from_its_mark(data))
+
+    def check(self, page: ParsedPage) -> Counter[str]:
+        """Marks the page's raised digits. Returns the letters and digits that the layer has."""
+        theirs = self._document[page.page_num - 1]
+        layer = theirs.get_textpage()
+        text = layer.get_text_range()
+        if len(text) == layer.count_chars():
+            for number, at, mark, rank in _raised(layer, text):
+                _mark(page, number, f"{number[:at]}{mark}{number[at:]}", rank)
+        layer.close()
+        theirs.close()
+        # Each run once, so that a tiled watermark counts for little.
+        return letters_in("".join(dict.fromkeys(text.split())))
+
+
+def letters_in(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _raised(layer: Any, text: str) -> Iterator[tuple[str, int, str, int]]:
+    """Each number whose end is set small: where that begins, and which of its kind it is."""
+    seen: Counter[str] = Counter()
+    for match in _NUMBER.finditer(text):
+        _, bottom, _, top = layer.get_charbox(match.start())
+
+        def offset(index: int, bottom: float = bottom, top: float = top) -> float:
+            _, low, _, high = layer.get_charbox(index)
+            is_small = high - low < _SMALLER * (top - bottom)
+            return float((low - bottom) / (top - bottom)) if is_small else 0.0
+
+        if top > bottom and abs(shift := offset(match.end() - 1)) > _OFF_THE_LINE:
+            at = next(
+                index
+                for index in range(match.start() + 1, match.end())
+                if text[index].isdecimal() and abs(offset(index)) > _OFF_THE_LINE
+            )
+            at -= text[at - 1] in "-−"
+            yield match[0], at - match.start(), "^" if shift > 0 else "_", seen[match[0]]
+        else:
+            seen[match[0]] += 1
+
+
+def _mark(page: ParsedPage, plain: str, marked: str, rank: int) -> None:
+    """`rank` counts the earlier places on the page where the same digits are an ordinary number."""
+    pattern = re.compile(rf"(?<![\d^_]){re.escape(plain)}(?!\d)")
+    words: list[Any] = [word for item in page.text_items for word in item.words or []]
+    rows = (
+        (b, *(c for row in (b.header or [], *(b.rows or [])) for c in row))
+        for b in page.blocks or []
+    )
+    blocks: list[Any] = [each for found in rows for each in found]
+    for holders in (words, blocks):
+        places = [(each, match) for each in holders for match in pattern.finditer(each.text or "")]
+        for holder, match in places[rank : rank + 1]:
+            holder.text = holder.text[: match.start()] + marked + holder.text[match.end() :]
