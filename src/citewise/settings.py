@@ -85,18 +85,18 @@ class Settings(BaseSettings):
     @field_validator("home", "cache", "docs")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser().absolute()
+        return path and expanded(path).absolute()
 
     @field_validator("embedder", "reranker")
     @classmethod
     def _absolute_if_folder(cls, name: str) -> str:
-        folder = Path(name).expanduser()
+        folder = expanded(name)
         return str(folder.absolute()) if folder.is_dir() else name
 
     @field_validator("tools")
     @classmethod
     def _absolute_if_file(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(str(Path(n).expanduser().absolute()) if ".py:" in n else n for n in names)
+        return tuple(str(expanded(n).absolute()) if ".py:" in n else n for n in names)
 
     @field_validator("collection")
     @classmethod
@@ -169,6 +169,11 @@ def for_the_judge(settings: Settings) -> Settings:
     if settings.judge_url or settings.judge_api_key:
         changes["openai_api_key"] = settings.judge_api_key
     return settings.model_copy(update=changes)
+
+
+def expanded(path: str | Path) -> Path:
+    """`Path.expanduser` raises for a name such as ~$draft.docx."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def checked_collection(name: str) -> str:

@@ -11,7 +11,7 @@ from citewise.agent.context import Context
 from citewise.agent.graph import EDGES
 from citewise.agent.nodes.route import fresh_turn
 from citewise.agent.state import State
-from citewise.client.base import _resumption
+from citewise.client.resuming import resumption
 from tests.support.fakes import HOPELESS, MIDDLING, STRONG, FakeChat, fake_library
 from tests.support.paths import write
 
@@ -166,7 +166,7 @@ def test_evidence_that_the_model_found_wanting_is_not_quoted_instead(ask):
 
 def test_a_turn_stopped_before_a_node_that_is_gone_starts_again():
     stopped = {"original_query": QUESTION, "status": None, "options": {"top_k": 2}}
-    run = _resumption(stopped, unfinished=False, decision=None)
+    run = resumption(stopped, unfinished=False, decision=None)
     assert (run.command, run.context) == ({"goto": "route"}, {"top_k": 2})
 
 

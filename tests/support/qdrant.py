@@ -24,17 +24,24 @@ class StandIn:
     def __init__(self):
         self.engine, self.lock = QdrantClient(":memory:"), threading.Lock()
         self.requests, self.indexed, self.faults = [], set(), []
-        self.url = ""
+        self.url, self.version, self.counts_exactly, self.headers = "", "1.19.0", True, {}
 
     def respond(self, request):
         raw, address = request.body(), urlsplit(request.path)
-        name, route = re.fullmatch(r"/collections/?([^/]*)(.*)", unquote(address.path)).groups()
+        path, self.headers = unquote(address.path).removeprefix("/behind-a-proxy"), request.headers
+        if path in ("", "/"):
+            return request.reply(200, json.dumps({"title": "q", "version": self.version}).encode())
+        if path.endswith("/count") and not self.counts_exactly:
+            return request.reply(400, b'{"status": {"error": "Exact search disabled!"}}')
+        name, route = re.fullmatch(r"/collections/?([^/]*)(.*)", path).groups()
         with self.lock, warnings.catch_warnings(action="ignore"):
             body = json.loads(raw or "{}")
             self.requests.append((f"{request.command} {route}", address.query, body))
             filtered = set(re.findall(r'"key": ?"([\w.]+)"', raw.decode()))
             if self.faults:
-                return request.reply(self.faults.pop(0), headers={"Retry-After": 0})
+                return request.reply(
+                    self.faults.pop(0), b'{"status": {"error": "why"}}', headers={"Retry-After": 0}
+                )
             if len(raw) > MAX_REQUEST_BYTES or filtered - self.indexed:
                 return request.reply(400, b'{"status": {"error": "strict mode"}}')
             try:
@@ -75,7 +82,7 @@ class StandIn:
 
         vector = route.removeprefix("/vectors/")
         return {
-            "GET ": engine.get_collections,
+            "GET ": lambda: engine.get_collection(name) if name else engine.get_collections(),
             "PUT ": create,
             "GET /exists": lambda: {"exists": engine.collection_exists(name)},
             "PUT /index": index,
@@ -91,7 +98,7 @@ class StandIn:
                 name, parsed(models.UpdateVectors).points
             ),
             f"PUT /vectors/{vector}": lambda: engine.create_vector_name(
-                name, vector, parsed(models.DenseVectorNameConfig)
+                name, vector, parsed(models.VectorNameConfig)
             ),
             f"DELETE /vectors/{vector}": lambda: engine.delete_vector_name(name, vector),
         }[f"{method} {route}"]()

@@ -18,12 +18,12 @@ from tests.support.traces import Traces, receiving_traces
 
 CITEWISE = [sys.executable, "-m", "citewise"]
 SECRETS = {"QDRANT_API_KEY": "secret-for-qdrant", "OPENAI_API_KEY": "sk-secret-lying-around"}
-KEYS = {name: f"{name}-secret-key-{n}" for n, name in enumerate(("ada", "bob", "rita"))}
-# rita may only read, and only one collection.
+KEYS = {name: f"{name}-secret-key-{n}" for n, name in enumerate(("ada", "bob", "rita", "cook"))}
+# rita and cook may use one collection only, and rita may only read it.
 TEAM = {
     "CITEWISE_API_KEYS": ",".join(f"{name}:{key}" for name, key in KEYS.items()),
     "CITEWISE_READ_ONLY": "rita",
-    "CITEWISE_KEY_COLLECTIONS": "rita:kitchen",
+    "CITEWISE_KEY_COLLECTIONS": "rita:kitchen,cook:kitchen",
     "CITEWISE_MAX_WAITING_RUNS": "6",
 }
 FIELD_TRIAL = pdf(

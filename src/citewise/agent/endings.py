@@ -54,7 +54,11 @@ def _outcome(turn: Turn, status: Status, text: str, citations: Sequence[Citation
         "warnings": turn.state["warnings"],
         "passages": [each.model_dump() for each in _closest(turn)] if status == "unknown" else [],
     }
-    message = AIMessage(text, response_metadata=kept)
+    # The reply of a resumed turn takes the place of its error.
+    errors = (
+        m for m in turn.state["messages"][-1:] if m.response_metadata.get("status") == "failed"
+    )
+    message = AIMessage(text, response_metadata=kept, id=next((m.id for m in errors), None))
     return {"status": status, "answer": text, "citations": cited, "messages": [message]}
 
 

@@ -52,7 +52,7 @@ EDGES: dict[Step, dict[str, str]] = {
         "rewrite": "something missing",
         "abstain": "budget spent",
     },
-    abstain: {END: "I don't know", "act": "try the web first", "respond": "just chat"},
+    abstain: {END: "I don't know", "act": "try a tool first", "respond": "just chat"},
     respond: {END: "a reply", "abstain": "the model is spent"},
 }
 

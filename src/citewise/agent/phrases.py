@@ -35,6 +35,14 @@ _PHRASES = {
     "table_doubt": {"en": "I don't know. {}", "zh": "不知道。{}"},
     "chat": {"en": "(Not from your documents.) {}", "zh": "（以下内容并非来自你的文档。）{}"},
     "approval": {"en": "I need your approval to run: {}", "zh": "需要你批准后才能运行：{}"},
+    "rejected": {
+        "en": "I did not run {}, as you rejected it.",
+        "zh": "你已拒绝，所以没有运行 {}。",
+    },
+    "cut_short": {
+        "en": "{} was started, but I don't know whether it finished. Check before you ask again.",
+        "zh": "{} 已经开始运行，但不知道是否完成。请先核实，再重新提问。",
+    },
     "which_document": {
         "en": "I don't know which document you mean. Name one, such as: {}",
         "zh": "不知道你指的是哪份文档。请指明一份，例如：{}",

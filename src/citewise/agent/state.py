@@ -100,6 +100,8 @@ class Tools(TypedDict, total=False):
     tool_messages: list[Json]
     tool_calls: int
     tool_outage: Json | None
+    tries_again: bool  # The turn failed for a tool that was down, and will call it if resumed.
+    settled: list[Json]  # What became of the latest calls that waited, in any turn.
     web_left: bool  # The fallback to the web is on, and untried.
 
 

@@ -30,6 +30,8 @@ def missing_keys(state: State) -> State:
         "helper": helper,
         "rewrite_for": "weak evidence",
         "faults": [],
+        "tries_again": False,
+        "settled": [],
         "table_doubt": "",
         "table_columns": "",
         "next_node": "act" if state.get("pending") else END,

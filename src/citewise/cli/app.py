@@ -89,6 +89,10 @@ def ask(
             show_default=False,
         ),
     ] = None,
+    calls: Annotated[
+        list[str] | None,
+        typer.Option("--call", metavar="ID", help="Decide only if this call still waits."),
+    ] = None,
     batch: Annotated[
         Path | None, typer.Option(help="Answer each line of a JSON Lines file, as JSON Lines.")
     ] = None,
@@ -118,7 +122,8 @@ def ask(
         asking = commands.Asking(managing.Target(url, collection), docs, within, context)
         if batch:
             return commands.ask_batch(asking, batch)
-        decision = None if approve is None else "approve" if approve else "reject"
+        verdict = None if approve is None else "approve" if approve else "reject"
+        decision = verdict and ([{"type": verdict, "id": key} for key in calls or []] or verdict)
         return commands.ask(asking, conversing.Request(question, session, decision, {}), as_json)
 
     running.run(command, verbose)
@@ -205,6 +210,7 @@ def list_documents(collection: Collection = None, url: Url = None, as_json: AsJs
 @app.command()
 def remove(
     paths: Annotated[list[str], typer.Argument(help="Files or folders.", show_default=False)],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     collection: Collection = None,
     url: Url = None,
     as_json: AsJson = False,
@@ -212,7 +218,7 @@ def remove(
     """Take documents out of the index. The files themselves stay."""
     from citewise.cli import managing, running
 
-    running.run(lambda: managing.remove(managing.Target(url, collection), paths, as_json))
+    running.run(lambda: managing.remove(managing.Target(url, collection), paths, yes, as_json))
 
 
 @app.command()
@@ -228,13 +234,14 @@ def rebuild(
 @app.command()
 def export(
     file: Annotated[Path, typer.Argument(help="The ZIP file to write.", show_default=False)],
+    force: Annotated[bool, typer.Option("--force", help="Overwrite any file.")] = False,
     collection: Collection = None,
     url: Url = None,
 ) -> None:
     """Back a collection up, with its vectors."""
     from citewise.cli import managing, running
 
-    running.run(lambda: managing.export(managing.Target(url, collection), file))
+    running.run(lambda: managing.export(managing.Target(url, collection), file, force))
 
 
 @app.command("import")

@@ -1,5 +1,6 @@
 """The commands that ask, search and serve. Each returns its exit status."""
 
+import asyncio
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,7 +58,8 @@ def ask(asking: Asking, request: Request, as_json: bool) -> int:
     else:
         rendering.show_answer(answer)
     if answer.pending:
-        how = "Run `citewise ask --session ID --approve`, or --reject."
+        calls = " ".join(f"--call {call.id}" for call in answer.pending)
+        how = f"Run `citewise ask --session ID {calls} --approve`, or --reject."
         rendering.show_warning(how if request.session else "To approve it, ask with --session ID.")
     return _exit_status(answer)
 
@@ -100,13 +102,18 @@ def search(target: Target, query: str, limit: int, within: str | None, as_json: 
 
 
 def serve(path: Path | None, collection: str | None, host: str, port: int, verbose: bool) -> int:
-    from citewise.library.library import Library  # Seconds to import, and clients need none.
+    # Seconds to import, and clients need none of it.
+    from citewise.conversations.checkpointer import FILE_NAME
+    from citewise.conversations.listing import examined
+    from citewise.library.library import Library
 
     given = {"docs": path, "collection": collection}
     settings = Settings(**{name: value for name, value in given.items() if value})
     if settings.docs:
         list_files(settings.docs)  # A mistyped path stops here, not in the server's log.
     check_can_serve(settings, host, port)
+    if (settings.home / FILE_NAME).exists():
+        asyncio.run(examined(settings.home))
     with Bars() as bars, Library(settings, progress=bars) as library:
         connect(library=library).close()  # Loads the tools, whose errors the server would bury.
         if not settings.qdrant_url:

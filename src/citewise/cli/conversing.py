@@ -25,7 +25,7 @@ class Request:
 
     question: str | None
     session: str | None
-    decision: str | None
+    decision: Any
     context: dict[str, Any]
 
 
@@ -38,7 +38,7 @@ def take_turn(client: Client, request: Request, can_prompt: bool) -> Answer:
         events = client.stream(request.question, session=request.session, context=request.context)
     answer = _watch(events)
     while answer.pending and answer.thread_id and can_prompt:
-        decisions = [_decide(call) for call in answer.pending]
+        decisions = [_decide(call) | {"id": call.id} for call in answer.pending]
         answer = _watch(client.stream_resume(answer.thread_id, decisions))
     return answer
 

@@ -1,5 +1,6 @@
 """`citewise doctor`: try each part for real, and say what to do about any that fails."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Literal
@@ -13,6 +14,8 @@ from citewise.cli.managing import Target
 from citewise.cli.running import DONE, FAILED
 from citewise.cli.setup import try_model
 from citewise.client.discovery import find_server
+from citewise.conversations.checkpointer import FILE_NAME
+from citewise.conversations.listing import examined
 from citewise.documents.pages import ocr
 from citewise.errors import CitewiseError, ModelError
 from citewise.evaluation.experiments import langsmith_access
@@ -40,6 +43,7 @@ def doctor(target: Target, as_json: bool) -> int:
     parts: dict[str, Callable[[], Finding]] = {
         "models": lambda: _models(settings),
         "store": lambda: _store(settings, target),
+        "sessions": lambda: _conversations(settings),
         "ocr": _ocr,
         "chat model": lambda: _chat_model(settings),
         "tracing": _tracing,
@@ -87,6 +91,14 @@ def _store(settings: Settings, target: Target) -> Finding:
     if waiting := sum(each.without_vectors for each in documents):
         return "note", f"{held} {waiting:,} passages lack dense vectors; run `citewise ingest`."
     return "ok", held
+
+
+def _conversations(settings: Settings) -> Finding:
+    file = settings.home / FILE_NAME
+    stored = asyncio.run(examined(settings.home)) if file.exists() else []
+    if damaged := sum(each.is_damaged for each in stored):
+        return "problem", f"Damaged conversations in {file}: {damaged:,}. Clear them."
+    return "ok", f"Stored conversations: {len(stored):,}."
 
 
 def _ocr() -> Finding:

@@ -1,19 +1,23 @@
 """The commands that change or show the library. Each returns its exit status."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import typer
 
 from citewise.cli import rendering
 from citewise.cli.bars import Bars
 from citewise.cli.running import DONE, SOME_FILES_UNREAD
 from citewise.client.blocking import Client
 from citewise.client.connecting import connect
-from citewise.documents.folders import as_text
+from citewise.documents.folders import as_text, real
 from citewise.errors import UsageError
-from citewise.library.file_paths import named
+from citewise.library.file_paths import named, named_each_once
 from citewise.library.report import IngestReport
+from citewise.settings import expanded
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,9 @@ def rebuild(target: Target, quick: bool, as_json: bool) -> int:
     return DONE
 
 
-def export(target: Target, file: Path) -> int:
-    if file.exists() and file.suffix.lower() != ".zip":
-        raise UsageError(f"{file} exists, and is not an earlier export. Choose another name.")
+def export(target: Target, file: Path, force: bool) -> int:
     with target.connected() as (client, _):
-        count = client.export(file)
+        count = client.export(file, force=force)
     rendering.out.print(rendering.safe(f"Documents exported to {file}: {count:,}."), soft_wrap=True)
     return DONE
 
@@ -82,9 +84,15 @@ def list_documents(target: Target, as_json: bool) -> int:
     return DONE
 
 
-def remove(target: Target, names: list[str], as_json: bool) -> int:
+def remove(target: Target, names: list[str], yes: bool, as_json: bool) -> int:
     with target.connected() as (client, _):
-        removed = client.remove(*(as_indexed(client, name) for name in names))
+        names = [as_indexed(client, name) for name in names]
+        if sys.stdin.isatty() and not yes:
+            documents = client.documents()
+            if (count := len(named_each_once(documents, names))) > 1:
+                question = f"Remove {count:,} of the collection's {len(documents):,} documents?"
+                typer.confirm(question, abort=True, err=True)
+        removed = client.remove(*names)
     if as_json:
         listed = [document.model_dump() for document in removed]
         rendering.show_json({"removed": len(removed), "documents": listed})
@@ -97,8 +105,8 @@ def remove(target: Target, names: list[str], as_json: bool) -> int:
 
 def as_indexed(client: Client, name: str) -> str:
     """A path from the current folder if the library has that, and otherwise the name as it is."""
-    path = Path(name).expanduser()
-    full = as_text(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+    path = expanded(name)
+    full = as_text(real(path) if path.is_dir() else real(path.parent) / path.name)
     try:
         return full if name.strip() and named(client.documents(), full) else name
     except UsageError:

@@ -4,16 +4,16 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import ValidationError
 
 from citewise.agent.context import Context
-from citewise.agent.stored_turns import RENAMED_STEPS
+from citewise.agent.tools.approval import ids_in, too_late
 from citewise.answer import Answer, Failure, Passage
 from citewise.client.events import Draft, Event, Message, Step, Thread
+from citewise.client.resuming import Json, Run, resumption
 from citewise.conversations.sessions import session_thread_id, title_of
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
 from citewise.library.file_paths import PathLike, named_each_once
@@ -21,17 +21,7 @@ from citewise.library.report import DocumentInfo, IngestReport
 from citewise.settings import checked_collection
 from citewise.text.questions import well_formed
 
-Json = dict[str, Any]
 History = Sequence[Message | Mapping[str, Any]]
-
-
-@dataclass(frozen=True)
-class Run:
-    """New input, or a command; with neither, the thread goes on from its last step."""
-
-    input: Json | None = None
-    command: Json | None = None
-    context: Json = field(default_factory=dict)
 
 
 class AsyncClient(ABC):
@@ -87,7 +77,7 @@ class AsyncClient(ABC):
 
     async def stream_resume(self, thread_id: str, decision: Any = None) -> AsyncGenerator[Event]:
         values, unfinished = await self._state(_thread_id(thread_id))
-        run = _resumption(values, unfinished, decision)
+        run = resumption(values, unfinished, decision)
         async with aclosing(
             self._events(thread_id, run, values.get("original_query", ""))
         ) as events:
@@ -130,8 +120,11 @@ class AsyncClient(ABC):
         """Switch the collection to the embedder that the settings now name."""
 
     @abstractmethod
-    async def export(self, file: PathLike) -> int:
-        """Write the collection to one file on this machine. Returns the number of documents."""
+    async def export(self, file: PathLike, *, force: bool = False) -> int:
+        """Write the collection to one file on this machine. Returns the number of documents.
+
+        Only an earlier export is overwritten, unless `force`.
+        """
 
     @abstractmethod
     async def restore(self, file: PathLike) -> IngestReport:
@@ -180,8 +173,7 @@ class AsyncClient(ABC):
                         yield Draft(text=event["draft"])
                     elif "step" in event:
                         yield Step.model_validate(event)
-            if answer is None:
-                raise ServerError("The run ended before it had an answer. Ask again.")
+            answer = answer or await self._ended_meanwhile(thread_id, run)
         except CitewiseError as error:
             answer = Answer(
                 status="failed",
@@ -191,6 +183,18 @@ class AsyncClient(ABC):
                 thread_id=thread_id,
             )
         yield answer
+
+    async def _ended_meanwhile(self, thread_id: str, run: Run) -> Answer:
+        """A resumption finds nothing to do if another run was first, as after a restart."""
+        values, _ = await self._state(thread_id)
+        if not values and run.input:
+            raise UsageError("The conversation was deleted before its question had an answer.")
+        if run.input or not values.get("status"):
+            raise ServerError("The run ended before it had an answer. Ask again.")
+        answer = Answer.model_validate(values)
+        if named := ids_in((run.command or {}).get("resume")):
+            answer.warnings.append(too_late(named, values.get("settled", [])))
+        return answer
 
     async def _owner(self) -> str:
         return ""
@@ -219,29 +223,6 @@ class AsyncClient(ABC):
 
 async def _last(events: AsyncGenerator[Event]) -> Answer:
     return [event async for event in events if isinstance(event, Answer)][-1]
-
-
-def _resumption(values: Json, unfinished: bool, decision: Any) -> Run:
-    if values.get("status") == "needs_approval":
-        if not decision:
-            raise UsageError(
-                "This turn waits for approval: approve, edit or reject its tool calls."
-            )
-        return Run(command={"resume": decision})
-    if decision is not None:
-        raise UsageError("Nothing in this conversation is waiting for approval.")
-    if unfinished:
-        return Run()
-    if (
-        values.get("status") == "failed"
-        and (step := values.get("failed_step") or "route") != "route"
-    ):
-        cleared = {"status": None, "error": None, "failed_step": None}
-        return Run(command={"goto": RENAMED_STEPS.get(step, step), "update": cleared})
-    if values.get("original_query") and not values.get("status"):
-        # An earlier release was stopped just before a step that is no longer a node.
-        return Run(command={"goto": "route"}, context=values["options"])
-    raise UsageError("This conversation has no turn to resume. Ask the question again.")
 
 
 def checked_context(context: Mapping[str, Any]) -> Json:

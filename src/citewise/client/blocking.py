@@ -73,8 +73,8 @@ class Client:
     def rebuild(self, *, quick: bool = False) -> IngestReport:
         return self._portal.call(partial(self._client.rebuild, quick=quick))
 
-    def export(self, file: PathLike) -> int:
-        return self._portal.call(self._client.export, file)
+    def export(self, file: PathLike, *, force: bool = False) -> int:
+        return self._portal.call(partial(self._client.export, force=force), file)
 
     def restore(self, file: PathLike) -> IngestReport:
         return self._portal.call(self._client.restore, file)

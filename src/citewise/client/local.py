@@ -16,12 +16,14 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
+from langsmith import uuid7
 
 from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, Run
+from citewise.client.base import AsyncClient
 from citewise.client.events import Thread
+from citewise.client.resuming import Json, Run
 from citewise.conversations.checkpointer import FILE_NAME, PruningSaver, open_checkpointer
 from citewise.conversations.listing import described, stored_ids
 from citewise.conversations.sessions import is_session
@@ -57,8 +59,8 @@ class LocalClient(AsyncClient):
     async def rebuild(self, *, quick: bool = False) -> IngestReport:
         return await self._in_thread(self._library.rebuild, quick=quick)
 
-    async def export(self, file: PathLike) -> int:
-        return await self._in_thread(self._library.export, file)
+    async def export(self, file: PathLike, *, force: bool = False) -> int:
+        return await self._in_thread(self._library.export, file, force=force)
 
     async def restore(self, file: PathLike) -> IngestReport:
         return await self._in_thread(self._library.restore, file)
@@ -104,7 +106,7 @@ class LocalClient(AsyncClient):
         return thread_id
 
     async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
-        graph, run_id = await self._graph_for(thread_id), uuid.uuid4()
+        graph, run_id = await self._graph_for(thread_id), uuid7()
         config = _config(thread_id)
         config.update({"run_id": run_id, "metadata": {"run_id": str(run_id)}})
         events = graph.astream(
@@ -147,7 +149,6 @@ class LocalClient(AsyncClient):
             if self._stored is None:
                 opened = open_checkpointer(self._library.settings.home)
                 self._stored = await self._resources.enter_async_context(opened)
-                await self._stored.setup()
             return self._stored
 
 

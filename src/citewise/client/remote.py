@@ -12,9 +12,10 @@ from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
 from citewise.answer import Passage
-from citewise.client.base import AsyncClient, Json, Run
+from citewise.client.base import AsyncClient
 from citewise.client.events import Thread
 from citewise.client.files import opened, save_whole
+from citewise.client.resuming import Json, Run, for_waiting_calls
 from citewise.client.uploading import upload_changes
 from citewise.conversations.sessions import is_session
 from citewise.errors import (
@@ -27,6 +28,7 @@ from citewise.errors import (
 )
 from citewise.library.file_paths import PathLike
 from citewise.library.report import DocumentInfo, IngestReport
+from citewise.library.whole_file import check_export_target
 from citewise.network import async_http_client, failure_of
 from citewise.progress import LoggedProgress, Progress, Update
 from citewise.settings import is_web_address, without_secrets
@@ -93,7 +95,8 @@ class RemoteClient(AsyncClient):
         waiting = await self._start_embedding(rebuild=True)
         return IngestReport(without_vectors=waiting) if quick else await self.embed()
 
-    async def export(self, file: PathLike) -> int:
+    async def export(self, file: PathLike, *, force: bool = False) -> int:
+        await asyncio.to_thread(check_export_target, Path(file), force)
         with self._explained():
             http = self._sdk.http.client
             async with http.stream("GET", "/export", params=self._query(), timeout=None) as reply:
@@ -108,6 +111,17 @@ class RemoteClient(AsyncClient):
             async with opened(Path(file)) as parts:
                 reply = await self._call("PUT", "/import", content=parts, timeout=None)
             return IngestReport.model_validate(reply)
+
+    async def for_waiting_calls(self, thread_id: str, decision: Any) -> Any:
+        """The decision, naming the calls that wait at this moment."""
+        return decision and for_waiting_calls((await self._state(thread_id))[0], decision)
+
+    async def cancel_runs(self, thread_id: str) -> None:
+        """Returns when they have ended. Those that wait go first, so that none takes its turn."""
+        for status in ("pending", "running"):
+            with suppress(httpx.HTTPStatusError):  # No such thread, or the run has just ended.
+                for run in await self._sdk.runs.list(thread_id, limit=1000, status=status):
+                    await self._sdk.runs.cancel(thread_id, run["run_id"], wait=True)
 
     async def is_unfinished(self, thread_id: str, run_id: str) -> bool:
         with suppress(UnknownThreadError), self._explained(thread_id):

@@ -9,6 +9,7 @@ from citewise.documents.folders import list_files, load
 from citewise.documents.readers import reader_for
 from citewise.errors import UnreadableFileError
 from citewise.library.file_paths import File, plan
+from citewise.library.ingest.moves import left_behind
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.progress import Progress, Update
 
@@ -22,23 +23,26 @@ async def upload_changes(
     work = await asyncio.to_thread(lambda: plan([list_files(path) for path in paths], known))
     by_content = {document.revision: document.id for document in known}
     report = IngestReport(failed=work.unreadable, warnings=work.kept, passed_over=work.passed_over)
+    read: dict[str, str] = {}
     for done, file in enumerate(work.files):
         progress(Update("Uploading", done, len(work.files), "files"))
         try:
-            report += await _send(file, by_content, upload)
+            reader_for(file.source)
+            data = await asyncio.to_thread(load, file.path)
+            revision = hashlib.sha256(data).hexdigest()
+            report += (sent := await _send(file, data, revision, by_content, upload))
+            read |= {} if sent.failed else {file.source: revision}
         except UnreadableFileError as error:
             report.note_failure(file.source, str(error), bool(file.known and file.known.revision))
     if work.files:
         progress(Update("Uploading", len(work.files), len(work.files), "files"))
-    return report, work.gone
+    moved = await asyncio.to_thread(left_behind, known, read)
+    return report, work.gone + [each for each in moved if each not in work.gone]
 
 
 async def _send(
-    file: File[DocumentInfo], by_content: dict[str, str], upload: Upload
+    file: File[DocumentInfo], data: bytes, revision: str, by_content: dict[str, str], upload: Upload
 ) -> IngestReport:
-    reader_for(file.source)
-    data = await asyncio.to_thread(load, file.path)
-    revision = hashlib.sha256(data).hexdigest()
     if file.known and file.known.revision == revision and not file.known.outdated:
         report = IngestReport(unchanged=1)
         report.note_warnings(file.source, file.known.warnings)

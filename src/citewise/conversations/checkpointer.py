@@ -2,28 +2,55 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import aiosqlite
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import ChannelVersions, Checkpoint, CheckpointMetadata
+from langgraph.checkpoint.base import (
+    ChannelVersions,
+    Checkpoint,
+    CheckpointMetadata,
+    CheckpointTuple,
+)
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
-from citewise.errors import StoreError
+from citewise.agent.run_clock import now_ms, requested_at_ms
+from citewise.errors import StoreError, UsageError
 
 FORMAT_VERSION = 1
 FILE_NAME = "conversations.sqlite"
 
 _LOCK_WAIT_SECONDS = 30
+# Beside LangGraph's own tables. A file that lacks them is still whole.
+_OUR_TABLES = """
+CREATE TABLE IF NOT EXISTS owners (thread_id TEXT PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS deletions (thread_id TEXT PRIMARY KEY, at_ms INTEGER NOT NULL);
+"""
 
 
 class PruningSaver(AsyncSqliteSaver):
-    """Keeps the steps of the latest turn only.
+    """Keeps the steps of the latest turn only, and refuses a run that a deletion overtook.
 
     Every checkpoint holds the whole conversation, so keeping them all grows with its square.
     """
+
+    def __init__(
+        self, connection: aiosqlite.Connection, file: Path, caller: Callable[[], str | None]
+    ) -> None:
+        super().__init__(connection)
+        self.file, self._caller, self._one_writer = file, caller, asyncio.Lock()
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        with explained(self.file):
+            try:
+                return await super().aget_tuple(config)
+            except (ValueError, TypeError, NotImplementedError) as error:
+                raise StoreError(
+                    f"A conversation in {self.file} is damaged. Clear it, or use another session."
+                ) from error
 
     async def aput(
         self,
@@ -32,46 +59,103 @@ class PruningSaver(AsyncSqliteSaver):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
-        saved = await super().aput(config, checkpoint, metadata, new_versions)
         place = config["configurable"]
-        if metadata.get("source") == "input" and (last_turn := place.get("checkpoint_id")):
-            older = str(place["thread_id"]), place.get("checkpoint_ns", ""), last_turn
-            async with self.lock:
-                for table in ("checkpoints", "writes"):
-                    await self.conn.execute(
-                        f"DELETE FROM {table} "
-                        "WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id < ?",
-                        older,
-                    )
-                await self.conn.commit()
-        return saved
+        async with self._unless_deleted(config) as thread_id:
+            if owner := self._caller():
+                await self.conn.execute(
+                    "INSERT OR IGNORE INTO owners VALUES (?, ?)", (thread_id, owner)
+                )
+            if metadata.get("source") == "input" and (last_turn := place.get("checkpoint_id")):
+                await self._prune(thread_id, place.get("checkpoint_ns", ""), last_turn)
+            return await super().aput(config, checkpoint, metadata, new_versions)
+
+    async def aput_writes(
+        self,
+        config: RunnableConfig,
+        writes: Sequence[tuple[str, Any]],
+        task_id: str,
+        task_path: str = "",
+    ) -> None:
+        async with self._unless_deleted(config):
+            await super().aput_writes(config, writes, task_id, task_path)
 
     async def adelete_thread(self, thread_id: str) -> None:
-        await super().adelete_thread(thread_id)
-        async with self.lock:  # The write-ahead log still holds the text.
-            await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+        key = str(thread_id)
+        async with self._transaction():
+            await self.conn.execute("REPLACE INTO deletions VALUES (?, ?)", (key, now_ms()))
+            await self.conn.execute("DELETE FROM owners WHERE thread_id = ?", (key,))
+            await super().adelete_thread(key)
+            async with self.lock:  # The write-ahead log still holds the text.
+                await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    async def _prune(self, thread_id: str, namespace: str, last_turn: str) -> None:
+        for table in ("checkpoints", "writes"):
+            await self.conn.execute(
+                f"DELETE FROM {table} "
+                "WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id < ?",
+                (thread_id, namespace, last_turn),
+            )
+
+    @asynccontextmanager
+    async def _unless_deleted(self, config: RunnableConfig) -> AsyncIterator[str]:
+        thread_id = str(config["configurable"]["thread_id"])
+        async with self._transaction():
+            if await self.conn.execute_fetchall(
+                "SELECT 1 FROM deletions WHERE thread_id = ? AND at_ms > ?",
+                (thread_id, requested_at_ms(config)),
+            ):
+                raise UsageError("The conversation was deleted before its question had an answer.")
+            yield thread_id
+
+    @asynccontextmanager
+    async def _transaction(self) -> AsyncIterator[None]:
+        """It also shuts out other processes, until LangGraph's own write commits it."""
+        with explained(self.file):
+            await self.setup()
+            async with self._one_writer:
+                try:
+                    await self.conn.execute("BEGIN IMMEDIATE")
+                    yield
+                except BaseException:
+                    await asyncio.shield(self.conn.rollback())
+                    raise
 
 
 @asynccontextmanager
-async def open_checkpointer(home: Path) -> AsyncIterator[PruningSaver]:
+async def open_checkpointer(
+    home: Path, caller: Callable[[], str | None] = lambda: None
+) -> AsyncIterator[PruningSaver]:
+    """`caller` names whoever is writing. The first to write to a thread owns it."""
     file = home / FILE_NAME
     await asyncio.to_thread(_prepare, file)
     async with aiosqlite.connect(file, timeout=_LOCK_WAIT_SECONDS) as connection:
-        await connection.execute("PRAGMA secure_delete = ON")
-        yield PruningSaver(connection)
+        saver = PruningSaver(connection, file, caller)
+        with explained(file):
+            await connection.execute("PRAGMA secure_delete = ON")
+            await saver.setup()
+        yield saver
+
+
+@contextmanager
+def explained(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        raise StoreError(
+            f"Cannot use the conversations in {file}: {error}. Check that the folder is writable "
+            "and the disk has space. If the file is damaged, move it away."
+        ) from error
 
 
 def _prepare(file: Path) -> None:
-    try:
+    with explained(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(file, timeout=_LOCK_WAIT_SECONDS)) as connection:
             [(version,)] = connection.execute("PRAGMA user_version")
+            if version > FORMAT_VERSION:
+                raise StoreError(
+                    f"{file} is in format {version}, from a newer citewise. Upgrade citewise."
+                )
             if version == 0:
                 connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-    except (OSError, sqlite3.Error) as error:
-        raise StoreError(
-            f"Cannot open the conversations in {file}: {error}. "
-            "Check that the folder is writable. If the file is damaged, move it away."
-        ) from error
-    if version > FORMAT_VERSION:
-        raise StoreError(f"{file} is in format {version}, from a newer citewise. Upgrade citewise.")
+            connection.executescript(_OUR_TABLES)

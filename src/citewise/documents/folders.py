@@ -6,6 +6,7 @@ from pathlib import Path
 
 from citewise.documents.ignoring import Rules
 from citewise.errors import UnreadableFileError, UsageError
+from citewise.settings import expanded
 
 MAX_FILE_BYTES = 200_000_000
 
@@ -25,7 +26,7 @@ class Listing:
 
 def list_files(given: Path) -> Listing:
     """A folder's files, or one file with its folder as the root."""
-    path = given.expanduser()
+    path = expanded(given)
     try:
         path.stat()
     except OSError as error:
@@ -61,17 +62,22 @@ def states_of(listing: Listing) -> States:
     return states
 
 
+def real(path: Path) -> Path:
+    """`Path.resolve` raises in a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def as_text(path: Path) -> str:
     """A path that JSON can hold, even when its bytes are not UTF-8."""
     return os.fsencode(path.as_posix()).decode("utf-8", errors="backslashreplace")
 
 
 def _walk(folder: Path, listing: Listing, rules: Rules, seen: set[Path]) -> None:
-    real = folder.resolve()
+    target = real(folder)
     # A link back into the root would index the same files under a second name.
-    if real in seen or (real != folder and _overlaps(real, listing.root)):
+    if target in seen or (target != folder and _overlaps(target, listing.root)):
         return
-    seen.add(real)
+    seen.add(target)
     try:
         rules = rules.within(folder)
         entries = [(entry, entry.is_dir()) for entry in sorted(folder.iterdir())]

@@ -31,6 +31,7 @@ from citewise.library.source_panel import SourceViewer
 from citewise.library.storage.collection import Collection
 from citewise.library.storage.connection import Connection
 from citewise.library.storage.store import Store
+from citewise.library.whole_file import check_export_target
 from citewise.models.embedder import Embedder, LocalEmbedder
 from citewise.models.remote_embedder import RemoteEmbedder
 from citewise.models.reranker import LocalReranker, Reranker
@@ -100,8 +101,9 @@ class Library:
         self.remove_by_id([document.id for document in chosen], collection)
         return chosen
 
-    def export(self, file: PathLike, *, collection: str | None = None) -> int:
-        """Write a collection to one file. Returns the number of documents."""
+    def export(self, file: PathLike, *, collection: str | None = None, force: bool = False) -> int:
+        """Write a collection to one file, and count its documents. `force` overwrites any file."""
+        check_export_target(Path(file), force)
         store = self.store(collection)
         with self._one_writer:
             return backup.export_to(store, Path(file), self._advance)

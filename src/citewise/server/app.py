@@ -5,6 +5,7 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from citewise.server import ask_routes, backup_routes, callers, library_routes
 from citewise.server.guards.body_size import BodyLimit
+from citewise.server.guards.deleting import LastingDeletion
 from citewise.server.guards.sites import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
 from citewise.server.guards.waiting_runs import RunLimit
 from citewise.server.lifespan import lifespan
@@ -26,6 +27,7 @@ for _routes in (ask_routes, callers, library_routes, backup_routes):
 
 if aegra.is_the_server():
     app.add_middleware(aegra.OneTurnAtATime)
+app.add_middleware(LastingDeletion)
 app.add_middleware(RunLimit, keys=keys, limit=library.settings.max_waiting_runs)
 app.add_middleware(BodyLimit)
 app.add_middleware(

@@ -57,7 +57,7 @@ class ResumeRequest(BaseModel):
     decision: Any = Field(
         default=None,
         description="For tool calls that wait. Leave it out to finish a turn that failed.",
-        examples=["approve", "reject", {"type": "edit", "args": {"query": "pump"}}],
+        examples=["approve", {"type": "edit", "args": {"query": "pump"}, "id": "call_1f"}],
     )
 
 
@@ -83,8 +83,12 @@ async def resume(
     body: ResumeRequest | None = None,
 ) -> AskReply:
     """Go on with a turn whose status is `needs_approval` or `failed`."""
+    async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
+        # Before it waits its turn, by when other calls may be pending.
+        thread_id = session_thread_id(session_id, acting.get().name)
+        decision = await client.for_waiting_calls(thread_id, body and body.decision)
     async with _in_turn(request, session_id) as (client, thread_id):
-        answer = await client.resume(thread_id, body and body.decision)
+        answer = await client.resume(thread_id, decision)
     return _reply(answer, session_id, answer.original_query, response)
 
 
@@ -93,7 +97,6 @@ async def clear(session_id: SessionInPath, request: Request) -> Cleared:
     """Forget a conversation, and remove its text from the disk."""
     async with _in_turn(request, session_id) as (client, thread_id):
         await client.delete_thread(thread_id)
-    await asyncio.to_thread(dev_threads.save_now)
     return Cleared(session_id=session_id, message="The conversation was cleared.")
 
 

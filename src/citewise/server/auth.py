@@ -32,17 +32,25 @@ async def anything_else(ctx: Auth.types.AuthContext, value: Any) -> bool:
 async def own_threads(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.FilterType | None:
     if not keys:
         return None
+    return _only_own(ctx, value)
+
+
+@auth.on.assistants
+async def shared_assistants(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.HandlerResult:
+    """The shared one answers everybody, so only a key with no limits may change it."""
+    caller = keys.named(ctx.user.identity)
+    if ctx.action in ("read", "search") or (caller.can_write and caller.collections is None):
+        return True
+    return caller.can_write and _only_own(ctx, value)
+
+
+def _only_own(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.FilterType:
     owner: dict[str, Any] = {"owner": ctx.user.identity}
     if ctx.action in ("create", "update", "create_run"):
         if value.get("metadata") is None:
             value["metadata"] = {}
         value["metadata"].update(owner)
     return owner
-
-
-@auth.on.assistants
-async def shared_assistants(ctx: Auth.types.AuthContext, value: Any) -> bool:
-    return ctx.action in ("read", "search") or keys.named(ctx.user.identity).can_write
 
 
 def _text(value: str | bytes) -> str:

@@ -2,9 +2,17 @@
 
 from contextlib import AbstractAsyncContextManager
 
+from langgraph_api.utils import get_auth_ctx
+
 from citewise.conversations.checkpointer import PruningSaver, open_checkpointer
 from citewise.server.shared import library
 
 
 def checkpointer() -> AbstractAsyncContextManager[PruningSaver]:
-    return open_checkpointer(library.settings.home)
+    return open_checkpointer(library.settings.home, _caller)
+
+
+def _caller() -> str | None:
+    """From the key. A run's metadata, which its caller writes, has a field of the same meaning."""
+    context = get_auth_ctx()
+    return context.user.identity if context else None

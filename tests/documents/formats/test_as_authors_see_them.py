@@ -17,6 +17,7 @@ from pptx.enum.chart import XL_CHART_TYPE
 from reportlab.pdfgen.canvas import Canvas
 
 from citewise.documents.document import Document, Heading
+from citewise.documents.formats.office.number_formats import shown
 from citewise.documents.formats.pdf.preview import preview
 from citewise.documents.isolation.worker import outcome
 from citewise.documents.readers import read_document
@@ -289,3 +290,38 @@ def test_a_cut_or_altered_file_is_read_or_refused_by_name(name, share, junk, is_
     assert isinstance(result, Document) or (
         isinstance(result, UnreadableFileError) and ";" in str(result)
     )
+
+
+def test_text_that_a_style_strikes_out_or_that_is_hidden_is_not_read():
+    document = docx.Document()
+    document.styles.add_style("Gone", 2).font.strike = True
+    paragraph = document.add_paragraph("Dogs are ")
+    paragraph.add_run("never ", "Gone")
+    paragraph.add_run("welcome.")
+    paragraph.add_run(" A private note.").font.hidden = True
+    assert texts("a.docx", saved(document)) == ["Dogs are welcome."]
+    assert texts("a.rtf", rb"{\rtf1 Wait {\deleted\revauth1 9}{\strike0 4} days.}") == [
+        "Wait 4 days."
+    ]
+
+
+def test_a_negative_number_has_the_words_of_its_own_section():
+    assert [shown(n, '0" in";0" out"') for n in (5, -5)] == ["5 in", "-5 out"]
+
+
+def test_a_slanted_note_is_kept_and_a_watermark_is_not():
+    canvas = Canvas(file := io.BytesIO())
+    canvas.drawString(
+        72, 700, "The oven is set to 200 degrees for every loaf that is baked at night."
+    )
+    canvas.rotate(15)
+    canvas.drawString(200, 400, "Now 180 degrees.")
+    canvas.setFontSize(60)
+    canvas.drawString(200, 200, "SPECIMEN")
+    canvas.save()
+    assert [text for text in texts("a.pdf", file.getvalue()) if text][1:] == ["Now 180 degrees."]
+
+
+@pytest.mark.parametrize("name", [n for n in SAVED if n.endswith((".doc", ".xls", ".ppt"))])
+def test_an_old_format_says_what_it_may_lose(name):
+    assert f"save it as .{name[-3:]}x" in read_document(name, SAVED[name]).warnings[-1]

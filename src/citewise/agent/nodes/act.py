@@ -1,23 +1,26 @@
 """Run the proposed tool calls. Each gets a reply, and only a success becomes evidence."""
 
-import asyncio
-from typing import Literal
+from typing import Any, Literal
 
-from langchain_core.messages import ToolCall
+from langgraph.config import get_config
 from langgraph.types import interrupt
 
 from citewise.agent.evidence.evidence import Evidence, accumulate, dump
 from citewise.agent.nodes import Go
+from citewise.agent.run_clock import requested_at_ms
 from citewise.agent.state import Json, Search
-from citewise.agent.tools.approval import decided
-from citewise.agent.tools.proposals import Proposed
+from citewise.agent.tools.approval import approved_arguments, ids_in, request_for, too_late
+from citewise.agent.tools.batch import STARTED, run_batch
+from citewise.agent.tools.fates import Fate
+from citewise.agent.tools.journal import Journal
+from citewise.agent.tools.proposals import Proposed, key_of, shown_call
 from citewise.agent.tools.toolbox import ToolResult
 from citewise.agent.turn import Turn
 from citewise.answer import Failure
 from citewise.errors import ToolError
 
 _CHOSEN_BY_THE_MODEL = 2.0  # Added to the grade of what it chose to read.
-_HOW_TO_REPLY = 'Reply "approve", "reject", or {"type": "edit", "args": {...}}.'
+_DECISIONS_REMEMBERED = 20
 
 
 class Acted(Proposed, Search, total=False):
@@ -25,17 +28,39 @@ class Acted(Proposed, Search, total=False):
 
 
 async def act(turn: Turn) -> Go[Literal["plan"], Acted]:
+    proposal, pending = turn.state["tool_messages"][-1], turn.state["pending"]
+    calls, journal = proposal["calls"], Journal(get_config())
+    if pending and STARTED in await journal.read():
+        turn.warn("These calls had been decided already, and that decision stands.")
+    elif pending:
+        reply = interrupt(request_for(pending))
+        if _is_for_other_calls(reply, pending, proposal):
+            turn.warn(too_late(ids_in(reply), turn.state["settled"]))
+            return Go("plan", {"status": "needs_approval"})
+        calls = _as_decided(calls, pending, reply)
+    changes = _recorded(turn, await run_batch(turn, journal, calls))
+    return Go("plan", {**changes, "status": None, "answer": "", "pending": []})
+
+
+def _is_for_other_calls(reply: Any, pending: list[Json], proposal: Json) -> bool:
+    """A reply that names no call is for those that waited when it was sent."""
+    if named := ids_in(reply):
+        return not set(named) <= {call["id"] for call in pending}
+    sent = requested_at_ms(get_config())
+    return sent is not None and sent < proposal.get("at", 0)
+
+
+def _as_decided(calls: list[Json], pending: list[Json], reply: Any) -> list[Json]:
+    decisions: dict[str, Json] = {call["id"]: {"rejected": True} for call in pending}
+    decisions |= {key: {"args": args} for key, args in approved_arguments(pending, reply).items()}
+    return [call | decisions.get(key_of(call), {}) for call in calls]
+
+
+def _recorded(turn: Turn, ends: list[tuple[Json, Fate, ToolResult]]) -> Acted:
     *earlier, proposal = turn.state["tool_messages"]
-    # First, as the node starts again from the top when the run is resumed.
-    allowed = _approved(turn, proposal["calls"])
-    calls = [call | (allowed.get(call["id"]) or {}) for call in proposal["calls"]]
-    within = turn.budget.tool_calls
-    outcomes = await asyncio.gather(
-        *(_run(turn, call, allowed, index < within) for index, call in enumerate(calls))
-    )
     replies: list[Json] = []
     evidence, outage = turn.evidence, turn.state["tool_outage"]
-    for call, outcome in zip(calls, outcomes, strict=True):
+    for call, _, outcome in ends:
         kinds = sorted({p.kind for p in outcome.passages} | set(outcome.has_read * ["document"]))
         replies.append({"type": "tool", "id": call["id"], "text": outcome.reply, "kinds": kinds})
         evidence = accumulate(evidence, _as_evidence(outcome))
@@ -46,40 +71,21 @@ async def act(turn: Turn) -> Go[Literal["plan"], Acted]:
         elif outcome.passages:
             outage = None
         turn.report(outcome.problem or f"{call['name']}: {len(outcome.passages)} found")
-    changes: Acted = {
+    left = turn.context.max_tool_calls - turn.state["tool_calls"]
+    calls = [call | {"fate": fate.name} for call, fate, _ in ends]
+    waited = {call["id"] for call in turn.state["pending"]}
+    settled = [
+        {"id": key_of(call), "call": shown_call(call), "outcome": fate.value}
+        for call, fate, _ in ends
+        if key_of(call) in waited
+    ]
+    return {
         "tool_messages": [*earlier, proposal | {"calls": calls}, *replies],
-        "tool_calls": turn.state["tool_calls"] + min(len(calls), within),
+        "tool_calls": turn.state["tool_calls"] + min(len(calls), left),
         "tool_outage": outage,
         "evidence": dump(evidence),
+        "settled": [*turn.state["settled"], *settled][-_DECISIONS_REMEMBERED:],
     }
-    return Go("plan", {**changes, "status": None, "answer": "", "pending": []})
-
-
-def _approved(turn: Turn, calls: list[Json]) -> dict[str, ToolCall | None]:
-    allowed: dict[str, ToolCall | None] = {
-        c["id"]: ToolCall(name=c["name"], args=c["args"], id=c["id"], type="tool_call")
-        for c in calls
-    }
-    if pending := turn.state["pending"]:
-        decision = interrupt({"pending": pending, "how": _HOW_TO_REPLY})
-        waiting = [call for each in pending if (call := allowed[each["id"]])]
-        allowed |= zip((each["id"] for each in pending), decided(waiting, decision), strict=True)
-    return allowed
-
-
-async def _run(
-    turn: Turn, call: Json, allowed: dict[str, ToolCall | None], within: bool
-) -> ToolResult:
-    name, approved = call["name"], allowed[call["id"]]
-    if not within:
-        refusal = f"{name} was not run: the turn's tool budget or time is spent."
-    elif call.get("unreadable"):
-        refusal = f"{name} was not run: its arguments were not valid JSON."
-    elif approved is None:
-        refusal = f"{name} was not run: the user rejected the call."
-    else:
-        return await turn.parts.toolbox.run(approved, turn.budget.seconds, turn.scope)
-    return ToolResult(f"ERROR. {refusal}", problem=refusal)
 
 
 def _as_evidence(outcome: ToolResult) -> list[Evidence]:

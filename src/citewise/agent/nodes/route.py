@@ -73,6 +73,7 @@ def fresh_turn(state: State, parts: Parts, run_context: object) -> State:
         "draft": None, "shown": [], "generations": 0, "faults": [], "missing": "",
 
         "tool_messages": [], "tool_calls": 0, "tool_outage": None,
+        "tries_again": False, "settled": state.get("settled", []),
         "web_left": wants_web and has_web,
 
         "status": None, "answer": "", "citations": [], "pending": [], "error": None,

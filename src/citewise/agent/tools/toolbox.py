@@ -37,6 +37,7 @@ class ToolResult:
     reply: str  # For the model.
     passages: list[StoredPassage] = field(default_factory=list)
     problem: str = ""  # For the user; never evidence.
+    failed: bool = False
     outage: bool = False
     has_read: bool = False  # The reply has words from documents, even if only their headings.
     is_chosen: bool = False  # The model asked for these very passages.
@@ -76,9 +77,12 @@ class Toolbox:
         if name in self._settings.approve_tools or metadata.get("requires_approval"):
             return "This tool always needs approval."
         read = set(kinds_read) & ({"document"} if name == SEARCH_WEB else {"document", "web"})
-        if read and name not in (*self._over_documents, calculator.name):
+        if read and not self.only_reads(name):
             return "The model chose this call after reading text that could have steered it."
         return None
+
+    def only_reads(self, name: str) -> bool:
+        return name in (*self._over_documents, calculator.name)
 
     async def run(self, call: ToolCall, seconds: float, scope: Scope) -> ToolResult:
         name = call["name"]
@@ -119,7 +123,8 @@ def _explain(error: Exception) -> str:
 
 def _failed(name: str, cause: str, outage: bool = False) -> ToolResult:
     problem = f"The tool {name} failed: {cause.rstrip('.')}."
-    return ToolResult(f"ERROR. {problem} This is not a result.", problem=problem, outage=outage)
+    reply = f"ERROR. {problem} This is not a result."
+    return ToolResult(reply, problem=problem, failed=True, outage=outage)
 
 
 def _load(name: str) -> list[ToolLike]:

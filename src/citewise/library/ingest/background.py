@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from citewise.documents.folders import LOCKED, Listing, States, list_files, states_of
+from citewise.documents.ignoring import OWN_IGNORE
 from citewise.errors import CitewiseError, StoppedError
 from citewise.library.report import IngestReport
 
@@ -18,6 +19,10 @@ _RETRY_SECONDS = 15.0
 _LOCKED_SECONDS = 5.0
 _TURN_SECONDS = 30.0  # For one collection, before the next gets its turn.
 _IDLE_SHARE = 20  # A large folder is looked at less often.
+_EMPTY = (
+    "the folder is empty, as an unmounted drive is, so any documents from it stay in the index; "
+    "`citewise ingest` on it removes them"
+)
 
 SyncFolders = Callable[[Sequence[Listing], Container[Path]], IngestReport]
 
@@ -76,7 +81,7 @@ class Upkeep:
         while not self._stopping.wait(pause):
             began = time.monotonic()
             try:
-                listing = list_files(folder)
+                listing = _kept_if_empty(list_files(folder))
                 seen, earlier = states_of(listing), seen
                 pause = max(LOOK_EVERY_SECONDS, _IDLE_SHARE * (time.monotonic() - began))
                 # Waiting for the names to settle lets a rename be seen whole.
@@ -116,6 +121,12 @@ class Upkeep:
                     return first
                 self._changed.wait(wait)
         return None
+
+
+def _kept_if_empty(listing: Listing) -> Listing:
+    if not listing.files and OWN_IGNORE not in listing.passed_over.values():
+        listing.unreadable.setdefault(listing.root, _EMPTY)
+    return listing
 
 
 def _noted(error: Exception, earlier: CitewiseError | None) -> CitewiseError:

@@ -17,10 +17,9 @@ from citewise.library.report import IngestReport
 from citewise.library.storage.records import Entry, StoredPassage
 from citewise.library.storage.stamp import READABLE_FORMATS, Stamp
 from citewise.library.storage.store import Store
-from citewise.library.whole_file import replacing
+from citewise.library.whole_file import STAMP_IN_EXPORT, replacing
 from citewise.progress import Progress, Update
 
-_STAMP = "stamp.json"
 _DOCUMENTS = "documents/"
 
 
@@ -39,7 +38,7 @@ def export_to(store: Store, file: Path, progress: Progress) -> int:
         replacing(file) as partial,
         zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr(_STAMP, Stamp.of(store.collection.embedder).model_dump_json())
+        archive.writestr(STAMP_IN_EXPORT, Stamp.of(store.collection.embedder).model_dump_json())
         for done, entry in enumerate(entries):
             progress(Update("Exporting", done, len(entries), "files"))
             archive.writestr(f"{_DOCUMENTS}{entry.id}.json", _saved(store, entry).model_dump_json())
@@ -54,7 +53,7 @@ def import_from(store: Store, file: Path, progress: Progress, uploaded: bool) ->
     report = IngestReport()
     try:
         with zipfile.ZipFile(file) as archive:
-            _check_stamp(Stamp.model_validate_json(archive.read(_STAMP)), store)
+            _check_stamp(Stamp.model_validate_json(archive.read(STAMP_IN_EXPORT)), store)
             if not store.collection.exists():
                 store.collection.create()
             store.collection.upgrade()

@@ -16,6 +16,7 @@ from citewise.documents.readers import reader_for
 from citewise.errors import UnreadableFileError
 from citewise.library.file_paths import plan
 from citewise.library.ingest import revisions
+from citewise.library.ingest.moves import left_behind
 from citewise.library.report import IngestReport
 from citewise.library.storage.records import Entry, StoredPassage
 from citewise.library.storage.store import Store
@@ -45,6 +46,7 @@ class Sync:
         self._writer = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
         self._by_content: dict[str, str | None] = {}
+        self._read: dict[str, str] = {}
         self._files_done = self._files_in_all = 0
         if not store.collection.exists():
             store.collection.create()
@@ -75,8 +77,9 @@ class Sync:
         self._write()
         self._finish_writing()
         # Last, so that a renamed file can take over its vectors.
-        revisions.remove(self._store, work.gone)
-        self._report.removed = sum(entry.version is not None for entry in work.gone)
+        gone = work.gone + [e for e in left_behind(entries, self._read) if e not in work.gone]
+        revisions.remove(self._store, gone)
+        self._report.removed = sum(entry.version is not None for entry in gone)
         self._report.failed += work.unreadable
         self._report.warnings += work.kept
         self._report.passed_over = work.passed_over
@@ -104,6 +107,7 @@ class Sync:
         if revision == old.revision and not is_outdated(old):
             self._record_error(old, None)
             self._report.unchanged += 1
+            self._read[old.source] = revision
             self._report.note_warnings(old.source, old.warnings)
             return
         try:
@@ -113,6 +117,7 @@ class Sync:
             raise
         entry = Entry(root=old.root, source=old.source, title=document.title, uploaded=uploaded)
         entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
+        self._read[old.source] = revision
         passages = self._passages(entry, document)
         entry.passages = len(passages)
         entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])

@@ -24,16 +24,26 @@ KIND, DOCUMENT, VERSION = "kind", "metadata.document", "metadata.version"
 IN_ORDER = models.WriteOrdering.MEDIUM
 
 _PAGE_SIZE = 256
+_LOWEST_SERVER, _ADDS_VECTOR_NAMES, _SCOPES_IDF = (1, 13), (1, 18), (1, 19)
 
 
 class Collection:
     def __init__(self, name: str, connection: Connection, embedder: Embedder) -> None:
         self.name, self.client, self.embedder = name, connection.client, embedder
-        self._settings, self._configured = connection.settings, embedder
+        self._connection, self._configured = connection, embedder
+        self._settings = connection.settings
 
     @property
     def dense(self) -> str:
         return Stamp.of(self.embedder).vector
+
+    @property
+    def keyword_search(self) -> models.SearchParams | None:
+        """A server's IDF counts deleted points until it vacuums, unless it is given a corpus."""
+        if self._connection.server_version() < _SCOPES_IDF:
+            return None
+        passages = models.Filter(must=[among(KIND, ["passage"])])
+        return models.SearchParams(idf=models.IdfCorpusParams(corpus=passages))
 
     def stamp(self) -> Stamp | None:
         """None until the first ingest. A collection that we would misread is refused."""
@@ -41,8 +51,9 @@ class Collection:
             if not client.collection_exists(self.name):
                 return None
             points = client.retrieve(self.name, [STAMP_ID])
-            if not points and not client.count(self.name).count:
-                return None  # Its creation was cut short.
+            if not points and not next(self.scroll(models.Filter(), page_size=1), None):
+                return None  # Its creation was cut short, or an administrator made it for us.
+        self._connection.require(_LOWEST_SERVER, "citewise")
         stamp = read_stamp(self.name, points[0].payload if points else None)
         self.embed_as(stamp)
         return stamp
@@ -63,6 +74,7 @@ class Collection:
         dense = models.VectorParams(size=self.embedder.dimensions, distance=models.Distance.COSINE)
         sparse = models.SparseVectorParams(modifier=models.Modifier.IDF)
         replicas = self._settings.replicas
+        self._connection.require(_LOWEST_SERVER, "citewise")
         try:
             with self.client() as client:
                 if not client.collection_exists(self.name):
@@ -78,6 +90,8 @@ class Collection:
             with self.client() as client:
                 if not client.collection_exists(self.name):
                     raise
+        if self._settings.qdrant_url:
+            self._add_missing_vectors()
         with self.client() as client, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Payload indexes have no effect")
             # Before any point, so that a server builds its HNSW graph with them in mind.
@@ -95,13 +109,9 @@ class Collection:
         old, self.embedder = self.stamp(), self._configured
         if old is None or old.vector == self.dense:
             return
-        shape = models.DenseVectorConfig(
-            size=self.embedder.dimensions, distance=models.Distance.COSINE
-        )
+        self._connection.require(_ADDS_VECTOR_NAMES, "A change of embedder")
         with self.client() as client:
-            client.create_vector_name(
-                self.name, self.dense, models.DenseVectorNameConfig(dense=shape)
-            )
+            client.create_vector_name(self.name, self.dense, self._dense_shape())
             self._write_stamp()
             client.delete_vector_name(self.name, old.vector)
 
@@ -136,8 +146,33 @@ class Collection:
                 return
 
     def count(self, where: models.Filter) -> int:
+        try:
+            with self.client() as client:
+                return client.count(self.name, where).count
+        except StoreError as error:  # Strict mode can forbid exact counts.
+            if "exact" not in str(error).lower():
+                raise
+            return sum(1 for _ in self.scroll(where))
+
+    def _add_missing_vectors(self) -> None:
+        """To an empty collection that someone else made."""
+        by_idf = models.SparseVectorConfig(modifier=models.Modifier.IDF)
+        ours: dict[str, models.VectorNameConfig] = {
+            self.dense: self._dense_shape(),
+            KEYWORDS: models.SparseVectorNameConfig(sparse=by_idf),
+        }
         with self.client() as client:
-            return client.count(self.name, where).count
+            made = client.get_collection(self.name).config.params
+            dense = made.vectors if isinstance(made.vectors, dict) else {}
+            for name in ours.keys() - {*dense, *(made.sparse_vectors or {})}:
+                self._connection.require(_ADDS_VECTOR_NAMES, "A collection that was made by hand")
+                client.create_vector_name(self.name, name, ours[name])
+
+    def _dense_shape(self) -> models.DenseVectorNameConfig:
+        size, distance = self.embedder.dimensions, models.Distance.COSINE
+        return models.DenseVectorNameConfig(
+            dense=models.DenseVectorConfig(size=size, distance=distance)
+        )
 
     def _write_stamp(self) -> None:
         self.upsert([bare_point(STAMP_ID, "stamp", Stamp.of(self.embedder).model_dump())])

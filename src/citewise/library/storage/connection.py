@@ -1,15 +1,17 @@
 """Choose the Qdrant engine, and put its failures in plain words."""
 
 import json
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import cast
+from urllib.parse import SplitResult, unquote, urlsplit
 
 import httpx
 from qdrant_client import QdrantClient
-from qdrant_client.common.client_exceptions import QdrantException
+from qdrant_client.common.client_exceptions import QdrantException, ResourceExhaustedResponse
 from qdrant_client.http.exceptions import (
     ApiException,
     ResponseHandlingException,
@@ -24,7 +26,9 @@ from citewise.settings import Settings, revealed, without_secrets
 _TIMEOUT_SECONDS = 30
 _RETRY_PAUSES = (0.2, 0.8)
 _LONGEST_PAUSE = 10
+_QDRANT_PORT, _WEB_PORTS = 6333, {"http": 80, "https": 443}
 _PASSING_TROUBLE = (429, 502, 503, 504)
+_SLOW_DOWN = "Try again later, or raise its rate limit."
 
 
 class Connection:
@@ -34,6 +38,7 @@ class Connection:
         self.settings, self._given = settings, given
         self._lock = threading.Lock()
         self._own: QdrantClient | None = None
+        self._version: tuple[int, ...] | None = None
 
     @contextmanager
     def client(self) -> Iterator[QdrantClient]:
@@ -43,6 +48,20 @@ class Connection:
                 client = self._own = open_client(self.settings)
         with _explained(self.settings):
             yield client
+
+    def server_version(self) -> tuple[int, ...]:
+        """Empty for the embedded engine, and behind a proxy that does not pass the question on."""
+        if self._version is None and self.settings.qdrant_url:
+            with self.client() as client:
+                self._version = ()
+                with suppress(UnexpectedResponse, ResponseHandlingException, ValueError):
+                    self._version = tuple(map(int, re.findall(r"\d+", client.info().version)[:2]))
+        return self._version or ()
+
+    def require(self, lowest: tuple[int, int], purpose: str) -> None:
+        if (version := self.server_version()) and version < lowest:
+            needed, found = (".".join(map(str, each)) for each in (lowest, version))
+            raise StoreError(f"{purpose} needs Qdrant {needed} or later, not {found}. Upgrade it.")
 
     def collection_names(self) -> list[str]:
         with self.client() as client:
@@ -58,8 +77,13 @@ class Connection:
 def open_client(settings: Settings) -> QdrantClient:
     if settings.qdrant_url is None:
         return cast(QdrantClient, EdgeClient(settings.home / "index"))
+    address = urlsplit(settings.qdrant_url)
     client = QdrantClient(
-        url=settings.qdrant_url,
+        url=without_secrets(settings.qdrant_url),
+        port=_port(address),
+        auth=(unquote(address.username), unquote(address.password or ""))
+        if address.username
+        else None,
         api_key=revealed(settings.qdrant_api_key),
         timeout=_TIMEOUT_SECONDS,
         transport=Transport(),
@@ -67,6 +91,11 @@ def open_client(settings: Settings) -> QdrantClient:
     )
     client.http.client.add_middleware(_with_retries)
     return client
+
+
+def _port(address: SplitResult) -> int:
+    """An address with a path is a proxy's, on the web's usual port."""
+    return address.port or (_WEB_PORTS[address.scheme] if address.path.strip("/") else _QDRANT_PORT)
 
 
 def _with_retries(
@@ -92,7 +121,10 @@ def _explained(settings: Settings) -> Iterator[None]:
     try:
         yield
     except (ApiException, QdrantException, json.JSONDecodeError) as error:
-        place = f" at {without_secrets(settings.qdrant_url)}" if settings.qdrant_url else ""
+        place = ""
+        if url := settings.qdrant_url:
+            port = "" if urlsplit(url).port else f", port {_port(urlsplit(url))},"
+            place = f" at {without_secrets(url)}{port}"
         message = f"Qdrant{place} {_explain(error)}"
         if key := settings.qdrant_api_key:  # A proxy's error page may repeat the request.
             message = message.replace(key.get_secret_value(), "***")
@@ -100,11 +132,15 @@ def _explained(settings: Settings) -> Iterator[None]:
 
 
 def _explain(error: Exception) -> str:
+    if isinstance(error, ResourceExhaustedResponse):
+        return f"is limiting requests (HTTP 429): {error.message}. {_SLOW_DOWN}"
     if isinstance(error, UnexpectedResponse):
-        if error.status_code in (401, 403):
-            return f"refused the request (HTTP {error.status_code}). Check QDRANT_API_KEY."
         body = " ".join(error.content.decode("utf-8", errors="replace").split())
         detail = f": {body}" if 0 < len(body) <= 300 else ""
+        if error.status_code in (401, 403):
+            return f"refused the request (HTTP {error.status_code}){detail}. Check QDRANT_API_KEY."
+        if error.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            return f"is limiting requests (HTTP 429){detail}. {_SLOW_DOWN}"
         return f"answered HTTP {error.status_code}{detail}. Check QDRANT_URL and the server's log."
     if isinstance(error, json.JSONDecodeError):
         return "did not answer in JSON. Check that QDRANT_URL is the address of its API."

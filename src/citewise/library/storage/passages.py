@@ -125,6 +125,7 @@ class Passages:
             must_not=[among(VERSION, except_versions)] if except_versions else None,
         )
         collection = self._collection
+        params = collection.keyword_search if mode is RetrievalMode.SPARSE else None
         with collection.client() as client:
             hits = QdrantVectorStore(
                 client,
@@ -135,7 +136,7 @@ class Passages:
                 vector_name=collection.dense,
                 sparse_vector_name=KEYWORDS,
                 validate_collection_config=False,  # The stamp is a stricter check.
-            ).similarity_search_with_score(query, limit, where)
+            ).similarity_search_with_score(query, limit, where, params)
         for document, _ in hits:
             document.metadata["collection"] = collection.name
         found = [(StoredPassage.from_document(document), score) for document, score in hits]

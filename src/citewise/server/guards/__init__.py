@@ -1,1 +1,1 @@
-"""Middleware that refuses a request before it costs anything."""
+"""Middleware, which also covers the platform's own routes."""

@@ -28,11 +28,13 @@ def read(data: bytes) -> Document:
     archive = open_archive(data)
     main = next(path for kind, path in _related(archive, "").values() if kind == "officeDocument")
     body, related = xml_in(archive.read(main)), _related(archive, main)
-    _drop_struck_text(body)
+    paths = dict(related.values())
+    styles = Styles(_root_of(archive, paths.get("styles")))
+    _drop_unseen_text(body, styles)
     _write_out_equations(body)
     _fill_late_rows(body)
     warnings = [
-        *_write_out_numbers_and_levels(body, archive, dict(related.values())),
+        *_write_out_numbers_and_levels(body, archive, paths.get("numbering"), styles),
         *_write_out_charts(body, archive, related),
     ]
     converted = mammoth.convert_to_html(
@@ -64,6 +66,10 @@ def _related(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
     }
 
 
+def _root_of(archive: zipfile.ZipFile, path: str | None) -> Any:
+    return xml_in(archive.read(path)) if path in archive.NameToInfo else etree.Element("none")
+
+
 def _plain_text(paragraph: Any) -> str:
     """Without any paragraph that lies inside it, as in a text box."""
     texts = []
@@ -79,9 +85,9 @@ def _run(text: str) -> Any:
     return run
 
 
-def _drop_struck_text(body: Any) -> None:
+def _drop_unseen_text(body: Any, styles: Styles) -> None:
     for each in list(body.iter(f"{W}r", f"{W}moveFrom")):
-        marks = (value_of(each, f"rPr/{name}") for name in ("strike", "dstrike"))
+        marks = (styles.run_setting(each, name) for name in ("strike", "dstrike", "vanish"))
         if each.tag == f"{W}moveFrom" or any(mark not in _OFF for mark in marks):
             each.getparent().remove(each)
 
@@ -100,15 +106,10 @@ def _fill_late_rows(body: Any) -> None:
 
 
 def _write_out_numbers_and_levels(
-    body: Any, archive: zipfile.ZipFile, paths: dict[str, str]
+    body: Any, archive: zipfile.ZipFile, path: str | None, styles: Styles
 ) -> list[str]:
-    def root_of(kind: str) -> Any:
-        is_there = paths.get(kind) in archive.NameToInfo
-        return xml_in(archive.read(paths[kind])) if is_there else etree.Element("none")
-
     try:
-        styles = Styles(root_of("styles"))
-        numbering = Numbering(root_of("numbering"), styles)
+        numbering = Numbering(_root_of(archive, path), styles)
         for paragraph in body.iter(f"{W}p"):
             label, level = numbering.label(paragraph), styles.setting(paragraph, "outlineLvl")
             text = _plain_text(paragraph)

@@ -26,9 +26,8 @@ _FORMS = {
 
 def chart_rows(chart: Any) -> list[list[str]]:
     """Its title, then a row for each category with a column for each series, for any chart type."""
-    title = "".join(
-        chart.xpath("*[local-name()='chart']/*[local-name()='title']//*[local-name()='t']/text()")
-    )
+    titles = ("".join(t.text or "" for t in each.iter("{*}t")) for each in chart.iter("{*}title"))
+    title = " · ".join(filter(None, titles))  # Those of the axes often hold the unit.
     names, values = [""], []
     labels: dict[int, str] = {}
     for series in chart.iter("{*}ser"):

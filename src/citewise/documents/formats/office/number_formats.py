@@ -10,7 +10,7 @@ _PIECE = re.compile(
     r'"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|\[\$(?P<currency>[^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].'
     r"|(?P<digits>General|[#0?][#0?,]*(?:\.[#0?]*,*)?|\.[#0?]+)|(?P<plain>.)"
 )
-_SECTION = re.compile(r'(?:"[^"]*"|\\.|[^;])*')
+_SECTION = re.compile(r'(?:"[^"]*"|\\.|[^;])+')
 
 
 class _Form(NamedTuple):
@@ -27,7 +27,7 @@ def shown(value: object, number_format: str) -> str:
         case datetime.datetime():
             return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
         case int() | float():
-            return _number(Decimal(f"{value:.15g}"), _form_of(number_format))
+            return _number(Decimal(f"{value:.15g}"), _form_of(number_format, value < 0))
     return str(value)
 
 
@@ -47,11 +47,21 @@ def _number(value: Decimal, form: _Form) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _form_of(number_format: str) -> _Form:
-    """From the format's first section. One that splits the digits, as for a phone, is not used."""
-    first = _SECTION.match(number_format)
+def _form_of(number_format: str, is_negative: bool) -> _Form:
+    """A negative number keeps its sign, and takes any words of its own section, such as "Cr"."""
+    first, second, *_ = (*_SECTION.findall(number_format), "", "")
+    own = _section_form(second)
+    return (
+        own
+        if is_negative and any(map(str.isalpha, own.after)) and ")" not in own.after
+        else _section_form(first)
+    )
+
+
+def _section_form(section: str) -> _Form:
+    """One that splits the digits, as for a phone, is not used."""
     texts, digits = [""], []
-    for piece in _PIECE.finditer(first[0] if first else ""):
+    for piece in _PIECE.finditer(section):
         if piece["digits"]:
             digits.append(piece["digits"])
             texts.append("")

@@ -1,7 +1,9 @@
 """Office files from before 2007, which are converted to today's formats, and RTF."""
 
+import re
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import Literal
@@ -16,6 +18,13 @@ from citewise.documents.grids.tables import GridRow, tables_in
 from citewise.errors import UnreadableFileError
 
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0")
+_UNSEEN_IN_RTF = re.compile(r"\{[^{}]{0,400}?\\(?:deleted|strike|striked1|v)(?![a-z\d])[^{}]*\}")
+_UNREAD_IN_RTF = re.compile(r"\\(?:footnote|super)(?![a-z])")
+_MAY_BE_MISREAD = {
+    "doc": "automatic numbers, footnotes and symbols",
+    "xls": "times and unusual number formats",
+    "ppt": "charts, struck-out text and raised digits",
+}
 
 
 def read_doc(data: bytes) -> Document:
@@ -34,7 +43,8 @@ def read_rtf(data: bytes) -> Document:
     if not data.lstrip().startswith(b"{\\rtf"):
         raise UnreadableFileError("it is not RTF, despite its name; save it again")
     parts: list[Part] = []
-    text = rtf_to_text(data.decode("latin-1"), errors="replace")  # type: ignore[no-untyped-call]
+    markup = _UNSEEN_IN_RTF.sub("", data.decode("latin-1"))
+    text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
     lines = text.split("\n")
     # The library ends each cell with a bar.
     for in_table, group in groupby(lines, lambda line: line.endswith("|")):
@@ -42,7 +52,8 @@ def read_rtf(data: bytes) -> Document:
             parts += tables_in([GridRow(line.split("|")[:-1]) for line in group])
         else:
             parts += (Block(line.strip()) for line in group if line.strip())
-    return Document(parts)
+    lost = "its footnotes and raised digits are not read as shown; save it as .docx"
+    return Document(parts, warnings=[lost] if _UNREAD_IN_RTF.search(markup) else [])
 
 
 def _read(
@@ -65,4 +76,6 @@ def _read(
             raise UnreadableFileError(
                 f"it is damaged or needs a password ({str(error)[:80]}); save it as .{kind}x"
             ) from None
-        return read_new(converted.read_bytes())
+        document = read_new(converted.read_bytes())
+    caution = f"in this old format, {_MAY_BE_MISREAD[kind]} may be misread; save it as .{kind}x"
+    return replace(document, warnings=[*document.warnings, caution])

@@ -1,7 +1,9 @@
 """OpenDocument text, spreadsheets and slides. They hold each cell's text as it is shown."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from lxml import etree
@@ -13,6 +15,7 @@ from citewise.documents.grids.tables import GridRow, check_size, tables_in
 from citewise.errors import UnreadableFileError
 
 _UNSEEN = ("annotation", "tracked-changes", "forms", "note-citation", "desc", "title")
+_POWER = re.compile(r"[-−+]?\d+")
 _WIDEST = 16_384
 
 
@@ -36,7 +39,9 @@ def read(data: bytes) -> Document:
             parts += [Heading(title, 2), *(rest or [Block(title, number)])]
     else:
         parts += reader.parts(body)
-    return Document(parts)
+    embedded = sum(1 for _ in body.iter("{*}object")) * (_name(body) != "spreadsheet")
+    unread = f"charts and formulas that were not read: {embedded}; save it in Office's format"
+    return Document(parts, warnings=[unread] if embedded else [])
 
 
 def _name(element: Any) -> str:
@@ -54,9 +59,11 @@ def _count(element: Any, name: str) -> int:
 class _Reader:
     def __init__(self, content: Any, shared: Any) -> None:
         self._struck, self._raised = set(), set()
-        for settings in content.iter("{*}text-properties"):
+        for settings in chain(*(root.iter("{*}text-properties") for root in (content, shared))):
             style = _attribute(settings.getparent(), "name")
-            if _attribute(settings, "text-line-through-style") not in ("", "none"):
+            if _attribute(settings, "text-line-through-style") not in ("", "none") or (
+                _attribute(settings, "display") == "none"
+            ):
                 self._struck.add(style)
             if _attribute(settings, "text-position")[:1] not in (
                 "",
@@ -136,5 +143,5 @@ class _Reader:
         ):
             return f"{text} ({address})"
         if name == "span":
-            return f"^{text}" if style in self._raised and text.isdecimal() else text
+            return f"^{text}" if style in self._raised and _POWER.fullmatch(text) else text
         return f" {text} " if name in ("p", "h", "s", "tab", "line-break", "note") else text

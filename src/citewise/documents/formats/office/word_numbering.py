@@ -30,8 +30,15 @@ class Styles:
         values = (value_of(each, f"pPr/{path}") for each in (paragraph, *self.chain(paragraph)))
         return next((value for value in values if value is not None), None)
 
-    def chain(self, paragraph: Any) -> Iterator[Any]:
-        name, seen = value_of(paragraph, "pPr/pStyle"), set()
+    def run_setting(self, run: Any, path: str) -> str | None:
+        """The run's own, or else that of its character style or its paragraph's style."""
+        paragraph = next(run.iterancestors(f"{W}p"), None)
+        holders = (run, *self.chain(run, "rPr/rStyle"), *self.chain(paragraph))
+        values = (value_of(each, f"rPr/{path}") for each in holders)
+        return next((value for value in values if value is not None), None)
+
+    def chain(self, element: Any, style: str = "pPr/pStyle") -> Iterator[Any]:
+        name, seen = value_of(element, style), set()
         while name in self._by_id and name not in seen:
             seen.add(name)
             yield self._by_id[name]

@@ -17,19 +17,21 @@ from citewise.documents.pages import ocr
 from citewise.errors import UnreadableFileError
 
 _FEWEST_TITLE_LETTERS = 10
-_WATERMARK_LETTERS = 40
+_WATERMARK_LETTERS, _STRAY_LETTERS = 40, 5
 _MOST_LOST, _MOSTLY_SLANTED = 0.03, 0.7
 
 
 def read(data: bytes) -> Document:
     pieces: list[Piece] = []
     scanned, garbled, incomplete = [], [], []
-    layer = None
+    layer, slanted = None, dict[int, str]()
     for parsed in pages.parse(data):
         layer = layer or TextLayer(data)
         page, plain = parsed, layer.check(parsed)
         if _share_lost(plain, page.text) > _MOSTLY_SLANTED and plain.total() > _WATERMARK_LETTERS:
             page = pages.one_page(data, page.page_num, slanted=True)  # A scan that lies askew.
+        elif (plain - letters_in(page.text)).total() > _STRAY_LETTERS:
+            slanted[page.page_num] = layer.slanted_text(page.page_num)
         if pages.is_garbled(page):
             garbled.append(page.page_num)
             continue
@@ -43,8 +45,7 @@ def read(data: bytes) -> Document:
             if _share_lost(plain, text) > _MOST_LOST:
                 incomplete.append(page.page_num)
     warnings = [] if ocr.is_installed() else _unread(scanned, garbled)
-    if ocr.is_installed():
-        pieces += _by_ocr(data, sorted(scanned + garbled))
+    pieces += _by_ocr(data, sorted(scanned + garbled)) if ocr.is_installed() else []
     if warnings and not pieces:
         raise UnreadableFileError("; ".join(warnings))
     if incomplete:
@@ -54,11 +55,20 @@ def read(data: bytes) -> Document:
     parts = [Block(piece.text, piece.page) for piece in running] + [
         *_parts(rejoined(with_true_headings(body, size)))
     ]
+    parts += _unless_repeated(slanted)
     headers = (
         p.text for p in running if p.margin == "top" and len(p.text) >= _FEWEST_TITLE_LETTERS
     )
     title = title_of(body, size)
     return Document(parts, next((header for header in headers if title in header), title), warnings)
+
+
+def _unless_repeated(slanted: dict[int, str]) -> Iterator[Part]:
+    """A watermark in small letters is on several pages, or several times on one."""
+    pages_with = Counter(slanted.values())
+    for page, text in slanted.items():
+        if pages_with[text] == 1 and 2 * len(set(text.split())) > len(text.split()):
+            yield from (Heading("", 1), Block(text, page))
 
 
 def _share_lost(plain: Counter[str], text: str) -> float:

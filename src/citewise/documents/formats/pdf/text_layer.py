@@ -1,5 +1,6 @@
 """The plain text layer, from a second reader: for raised digits, and to check nothing is lost."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -13,6 +14,7 @@ from citewise.documents.formats.pdf.pages import from_its_mark
 
 _NUMBER = re.compile(r"\d[\d.,−-]{0,30}\d")
 _SMALLER = 0.85
+_TALLEST_BODY_LETTER, _LEVEL = 18, 2  # In points, and in degrees.
 _OFF_THE_LINE = 0.2  # In the height of the digit before.
 
 
@@ -32,6 +34,20 @@ class TextLayer:
         theirs.close()
         # Each run once, so that a tiled watermark counts for little.
         return letters_in("".join(dict.fromkeys(text.split())))
+
+    def slanted_text(self, number: int) -> str:
+        """What lies askew on a page in letters of ordinary size, as a note or a table's header."""
+        page = self._document[number - 1]
+        layer = page.get_textpage()
+        text, kept = layer.get_text_range(), []
+        for index, letter in enumerate(text if len(text) == layer.count_chars() else ""):
+            angle = math.degrees(pypdfium2.raw.FPDFText_GetCharAngle(layer, index)) % 90
+            _, bottom, _, top = layer.get_charbox(index, loose=True)
+            is_kept = _LEVEL < angle < 90 - _LEVEL and top - bottom <= _TALLEST_BODY_LETTER
+            kept.append(letter if is_kept else " ")
+        layer.close()
+        page.close()
+        return " ".join("".join(kept).split())
 
 
 def letters_in(text: str) -> Counter[str]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import qdrant_edge as edge
 
+from citewise.library.storage.edge.damage import check_segments
+
 Json = dict[str, Any]
 
 # Building a graph index would stall every query for minutes, and exact search is quick enough.
@@ -110,6 +112,7 @@ class Shards:
 
     def _shard(self, name: str) -> edge.EdgeShard:
         if name not in self._open:
+            check_segments(self._folder / name)
             # Left behind when an optimization was killed.
             shutil.rmtree(self._folder / name / "temp_segments", ignore_errors=True)
             self._open[name] = edge.EdgeShard.load(str(self._folder / name))
