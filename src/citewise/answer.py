@@ -28,6 +28,8 @@ class Located(BaseModel):
     revision: str = Field(default="", description="SHA-256 of the file as it was indexed.")
     document: str | None = Field(default=None, description="The document's id in its collection.")
     collection: str | None = None
+    position: int | None = Field(default=None, description="Its place in that revision, from 0.")
+    url: str | None = Field(default=None, description="For a web page, with the section's anchor.")
 
     @property
     def place(self) -> str:
@@ -82,6 +84,7 @@ class PendingCall(BaseModel):
     tool: str
     args: dict[str, Any]
     reason: str
+    code: str = Field(default="", description="Of the reason.")
 
 
 class Answer(BaseModel):
@@ -100,5 +103,6 @@ class Answer(BaseModel):
     thread_id: str | None = None
     run_id: str | None = None
     warnings: list[str] = []
+    warning_codes: list[str] = Field(default=[], description="One for each warning.")
     pending: list[PendingCall] = []
     error: Failure | None = None

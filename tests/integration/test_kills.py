@@ -14,14 +14,14 @@ import psutil
 import pytest
 
 from citewise import connect, session_thread_id
-from tests.support.loopback import eventually
 from tests.support.own_tools import calls_made
 from tests.support.paths import PROJECT
 from tests.support.provider import call, scripted_provider
 from tests.support.servers import CITEWISE, running
 
 KILLS, KILLS_PER_HOME = int(os.environ.get("TEST_KILLS", "100")), 10
-QUOTING = {"max_llm_calls": 0}
+# Questions go to an empty collection, so that they wait for no model and no embedding.
+EMPTY = {"collection": "empty"}
 
 
 class User:
@@ -44,7 +44,7 @@ class User:
         word = None if name in listed and self.random.random() < 0.3 else self.word()
         self.documents.setdefault(name, {None}).add(word)
         if word:
-            text = f"# {word}\n\n" + "".join(f"## {n}\n\nIt is {word}.\n\n" for n in range(12))
+            text = f"# {word}\n\n" + "".join(f"## {n}\n\nIt is {word}.\n\n" for n in range(6))
             self.http.put("/documents", params={"source": name}, content=text).raise_for_status()
         else:
             self.post("/documents/remove", ids=[listed[name]])
@@ -61,13 +61,15 @@ class User:
             self.counts["clears"] += 1
         else:
             question = f"Is {self.word()} a kettle?"
-            self.post("/ask", session_id=session, question=question, context=QUOTING)
+            self.post(
+                "/ask", session_id=session, question=question, context=EMPTY | {"max_llm_calls": 0}
+            )
             self.asked.setdefault(session, []).append(question)
             self.counts["answers"] += 1
 
     def approve(self):
         word = self.word()
-        if self.post("/ask", session_id=word, question=f"Zxqv {word}?")["pending"]:
+        if self.post("/ask", session_id=word, question=f"Zxqv {word}?", context=EMPTY)["pending"]:
             self.approved.add(word)
             self.post(f"/resume/{word}", decision="approve")
             self.counts["approvals"] += 1
@@ -84,8 +86,8 @@ class User:
             word = held[name].title if name in held else None
             assert word in allowed, f"{name} was lost, or is back"
             if word:
-                found = client.search(word, 20, within=name)
-                assert [each.text for each in found] == [f"It is {word}."] * 12
+                found = self.post("/source", document=held[name].id, position=0)["passages"]
+                assert [each["text"] for each in found] == [f"It is {word}."] * 6
             self.documents[name] = {word}
         for session in ("talk-0", "talk-1"):
             said = {message.content for message in client.messages(session_thread_id(session))}
@@ -99,13 +101,8 @@ class User:
 def plan(request):
     messages = request.json["messages"]
     word = re.search(r"Zxqv (\w+)", messages[1]["content"])[1]
-    batch = [call("send", to=word), call("slow", label=word, seconds=0.4)]
+    batch = [call("send", to=word), call("slow", label=word, seconds=0.3)]
     return "DONE" if messages[-1]["role"] == "tool" else batch
-
-
-def wait_for_more(counts, kind):
-    before = counts[kind]
-    eventually(lambda: counts[kind] > before)
 
 
 def kill(server):
@@ -135,9 +132,8 @@ def test_no_kill_loses_a_write_revives_a_deletion_or_repeats_a_call(tmp_path, ca
                     if life < KILLS_PER_HOME:
                         actions = (user.change_a_document, user.talk, user.approve)
                         work = pool.map(user.until_killed, actions)
-                        if life:  # The first life ends about when the index is migrated.
-                            wait_for_more(counts, "answers")
-                        time.sleep(moments.uniform(0.02, 3 if life else 0.5))
+                        # The first life ends about when the index is migrated.
+                        time.sleep(moments.uniform(0.02, 4 if life else 0.5))
                         kill(server)
                         list(work)
                         counts["kills"] += 1

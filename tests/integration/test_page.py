@@ -4,9 +4,12 @@ import shutil
 import threading
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from citewise import connect
+from tests.support.loopback import eventually
+from tests.support.own_tools import calls_made
 from tests.support.paths import write
 from tests.support.pdfs import pdf
 from tests.support.provider import call, citing, stream
@@ -35,17 +38,20 @@ def visit(browser):
     """Opens the page. It must raise no error, and ask no other site for anything."""
     pages, faults = [], []
 
-    def visit(server, **options):
-        page = browser.new_page(**options)
+    def visit(server, beside=None, **options):
+        page = (beside.context if beside else browser.new_context(**options)).new_page()
         page.on("pageerror", faults.append)
-        page.on("request", lambda r: r.url.startswith((server.url, "data:")) or faults.append(r))
-        page.goto(server.url)
+        page.on(
+            "request",
+            lambda r: r.url.startswith((server.url, "data:", "blob:")) or faults.append(r),
+        )
+        page.goto(beside.url if beside else server.url)
         pages.append(page)
         return page
 
     yield visit
     for page in pages:
-        page.close()
+        page.context.close()
     assert faults == []
 
 
@@ -75,7 +81,7 @@ def test_upload_ask_follow_up_open_the_citation_and_reload(visit, dev_server):
     page = visit(dev_server)
     new_collection(page, "pumps")
     expect(upload(page, "heron.pdf", MANUAL).locator(".state.ready")).to_be_visible()
-    expect(upload(page, "old.doc", b"x").locator(".reason")).to_contain_text("save it as .docx")
+    expect(upload(page, "old.key", b"x").locator(".reason").first).to_contain_text("not supported")
     page.get_by_role("button", name="Ask about heron.pdf").click()
     expect(page.locator("#scope")).to_contain_text("Only in heron.pdf")
     expect(page.locator(".welcome")).to_be_visible()
@@ -86,16 +92,18 @@ def test_upload_ask_follow_up_open_the_citation_and_reload(visit, dev_server):
     turn = ask(page, "How long is its warranty?")
     expect(turn.locator(".answer")).to_contain_text("30 months")
     expect(turn.locator(".steps")).to_contain_text("What does the Heron pump do?")
-    unsure = ask(page, "How long is the warranty on a Brightmoor pump?")
-    expect(unsure.locator(".closest").first).to_contain_text("30 months")
+    with connect(dev_server.url, collection="pumps") as client:
+        never_sure = {"score_threshold": 1}
+        client.ask("How long is the warranty?", thread_id=page.url[-36:], context=never_sure)
+    expect(page.locator(".closest").first).to_contain_text("30 months")
 
     page.reload()
     expect(page.locator(".turn")).to_have_count(3)
     expect(page.locator("#threads [aria-current]")).to_have_text("What does the Heron pump do?")
     turn.locator(".answer .marker").first.press("Enter")
     expect(page.locator("#source header")).to_contain_text("page 2")
-    expect(page.locator(".highlight")).to_have_count(1)
-    sheet, mark = (page.locator(part).bounding_box() for part in (".sheet img", ".highlight"))
+    expect(page.locator(".highlight")).to_have_count(2)
+    sheet, mark = (page.locator(part).last.bounding_box() for part in (".sheet img", ".highlight"))
     # The third line of an A4 page, of ten-point type.
     assert (mark["y"] - sheet["y"]) / sheet["height"] == pytest.approx(0.172, abs=0.008)
     assert mark["width"] / sheet["width"] == pytest.approx(0.34, abs=0.02)
@@ -121,7 +129,7 @@ def test_text_never_becomes_markup_and_a_changed_file_says_so(visit, dev_server,
         expect(turn.locator(".answer strong")).to_have_text("red")
         expect(turn.locator(".answer")).to_contain_text("<img src=x")
         turn.locator(".card").click()
-        expect(page.locator("#source mark")).to_contain_text("<script>")
+        expect(page.locator("#source .cited")).to_contain_text("<script>")
         expect(page.locator("#source h2")).to_have_text("a&amp;b.md")
         assert (
             page.locator(
@@ -191,3 +199,140 @@ def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_s
     page.get_by_role("link", name="Library").click()
     expect(page.locator("#documents li")).to_have_count(1)
     expect(page.locator("#drop")).to_be_hidden()
+    other = visit(team_server, beside=page)
+    expect(other.locator("#threads li")).not_to_have_count(0)
+    page.get_by_role("button", name="Forget key").click()
+    expect(other.locator("#threads li")).to_have_count(0)
+    other.get_by_role("button", name="Cancel").click()
+    other.get_by_role("button", name="Enter a key").click()
+    expect(other.locator("dialog")).to_contain_text("needs a key")
+
+
+def serious_faults(page):
+    found = Axe().run(page).response["violations"]
+    return [
+        (v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
+    ]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_sources_text_is_shown_as_it_is_and_every_view_is_accessible(
+    visit, dev_server, docs, scheme
+):
+    command = "rm logs/*.old and then rm cache/*.bak, for 2**8 or **all** days"
+    parts = "".join(f"Part {n}\n------\n\nNothing happens in part {n}.\n\n" for n in range(12))
+    text = f"Cleaning up\n-----------\n\nTo clean up old logs, run {command}.\n\n{parts}"
+    with connect(dev_server.url, collection="stars") as client:
+        client.ingest(write(docs.parent.parent / "stars" / "logs.txt", text))
+    page = visit(dev_server, color_scheme=scheme, permissions=["clipboard-read", "clipboard-write"])
+    page.locator("#collection").select_option("stars")
+    expect(page.locator(".welcome a")).to_be_visible()
+    faults = serious_faults(page)
+    turn = ask(page, "How do I clean up old logs?")
+    expect(turn.locator(".answer")).to_contain_text(command)
+    expect(page.locator("#announcer")).to_contain_text(command)
+    turn.get_by_role("button", name="Copy with sources").click()
+    assert "[1] logs.txt" in page.evaluate("navigator.clipboard.readText()")
+    assert turn.locator(".answer .marker").first.bounding_box()["height"] >= 24
+    turn.locator(".card").first.click()
+    expect(page.locator("#source mark").first).to_contain_text(command)
+    faults += serious_faults(page)
+    page.get_by_label("Outline").select_option(label="Part 10")
+    expect(page.locator("#source .content h3").first).to_have_text("Part 10")
+    page.get_by_role("button", name="Earlier").click()
+    expect(page.locator("#source .content h3").first).to_have_text("Part 2")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Original").click()
+    assert download.value.path().read_text(encoding="utf-8") == text
+    page.get_by_role("link", name="Library").click()
+    expect(page.locator("#documents li")).to_have_count(1)
+    assert faults + serious_faults(page) == []
+
+
+def test_a_conversation_keeps_its_collection_and_knows_when_it_is_deleted(visit, dev_server, docs):
+    with connect(dev_server.url, collection="hr") as client:
+        client.ingest(
+            write(docs / "parking.md", "# Visitor parking\n\nParking costs 4 euros a day.")
+        )
+        thread = client.ask("What does parking cost?").thread_id
+        page = visit(dev_server)
+        page.locator(f"#threads a[href$='{thread}']").click()
+        expect(page.locator(".turn")).to_have_count(1)
+        expect(page.locator("#collection")).to_have_value("hr")
+        expect(ask(page, "How much is parking a day?").locator(".card")).to_contain_text("parking")
+        client.delete_thread(thread)
+    expect(page.locator("#turns")).to_contain_text("has been deleted")
+    page.get_by_role("link", name="Start a new one").click()
+    expect(page.locator(".suggestions")).to_contain_text("Visitor parking")
+    page.locator("#question").fill("half a que")
+    page.get_by_role("button", name="中文").click()
+    expect(page.locator("#send")).to_have_text("提问")
+    expect(page.locator("#question")).to_have_value("half a que")
+
+
+def test_only_stop_stops_and_a_second_tab_joins_the_run(visit, model_server, provider):
+    provider.script(
+        advise={"route": "tools"},
+        plan=([call("slow", label="tabs", seconds=4)], "DONE"),
+        answer=401,
+    )
+    page = visit(model_server, locale="zh-CN")
+    page.locator("#question").fill("Zxqv the wibble?")
+    page.locator("#send").dblclick()
+    expect(page.locator("#threads [aria-current]")).to_be_visible()
+    page.reload()
+    expect(page.locator(".turn .hint")).to_have_text("这个工具每次运行都需要批准。")
+    page.route("**/runs/stream", lambda route: route.abort(), times=1)
+    page.get_by_role("button", name="批准").click()
+    expect(page.locator("#problem")).to_contain_text("连不上")
+    page.get_by_role("button", name="批准").click()
+    expect(page.locator("#question")).to_be_focused()
+    eventually(lambda: page.title() and "slow tabs" in calls_made(model_server.home))
+    other = visit(model_server, beside=page)
+    page.get_by_role("link", name="文档库").click()
+    expect(other.locator(".answer")).to_contain_text("The job tabs is finished")
+    expect(other.locator(".turn .notice").first).to_contain_text("密钥被拒绝")
+    assert calls_made(model_server.home).count("slow tabs") == 1
+
+
+def test_the_library_does_what_it_says(visit, dev_server):
+    page = visit(dev_server)
+    page.get_by_role("link", name="Library").click()
+    watched = page.locator("#documents li", has_text="suppliers.txt")
+    expect(watched).to_contain_text("watched folder")
+    expect(upload(page, "suppliers.txt", b"Other.").locator(".reason")).to_contain_text("rename")
+    watched.get_by_role("button", name="Remove").click()
+    expect(page.locator("dialog")).to_contain_text("will come back")
+    page.get_by_role("button", name="Cancel").click()
+    page.locator("#filter").fill("no such name")
+    expect(page.locator("#documents")).to_have_text("No name matches the filter.")
+
+    new_collection(page, "cafe")
+    page.reload()
+    expect(page.locator("#collection")).to_have_value("cafe")
+    page.locator("#filter").fill("")
+    expect(upload(page, "menu.md", b"Tea.").locator(".state.ready")).to_be_visible()
+    expect(upload(page, "blank.md", b"").locator(".state.noText")).to_be_visible()
+    page.get_by_role("button", name="Remove blank.md").click()
+    upload(page, "menu.md", b"Coffee.")
+    expect(page.locator("#uploads .state.reading")).to_be_visible()
+    expect(page.locator("dialog")).to_contain_text("Remove “blank.md”")
+    page.get_by_role("button", name="OK").click()
+    expect(page.locator("dialog")).to_contain_text("Replace “menu.md”")
+    assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Remove menu.md").click()
+    page.get_by_role("button", name="OK").click()
+    page.get_by_role("button", name="Delete collection").click()
+    page.get_by_role("button", name="OK").click()
+    expect(page.locator("#collection")).not_to_contain_text("cafe")
+
+
+def test_the_drawer_holds_the_focus(visit, dev_server):
+    page = visit(dev_server, viewport={"width": 360, "height": 700})
+    page.get_by_role("button", name="Menu").click()
+    expect(page.locator("#new")).to_be_focused()
+    page.locator("#theme").press("Tab")
+    assert not page.evaluate("document.querySelector('main').contains(document.activeElement)")
+    page.keyboard.press("Escape")
+    expect(page.locator("#menu")).to_be_focused()

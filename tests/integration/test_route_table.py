@@ -18,12 +18,12 @@ REFUSED = {
     r"POST /assistants(/[^/]+/latest)?|(PATCH|DELETE) /assistants/.*": {"rita"},
     r"GET /assistants/.*|POST /assistants/(search|count|[^/]+/versions)": set(),
     r"\w+ /(threads|runs|mcp|a2a)(/.*)?": set(),  # Each key sees its own threads only.
-    r"POST /(ask|resume/.*|clear/.*|search|source|embed)": set(),
-    r"GET /(me|collections|documents|export)": set(),
+    r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices)": set(),
+    r"GET /(me|collections|documents(/.*)?|export|topics)": set(),
 }
 BODY = {
     "graph_id": "agent",
-    "assistant_id": "agent",
+    "assistant_id": str(uuid.uuid4()),
     "ids": [],
     "version": 1,
     "schedule": "0 0 * * *",

@@ -6,5 +6,5 @@ EXAMPLES = PROJECT / "examples" / "docs"
 
 def write(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    path.write_bytes(text.encode() if isinstance(text, str) else text)
     return path

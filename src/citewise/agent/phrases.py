@@ -19,10 +19,9 @@ _PHRASES = {
     "thanks": {"en": "Glad to help.", "zh": "很高兴能帮上忙。"},
     "farewell": {"en": "Goodbye!", "zh": "再见！"},
     "empty_library": {
-        "en": "I don't know: the library is empty. Add documents with `citewise ingest PATH`, "
-        "or start the server with `citewise serve PATH` or with CITEWISE_DOCS set to a folder.",
-        "zh": "不知道：文档库是空的。请用 `citewise ingest 路径` 添加文档，"
-        "或用 `citewise serve 路径` 启动服务（也可把 CITEWISE_DOCS 设为文档所在的文件夹）。",
+        "en": "I don't know: the library is empty. Drop files on the web page, "
+        "or add them with `citewise ingest PATH`.",
+        "zh": "不知道：文档库是空的。请把文件拖放到网页上，或用 `citewise ingest 路径` 添加。",
     },
     "unknown": {
         "en": "I don't know. I found nothing in the documents that answers this.",

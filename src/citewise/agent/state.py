@@ -41,6 +41,7 @@ class OutputState(InputState):
     thread_id: str | None
     run_id: str | None
     warnings: list[str]
+    warning_codes: list[str]
     pending: list[Json]
     error: Json | None
 
@@ -114,6 +115,7 @@ class Outcome(TypedDict, total=False):
     citations: list[Json]
     pending: list[Json]
     error: Json | None
+    warning_codes: list[str]
     failed_step: str | None  # Where a failed turn resumes.
     thread_id: str | None
     run_id: str | None

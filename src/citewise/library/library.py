@@ -15,7 +15,7 @@ from citewise.access import acting
 from citewise.answer import Passage
 from citewise.documents.folders import Listing, list_files
 from citewise.documents.isolation.reader import IsolatedReader
-from citewise.errors import IndexMismatchError, StoppedError
+from citewise.errors import IndexMismatchError, StoppedError, UsageError
 from citewise.library.file_paths import PathLike, named_each_once
 from citewise.library.ingest import backup, embedding, revisions
 from citewise.library.ingest.background import Upkeep
@@ -224,6 +224,18 @@ class Library:
                 revisions.remove(store, entries)
                 store.collection.optimize()
             return len(entries)
+
+    def create_collection(self, collection: str) -> None:
+        with self._writing(collection) as store:
+            if not store.collection.exists():
+                store.collection.create()
+
+    def delete_empty_collection(self, collection: str) -> None:
+        with self._writing(collection) as store, self._one_embedder:
+            if store.collection.stamp():
+                if inventory(store):
+                    raise UsageError("The collection still has documents. Remove them first.")
+                store.collection.delete()
 
     def _store(self, name: str) -> Store:
         return Store(Collection(name, self._connection, self._embedder), self.settings.home)

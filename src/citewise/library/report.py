@@ -18,6 +18,8 @@ class DocumentInfo(BaseModel):
     warnings: list[str]
     error: str | None
     outdated: bool = Field(description="Whether an ingest would read the same content again.")
+    uploaded: bool = Field(default=False, description="Sent to a server, which keeps a copy.")
+    watched: bool = Field(default=False, description="In the folder that the server follows.")
 
 
 class FileProblem(BaseModel):

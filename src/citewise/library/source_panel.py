@@ -16,11 +16,15 @@ from citewise.library.storage.records import StoredPassage
 from citewise.library.storage.store import Store
 from citewise.text.tables import top_of_table
 
-_NEIGHBOURS = 2
+_NEIGHBOURS, _PER_TURN = 2, 8
+_MOST_SECTIONS = 2000
 
 
 class Cited(BaseModel):
-    """These fields of a citation, or of a passage with its text as the quote."""
+    """These fields of a citation, or of a passage with its text as the quote.
+
+    Without a quote, it asks for whatever is at `position`.
+    """
 
     document: str = Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
     collection: str | None = None
@@ -29,7 +33,9 @@ class Cited(BaseModel):
     row: int | None = None
     sheet: str | None = None
     rows: list[int] = Field(default=[], max_length=1000)
-    quote: str = Field(max_length=20_000)
+    heading: str = ""
+    position: int | None = None
+    quote: str = Field(default="", max_length=20_000)
     highlight: str = Field(default="", max_length=20_000)
 
 
@@ -37,6 +43,12 @@ class Shown(BaseModel):
     heading: str
     text: str
     cited: bool
+
+
+class Section(BaseModel):
+    heading: str
+    depth: int
+    position: int
 
 
 class Source(BaseModel):
@@ -48,6 +60,12 @@ class Source(BaseModel):
     boxes: list[tuple[float, float, float, float]] = Field(
         default=[], description="The quote on the image: left, top, width and height, from 0 to 1."
     )
+    page: int | None = None
+    warning: str = Field(default="", description="Why the text may not be the file's any more.")
+    outline: list[Section] = []
+    earlier: int | None = Field(default=None, description="The `position` to turn back to.")
+    later: int | None = None
+    has_original: bool = False
 
 
 class SourceViewer:
@@ -64,22 +82,71 @@ class SourceViewer:
         same = entry.revision == cited.revision and (
             original is not None or not store.originals.is_on_disk(entry)
         )
-        source = Source(state="same" if same else "changed")
         passages = store.passages.of_version(entry.version)
-        source.passages = (
-            _rows(passages, cited) if cited.rows and same else _around(passages, cited)
-        )
-        if same and original and cited.page and entry.source.lower().endswith(".pdf"):
-            with self._lock, suppress(UnreadableFileError):  # The text is shown in any case.
-                preview = self._reader.preview(original, cited.page, cited.quote)
-                if cited.highlight and not preview.boxes:  # Most of the quote is on another page.
-                    preview = self._reader.preview(original, cited.page, cited.highlight)
-                source.image, source.boxes = base64.b64encode(preview.png).decode(), preview.boxes
+        source = Source(state="same" if same else "changed", warning=store.staleness(entry))
+        source.outline, source.has_original = outline(passages), original is not None
+        run = _cited_run(passages, cited)
+        if not run:
+            return source
+        source.page = (cited.page if cited.quote else None) or run[0].page
+        if same and original and source.page and entry.source.lower().endswith(".pdf"):
+            self._add_picture(source, original, cited, _leading_up(passages, run, cited.quote))
+        first, last = run[0].position - _NEIGHBOURS, run[-1].position + _NEIGHBOURS
+        if not cited.quote:
+            first, last = run[0].position, run[0].position + _PER_TURN - 1
+        source.passages = (_rows(passages, cited) if same else []) or [
+            *(_shown([each], False) for each in passages[max(0, first) : run[0].position]),
+            _shown(run, bool(cited.quote)),
+            *(_shown([each], False) for each in passages[run[-1].position + 1 : last + 1]),
+        ]
+        if source.image:
+            source.earlier, source.later = _pages_beside(passages, source.page or 0)
+        else:
+            source.earlier = max(0, first - _PER_TURN) if first > 0 else None
+            source.later = last + 1 if last + 1 < len(passages) else None
         return source
+
+    def _add_picture(self, source: Source, original: bytes, cited: Cited, before: str) -> None:
+        with self._lock, suppress(UnreadableFileError):  # The text is shown in any case.
+            preview = self._reader.preview(original, source.page or 1, cited.quote, before)
+            if cited.highlight and not preview.boxes:  # Most of the quote is on another page.
+                preview = self._reader.preview(original, source.page or 1, cited.highlight, "")
+            source.image, source.boxes = base64.b64encode(preview.png).decode(), preview.boxes
 
     def close(self) -> None:
         with self._lock:
             self._reader.close()
+
+
+def outline(passages: list[StoredPassage]) -> list[Section]:
+    starts: list[Section] = []
+    above: list[str] = []
+    for passage in passages:
+        starts += (
+            Section(heading=heading, depth=depth, position=passage.position)
+            for depth, heading in enumerate(passage.headings)
+            if above[: depth + 1] != passage.headings[: depth + 1]
+        )
+        above = passage.headings
+    return starts[:_MOST_SECTIONS]
+
+
+def _shown(run: list[StoredPassage], is_cited: bool) -> Shown:
+    return Shown(heading=run[0].heading, text=_text_of(run), cited=is_cited)
+
+
+def _pages_beside(passages: list[StoredPassage], page: int) -> tuple[int | None, int | None]:
+    starts = {passage.page: passage.position for passage in reversed(passages) if passage.page}
+    earlier = max((other for other in starts if other < page), default=0)
+    return starts.get(earlier), starts.get(min((n for n in starts if n > page), default=0))
+
+
+def _leading_up(passages: list[StoredPassage], run: list[StoredPassage], quote: str) -> str:
+    """As it stands on the page: the passage before, any new heading, and the run's opening."""
+    before = passages[: run[0].position][-1:]
+    headings = [name for name in run[0].headings if not before or name not in before[0].headings]
+    opening = _text_of(run).partition(quote)[0] if quote else ""
+    return " ".join([*(passage.text for passage in before), *headings, opening])
 
 
 def _rows(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
@@ -100,24 +167,23 @@ def _rows(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
     return [Shown(heading=parts[0].heading, text=text, cited=True)] if parts else []
 
 
-def _around(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
-    runs: Iterator[list[StoredPassage]] = ([passage] for passage in passages)
-    if not any(cited.quote in passage.text for passage in passages):
-        runs = _runs_holding(passages, cited.quote)
-    holding = [run for run in runs if cited.quote in _text_of(run)]
-    if not holding:
-        return []
+def _cited_run(passages: list[StoredPassage], cited: Cited) -> list[StoredPassage]:
+    if not cited.quote:
+        return passages[max(0, cited.position or 0) :][:1]
+    runs = [*([passage] for passage in passages), *_runs_holding(passages, cited.quote)]
 
-    def is_the_place(run: list[StoredPassage]) -> tuple[bool, bool]:
-        return cited.page in (p.page for p in run), run[0].row_of(cited.quote) == cited.row
+    def fit(run: list[StoredPassage]) -> tuple[bool | int, ...]:
+        """A position holds only in its own revision, and older citations have none."""
+        first = run[0]
+        is_placed = cited.position is not None and first.revision == cited.revision
+        return (
+            (first.heading, first.sheet) == (cited.heading, cited.sheet),
+            cited.page in (passage.page for passage in run),
+            first.row_of(cited.quote) == cited.row,
+            -min(abs(p.position - (cited.position or 0)) for p in run) * is_placed,
+        )
 
-    best = max(holding, key=is_the_place)
-    first, after = best[0].position, best[-1].position + 1
-    before, behind = passages[max(0, first - _NEIGHBOURS) : first], passages[after:][:_NEIGHBOURS]
-    return [
-        Shown(heading=run[0].heading, text=_text_of(run), cited=run is best)
-        for run in (*([p] for p in before), best, *([p] for p in behind))
-    ]
+    return max((r for r in runs if r and cited.quote in _text_of(r)), key=fit, default=[])
 
 
 def _runs_holding(passages: list[StoredPassage], quote: str) -> Iterator[list[StoredPassage]]:

@@ -11,8 +11,11 @@ from pydantic import BaseModel, Field
 
 from citewise.access import acting
 from citewise.answer import Failure, Passage
+from citewise.documents.folders import as_text, real
 from citewise.errors import UsageError
-from citewise.library.report import DocumentInfo, IngestReport
+from citewise.library.ingest.background import EMPTY
+from citewise.library.ingest.inventory import page_of_inventory
+from citewise.library.report import DocumentInfo, FileProblem, IngestReport
 from citewise.library.source_panel import Cited, Source
 from citewise.server.problems import outward
 from citewise.server.shared import library
@@ -37,6 +40,8 @@ class SearchReply(BaseModel):
 
 class Documents(BaseModel):
     documents: list[DocumentInfo]
+    total: int = Field(description="How many there are on all pages.")
+    unread: list[FileProblem] = Field(default=[], description="Watched files that were refused.")
 
 
 class Removal(BaseModel):
@@ -71,9 +76,39 @@ def collections() -> Collections:
     return Collections(collections=library.collections(), default=library.name_of(None))
 
 
+@router.put("/collections/{collection}", status_code=204)
+def create_collection(collection: str) -> None:
+    """Make an empty one. An upload makes its collection too."""
+    library.create_collection(collection)
+
+
+@router.delete("/collections/{collection}", status_code=204)
+def delete_collection(collection: str) -> None:
+    """Only one that has no documents."""
+    library.delete_empty_collection(collection)
+
+
 @router.get("/documents")
-def documents(collection: str | None = None) -> Documents:
-    return Documents(documents=library.documents(collection=collection))
+def documents(
+    collection: str | None = None,
+    name: Annotated[str, Query(description="Only paths that hold this.")] = "",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int | None, Query(ge=1, description="All of them, unless given.")] = None,
+) -> Documents:
+    found, total = page_of_inventory(library.store(collection), name, offset, limit)
+    folder = library.settings.docs
+    if not folder or library.name_of(collection) != library.settings.collection:
+        return Documents(documents=found, total=total)
+    watched = as_text(real(folder))
+    for each in found:
+        each.watched = PurePosixPath(each.root, each.source).is_relative_to(watched)
+    listed = {each.source for each in found if each.watched and each.error}
+    unread = [
+        FileProblem(source=source, reason=why)
+        for source, why in library.upkeep.unread.items()
+        if source not in listed and name.casefold() in source.casefold() and (total or why != EMPTY)
+    ]
+    return Documents(documents=found, total=total, unread=unread[:limit])
 
 
 @router.put("/documents")

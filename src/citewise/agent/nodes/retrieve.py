@@ -16,6 +16,7 @@ from citewise.agent.evidence.named_places import (
     passages_at,
 )
 from citewise.agent.evidence.searching import Searched, search
+from citewise.agent.evidence.stale_sources import warn_of_stale_sources
 from citewise.agent.evidence.survey import best_of_each, catalogue
 from citewise.agent.evidence.table_answers import from_tables, written
 from citewise.agent.nodes import End, Go
@@ -72,6 +73,7 @@ async def _try_tables(turn: Turn, found: Searched) -> Result:
     turn.report(result.work, step="query")
     passages = [scored(each, _CERTAIN) for each in result.passages[: turn.context.top_k]]
     turn.state = {**turn.state, "question": question}
+    await warn_of_stale_sources(turn, result.citations)
     ending = finished(turn, "answered", written(result), result.citations)
     ending["passages"] = [passage.model_dump() for passage in passages]
     return Go("__end__", found, ending, Search(retrieval_score=score_of(_CERTAIN)))

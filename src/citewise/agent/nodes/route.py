@@ -77,7 +77,7 @@ def fresh_turn(state: State, parts: Parts, run_context: object) -> State:
         "web_left": wants_web and has_web,
 
         "status": None, "answer": "", "citations": [], "pending": [], "error": None,
-        "failed_step": None, "thread_id": None, "run_id": None,
+        "warning_codes": [], "failed_step": None, "thread_id": None, "run_id": None,
     }
     # fmt: on
 

@@ -19,6 +19,7 @@ from citewise.agent.stored_turns import missing_keys
 from citewise.agent.turn import Parts, Turn
 from citewise.answer import Answer, Failure
 from citewise.errors import CitewiseError, UnauthorizedError
+from citewise.notices import worded
 
 Step = Callable[[Turn], Awaitable[Go[Any, Any]]]
 
@@ -43,7 +44,8 @@ def as_node(step: Step, parts: Parts, begins_turn: bool) -> Node:
         for changes in result.changes:
             update |= changes
         if update.get("status"):
-            update = {**update, **_identifiers(runtime)}
+            codes = [worded(each).code for each in (state | update)["warnings"]]
+            update = {**update, **_identifiers(runtime), "warning_codes": codes}
             # Clients take it from here, as the `values` stream repeats the whole conversation.
             runtime.stream_writer({"answer": Answer.model_validate(state | update).model_dump()})
         return {**update, "next_node": result.to}

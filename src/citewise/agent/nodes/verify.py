@@ -4,6 +4,7 @@ from typing import Literal
 
 from citewise.agent.endings import Ending, finished
 from citewise.agent.evidence.conflicts import in_conflict
+from citewise.agent.evidence.stale_sources import warn_of_stale_sources
 from citewise.agent.evidence.table_coverage import rows_covered
 from citewise.agent.modes import in_best_mode
 from citewise.agent.nodes import End, Go
@@ -16,6 +17,7 @@ async def verify(turn: Turn) -> Go[Literal["generate", "rewrite", "abstain"] | E
     draft = Draft.model_validate(turn.state["draft"])
     result = await in_best_mode(turn, lambda mode: mode.verify(draft))
     if isinstance(result, Supported):
+        await warn_of_stale_sources(turn, result.citations)
         note = _caveat(turn, result) or result.note
         return Go("__end__", finished(turn, "answered", result.answer, result.citations, note))
     if isinstance(result, Redraft):

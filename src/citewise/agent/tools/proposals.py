@@ -10,6 +10,7 @@ from citewise.agent.strategy import Proposal
 from citewise.agent.tools.fates import Fate, calls_that, is_among
 from citewise.agent.turn import Turn
 from citewise.answer import PendingCall
+from citewise.notices import worded
 
 
 class Proposed(Tools, Outcome, total=False):
@@ -29,7 +30,13 @@ def proposed(turn: Turn, proposal: Proposal, earlier: list[Json]) -> Proposed:
     # A model's own ids may repeat from one reply to the next, so a decision could not name them.
     calls: list[Json] = [call | {"key": new_call_id()} for call in proposal.calls]
     pending = [
-        PendingCall(id=key_of(call), tool=call["name"], args=call["args"], reason=reason)
+        PendingCall(
+            id=key_of(call),
+            tool=call["name"],
+            args=call["args"],
+            reason=reason,
+            code=worded(reason).code,
+        )
         for call in calls[: turn.budget.tool_calls]
         if not call.get("unreadable") and (reason := why_approve(call))
     ]

@@ -31,9 +31,9 @@ class IsolatedReader:
     def read(self, name: str, data: bytes, on_beat: Callable[[float], None]) -> Document:
         return cast(Document, self._call("readers:read_document", (name, data), len(data), on_beat))
 
-    def preview(self, data: bytes, page: int, quote: str) -> "Preview":
+    def preview(self, data: bytes, page: int, quote: str, before: str) -> "Preview":
         found = self._call(
-            "formats.pdf.preview:preview", (data, page, quote), len(data), lambda _: None
+            "formats.pdf.preview:preview", (data, page, quote, before), len(data), lambda _: None
         )
         return cast("Preview", found)
 

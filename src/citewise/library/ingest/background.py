@@ -19,7 +19,7 @@ _RETRY_SECONDS = 15.0
 _LOCKED_SECONDS = 5.0
 _TURN_SECONDS = 30.0  # For one collection, before the next gets its turn.
 _IDLE_SHARE = 20  # A large folder is looked at less often.
-_EMPTY = (
+EMPTY = (
     "the folder is empty, as an unmounted drive is, so any documents from it stay in the index; "
     "`citewise ingest` on it removes them"
 )
@@ -41,6 +41,7 @@ class Upkeep:
         self._due: dict[str, float] = {}
         self.first_pass_began: float | None = None  # None again once it has ended.
         self.folder_problem: CitewiseError | None = None
+        self.unread: dict[str, str] = {}  # Why, for each file of the folder that was refused.
         self.embedding_problems: dict[str, CitewiseError] = {}
 
     def follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
@@ -90,6 +91,8 @@ class Upkeep:
                     same = {p for p in seen if indexed and seen[p] == indexed.get(p)}
                     report = sync([listing], same | growing)
                     _log(report)
+                    still = {s: why for s, why in self.unread.items() if listing.root / s in same}
+                    self.unread = still | {each.source: each.reason for each in report.failed}
                     # Unlocking a file does not change it, so it is tried again regardless.
                     locked = {listing.root / p.source for p in report.failed if LOCKED in p.reason}
                     indexed = {path: seen[path] for path in seen.keys() - growing - locked}
@@ -125,7 +128,7 @@ class Upkeep:
 
 def _kept_if_empty(listing: Listing) -> Listing:
     if not listing.files and OWN_IGNORE not in listing.passed_over.values():
-        listing.unreadable.setdefault(listing.root, _EMPTY)
+        listing.unreadable.setdefault(listing.root, EMPTY)
     return listing
 
 

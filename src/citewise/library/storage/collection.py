@@ -30,7 +30,7 @@ _LOWEST_SERVER, _ADDS_VECTOR_NAMES, _SCOPES_IDF = (1, 13), (1, 18), (1, 19)
 class Collection:
     def __init__(self, name: str, connection: Connection, embedder: Embedder) -> None:
         self.name, self.client, self.embedder = name, connection.client, embedder
-        self._connection, self._configured = connection, embedder
+        self.connection, self._configured = connection, embedder
         self._settings = connection.settings
 
     @property
@@ -38,9 +38,13 @@ class Collection:
         return Stamp.of(self.embedder).vector
 
     @property
+    def is_embedded(self) -> bool:
+        return not self._settings.qdrant_url
+
+    @property
     def keyword_search(self) -> models.SearchParams | None:
         """A server's IDF counts deleted points until it vacuums, unless it is given a corpus."""
-        if self._connection.server_version() < _SCOPES_IDF:
+        if self.connection.server_version() < _SCOPES_IDF:
             return None
         passages = models.Filter(must=[among(KIND, ["passage"])])
         return models.SearchParams(idf=models.IdfCorpusParams(corpus=passages))
@@ -53,7 +57,7 @@ class Collection:
             points = client.retrieve(self.name, [STAMP_ID])
             if not points and not next(self.scroll(models.Filter(), page_size=1), None):
                 return None  # Its creation was cut short, or an administrator made it for us.
-        self._connection.require(_LOWEST_SERVER, "citewise")
+        self.connection.require(_LOWEST_SERVER, "citewise")
         stamp = read_stamp(self.name, points[0].payload if points else None)
         self.embed_as(stamp)
         return stamp
@@ -74,7 +78,7 @@ class Collection:
         dense = models.VectorParams(size=self.embedder.dimensions, distance=models.Distance.COSINE)
         sparse = models.SparseVectorParams(modifier=models.Modifier.IDF)
         replicas = self._settings.replicas
-        self._connection.require(_LOWEST_SERVER, "citewise")
+        self.connection.require(_LOWEST_SERVER, "citewise")
         try:
             with self.client() as client:
                 if not client.collection_exists(self.name):
@@ -90,7 +94,7 @@ class Collection:
             with self.client() as client:
                 if not client.collection_exists(self.name):
                     raise
-        if self._settings.qdrant_url:
+        if not self.is_embedded:
             self._add_missing_vectors()
         with self.client() as client, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Payload indexes have no effect")
@@ -98,6 +102,11 @@ class Collection:
             for field in (KIND, DOCUMENT, VERSION):
                 client.create_payload_index(self.name, field, models.PayloadSchemaType.KEYWORD)
         self._write_stamp()
+
+    def delete(self) -> None:
+        with self.client() as client:
+            client.delete_collection(self.name)
+        self.connection.memory.catalogues.pop(self.name, None)
 
     def upgrade(self) -> None:
         """Stamp it with today's format before writing to it. That one write is the migration."""
@@ -109,14 +118,14 @@ class Collection:
         old, self.embedder = self.stamp(), self._configured
         if old is None or old.vector == self.dense:
             return
-        self._connection.require(_ADDS_VECTOR_NAMES, "A change of embedder")
+        self.connection.require(_ADDS_VECTOR_NAMES, "A change of embedder")
         with self.client() as client:
             client.create_vector_name(self.name, self.dense, self._dense_shape())
             self._write_stamp()
             client.delete_vector_name(self.name, old.vector)
 
     def optimize(self) -> None:
-        if self._settings.qdrant_url:
+        if not self.is_embedded:
             return  # A server does it unasked.
         with self.client() as client:
             client.update_collection(self.name, optimizers_config=models.OptimizersConfigDiff())
@@ -165,7 +174,7 @@ class Collection:
             made = client.get_collection(self.name).config.params
             dense = made.vectors if isinstance(made.vectors, dict) else {}
             for name in ours.keys() - {*dense, *(made.sparse_vectors or {})}:
-                self._connection.require(_ADDS_VECTOR_NAMES, "A collection that was made by hand")
+                self.connection.require(_ADDS_VECTOR_NAMES, "A collection that was made by hand")
                 client.create_vector_name(self.name, name, ours[name])
 
     def _dense_shape(self) -> models.DenseVectorNameConfig:

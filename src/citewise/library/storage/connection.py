@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import cast
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -20,6 +21,7 @@ from qdrant_client.http.exceptions import (
 
 from citewise.errors import StoreError
 from citewise.library.storage.edge.client import EdgeClient
+from citewise.library.storage.records import Entry
 from citewise.network import Transport, failure_of
 from citewise.settings import Settings, revealed, without_secrets
 
@@ -31,12 +33,20 @@ _PASSING_TROUBLE = (429, 502, 503, 504)
 _SLOW_DOWN = "Try again later, or raise its rate limit."
 
 
+@dataclass
+class Memory:
+    is_sole_writer: bool
+    catalogues: dict[str, dict[str, Entry]] = field(default_factory=dict)
+    lock: "threading.RLock" = field(default_factory=threading.RLock)
+
+
 class Connection:
     """Opened on first use. A client that was given is left open."""
 
     def __init__(self, settings: Settings, given: QdrantClient | None) -> None:
         self.settings, self._given = settings, given
         self._lock = threading.Lock()
+        self.memory = Memory(is_sole_writer=given is None and not settings.qdrant_url)
         self._own: QdrantClient | None = None
         self._version: tuple[int, ...] | None = None
 
@@ -70,6 +80,7 @@ class Connection:
     def close(self) -> None:
         with self._lock:
             client, self._own = self._own, None
+            self.memory.catalogues.clear()
         if client is not None:
             client.close()
 

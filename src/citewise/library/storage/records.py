@@ -112,6 +112,7 @@ class StoredPassage(BaseModel):
         own = self.model_dump(include={"source", "sheet", "revision", "collection"})
         document = self.document if self.kind == "document" else None
         own["page"] = self.page_of(quote[quote.find(highlight) :] if highlight else quote)
+        own["position"] = self.position if document else None
         return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}
 
     @classmethod

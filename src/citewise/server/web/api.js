@@ -22,7 +22,9 @@ async function send(method, path, { json, query, ...options } = {}) {
     throw error.name === "AbortError" ? error : new Refusal(t("unreachable"), 0);
   }
   if (reply.ok) return reply;
+  if (reply.status === 401) dispatchEvent(new Event("key-refused"));
   const body = await reply.json().catch(() => ({}));
+  if (reply.status === 401) throw new Refusal(t("keyNeeded"), 401);
   throw new Refusal(body.error?.message ?? body.detail ?? `HTTP ${reply.status}`, reply.status);
 }
 
@@ -31,16 +33,21 @@ const thread = (id) => `threads/${encodeURIComponent(id)}`;
 
 export const me = () => call("GET", "me");
 export const collections = () => call("GET", "collections");
-export const documents = async (collection) =>
-  (await call("GET", "documents", { query: { collection } })).documents;
+export const addCollection = (name) => send("PUT", `collections/${encodeURIComponent(name)}`);
+export const deleteCollection = (name) => send("DELETE", `collections/${encodeURIComponent(name)}`);
+export const documents = (query) => call("GET", "documents", { query });
+export const topics = (collection) => call("GET", "topics", { query: { collection } });
+export const notices = async (texts) => (await call("POST", "notices", { json: { texts } })).notices;
+export const original = async ({ document, collection }) =>
+  (await send("GET", `documents/${document}/original`, { query: { collection } })).blob();
 export const upload = (collection, file) =>
   call("PUT", "documents", { query: { collection, source: file.name }, body: file });
 export const remove = (collection, id) =>
   call("POST", "documents/remove", { query: { collection }, json: { ids: [id] } });
 export const source = (cited) => call("POST", "source", { json: cited });
 
-export const createThread = (title) =>
-  call("POST", "threads", { json: { metadata: { graph_id: GRAPH, title } } });
+export const createThread = (metadata) => call("POST", "threads", { json: { metadata: { graph_id: GRAPH, ...metadata } } });
+export const about = (id) => call("GET", thread(id));
 export const threads = (limit) =>
   call("POST", "threads/search", {
     json: { limit, sort_by: "updated_at", sort_order: "desc", select: ["thread_id", "metadata"] },
@@ -48,10 +55,29 @@ export const threads = (limit) =>
 export const state = async (id) => (await call("GET", `${thread(id)}/state`)).values ?? {};
 export const deleteThread = (id) => send("DELETE", thread(id));
 
-/** Yields the graph's steps, drafts and answer. Aborting cancels the run. */
-export async function* run(id, request, signal) {
-  const fixed = { assistant_id: GRAPH, stream_mode: ["custom"], on_disconnect: "cancel", multitask_strategy: "enqueue" };
-  const reply = await send("POST", `${thread(id)}/runs/stream`, { json: { ...fixed, ...request }, signal });
+/** The runs that have not ended, oldest first. */
+export async function unfinishedRuns(id) {
+  const runs = await call("GET", `${thread(id)}/runs`, { query: { limit: 20 } });
+  const unfinished = runs.filter((run) => ["pending", "running"].includes(run.status));
+  return unfinished.sort((a, b) => a.created_at.localeCompare(b.created_at));
+}
+
+export async function stop(id) {
+  for (const { run_id } of (await unfinishedRuns(id)).reverse()) {
+    await send("POST", `${thread(id)}/runs/${run_id}/cancel`, { query: { wait: 1 } }).catch(() => {});
+  }
+}
+
+// These two give the graph's steps, drafts and answer. Aborting stops the listening, not the run.
+
+export async function start(id, request, signal) {
+  const fixed = { assistant_id: GRAPH, stream_mode: ["custom"], on_disconnect: "continue", multitask_strategy: "enqueue" };
+  return events(await send("POST", `${thread(id)}/runs/stream`, { json: { ...fixed, ...request }, signal }));
+}
+
+export const rejoin = async (id, run, signal) => events(await send("GET", `${thread(id)}/runs/${run}/stream`, { signal }));
+
+async function* events(reply) {
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   let event = "";

@@ -1,151 +1,219 @@
-// The conversation on screen, and the list of past ones.
+// The conversation on screen. The server holds it; this draws it, and again whenever it changes.
 
 import * as api from "./api.js";
-import { $, ask, button, el, showProblem } from "./dom.js";
+import { collection, scope, showScope } from "./collections.js";
+import { $, announce, button, el } from "./dom.js";
+import { showProblem } from "./notices.js";
+import { listThreads } from "./threads.js";
 import { Turn } from "./turn.js";
 import { t } from "./words.js";
 
-const THREADS_PER_PAGE = 30;
 const LONGEST_TITLE = 80;
+const LOOK_EVERY_MS = 2000;
+const NEAR_THE_END = 60;
 
 const question = $("#question");
-let threadId = null;
-let running = null;
-let within = null;
-let threadsShown = THREADS_PER_PAGE;
+const scroller = $("#scroller");
+let view = null;
+
+/** What belongs to one visit of one conversation, so that a late reply cannot touch the next. */
+function visit(id) {
+  view?.leaving.abort();
+  view = { id, leaving: new AbortController(), busy: false, drawn: null };
+  setBusy(view, false);
+  return view;
+}
+
+export const leaveChat = () => visit(null);
 
 export async function openChat(id) {
-  running?.abort();
-  threadId = id;
-  const values = id ? await api.state(id) : {};
-  if (threadId !== id) return;
-  const turns = replay(values);
-  $("#turns").replaceChildren(...(turns.length ? turns.map((turn) => turn.node) : [welcome()]));
-  $("#title").textContent = textOf(values.messages?.[0]) || t("newChat");
-  if (id) askOnly(values.options?.within);
-  scrollDown();
+  const opened = visit(id);
+  $("#turns").replaceChildren();
+  $("#title").textContent = t("newChat");
   if (matchMedia("(pointer: fine)").matches) question.focus();
+  await (id ? draw(opened) : welcome(opened));
 }
 
-export function askOnly(path) {
-  within = path ?? null;
-  $("#scope").hidden = !within;
-  $("#scope span").textContent = within ? t("only", within.split("/").at(-1)) : "";
+async function welcome(opened) {
+  const node = el("div.welcome", el("h2", t("welcome")), el("p", t("promise")));
+  $("#turns").replaceChildren(node);
+  const { topics, is_empty: isEmpty } = await api.topics(collection());
+  if (opened !== view) return;
+  const asked = scope.within ? [] : topics.map((topic) => (/[?？]$/.test(topic) ? topic : t("suggestion", topic)));
+  const add = Object.assign(el("a.writes", t(isEmpty ? "dropFirst" : "addDocuments")), { href: "#library" });
+  node.append(el("div.suggestions", asked.map((text) => button("", text, () => send(text)))), add);
 }
 
-export async function listThreads() {
-  const threads = await api.threads(threadsShown);
-  const items = threads.map(({ thread_id: id, metadata }) => {
-    const title = String(metadata?.title || t("untitled"));
-    const link = Object.assign(el("a", title), { href: `#chat/${id}`, title });
-    if (location.hash === link.hash) link.ariaCurrent = "page";
-    return el("li", link, button(".quiet", "✕", () => forget(id, title), t("removeNamed", title)));
-  });
-  const older = () => ((threadsShown += THREADS_PER_PAGE), listThreads());
-  if (threads.length === threadsShown) items.push(el("li", button(".quiet", t("older"), older)));
-  $("#threads").replaceChildren(...items);
+async function draw(opened) {
+  let about, runs, values;
+  try {
+    // In this order, so that a run which ends meanwhile is not missed.
+    about = await api.about(opened.id);
+    runs = await api.unfinishedRuns(opened.id);
+    values = await api.state(opened.id);
+  } catch (error) {
+    if (![404, 422].includes(error.status)) throw error;
+    return opened === view && showDeleted();
+  }
+  if (opened !== view || opened.busy) return;
+  const asked = values.options ?? about.metadata ?? {};
+  if (opened.drawn === null) showScope(asked.collection ?? scope.usual, asked.within);
+  opened.drawn = about.updated_at;
+  const turns = replay(values, runs[0]);
+  $("#title").textContent = textOf(values.messages?.[0]) || about.metadata?.title || t("newChat");
+  keepingTheEnd(() => $("#turns").replaceChildren(...turns.map((turn) => turn.node)));
+  if (runs.length && turns.length) follow(opened, turns.at(-1), (signal) => api.rejoin(opened.id, runs[0].run_id, signal));
 }
 
-async function forget(id, title) {
-  if (!(await ask(t("confirmDelete", title)))) return;
-  await api.deleteThread(id).catch(showProblem);
-  if (id === threadId) location.hash = "";
-  await listThreads();
-}
-
-function welcome() {
-  const add = Object.assign(el("a", t("addDocuments")), { href: "#library" });
-  return el("div.welcome", el("h2", t("welcome")), el("p", t("promise")), add);
+function showDeleted() {
+  visit(null);
+  const another = Object.assign(el("a", t("startAnother")), { href: "#" });
+  $("#turns").replaceChildren(el("div.welcome", el("p", t("deleted")), another));
+  announce(t("deleted"));
+  listThreads().catch(showProblem);
 }
 
 function textOf(message) {
-  const content = message?.content ?? "";
+  const content = message?.content ?? message ?? "";
   return typeof content === "string" ? content : content.map((part) => part.text ?? part).join("");
 }
 
-function replay(values) {
+function replay(values, run) {
   const turns = [];
-  for (const message of values.messages ?? []) {
+  const messages = values.messages ?? [];
+  for (const message of messages) {
+    const kept = message.response_metadata ?? {};
     if (message.type === "human") {
       turns.push(new Turn(textOf(message)));
       turns.at(-1).showNotice(t("stopped"));
     } else if (message.type === "ai") {
-      turns.at(-1)?.showAnswer({ status: "chat", ...message.response_metadata, answer: textOf(message) });
+      turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept });
     }
   }
-  if (values.status === "needs_approval") show(turns.at(-1), values);
+  // A run that waits in the queue has not put its question in the state yet.
+  const queued = textOf((run?.kwargs?.input ?? run?.input)?.messages?.at(-1));
+  const isStored = messages.at(-1)?.type === "human" && textOf(messages.at(-1)) === queued;
+  if (queued && !isStored) turns.push(new Turn(queued));
+  if (values.status === "needs_approval" && !run) show(turns.at(-1), values);
   return turns;
 }
 
 function show(turn, answer) {
-  turn.showAnswer(answer, (decision) => running || follow(turn, { command: { resume: decision } }));
+  turn.showAnswer(answer, async (type) => {
+    const opened = view;
+    if (opened.busy) return;
+    question.focus();
+    const resume = answer.pending.map(({ id }) => ({ type, id }));
+    const wasSent = await follow(opened, turn, (signal) => api.start(opened.id, { command: { resume } }, signal));
+    if (!wasSent) show(turn, answer);
+  });
 }
 
-async function submit(event) {
-  event.preventDefault();
-  const text = question.value.trim();
-  if (!text || running || $("#send").disabled) return;
-  question.value = "";
+async function send(text) {
+  const opened = view;
+  if (!text || opened.busy || $("#send").disabled) return;
   $("#turns .welcome")?.remove();
   for (const stale of document.querySelectorAll("#turns .buttons")) stale.remove();
   const turn = new Turn(text);
   $("#turns").append(turn.node);
-  const context = { collection: $("#collection").value, within };
-  const sent = await follow(turn, { input: { messages: [{ role: "user", content: text }] }, context }, text);
-  if (!sent && !question.value) question.value = text;
+  scroller.scrollTop = scroller.scrollHeight;
+  question.value = "";
+  sessionStorage.setItem("question", text); // Until the server has it.
+  const context = { collection: collection(), within: scope.within };
+  const wasSent = await follow(opened, turn, async () => {
+    opened.id ??= await startThread(opened, text, context);
+    // No signal yet: leaving the page now must not take the question back.
+    const events = await api.start(opened.id, { input: { messages: [{ role: "user", content: text }] }, context });
+    sessionStorage.setItem("question", question.value);
+    return events;
+  });
+  if (wasSent) return;
+  turn.node.remove();
+  question.value ||= text;
 }
 
-/** False if the turn failed on its way, so that the question can be given back. */
-async function follow(turn, request, title) {
-  const controller = new AbortController();
-  setRunning(controller);
-  turn.begin();
-  scrollDown();
-  let answer = null;
+/** False if the server never took the request. */
+async function follow(opened, turn, open) {
+  const { signal } = opened.leaving;
+  let events, answer;
+  setBusy(opened, true);
+  showProblem(null);
+  keepingTheEnd(() => turn.begin());
   try {
-    threadId ??= await startThread(title);
-    for await (const event of api.run(threadId, request, controller.signal)) {
-      if (event.answer) answer = event.answer;
-      else if (event.step) turn.showStep(event);
-      else if ("draft" in event) turn.showDraft(event.draft);
-      scrollDown();
+    events = await open(signal);
+    for await (const event of events) {
+      if (signal.aborted) break;
+      answer = event.answer ?? answer;
+      keepingTheEnd(() => (event.step ? turn.showStep(event) : "draft" in event && turn.showDraft(event.draft)));
     }
-    if (answer) show(turn, answer);
-    else turn.showNotice(t("brokeOff"), true);
   } catch (error) {
-    if (controller.signal.aborted) turn.showNotice(t("stopped"));
-    else turn.showNotice(error instanceof api.Refusal ? error.message : t("unreachable"), true);
+    if (!signal.aborted && error.status !== 404) showProblem(error instanceof api.Refusal ? error : new api.Refusal(t("unreachable"), 0));
   }
-  if (running === controller) setRunning(null);
-  turn.node.scrollIntoView({ block: "nearest" });
-  return Boolean(answer) || controller.signal.aborted;
+  if (signal.aborted) return Boolean(events);
+  if (answer) {
+    const wasAtTheEnd = isAtTheEnd();
+    show(turn, answer);
+    if (wasAtTheEnd) turn.node.scrollIntoView({ block: "start" });
+    announce(turn.spoken());
+    const about = await api.about(opened.id).catch(() => ({}));
+    opened.drawn = about.status === "busy" ? "" : about.updated_at;
+  } else {
+    turn.showNotice(t("stopped"));
+    opened.drawn = "";
+  }
+  setBusy(opened, false);
+  if (!answer) look();
+  return Boolean(events);
 }
 
-async function startThread(title) {
-  const { thread_id: id } = await api.createThread([...title].slice(0, LONGEST_TITLE).join(""));
-  history.replaceState(null, "", `#chat/${id}`);
-  $("#title").textContent = title;
+async function startThread(opened, title, context) {
+  const { thread_id: id } = await api.createThread({ title: [...title].slice(0, LONGEST_TITLE).join(""), ...context });
+  if (opened === view) {
+    history.replaceState(null, "", `#chat/${id}`);
+    $("#title").textContent = title;
+  }
   listThreads().catch(showProblem);
   return id;
 }
 
-function setRunning(controller) {
-  running = controller;
+/** Another tab or program may have asked, decided or deleted. */
+async function look() {
+  const opened = view;
+  if (!opened?.id || opened.busy || opened.drawn === null || document.hidden) return;
+  const about = await api.about(opened.id).catch((error) => (error.status === 404 ? {} : null));
+  if (about && about.updated_at !== opened.drawn) await draw(opened).catch(showProblem);
+}
+
+function setBusy(opened, busy) {
+  opened.busy = busy;
+  if (opened !== view) return;
   const hadFocus = [$("#send"), $("#stop")].includes(document.activeElement);
-  $("#send").hidden = Boolean(running);
-  $("#stop").hidden = !running;
+  $("#send").hidden = busy;
+  $("#stop").hidden = !busy;
   if (hadFocus) question.focus();
 }
 
-function scrollDown() {
-  $("#scroller").scrollTop = $("#scroller").scrollHeight;
+const isAtTheEnd = () => scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END;
+
+function keepingTheEnd(change) {
+  const wasAtTheEnd = isAtTheEnd();
+  change();
+  if (wasAtTheEnd) scroller.scrollTop = scroller.scrollHeight;
 }
 
-$("#composer").addEventListener("submit", submit);
-$("#stop").addEventListener("click", () => running?.abort());
-$("#scope button").addEventListener("click", () => askOnly(null));
+function submit(event) {
+  event.preventDefault();
+  send(question.value.trim());
+}
+
+question.value = sessionStorage.getItem("question") ?? "";
+question.addEventListener("input", () => sessionStorage.setItem("question", question.value));
 question.addEventListener("keydown", (event) => {
   // Safari ends the composition before this event, and marks it only with key code 229.
   const composing = event.isComposing || event.keyCode === 229;
   if (event.key === "Enter" && !event.shiftKey && !composing) submit(event);
 });
+$("#composer").addEventListener("submit", submit);
+// Stop takes Ask's place, so the second half of a double click lands on it.
+$("#stop").addEventListener("click", ({ detail }) => detail < 2 && view.id && api.stop(view.id).catch(showProblem));
+setInterval(look, LOOK_EVERY_MS);

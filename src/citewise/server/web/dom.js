@@ -18,8 +18,12 @@ export function button(spec, content, onClick, label) {
   return node;
 }
 
-/** Resolves to what was typed, or to true if there is no field, or to null if cancelled. */
-export function ask(text, field) {
+let asking = Promise.resolve();
+
+/** Resolves to what was typed, to true if there is no field, or to null if cancelled. One at a time. */
+export const ask = (text, field) => (asking = asking.then(() => showDialog(text, field)));
+
+function showDialog(text, field) {
   const dialog = $("#dialog");
   const input = dialog.querySelector("input");
   $("#dialog-text").textContent = text;
@@ -32,7 +36,16 @@ export function ask(text, field) {
   });
 }
 
-export function showProblem(error) {
-  $("#problem").textContent = error?.message ?? "";
-  $("#problem").hidden = !error;
+export function announce(text) {
+  $("#announcer").textContent = text;
+}
+
+export function copier(label, text) {
+  const node = button(".quiet.copy", label, async () => {
+    // Browsers give the clipboard only to local and https pages; elsewhere the text is offered.
+    if (!(await navigator.clipboard?.writeText(text).then(() => true, () => false))) return prompt(label, text);
+    node.textContent = `${label} ✓`;
+    setTimeout(() => (node.textContent = label), 1500);
+  });
+  return node;
 }

@@ -1,14 +1,18 @@
-// Start-up, and moving between views.
+// Start-up, the key, and moving between views.
 
 import * as api from "./api.js";
-import { askOnly, listThreads, openChat } from "./chat.js";
-import { $, ask, el, showProblem } from "./dom.js";
+import { leaveChat, openChat } from "./chat.js";
+import { collection, listCollections, showScope } from "./collections.js";
+import { $, ask, button } from "./dom.js";
 import { refreshLibrary } from "./library.js";
+import { showProblem } from "./notices.js";
 import { closeSource } from "./source.js";
+import { listThreads } from "./threads.js";
+import "./uploads.js";
 import { language, t, translatePage } from "./words.js";
 
 const root = document.documentElement;
-const picker = $("#collection");
+let hasAskedForKey = false;
 
 async function navigate() {
   const inLibrary = location.hash === "#library";
@@ -18,44 +22,42 @@ async function navigate() {
   showProblem(null);
   showMenu(false);
   closeSource();
-  if (inLibrary) $("#title").textContent = t("library");
+  if (inLibrary) {
+    leaveChat();
+    $("#title").textContent = t("library");
+  }
   const view = inLibrary ? refreshLibrary() : openChat(location.hash.match(/^#chat\/(.+)/)?.[1] ?? null);
   await Promise.all([view, listThreads()]).catch(showProblem);
 }
 
 function showMenu(open) {
+  if (open === document.body.classList.contains("menu-open")) return;
   document.body.classList.toggle("menu-open", open);
   $("#menu").ariaExpanded = String(open);
+  $("main").inert = open;
+  $(open ? "#new" : "#menu").focus();
 }
 
+/** A conversation keeps its collection, so choosing another begins a new one. */
 function chooseCollection(name) {
-  if (![...picker.options].some((option) => option.value === name)) picker.append(el("option", name));
-  picker.value = name;
   localStorage.setItem("collection", name);
-  askOnly(null);
-  refreshLibrary();
+  showScope(name, null);
+  if (location.hash.startsWith("#chat/")) location.hash = "";
+  else navigate();
 }
 
-async function signIn() {
-  for (let prompt = "key"; ; prompt = "wrongKey") {
-    try {
-      return await api.me();
-    } catch (error) {
-      const key = error.status === 401 && (await ask(t(prompt), { type: "password", pattern: "[ -~]+" }));
-      if (!key) throw error;
-      localStorage.setItem("key", key);
-    }
-  }
+async function askForKey() {
+  const key = await ask(t(localStorage.getItem("key") ? "wrongKey" : "key"), { type: "password", pattern: "[ -~]+" });
+  if (!key) return $("#sign-in").replaceChildren(t("keyNeeded"), " ", button("", t("enterKey"), askForKey));
+  localStorage.setItem("key", key);
+  location.reload();
 }
 
 async function start() {
-  const me = await signIn();
+  const me = await api.me();
   $("#sign-out").hidden = !me.name;
   document.body.classList.toggle("read-only", !me.can_write);
-  const { collections, default: usual } = await api.collections();
-  picker.replaceChildren(...[...new Set([usual, ...collections])].map((name) => el("option", name)));
-  const remembered = localStorage.getItem("collection");
-  if (collections.includes(remembered)) picker.value = remembered;
+  await listCollections();
   await navigate();
   $("#send").disabled = false;
 }
@@ -63,21 +65,35 @@ async function start() {
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 translatePage();
 addEventListener("hashchange", navigate);
+addEventListener("key-refused", () => {
+  if (hasAskedForKey) return;
+  hasAskedForKey = true;
+  document.body.classList.add("signed-out");
+  askForKey();
+});
+// Another tab has changed or forgotten the key.
+addEventListener("storage", ({ key }) => key === "key" && location.replace("."));
 addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape") return;
+  if (key !== "Escape" || $("#dialog").open) return;
   closeSource();
   showMenu(false);
 });
-picker.addEventListener("change", () => chooseCollection(picker.value));
+addEventListener("resize", () => $("#menu").checkVisibility() || showMenu(false));
+document.body.addEventListener("click", ({ target }) => target === document.body && showMenu(false));
+$("#collection").addEventListener("change", () => chooseCollection(collection()));
 $("#new").addEventListener("click", () => {
-  askOnly(null);
-  showMenu(false);
+  showScope(collection(), null);
+  if (!location.hash) navigate();
 });
-$("#menu").addEventListener("click", () => showMenu($("#menu").ariaExpanded !== "true"));
-$("main").addEventListener("click", ({ target }) => target === $("#menu") || showMenu(false));
+$("#menu").addEventListener("click", () => showMenu(true));
 $("#add-collection").addEventListener("click", async () => {
   const name = await ask(t("nameCollection"), { type: "text", pattern: "[\\p{L}\\p{N}_\\-]{1,64}" });
-  if (name) chooseCollection(name);
+  if (name) await api.addCollection(name).then(() => chooseCollection(name), showProblem);
+});
+$("#delete-collection").addEventListener("click", async () => {
+  if (!(await ask(t("confirmDeleteCollection", collection())))) return;
+  await api.deleteCollection(collection()).then(listCollections).then(navigate, showProblem);
+  $("#collection").focus();
 });
 $("#language").addEventListener("click", () => {
   localStorage.setItem("language", language === "zh" ? "en" : "zh");
@@ -89,6 +105,7 @@ $("#theme").addEventListener("click", () => {
 });
 $("#sign-out").addEventListener("click", () => {
   localStorage.removeItem("key");
+  sessionStorage.clear();
   location.replace(".");
 });
 start().catch(showProblem);

@@ -1,22 +1,69 @@
-// The Markdown that answers use, as elements. Links and images keep only their words.
+// Lists, tables and code as elements. Nothing becomes a link or a picture.
 
-import { el } from "./dom.js";
+import { copier, el } from "./dom.js";
+import { t } from "./words.js";
 
-const INLINE = /`([^`\n]+)`|\*\*(?=\S)(.+?)\*\*|(?<![\w*])\*(?=\S)([^*\n]+)(?<=\S)\*(?!\w)|\[(\d+)\]|!?\[([^\]\n]*)\]\([^)\s]*\)/g;
+// Emphasis must hug words, so that the stars of logs/*.old or 2**8 stay.
+const INLINE =
+  /`([^`\n]+)`|(?<![\w*/])\*\*(?=[^\s*/])((?:[^\n]|\n(?!\n))+?)(?<=\S)\*\*(?![\w/])|(?<![^\s(（])\*(?=\p{L})([^*\n]+)(?<=\p{L})\*(?![^\s.,;:)。，])|\[(\d+)\]|!?\[([^\]\n]*)\]\(([^)\s]*)\)/gu;
 const ITEM = /^\s*(?:[-*+•]|(\d{1,3})[.)])\s+(.*)/;
 const RULE = /^[\s|:-]*-[\s|:-]*$/;
 const KINDS = [["table", /^\s*\|/], ["list", ITEM], ["heading", /^#{1,6}\s/], ["blank", /^\s*$/]];
 
-/** `marker` makes the node for [n], or returns nothing. `marked` picks table rows to highlight. */
-export function render(text, { marker = () => null, marked = () => false } = {}) {
-  const inline = (line) => spans(line, marker);
+export const isMarkdown = (source) => /\.(md|markdown|mdx|ipynb)$/i.test(source);
+const squeezed = (text) => text.replace(/\s/g, "");
+
+/**
+ * `marker` makes the node for [n], or returns nothing. `marked` picks table rows to highlight.
+ * `verbatim` is a source's own text: what looks like Markdown in it is shown as it stands.
+ */
+export function render(text, { marker = () => null, marked = () => false, verbatim = "" } = {}) {
+  const own = squeezed(verbatim);
+  const isOwn = (words) => own.includes(squeezed(words));
+  const inline = (line) => spans(line, marker, isOwn);
   return blocks(text).map(({ kind, lines }) => {
-    if (kind === "code") return el("pre", el("code", lines.join("\n")));
+    if (kind === "code") return listing(lines);
     if (kind === "table") return table(lines, inline, marked);
     if (kind === "list") return list(lines, inline);
-    if (kind === "heading") return el("h3", inline(lines.join(" ").replace(/^#+\s/, "")));
+    if (kind === "heading" && !isOwn(lines[0])) return el("p.heading", inline(lines.join(" ").replace(/^#+\s/, "")));
     return el("p", inline(lines.join("\n")));
   });
+}
+
+/** On one line, as for a card. */
+export function plainly(text, verbatim) {
+  const node = el("div", render(text, { verbatim }));
+  for (const copy of node.querySelectorAll(".copy")) copy.remove();
+  for (const cell of node.querySelectorAll(":is(td, th):not(:last-child)")) cell.append(" · ");
+  for (const part of node.querySelectorAll("p, li, tr, pre")) part.append(" ");
+  return node.textContent.trim();
+}
+
+/** Wraps these words in <mark>, in however many elements they lie. `before` is the text ahead of them. */
+export function mark(root, words, before, verbatim) {
+  const flat = (text) => textNodes(el("div", render(text, { verbatim }))).map((node) => squeezed(node.data)).join("");
+  root.normalize();
+  const places = textNodes(root).flatMap((node) => [...node.data.matchAll(/\S/g)].map(({ index }) => [node, index]));
+  const [all, wanted] = [places.map(([node, index]) => node.data[index]).join(""), flat(words)];
+  const start = [all.indexOf(wanted, flat(before).length - 4), all.indexOf(wanted)].find((at) => at >= 0);
+  const covered = start === undefined ? [] : places.slice(start, start + wanted.length);
+  for (const [node, spots] of Map.groupBy(covered, ([node]) => node)) {
+    const range = new Range();
+    range.setStart(node, spots[0][1]);
+    range.setEnd(node, spots.at(-1)[1] + 1);
+    range.surroundContents(el("mark"));
+  }
+}
+
+function textNodes(node) {
+  if (node.nodeType === Node.TEXT_NODE) return [node];
+  return node.matches("button") ? [] : [...node.childNodes].flatMap(textNodes);
+}
+
+function listing(lines) {
+  const indent = Math.min(...lines.filter((line) => line.trim()).map((line) => line.search(/\S/)));
+  const code = lines.map((line) => line.slice(indent)).join("\n");
+  return el("div.listing", Object.assign(el("pre", el("code", code)), { tabIndex: 0 }), copier(t("copy"), code));
 }
 
 function blocks(text) {
@@ -36,16 +83,18 @@ function blocks(text) {
   return found.filter((block) => block.kind !== "blank");
 }
 
-function spans(text, marker) {
+function spans(text, marker, isOwn) {
   const nodes = [];
   let done = 0;
   for (const match of text.matchAll(INLINE)) {
-    const [whole, code, strong, emphasis, number, words] = match;
+    const [whole, code, strong, emphasis, number, words, address] = match;
     nodes.push(text.slice(done, match.index));
-    if (code) nodes.push(el("code", code));
-    else if (strong) nodes.push(el("strong", spans(strong, marker)));
-    else if (emphasis) nodes.push(el("em", spans(emphasis, marker)));
-    else nodes.push(number ? (marker(Number(number)) ?? whole) : words);
+    if (number) nodes.push(marker(Number(number)) ?? whole);
+    else if (isOwn(whole)) nodes.push(whole);
+    else if (code) nodes.push(el("code", code));
+    else if (strong) nodes.push(el("strong", spans(strong, marker, isOwn)));
+    else if (emphasis) nodes.push(el("em", spans(emphasis, marker, isOwn)));
+    else nodes.push(/^https?:/.test(address) && address !== words ? `${words} (${address})` : words);
     done = match.index + whole.length;
   }
   return [...nodes, text.slice(done)];
@@ -65,7 +114,7 @@ function list(lines, inline) {
 function table(lines, inline, marked) {
   const row = (line, tag) => {
     const cells = line.trim().replace(/^\||\|$/g, "").split(/(?<!\\)\|/);
-    const nodes = cells.map((cell) => el(tag, inline(cell.trim().replaceAll("\\|", "|"))));
+    const nodes = cells.map((cell) => el(cell.trim() ? tag : "td", inline(cell.trim().replaceAll("\\|", "|"))));
     return el(tag === "td" && marked(line) ? "tr.marked" : "tr", nodes);
   };
   const headed = RULE.test(lines[1] ?? "");

@@ -1,55 +1,95 @@
-// The pane that shows a citation in its document.
+// The pane that shows a citation in its document, and lets the reader turn its pages.
 
 import * as api from "./api.js";
-import { $, el } from "./dom.js";
-import { render } from "./markdown.js";
+import { $, button, el } from "./dom.js";
+import { isMarkdown, mark, render } from "./markdown.js";
+import { said } from "./notices.js";
 import { placeOf, t } from "./words.js";
 
 const pane = $("#source");
 const content = pane.querySelector(".content");
+const tools = pane.querySelector(".tools");
+const coversThePage = matchMedia("(max-width: 760px)");
 let current = null;
 let opener = null;
 
-export async function openSource(cited, from) {
-  [current, opener] = [cited, from];
+export function openSource(cited, from) {
+  opener = from;
   pane.querySelector("h2").textContent = cited.source;
-  const heading = cited.heading === cited.sheet ? "" : cited.heading;
-  pane.querySelector("header p").textContent = [placeOf(cited), heading].filter(Boolean).join(" · ");
+  tools.replaceChildren();
   content.replaceChildren(el("p.hint", t("loading")));
   pane.hidden = false;
-  pane.focus();
-  let nodes;
-  try {
-    nodes = cited.document ? fromLibrary(cited, await api.source(cited)) : [link(cited), quotation(cited)];
-  } catch (error) {
-    nodes = [el("p.notice.bad", error.message), quotation(cited)];
-  }
-  if (current !== cited) return;
-  content.replaceChildren(...nodes.filter(Boolean));
-  await content.querySelector("img")?.decode();
-  content.querySelector(".highlight, .cited mark, .cited .marked")?.scrollIntoView({ block: "center" });
+  $("main").inert = coversThePage.matches;
+  return show(cited, cited);
 }
 
 export function closeSource() {
   if (pane.hidden) return;
   pane.hidden = true;
+  $("main").inert = false;
   current = null;
   opener?.focus();
 }
 
-function fromLibrary(cited, { state, passages, image, boxes }) {
-  const notice = state !== "same" && el("p.notice", t(state));
-  if (image && boxes.length) return [sheet(cited, image, boxes)];
+/** `place` is the citation itself, or a position in its document. */
+async function show(cited, place) {
+  current = place;
+  let source = null;
+  let nodes = [quotation(cited)];
+  try {
+    if (cited.document) nodes = fromLibrary(cited, place, (source = await api.source(place)));
+  } catch (error) {
+    nodes.unshift(el("p.notice.bad", said(error.message)));
+  }
+  if (current !== place) return;
+  const heading = place === cited && cited.heading !== cited.sheet && cited.heading;
+  const where = placeOf(place === cited ? cited : { source: cited.source, page: source?.page });
+  pane.querySelector("header p").textContent = [where, heading].filter(Boolean).join(" · ");
+  const focused = [...tools.children].indexOf(document.activeElement);
+  tools.replaceChildren(...[...(source ? turning(cited, source) : []), original(cited, source)].filter(Boolean));
+  content.replaceChildren(...nodes.filter(Boolean));
+  (tools.children[focused]?.disabled === false ? tools.children[focused] : pane).focus();
+  await content.querySelector("img")?.decode();
+  content.scrollTop = 0;
+  content.querySelector(".highlight, .cited mark, .cited .marked")?.scrollIntoView({ block: "center" });
+}
+
+function turning(cited, { state, outline, earlier, later }) {
+  if (state === "removed") return [];
+  const { document, collection, revision } = cited;
+  const go = (position) => show(cited, { document, collection, revision, position });
+  const step = (sign, position, label) => Object.assign(button("", sign, () => go(position), t(label)), { disabled: position === null });
+  const options = outline.map(({ heading, depth, position }) => new Option("\u2003".repeat(depth) + heading, position));
+  const sections = Object.assign(el("select", new Option(t("outline"), ""), options), { ariaLabel: t("outline"), disabled: !options.length });
+  sections.addEventListener("change", () => sections.value && go(Number(sections.value)));
+  return [step("‹", earlier, "earlier"), step("›", later, "later"), sections, button("", t("toCitation"), () => show(cited, cited))];
+}
+
+function original(cited, source) {
+  const address = cited.url ?? (cited.kind === "web" && cited.source);
+  if (/^https?:\/\//i.test(address)) return Object.assign(el("a", t("original")), { href: address, target: "_blank", rel: "noreferrer" });
+  const save = async () => {
+    const href = URL.createObjectURL(await api.original(cited));
+    Object.assign(el("a"), { href, download: cited.source.split("/").at(-1) }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  };
+  const failed = (error) => content.prepend(el("p.notice.bad", said(error.message)));
+  return source?.has_original && button("", t("original"), () => save().catch(failed));
+}
+
+function fromLibrary(cited, place, { state, warning, passages, image, boxes }) {
+  const notice = warning ? el("p.notice", said(warning)) : state !== "same" && el("p.notice", t(state));
+  if (image && (boxes.length || place !== cited)) return [notice, sheet(place.quote ?? passages[0].text, image, boxes)];
   if (!passages.length) return [notice, el("h3", t("asCited")), quotation(cited)];
   const shown = passages.map((passage, index) => [
     passage.heading !== passages[index - 1]?.heading && passage.heading && el("h3", passage.heading),
-    el(`div.passage${passage.cited ? ".cited" : ""}`, withMark(passage.text, passage.cited && !cited.rows?.length && cited.quote)),
+    marked(cited, passage.text, passage.cited),
   ]);
-  return [notice, ...shown.flat(), image && sheet(cited, image, [])];
+  return [notice, ...shown.flat(), image && sheet(cited.quote, image, [])];
 }
 
-function sheet(cited, image, boxes) {
-  const picture = Object.assign(el("img"), { src: `data:image/png;base64,${image}`, alt: cited.quote });
+function sheet(alt, image, boxes) {
+  const picture = Object.assign(el("img"), { src: `data:image/png;base64,${image}`, alt });
   const highlights = boxes.map((box) => {
     const [left, top, width, height] = box.map((share) => `${share * 100}%`);
     const node = el("span.highlight");
@@ -59,21 +99,19 @@ function sheet(cited, image, boxes) {
   return el("div.sheet", picture, highlights);
 }
 
-function withMark(text, quote) {
-  if (!quote) return render(text);
-  if (/^\s*\|/.test(quote)) return render(text, { marked: (row) => quote.split("\n").includes(row) });
-  const start = text.indexOf(quote);
-  return el("p.verbatim", text.slice(0, start), el("mark", quote), text.slice(start + quote.length));
+function marked({ source, quote, highlight, rows }, text, isCited) {
+  const verbatim = isMarkdown(source) ? "" : text;
+  const isMarked = isCited && !rows?.length;
+  const areRows = quote.split("\n").every((line) => /^\s*\|/.test(line));
+  const rowIsMarked = (row) => isMarked && areRows && quote.split("\n").includes(row);
+  const node = el(`div.passage${isCited ? ".cited" : ""}`, render(text, { verbatim, marked: rowIsMarked }));
+  for (const words of isMarked && !areRows ? [quote, highlight !== quote && highlight] : []) {
+    if (words) mark(node, words, text.slice(0, text.indexOf(words, text.indexOf(quote))), verbatim);
+  }
+  return node;
 }
 
-function quotation({ header, quote }) {
-  const text = header ? `${header}\n${quote}` : quote;
-  return el("div.passage.cited", withMark(text, quote));
-}
-
-function link({ kind, source }) {
-  if (kind !== "web" || !/^https?:\/\//i.test(source)) return null;
-  return el("p", Object.assign(el("a", source), { href: source, target: "_blank", rel: "noreferrer" }));
-}
+const quotation = (cited) => marked(cited, cited.header ? `${cited.header}\n${cited.quote}` : cited.quote, true);
 
 pane.querySelector("header button").addEventListener("click", closeSource);
+coversThePage.addEventListener("change", () => pane.hidden || ($("main").inert = coversThePage.matches));

@@ -1,8 +1,9 @@
 // One question and what became of it.
 
 import { chart } from "./chart.js";
-import { button, el } from "./dom.js";
-import { render } from "./markdown.js";
+import { button, copier, el } from "./dom.js";
+import { isMarkdown, plainly, render } from "./markdown.js";
+import { said } from "./notices.js";
 import { openSource } from "./source.js";
 import { language, placeOf, t } from "./words.js";
 
@@ -33,6 +34,10 @@ export class Turn {
     this.body.replaceChildren(el("div.draft", el("small", t("draft")), render(text)));
   }
 
+  spoken() {
+    return (this.body.querySelector(".answer") ?? this.body).innerText;
+  }
+
   showNotice(text, bad) {
     this.end(null);
     this.body.replaceChildren(el(bad ? "p.notice.bad" : "p.hint", text));
@@ -40,7 +45,7 @@ export class Turn {
 
   showAnswer(answer, decide) {
     const { status, citations = [], passages = [], warnings = [], pending = [] } = answer;
-    if (status === "failed") return this.showNotice(answer.answer, true);
+    if (status === "failed") return this.showNotice(said(answer.answer), true);
     this.end(answer.retrieval_score);
     const marker = (n) => {
       const cited = citations.find((citation) => citation.n === n);
@@ -49,19 +54,27 @@ export class Turn {
     const isClose = (passage) => status === "unknown" && passage.score >= LOWEST_CLOSE_SCORE;
     const nearest = passages.slice(0, CLOSEST_SHOWN).filter(isClose);
     // Its last paragraph only names the passages that follow.
-    const text = nearest.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
+    let text = nearest.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
+    if (status === "unknown" && text.includes("`citewise ingest")) text = t("emptyLibrary");
+    if (pending.length) text = t("needsApproval");
+    const verbatim = citations.map((cited) => verbatimOf(cited, `${cited.header}\n${cited.quote}`)).join("\n");
     this.body.replaceChildren(
       el(
         "div",
-        el(`div.answer.${status}`, render(text, { marker })),
+        el(`div.answer.${status}`, render(text, { marker, verbatim })),
         citations.map((cited) => cited.chart && chart(cited.chart)),
-        warnings.map((warning) => el("p.notice", warning)),
+        warnings.map((warning) => el("p.notice", said(warning))),
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
-        nearest.length > 0 && el("h3", t("nearest")),
+        nearest.length > 0 && el("p.heading", t("nearest")),
         nearest.map((each) =>
-          el("div.closest", card(each.score.toFixed(2), { ...each, quote: each.text }, each.text), render(each.text)),
+          el(
+            "div.closest",
+            card(each.score.toFixed(2), { ...each, quote: each.text }, each.text),
+            render(each.text, { verbatim: verbatimOf(each, each.text) }),
+          ),
         ),
-        pending.map((call) => el("p.hint", call.reason)),
+        citations.length > 0 && copier(t("copyAnswer"), withSources(answer.answer, citations)),
+        pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason))]),
         pending.length > 0 &&
           el(
             "div.buttons",
@@ -75,7 +88,7 @@ export class Turn {
   end(score) {
     const count = this.list.children.length;
     Object.assign(this.steps, { open: false, hidden: !count || score === null });
-    this.summary.textContent = t("steps", count, score?.toFixed(2));
+    this.summary.textContent = score ? t("steps", count, score.toFixed(2)) : t("stepsOnly", count);
     this.node.ariaBusy = "false";
   }
 }
@@ -88,6 +101,13 @@ function describe({ step, detail, facts = {} }) {
   return language === "en" ? detail : (detail.match(step === "plan" ? /.*/ : /“.*”/)?.[0] ?? "");
 }
 
+const verbatimOf = ({ source }, text) => (isMarkdown(source) ? "" : text);
+
+function withSources(text, citations) {
+  const sources = citations.map((cited) => `[${cited.n}] ${[cited.url ?? cited.source, placeOf(cited), cited.heading].filter(Boolean).join(" · ")}`);
+  return [text, "", ...sources].join("\n");
+}
+
 function opener(spec, content, cited, label) {
   return button(spec, content, (event) => openSource(cited, event.currentTarget), label);
 }
@@ -98,6 +118,6 @@ const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 function card(label, cited, shown) {
   const words = cited.highlight || cited.quote;
   const place = placeOf(cited) || cited.heading;
-  const lines = [el("b", cited.source), place && el("small", place), !cited.rows?.length && !letters(shown).includes(letters(words)) && el("q", words)];
+  const lines = [el("b", cited.source), place && el("small", place), !cited.rows?.length && !letters(shown).includes(letters(words)) && el("q", plainly(words, verbatimOf(cited, words)))];
   return opener(".card", [el("span.marker", String(label)), el("span.lines", lines)], cited);
 }

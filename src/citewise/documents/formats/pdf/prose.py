@@ -1,6 +1,7 @@
 """Headings and paragraphs, where the parser has them wrong."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from citewise.documents.formats.pdf.layout import Piece
@@ -26,7 +27,8 @@ def with_true_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
     result: list[Piece] = []
     next_level: int | None = 0
     pieces = _whole_headings(pieces)
-    levels = _by_numbering(pieces, [_heading_level(p, body_size) for p in pieces], body_size)
+    levels = _by_size(pieces, [_heading_level(p, body_size) for p in pieces], body_size)
+    levels = _by_numbering(pieces, levels, body_size)
     for piece, level in zip(reversed(pieces), reversed(levels), strict=True):
         heads_something = level is not None and (next_level is None or next_level > level)
         next_level = level if heads_something else None
@@ -108,6 +110,18 @@ def _is_capital_heading(text: str) -> bool:
         return text in ("ABSTRACT", "REFERENCES")
     worded = all(word.isalpha() for word in words[1:]) and bool(_WORD.search(words[-1]))
     return label is not None and label.kind == "section" and worded
+
+
+def _by_size(pieces: list[Piece], levels: list[int | None], body_size: float) -> list[int | None]:
+    """Unnumbered headings in one large size are siblings, whatever follows each."""
+    alike: dict[float, list[int]] = defaultdict(list)
+    sizes = [p.size * (p.size > body_size and not _is_numbered(p.text)) for p in pieces]
+    for size, level in zip(sizes, levels, strict=True):
+        alike[size] += [level] if level and level > 1 else []
+    return [
+        min(alike[size]) if size and level and level > 1 else level
+        for size, level in zip(sizes, levels, strict=True)
+    ]
 
 
 def _by_numbering(

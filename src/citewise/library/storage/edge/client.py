@@ -44,6 +44,9 @@ class EdgeClient:
         sizes = {name: params.size for name, params in vectors_config.items()}
         self._engine.call("create", collection_name, sizes, list(sparse_vectors_config))
 
+    def delete_collection(self, collection_name: str) -> None:
+        self._engine.call("drop", collection_name)
+
     def create_payload_index(
         self, collection_name: str, field_name: str, field_schema: object
     ) -> None:

@@ -52,6 +52,13 @@ class Shards:
         edge.EdgeShard.create(str(staging), config).close()
         staging.rename(self._folder / name)
 
+    def drop(self, name: str) -> None:
+        if shard := self._open.pop(name, None):
+            shard.close()
+        leaving = self._folder / f"{name}.deleting"
+        shutil.rmtree(leaving, ignore_errors=True)
+        shutil.rmtree((self._folder / name).rename(leaving))
+
     def index_keyword(self, name: str, field: str) -> None:
         operation = edge.UpdateOperation.create_field_index(field, edge.PayloadSchemaType.Keyword)
         self._shard(name).update(operation)

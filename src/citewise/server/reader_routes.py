@@ -1,0 +1,55 @@
+"""Routes for a page that people read: originals, things to ask about, and Chinese wording."""
+
+from pathlib import PurePosixPath
+from typing import Annotated
+from urllib.parse import quote
+from uuid import UUID
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from citewise.errors import NotFoundError
+from citewise.library.suggestions import topics
+from citewise.notices import Notice, worded
+from citewise.server.shared import library
+
+router = APIRouter(tags=["Library"])
+
+
+class Topics(BaseModel):
+    topics: list[str]
+    is_empty: bool = Field(description="Whether the collection has no documents.")
+
+
+class Texts(BaseModel):
+    texts: list[Annotated[str, Field(max_length=4000)]] = Field(max_length=500)
+
+
+class Notices(BaseModel):
+    notices: list[Notice]
+
+
+@router.get("/documents/{document}/original")
+def original(document: UUID, collection: str | None = None) -> Response:
+    """The file as it was indexed. It is always a download, so that a page cannot run as ours."""
+    store = library.store(collection)
+    for entry in store.catalogue.get([str(document)]).values() if store.collection.exists() else ():
+        if (data := store.originals.get(entry)) is not None:
+            name = quote(PurePosixPath(entry.source).name)
+            headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+            return Response(data, headers=headers, media_type="application/octet-stream")
+    raise NotFoundError("The original file is gone, or has changed since it was indexed.")
+
+
+@router.get("/topics")
+def suggested_topics(collection: str | None = None) -> Topics:
+    """A few of the collection's headings."""
+    store = library.store(collection)
+    is_empty = not (store.collection.exists() and store.catalogue.some(1))
+    return Topics(topics=[] if is_empty else topics(store), is_empty=is_empty)
+
+
+@router.post("/notices")
+def notices(body: Texts) -> Notices:
+    """The code and the Chinese for warnings, errors and reasons that citewise gave in English."""
+    return Notices(notices=[worded(text) for text in body.texts])

@@ -1,0 +1,30 @@
+// The list of past conversations.
+
+import * as api from "./api.js";
+import { $, ask, button, el } from "./dom.js";
+import { showProblem } from "./notices.js";
+import { t } from "./words.js";
+
+const PER_PAGE = 30;
+let shown = PER_PAGE;
+
+export async function listThreads() {
+  const threads = await api.threads(shown);
+  const items = threads.map(({ thread_id: id, metadata }) => {
+    const title = String(metadata?.title || t("untitled"));
+    const link = Object.assign(el("a", title), { href: `#chat/${id}`, title });
+    if (location.hash === link.hash) link.ariaCurrent = "page";
+    return el("li", link, button(".quiet", "✕", () => forget(link, id, title), t("removeNamed", title)));
+  });
+  const older = () => ((shown += PER_PAGE), listThreads());
+  if (threads.length === shown) items.push(el("li", button(".quiet", t("older"), older)));
+  $("#threads").replaceChildren(...items);
+}
+
+async function forget(link, id, title) {
+  if (!(await ask(t("confirmDelete", title)))) return;
+  await api.deleteThread(id).catch((error) => error.status === 404 || showProblem(error));
+  $("#new").focus();
+  if (location.hash === link.hash) location.hash = "";
+  await listThreads();
+}

@@ -1,0 +1,75 @@
+// Files that are chosen or dropped, sent one at a time.
+
+import * as api from "./api.js";
+import { collection } from "./collections.js";
+import { $, ask, button, el } from "./dom.js";
+import { because, refreshLibrary, row } from "./library.js";
+import { t } from "./words.js";
+
+const MAX_BYTES = 200_000_000;
+const UPLOAD_ROOT = "uploads";
+
+let queue = Promise.resolve();
+let unsent = 0;
+
+function add(files) {
+  const target = collection();
+  for (const file of files) {
+    let line = $("#uploads").appendChild(row(file.name, "waiting"));
+    const become = (next) => (line.replaceWith(next), (line = next));
+    unsent += 1;
+    queue = queue.then(async () => {
+      become(row(file.name, "reading", Object.assign(el("progress"), { ariaLabel: t("reading") })));
+      const reason = await upload(target, file).catch((error) => error.message);
+      unsent -= 1;
+      await refreshLibrary();
+      if (reason) become(refused(file.name, reason));
+      else line.remove();
+    });
+  }
+}
+
+/** Resolves to the reason, if it failed. */
+async function upload(target, file) {
+  if (file.size > MAX_BYTES) return t("tooLarge");
+  const { documents } = await api.documents({ collection: target, name: file.name });
+  const namesakes = documents.filter((each) => each.source === file.name);
+  if (namesakes.some((each) => each.watched)) return t("watchedNamesake");
+  if (namesakes.some((each) => each.passages) && !(await ask(t("replace", file.name)))) return null;
+  const { failed } = await api.upload(target, file);
+  for (const each of failed.length ? [] : namesakes) {
+    if (each.root !== UPLOAD_ROOT) await api.remove(target, each.id);
+  }
+  return failed[0]?.reason;
+}
+
+function refused(name, reason) {
+  const node = row(name, "failed", because(reason), button(".quiet", t("close"), () => node.remove()));
+  return node;
+}
+
+function dropped(event) {
+  event.preventDefault();
+  $("#drop").classList.remove("over");
+  if ($("#library").hidden) location.hash = "#library";
+  for (const item of event.dataTransfer.items) {
+    const file = item.getAsFile();
+    if (item.webkitGetAsEntry?.()?.isDirectory) $("#uploads").append(refused(file.name, t("folder")));
+    else if (file) add([file]);
+  }
+}
+
+const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+document.addEventListener("dragover", (event) => {
+  if (!hasFiles(event)) return;
+  event.preventDefault();
+  $("#drop").classList.add("over");
+});
+document.addEventListener("dragleave", () => $("#drop").classList.remove("over"));
+document.addEventListener("drop", (event) => hasFiles(event) && dropped(event));
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+$("#choose").addEventListener("click", () => $("#files").click());
+$("#files").addEventListener("change", ({ target }) => {
+  add([...target.files]);
+  target.value = "";
+});
