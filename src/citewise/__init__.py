@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from citewise.agent.graph import build_graph
-    from citewise.answer import Answer, Citation, Passage, PendingCall
+    from citewise.answer import Answer, Citation, Passage, PendingCall, Reading
     from citewise.client.base import AsyncClient
     from citewise.client.blocking import Client
     from citewise.client.connecting import aconnect, connect
@@ -32,6 +32,7 @@ __all__ = [
     "Message",
     "Passage",
     "PendingCall",
+    "Reading",
     "Settings",
     "Step",
     "Thread",
@@ -44,7 +45,7 @@ __all__ = [
 # Imported on first use: LangGraph and Qdrant take seconds to load, and `--help` needs neither.
 _MODULES = {
     "agent.graph": ("build_graph",),
-    "answer": ("Answer", "Citation", "Passage", "PendingCall"),
+    "answer": ("Answer", "Citation", "Passage", "PendingCall", "Reading"),
     "client.base": ("AsyncClient",),
     "client.events": ("Draft", "Message", "Step", "Thread"),
     "conversations.sessions": ("session_thread_id",),

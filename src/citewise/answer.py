@@ -63,6 +63,14 @@ class Passage(Located):
     score: float = Field(description="0 to 1.")
 
 
+class Reading(Located):
+    """A part of a document, whole and in order."""
+
+    text: str = Field(description="As Markdown, with its subsections' headings.")
+    outline: str = Field(description="The document's headings, as a Markdown list.")
+    next_skip: int | None = Field(default=None, description="If there is more: `skip` to get it.")
+
+
 def closest(passages: list[Passage]) -> list[Passage]:
     """Those worth reading beside "I don't know". There are none if nothing came near."""
     return [each for each in passages[:_CLOSEST_SHOWN] if each.score >= _LOWEST_CLOSE_SCORE]

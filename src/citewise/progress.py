@@ -16,7 +16,7 @@ class Update:
     task: str
     done: float
     total: float
-    unit: Literal["bytes", "files", "passages", "questions", "steps"]
+    unit: Literal["bytes", "files", "pages", "passages", "questions", "steps"]
 
     @property
     def finished(self) -> bool:

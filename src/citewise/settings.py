@@ -3,7 +3,7 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -33,6 +33,9 @@ class Settings(BaseSettings):
     query_prefix: str | None = None
     passage_prefix: str | None = None
     reranker: str = DEFAULT_RERANKER
+    reranker_url: str | None = Field(default=None, repr=False)
+    reranker_api_key: SecretStr | None = None
+    device: Literal["cpu", "cuda"] = "cpu"
     qdrant_url: str | None = Field(default=None, validation_alias="QDRANT_URL", repr=False)
     qdrant_api_key: SecretStr | None = Field(default=None, validation_alias="QDRANT_API_KEY")
     embedder_url: str | None = Field(default=None, repr=False)
@@ -106,7 +109,13 @@ class Settings(BaseSettings):
         return name
 
     @field_validator(
-        "qdrant_url", "embedder_url", "hf_endpoint", "openai_base_url", "tavily_url", "judge_url"
+        "qdrant_url",
+        "embedder_url",
+        "hf_endpoint",
+        "openai_base_url",
+        "tavily_url",
+        "judge_url",
+        "reranker_url",
     )
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
@@ -121,6 +130,7 @@ class Settings(BaseSettings):
         "tavily_api_key",
         "api_key",
         "judge_api_key",
+        "reranker_api_key",
     )
     @classmethod
     def _fits_in_a_header(cls, key: SecretStr | None) -> SecretStr | None:
@@ -221,6 +231,10 @@ def _saved_defaults(given: dict[str, Any]) -> dict[str, Any]:
         chosen -= {"openai_base_url", "openai_api_key"}
     known = saved.keys() & Settings.model_fields.keys()
     return {name: saved[name] for name in known - chosen}
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
 
 
 def is_web_address(url: str) -> bool:

@@ -12,7 +12,8 @@ from tests.support.servers import CITEWISE, running
 
 def stored_bytes(home):
     with closing(sqlite3.connect(home / FILE_NAME)) as connection:
-        return connection.execute("SELECT sum(length(checkpoint)) FROM checkpoints").fetchone()[0]
+        sizes = ("sum(length(checkpoint)) FROM checkpoints", "sum(length(value)) FROM messages")
+        return sum(connection.execute(f"SELECT {size}").fetchone()[0] for size in sizes)
 
 
 def test_a_session_outlives_its_process_and_moves_between_the_cli_and_the_server(tmp_path):
@@ -67,8 +68,8 @@ def test_conversations_from_a_newer_release_are_refused(home):
     with connect() as client:
         client.ask("hello", session="s")
     with closing(sqlite3.connect(home / FILE_NAME)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (1,)
-        connection.execute("PRAGMA user_version = 2")
+        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+        connection.execute("PRAGMA user_version = 3")
     with connect() as client:
         assert "Upgrade citewise" in client.ask("hello", session="s").error.message
 

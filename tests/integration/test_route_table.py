@@ -18,8 +18,8 @@ REFUSED = {
     r"POST /assistants(/[^/]+/latest)?|(PATCH|DELETE) /assistants/.*": {"rita"},
     r"GET /assistants/.*|POST /assistants/(search|count|[^/]+/versions)": set(),
     r"\w+ /(threads|runs|mcp|a2a)(/.*)?": set(),  # Each key sees its own threads only.
-    r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices)": set(),
-    r"GET /(me|collections|documents(/.*)?|export|topics)": set(),
+    r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices|read|v1/chat/completions)": set(),
+    r"GET /(me|collections|documents(/.*)?|export|topics|v1/models.*)": set(),
 }
 BODY = {
     "graph_id": "agent",

@@ -10,7 +10,14 @@ import citewise
 from citewise.agent.context import Context
 from citewise.cli.app import app
 from citewise.evaluation.report import Metrics, Report
-from citewise.server import ask_routes, backup_routes, callers, library_routes, reader_routes
+from citewise.server import (
+    ask_routes,
+    backup_routes,
+    callers,
+    library_routes,
+    openai_routes,
+    reader_routes,
+)
 from citewise.settings import variable_name
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -50,7 +57,14 @@ def surface():
         yield from (
             f"citewise {name} {o}" for p in command.params for o in p.opts + p.secondary_opts
         )
-    for module in (ask_routes, backup_routes, callers, library_routes, reader_routes):
+    for module in (
+        ask_routes,
+        backup_routes,
+        callers,
+        library_routes,
+        openai_routes,
+        reader_routes,
+    ):
         for route in module.router.routes:
             name = f"{min(route.methods)} {route.path_format}"
             yield name

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage
 
 from citewise.agent.evidence.citations import without_markers
+from citewise.agent.footers import with_footer
 from citewise.agent.phrases import phrase, unknown_reply
 from citewise.agent.state import Drafting, Outcome, Search
 from citewise.agent.turn import Turn
@@ -49,6 +50,7 @@ def _outcome(turn: Turn, status: Status, text: str, citations: Sequence[Citation
     cited = [citation.model_dump() for citation in citations]
     kept = {
         "status": status,
+        "answer": text,
         "citations": cited,
         "question": next((item.wording for item in turn.evidence[:1]), "") or turn.question,
         "warnings": turn.state["warnings"],
@@ -58,7 +60,8 @@ def _outcome(turn: Turn, status: Status, text: str, citations: Sequence[Citation
     errors = (
         m for m in turn.state["messages"][-1:] if m.response_metadata.get("status") == "failed"
     )
-    message = AIMessage(text, response_metadata=kept, id=next((m.id for m in errors), None))
+    shown = with_footer(text, citations, turn.state["warnings"], turn.question)
+    message = AIMessage(shown, response_metadata=kept, id=next((m.id for m in errors), None))
     return {"status": status, "answer": text, "citations": cited, "messages": [message]}
 
 

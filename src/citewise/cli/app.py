@@ -55,8 +55,15 @@ def common(
 
 @app.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(help="Files or folders.", show_default=False)],
+    paths: Annotated[
+        list[str], typer.Argument(help="Files, folders or web addresses.", show_default=False)
+    ],
     quick: Quick = False,
+    crawl: Annotated[
+        bool, typer.Option("--crawl", help="Also the pages under an address.")
+    ] = False,
+    max_pages: Annotated[int, typer.Option(help="The most that one crawl fetches.")] = 2000,
+    delay: Annotated[float, typer.Option(help="Seconds between requests to a site.")] = 0.25,
     collection: Collection = None,
     url: Url = None,
     as_json: AsJson = False,
@@ -66,7 +73,8 @@ def ingest(
     from citewise.cli import managing, running
 
     target = managing.Target(url, collection)
-    running.run(lambda: managing.ingest(target, paths, quick, as_json), verbose)
+    from_the_web = {"crawl": crawl, "max_pages": max_pages, "delay": delay}
+    running.run(lambda: managing.ingest(target, paths, from_the_web, quick, as_json), verbose)
 
 
 @app.command()
@@ -277,6 +285,14 @@ def serve(
     from citewise.cli import commands, running
 
     running.run(lambda: commands.serve(path, collection, host, port, verbose))
+
+
+@app.command()
+def mcp(collection: Collection = None, url: Url = None) -> None:
+    """Let an editor or a coding agent ask, search and read, by MCP on standard input and output."""
+    from citewise.cli import mcp_server, running
+
+    running.run(lambda: mcp_server.serve(url, collection))
 
 
 def _context(options: list[str] | None, **flags: object) -> dict[str, object]:

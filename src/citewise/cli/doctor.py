@@ -63,7 +63,10 @@ def doctor(target: Target, as_json: bool) -> int:
 
 
 def _models(settings: Settings) -> Finding:
-    local = [settings.reranker, *([] if settings.embedder_url else [settings.embedder])]
+    local = [
+        *([] if settings.reranker_url else [settings.reranker]),
+        *([] if settings.embedder_url else [settings.embedder]),
+    ]
     if absent := [name for name in local if not cache.is_at_hand(name, settings)]:
         for name in absent:
             status = _status("HEAD", f"{settings.hf_endpoint}/{name}/resolve/main/config.json", {})
@@ -74,7 +77,8 @@ def _models(settings: Settings) -> Finding:
                 )
         return "note", f"{' and '.join(absent)} will be downloaded on first use."
     with Library(settings) as library:
-        library.warm_up()
+        if outage := library.warm_up():
+            return "problem", f"{outage} Check CITEWISE_RERANKER_URL and CITEWISE_RERANKER."
     return "ok", f"{settings.embedder} and {settings.reranker} run."
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -31,9 +32,11 @@ class Target:
             yield client, bars
 
 
-def ingest(target: Target, paths: list[Path], quick: bool, as_json: bool) -> int:
+def ingest(
+    target: Target, paths: list[str], from_the_web: dict[str, Any], quick: bool, as_json: bool
+) -> int:
     with target.connected() as (client, bars):
-        report = client.ingest(*paths, quick=True)
+        report = client.ingest(*paths, quick=True, **from_the_web)
         with bars.paused():
             rendering.show_file_problems(report)
         if report.without_vectors and not quick:

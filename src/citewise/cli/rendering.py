@@ -142,7 +142,8 @@ def _show_passage(passage: Passage, text: Text) -> None:
 
 def _place(item: Citation | Passage) -> Text:
     heading = f" · {item.heading}" if item.heading not in ("", item.sheet) else ""
-    return Text.assemble(safe(item.source, "bold"), safe(item.place[len(item.source) :] + heading))
+    rest = item.place[len(item.source) :] + heading + (f" · {item.url}" if item.url else "")
+    return Text.assemble(safe(item.source, "bold"), safe(rest))
 
 
 def excerpt(text: str) -> str:

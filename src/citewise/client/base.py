@@ -11,14 +11,15 @@ from pydantic import ValidationError
 
 from citewise.agent.context import Context
 from citewise.agent.tools.approval import ids_in, too_late
-from citewise.answer import Answer, Failure, Passage
+from citewise.answer import Answer, Failure, Passage, Reading
 from citewise.client.events import Draft, Event, Message, Step, Thread
 from citewise.client.resuming import Json, Run, resumption
 from citewise.conversations.sessions import session_thread_id, title_of
 from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
 from citewise.library.file_paths import PathLike, named_each_once
 from citewise.library.report import DocumentInfo, IngestReport
-from citewise.settings import checked_collection
+from citewise.progress import Progress
+from citewise.settings import checked_collection, is_url
 from citewise.text.questions import well_formed
 
 History = Sequence[Message | Mapping[str, Any]]
@@ -27,7 +28,8 @@ History = Sequence[Message | Mapping[str, Any]]
 class AsyncClient(ABC):
     """Made by `aconnect`. A turn that fails gives a `failed` Answer; other calls raise."""
 
-    def __init__(self, collection: str | None) -> None:
+    def __init__(self, collection: str | None, progress: Progress) -> None:
+        self._progress = progress
         self._collection = collection and checked_collection(collection)
 
     async def ask(
@@ -90,7 +92,8 @@ class AsyncClient(ABC):
         return [
             Message(
                 role="user" if message["type"] == "human" else "assistant",
-                content=_text(message["content"]),
+                content=message.get("response_metadata", {}).get("answer")
+                or _text(message["content"]),
                 citations=message.get("response_metadata", {}).get("citations", []),
             )
             for message in values.get("messages", [])
@@ -100,9 +103,33 @@ class AsyncClient(ABC):
     async def delete_thread(self, thread_id: str) -> None:
         await self._delete_thread(_thread_id(thread_id))
 
-    async def ingest(self, *paths: PathLike, quick: bool = False) -> IngestReport:
-        """Bring the index in line with files and folders on this machine."""
-        report = await self._index_keywords([Path(path) for path in paths])
+    async def ingest(
+        self,
+        *paths: PathLike,
+        quick: bool = False,
+        crawl: bool = False,
+        max_pages: int = 2000,
+        delay: float = 0.25,
+    ) -> IngestReport:
+        """Bring the index in line with files and folders on this machine, and web addresses.
+
+        `crawl` also takes the pages under each address, `delay` seconds apart.
+        """
+        addresses = [path for path in paths if isinstance(path, str) and is_url(path)]
+        files = [Path(path) for path in paths if path not in addresses]
+        if crawl and not addresses:
+            raise UsageError(
+                "Only a web address can be crawled. Start it with http:// or https://."
+            )
+        report = await self._index_keywords(files) if files or not addresses else IngestReport()
+        for address in addresses:
+            from citewise.client.web.crawl import Crawl  # Its parsers are slow to import.
+
+            site = Crawl(address, crawl, max_pages, delay)
+            fetched, gone = await site.run(await self.documents(), self._upload, self._progress)
+            await self._remove(gone)
+            report += fetched + IngestReport(removed=len(gone))
+            report.without_vectors = (await self.embed(0)).without_vectors
         return report if quick else report + await self.embed()
 
     async def remove(self, *names: str) -> list[DocumentInfo]:
@@ -141,6 +168,12 @@ class AsyncClient(ABC):
         self, query: str, limit: int = 5, *, within: str | None = None
     ) -> list[Passage]:
         """The passages that best answer the query, best first."""
+
+    @abstractmethod
+    async def read(
+        self, source: str, heading: str = "", page: int | None = None, *, skip: int = 0
+    ) -> Reading:
+        """A section or a page of a document, or else its opening; and the document's outline."""
 
     @abstractmethod
     async def create_thread(self) -> Thread: ...
@@ -213,6 +246,10 @@ class AsyncClient(ABC):
 
     @abstractmethod
     async def _index_keywords(self, paths: list[Path]) -> IngestReport: ...
+
+    @abstractmethod
+    async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
+        """`place` has the query parameters of `PUT /documents`."""
 
     @abstractmethod
     async def _remove(self, ids: list[str]) -> None: ...

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from anyio.from_thread import start_blocking_portal
 
-from citewise.answer import Answer, Passage
+from citewise.answer import Answer, Passage, Reading
 from citewise.client.base import AsyncClient, History
 from citewise.client.events import Event, Message, Thread
 from citewise.library.file_paths import PathLike
@@ -64,8 +64,21 @@ class Client:
     def search(self, query: str, limit: int = 5, *, within: str | None = None) -> list[Passage]:
         return self._portal.call(partial(self._client.search, within=within), query, limit)
 
-    def ingest(self, *paths: PathLike, quick: bool = False) -> IngestReport:
-        return self._portal.call(partial(self._client.ingest, *paths, quick=quick))
+    def read(
+        self, source: str, heading: str = "", page: int | None = None, *, skip: int = 0
+    ) -> Reading:
+        return self._portal.call(partial(self._client.read, skip=skip), source, heading, page)
+
+    def ingest(
+        self,
+        *paths: PathLike,
+        quick: bool = False,
+        crawl: bool = False,
+        max_pages: int = 2000,
+        delay: float = 0.25,
+    ) -> IngestReport:
+        ingest = partial(self._client.ingest, crawl=crawl, max_pages=max_pages, delay=delay)
+        return self._portal.call(partial(ingest, *paths, quick=quick))
 
     def embed(self, seconds: float | None = None) -> IngestReport:
         return self._portal.call(self._client.embed, seconds)

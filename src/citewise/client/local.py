@@ -20,7 +20,7 @@ from langsmith import uuid7
 
 from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
-from citewise.answer import Passage
+from citewise.answer import Passage, Reading
 from citewise.client.base import AsyncClient
 from citewise.client.events import Thread
 from citewise.client.resuming import Json, Run
@@ -28,7 +28,9 @@ from citewise.conversations.checkpointer import FILE_NAME, PruningSaver, open_ch
 from citewise.conversations.listing import described, stored_ids
 from citewise.conversations.sessions import is_session
 from citewise.errors import UnknownThreadError
+from citewise.library import reading
 from citewise.library.file_paths import PathLike
+from citewise.library.ingest.sync import Upload
 from citewise.library.library import Library
 from citewise.library.report import DocumentInfo, IngestReport
 
@@ -37,7 +39,7 @@ Result = TypeVar("Result")
 
 class LocalClient(AsyncClient):
     def __init__(self, library: Library, owns_library: bool, collection: str | None) -> None:
-        super().__init__(collection)
+        super().__init__(collection, library.progress)
         self._library = library
         self._passing = build_graph(library=library, checkpointer=InMemorySaver())
         self._stored: PruningSaver | None = None
@@ -52,6 +54,12 @@ class LocalClient(AsyncClient):
         self, query: str, limit: int = 5, *, within: str | None = None
     ) -> list[Passage]:
         return await self._in_thread(self._library.search, query, limit, within=within)
+
+    async def read(
+        self, source: str, heading: str = "", page: int | None = None, *, skip: int = 0
+    ) -> Reading:
+        scope = self._library.scope(self._collection)
+        return await asyncio.to_thread(reading.read, scope, source, heading, page, skip)
 
     async def embed(self, seconds: float | None = None) -> IngestReport:
         return await self._in_thread(self._library.embed, seconds)
@@ -92,6 +100,9 @@ class LocalClient(AsyncClient):
 
     async def _index_keywords(self, paths: list[Path]) -> IngestReport:
         return await self._in_thread(self._library.ingest, *paths, quick=True)
+
+    async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
+        return await self._in_thread(self._library.upload, Upload(**place), data)
 
     async def _remove(self, ids: list[str]) -> None:
         await self._in_thread(self._library.remove_by_id, ids)

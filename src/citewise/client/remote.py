@@ -11,7 +11,7 @@ import httpx
 from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
-from citewise.answer import Passage
+from citewise.answer import Answer, Passage, Reading
 from citewise.client.base import AsyncClient
 from citewise.client.events import Thread
 from citewise.client.files import opened, save_whole
@@ -46,8 +46,8 @@ class RemoteClient(AsyncClient):
     def __init__(
         self, sdk: LangGraphClient, shown_url: str, collection: str | None, progress: Progress
     ) -> None:
-        super().__init__(collection)
-        self._sdk, self._shown_url, self._progress = sdk, shown_url, progress
+        super().__init__(collection, progress)
+        self._sdk, self._shown_url = sdk, shown_url
         self._name: str | None = None
 
     @classmethod
@@ -78,6 +78,20 @@ class RemoteClient(AsyncClient):
                 "POST", "/search", json=request | {"collection": self._collection}
             )
             return [Passage.model_validate(passage) for passage in reply["passages"]]
+
+    async def read(
+        self, source: str, heading: str = "", page: int | None = None, *, skip: int = 0
+    ) -> Reading:
+        request = {"source": source, "heading": heading, "page": page, "skip": skip}
+        with self._explained():
+            return Reading.model_validate(await self._call("POST", "/read", json=request))
+
+    async def ask_without_a_thread(self, messages: list[Json], context: Json) -> Answer:
+        """For a caller that keeps the history itself."""
+        events = [e async for e in self._run(None, Run({"messages": messages}, None, context))]
+        if not (answers := [event["answer"] for event in events if "answer" in event]):
+            raise ServerError("The run ended before it had an answer. Ask again.")
+        return Answer.model_validate(answers[-1])
 
     async def embed(self, seconds: float | None = None) -> IngestReport:
         deadline = time.monotonic() + (float("inf") if seconds is None else seconds)
@@ -195,10 +209,10 @@ class RemoteClient(AsyncClient):
                 self._name = str((await self._call("GET", "/me"))["name"])
         return self._name or ""
 
-    async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
+    async def _run(self, thread_id: str | None, run: Run) -> AsyncGenerator[Json]:
         with self._explained(thread_id):
             async for part in self._sdk.runs.stream(
-                thread_id,
+                cast(str, thread_id),
                 GRAPH,
                 input=run.input,
                 command=cast(Any, run.command),

@@ -18,39 +18,49 @@ from langgraph.checkpoint.base import (
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from citewise.agent.run_clock import now_ms, requested_at_ms
+from citewise.conversations.earlier_turns import TABLES, EarlierTurns
 from citewise.errors import StoreError, UsageError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "conversations.sqlite"
 
 _LOCK_WAIT_SECONDS = 30
-# Beside LangGraph's own tables. A file that lacks them is still whole.
 _OUR_TABLES = """
 CREATE TABLE IF NOT EXISTS owners (thread_id TEXT PRIMARY KEY, name TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS deletions (thread_id TEXT PRIMARY KEY, at_ms INTEGER NOT NULL);
 """
+# Format 1 dropped earlier turns. A chat page must not be offered their checkpoints to start from.
+_FROM_FORMAT_1 = """
+UPDATE checkpoints SET parent_checkpoint_id = NULL
+WHERE parent_checkpoint_id NOT IN (SELECT checkpoint_id FROM checkpoints);
+"""
 
 
 class PruningSaver(AsyncSqliteSaver):
-    """Keeps the steps of the latest turn only, and refuses a run that a deletion overtook.
-
-    Every checkpoint holds the whole conversation, so keeping them all grows with its square.
-    """
+    """Keeps the steps of the latest turn only, and refuses a run that a deletion overtook."""
 
     def __init__(
         self, connection: aiosqlite.Connection, file: Path, caller: Callable[[], str | None]
     ) -> None:
         super().__init__(connection)
         self.file, self._caller, self._one_writer = file, caller, asyncio.Lock()
+        self._earlier = EarlierTurns(connection, self.serde)
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        with explained(self.file):
-            try:
-                return await super().aget_tuple(config)
-            except (ValueError, TypeError, NotImplementedError) as error:
-                raise StoreError(
-                    f"A conversation in {self.file} is damaged. Clear it, or use another session."
-                ) from error
+        with self._reading():
+            if saved := await super().aget_tuple(config):
+                return await self._earlier.with_messages(saved)
+        if config["configurable"].get("checkpoint_id") and requested_at_ms(config):
+            # The run would start from nothing, and the conversation would seem to be lost.
+            raise ValueError("That step is no longer kept. Reload the conversation, and try again.")
+        return None
+
+    async def alist(
+        self, config: RunnableConfig | None, **narrowed: Any
+    ) -> AsyncIterator[CheckpointTuple]:
+        with self._reading():
+            for saved in [each async for each in super().alist(config, **narrowed)]:
+                yield await self._earlier.with_messages(saved)
 
     async def aput(
         self,
@@ -66,7 +76,7 @@ class PruningSaver(AsyncSqliteSaver):
                     "INSERT OR IGNORE INTO owners VALUES (?, ?)", (thread_id, owner)
                 )
             if metadata.get("source") == "input" and (last_turn := place.get("checkpoint_id")):
-                await self._prune(thread_id, place.get("checkpoint_ns", ""), last_turn)
+                await self._earlier.close_turn(thread_id, last_turn)
             return await super().aput(config, checkpoint, metadata, new_versions)
 
     async def aput_writes(
@@ -83,18 +93,21 @@ class PruningSaver(AsyncSqliteSaver):
         key = str(thread_id)
         async with self._transaction():
             await self.conn.execute("REPLACE INTO deletions VALUES (?, ?)", (key, now_ms()))
-            await self.conn.execute("DELETE FROM owners WHERE thread_id = ?", (key,))
+            for table in ("owners", "messages", "earlier_turns"):
+                await self.conn.execute(f"DELETE FROM {table} WHERE thread_id = ?", (key,))
             await super().adelete_thread(key)
             async with self.lock:  # The write-ahead log still holds the text.
                 await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    async def _prune(self, thread_id: str, namespace: str, last_turn: str) -> None:
-        for table in ("checkpoints", "writes"):
-            await self.conn.execute(
-                f"DELETE FROM {table} "
-                "WHERE thread_id = ? AND checkpoint_ns = ? AND checkpoint_id < ?",
-                (thread_id, namespace, last_turn),
-            )
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with explained(self.file):
+            try:
+                yield
+            except (ValueError, TypeError, NotImplementedError) as error:
+                raise StoreError(
+                    f"A conversation in {self.file} is damaged. Clear it, or use another session."
+                ) from error
 
     @asynccontextmanager
     async def _unless_deleted(self, config: RunnableConfig) -> AsyncIterator[str]:
@@ -156,6 +169,11 @@ def _prepare(file: Path) -> None:
                 raise StoreError(
                     f"{file} is in format {version}, from a newer citewise. Upgrade citewise."
                 )
-            if version == 0:
-                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            connection.executescript(_OUR_TABLES)
+            if version < FORMAT_VERSION:  # One transaction, so a kill leaves the old format whole.
+                is_used = connection.execute(
+                    "SELECT 1 FROM sqlite_master WHERE name = 'checkpoints'"
+                )
+                steps = _OUR_TABLES + TABLES + _FROM_FORMAT_1 * bool(is_used.fetchall())
+                connection.executescript(
+                    f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+                )

@@ -39,6 +39,7 @@ class Chunk:
     section: int = 0  # Counted through the document.
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
     wide_row: str = ""  # A row that `text` spells out because it is so long, under its header.
+    anchor: str = ""
 
 
 class _Piece(NamedTuple):
@@ -57,7 +58,8 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
     for number, section in enumerate(sections(document.parts)):
         headings, parts = section.headings, section.parts
         label = _label(document.title, headings, count, int(max_tokens * _LABEL_SHARE))
-        blank, budget = Chunk("", headings, label, section=number), max_tokens - count(label)
+        blank = Chunk("", headings, label, section=number, anchor=section.anchor)
+        budget = max_tokens - count(label)
         for _, group in groupby(parts, lambda p: [p.page] if isinstance(p, Block) else id(p)):
             first, *others = group
             if isinstance(first, Table):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 class Heading:
     text: str
     level: int
+    anchor: str = field(default="", compare=False)  # What a link to it has after the #.
 
 
 @dataclass(frozen=True)

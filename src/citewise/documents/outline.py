@@ -21,6 +21,7 @@ _BOX_TITLES = frozenset(
 class Section:
     headings: tuple[str, ...]
     parts: list[Block | Table]
+    anchor: str
 
 
 def sections(parts: list[Part]) -> Iterator[Section]:
@@ -32,7 +33,8 @@ def sections(parts: list[Part]) -> Iterator[Section]:
             isinstance(part, Block) and opens_an_entry(part.text)
         )
         if starts and content:
-            yield Section(tuple(heading.text for heading in above if heading.text), content)
+            anchor = next((heading.anchor for heading in reversed(above) if heading.anchor), "")
+            yield Section(tuple(heading.text for heading in above if heading.text), content, anchor)
             content = []
         if isinstance(part, Heading):
             above = [*(heading for heading in above if heading.level < part.level), part]

@@ -20,7 +20,7 @@ from citewise.library.file_paths import PathLike, named_each_once
 from citewise.library.ingest import backup, embedding, revisions
 from citewise.library.ingest.background import Upkeep
 from citewise.library.ingest.inventory import inventory
-from citewise.library.ingest.sync import Sync
+from citewise.library.ingest.sync import Sync, Upload
 from citewise.library.priority import Priority
 from citewise.library.ranking.grading import scored
 from citewise.library.ranking.signals import WEIGHTS, Signals
@@ -34,9 +34,10 @@ from citewise.library.storage.store import Store
 from citewise.library.whole_file import check_export_target
 from citewise.models.embedder import Embedder, LocalEmbedder
 from citewise.models.remote_embedder import RemoteEmbedder
+from citewise.models.remote_reranker import RemoteReranker
 from citewise.models.reranker import LocalReranker, Reranker
 from citewise.progress import LoggedProgress, Progress, Update
-from citewise.settings import Settings
+from citewise.settings import DEFAULT_RERANKER, Settings
 
 
 class Library:
@@ -54,9 +55,9 @@ class Library:
         progress: Progress | None = None,
     ) -> None:
         self.settings = settings or Settings()
-        self._progress = progress or LoggedProgress()
-        self._embedder = _embedder_for(self.settings, self._progress)
-        self._reranker: Reranker = LocalReranker(self.settings, self._progress)
+        self.progress = progress or LoggedProgress()
+        self._embedder = _embedder_for(self.settings, self.progress)
+        self._reranker: Reranker = _reranker_for(self.settings, self.progress)
         self._weights = WEIGHTS
         self._connection = Connection(self.settings, client)
         self._reader, self._priority = IsolatedReader(), Priority()
@@ -188,9 +189,11 @@ class Library:
         with self._connection.client() as client:
             client.collection_exists(self.settings.collection)
 
-    def warm_up(self) -> None:
+    def warm_up(self) -> str:
+        """Returns the outage of a remote reranker, if it has one."""
         self._embedder.embed_query("citewise")
         self._reranker.logits("citewise", ["citewise"])
+        return getattr(self._reranker, "outage", "")
 
     def sync(
         self,
@@ -207,11 +210,9 @@ class Library:
             report.without_vectors = store.passages.count_without_dense()
             return report
 
-    def upload(
-        self, root: str, source: str, data: bytes, copy_of: str | None, collection: str | None
-    ) -> IngestReport:
+    def upload(self, upload: Upload, data: bytes, collection: str | None) -> IngestReport:
         with self._writing(collection) as store, Sync(store, self._reader, self._advance) as sync:
-            return sync.upload(root, source, data, copy_of)
+            return sync.upload(upload, data)
 
     def restore_upload(self, file: Path, collection: str | None) -> IngestReport:
         with self._writing(collection) as store:
@@ -252,10 +253,17 @@ class Library:
     def _advance(self, update: Update) -> None:
         if self._closing.is_set():
             raise StoppedError("The ingest was stopped. The next one goes on from here.")
-        self._progress(update)
+        self.progress(update)
 
 
 def _embedder_for(settings: Settings, progress: Progress) -> Embedder:
     if settings.embedder_url is None:
         return LocalEmbedder(settings, progress)
     return RemoteEmbedder(settings, settings.embedder_url)
+
+
+def _reranker_for(settings: Settings, progress: Progress) -> Reranker:
+    if settings.reranker_url is None:
+        return LocalReranker(settings, progress)
+    local = LocalReranker(settings.model_copy(update={"reranker": DEFAULT_RERANKER}), progress)
+    return RemoteReranker(settings, settings.reranker_url, local)

@@ -1,19 +1,42 @@
 """Read a document as a person does: its outline, and then one section or page."""
 
+from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 
+from citewise.answer import Reading
 from citewise.errors import UsageError
 from citewise.library.scope import Scope
+from citewise.library.search.stretches import joined
 from citewise.library.storage.records import Entry, StoredPassage
 from citewise.text.terms import content_words, unmatched_words
 
 _NAMES_SHOWN = 30
+_MOST_CHARACTERS, _LONGEST_OUTLINE = 24_000, 8000
+
+
+def read(scope: Scope, source: str, heading: str, page: int | None, skip: int) -> Reading:
+    passages = scope.passages_of(document_named(scope, source).version)
+    if not (part := part_named(passages, heading, page)[max(0, skip) :]):
+        raise UsageError("There is nothing more to read.")
+    fitting = sum(size <= _MOST_CHARACTERS for size in accumulate(len(p.text) for p in part)) or 1
+    texts = [
+        "".join(f"{'#' * min(6, len(above))} {name}\n\n" for name in above[-1:])
+        + joined([*run])[0].text
+        for above, run in groupby(part[:fitting], lambda passage: passage.headings)
+    ]
+    return Reading(
+        **part[0].location(part[0].text),
+        text="\n\n".join(texts),
+        outline=outline_of(passages)[:_LONGEST_OUTLINE],
+        next_skip=max(0, skip) + fitting if fitting < len(part) else None,
+    )
 
 
 def document_named(scope: Scope, name: str) -> Entry:
     """By its path, or by words of its path and title."""
     documents = scope.documents()
-    found = [d for d in documents if name in (d.source, PurePosixPath(d.source).name)]
+    found = [d for d in documents if name in (d.source, d.id, d.url)]
+    found = found or [d for d in documents if name == PurePosixPath(d.source).name]
     found = found or [d for d in documents if not unmatched_words(name, f"{d.source} {d.title}")]
     if len(found) != 1:
         names = ", ".join(entry.source for entry in (found or documents)[:_NAMES_SHOWN])

@@ -19,6 +19,8 @@ class DocumentInfo(BaseModel):
     error: str | None
     outdated: bool = Field(description="Whether an ingest would read the same content again.")
     uploaded: bool = Field(default=False, description="Sent to a server, which keeps a copy.")
+    url: str | None = Field(default=None, description="For a document from the web.")
+    etag: str | None = None
     watched: bool = Field(default=False, description="In the folder that the server follows.")
 
 

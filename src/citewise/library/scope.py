@@ -39,6 +39,7 @@ class Scope:
     ) -> None:
         self._store, self._reranker, self._priority = store, reranker, priority
         self._within, self._complete_until = within, complete_until
+        self.warning = ""
         self.stretches = Stretches(store.passages)
         self.grader = Grader(self.logits, self.stretches.neighbours, weights)
 
@@ -95,7 +96,9 @@ class Scope:
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
         with self._priority.urgent():
-            return self._reranker.logits(question, [tables_as_prose(text) for text in texts])
+            logits = self._reranker.logits(question, [tables_as_prose(text) for text in texts])
+        self.warning = self.warning or getattr(self._reranker, "outage", "")
+        return logits
 
     @cached_property
     def _ids(self) -> list[str] | None:

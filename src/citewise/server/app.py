@@ -3,7 +3,14 @@
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from citewise.server import ask_routes, backup_routes, callers, library_routes, reader_routes
+from citewise.server import (
+    ask_routes,
+    backup_routes,
+    callers,
+    library_routes,
+    openai_routes,
+    reader_routes,
+)
 from citewise.server.guards.body_size import BodyLimit
 from citewise.server.guards.deleting import LastingDeletion
 from citewise.server.guards.sites import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
@@ -22,7 +29,7 @@ _hosts = None if keys else (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
 add_page(app)
 explain_errors(app)
-for _routes in (ask_routes, callers, library_routes, reader_routes, backup_routes):
+for _routes in (ask_routes, callers, library_routes, reader_routes, backup_routes, openai_routes):
     app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
 
 if aegra.is_the_server():

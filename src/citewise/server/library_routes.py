@@ -15,10 +15,12 @@ from citewise.documents.folders import as_text, real
 from citewise.errors import UsageError
 from citewise.library.ingest.background import EMPTY
 from citewise.library.ingest.inventory import page_of_inventory
+from citewise.library.ingest.sync import Upload
 from citewise.library.report import DocumentInfo, FileProblem, IngestReport
 from citewise.library.source_panel import Cited, Source
 from citewise.server.problems import outward
 from citewise.server.shared import library
+from citewise.settings import is_web_address
 
 router = APIRouter(tags=["Library"])
 
@@ -118,14 +120,18 @@ async def upload(
     root: Name = "uploads",
     collection: str | None = None,
     copy_of: UUID | None = None,
+    url: Annotated[str | None, Query(max_length=2048, description="It is never fetched.")] = None,
+    etag: Annotated[str | None, Query(max_length=1024)] = None,
 ) -> IngestReport:
     """Add or update a document; the body is the file. It returns when keywords are indexed."""
     acting.get().check_can_write()  # Before the body is read.
     path = PurePosixPath(source)
     if path.is_absolute() or ".." in path.parts or str(path) != source or _CONTROL.search(root):
         raise UsageError("Give `source` as a relative path, such as manuals/pump.pdf.")
-    data, twin = await request.body(), str(copy_of) if copy_of else None
-    report = await asyncio.to_thread(library.upload, root, source, data, twin, collection)
+    if url is not None and not is_web_address(url):
+        raise UsageError("Give `url` in full, starting with http:// or https://.")
+    place = Upload(root, source, str(copy_of) if copy_of else None, url, etag)
+    report = await asyncio.to_thread(library.upload, place, await request.body(), collection)
     library.upkeep.embed_soon(library.name_of(collection))
     return report
 

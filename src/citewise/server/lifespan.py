@@ -10,7 +10,7 @@ from fastapi import FastAPI
 
 from citewise.client.discovery import announced
 from citewise.errors import StoreError
-from citewise.server.runtimes import dev_threads
+from citewise.server.runtimes import dev_queue, dev_threads
 from citewise.server.shared import library
 
 logger = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     try:
         await asyncio.to_thread(_start, resources)
         dev_threads.serialise_saving()
+        dev_queue.wake_for_work()
         await dev_threads.reconcile(library.settings.home)
         yield
     finally:

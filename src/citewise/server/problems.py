@@ -21,7 +21,8 @@ _STATUSES = {
     "unknown_thread": 404,
     "too_many_runs": 429,
 }
-_CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
+_OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _OUTAGES = {
     "store_unavailable": "The document index cannot be used just now.",
     "folder_in_use": "Another process is using the document index.",
@@ -42,13 +43,20 @@ def outward(failure: Failure) -> tuple[Failure, int]:
     return failure, _STATUSES.get(failure.code, 503)
 
 
+def refusal(path: str, status: int, code: str, message: str) -> JSONResponse:
+    error: dict[str, str | None] = {"code": code, "message": message}
+    if path.startswith("/v1/"):
+        kind = "server_error" if status >= 500 else "invalid_request_error"
+        error |= {"type": _OPENAI_TYPES.get(status, kind), "param": None}
+        status = 400 if status == 422 else status
+    return JSONResponse({"error": error}, status, _HEADERS.get(status))
+
+
 def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(CitewiseError)
     async def expected(request: Request, error: CitewiseError) -> JSONResponse:
         failure, status = outward(Failure.of(error))
-        return JSONResponse(
-            Problem(error=failure).model_dump(), status, _CHALLENGE if status == 401 else None
-        )
+        return refusal(request.url.path, status, failure.code, failure.message)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
@@ -58,4 +66,4 @@ def explain_errors(app: FastAPI) -> None:
             f"{place}: {first['msg']}." if place else "Send a JSON object, as application/json."
         )
         message = message.encode("utf-8", errors="replace").decode("utf-8")
-        return JSONResponse({"error": {"code": "usage", "message": message}}, 422)
+        return refusal(request.url.path, 422, "usage", message)

@@ -1,4 +1,4 @@
-"""Routes for a page that people read: originals, things to ask about, and Chinese wording."""
+"""Routes for readers: sections, originals, things to ask about, and Chinese wording."""
 
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -8,12 +8,21 @@ from uuid import UUID
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from citewise.answer import Reading
 from citewise.errors import NotFoundError
+from citewise.library import reading
 from citewise.library.suggestions import topics
 from citewise.notices import Notice, worded
 from citewise.server.shared import library
 
 router = APIRouter(tags=["Library"])
+
+
+class ReadRequest(BaseModel):
+    source: str = Field(max_length=2048)
+    heading: str = Field(default="", max_length=2048)
+    page: int | None = None
+    skip: int = 0
 
 
 class Topics(BaseModel):
@@ -27,6 +36,12 @@ class Texts(BaseModel):
 
 class Notices(BaseModel):
     notices: list[Notice]
+
+
+@router.post("/read")
+def read(body: ReadRequest, collection: str | None = None) -> Reading:
+    """A section or a page of a document, or else its opening."""
+    return reading.read(library.scope(collection), body.source, body.heading, body.page, body.skip)
 
 
 @router.get("/documents/{document}/original")

@@ -24,6 +24,8 @@ from citewise.library.ranking.grading import CLEAR_WINNER, grade_for, scored
 
 async def grade(turn: Turn) -> Go[Literal["generate", "rewrite", "abstain"], Search]:
     local, changes = await asyncio.to_thread(_grade_locally, turn)
+    if turn.scope.warning:
+        turn.warn(turn.scope.warning)
     decision = await in_best_mode(turn, lambda mode: mode.grade(local))
     score, threshold = decision.score, turn.context.score_threshold
     verdict = "weak" if score < threshold else "partial" if local.hops else "enough"

@@ -21,12 +21,16 @@ from citewise.text.questions import (
     well_formed,
 )
 
+ATTACHMENT_IGNORED = "The attached file was not read. Add it to the library, and ask again."
+
 
 class Routed(Question, Search, total=False):
     """What `route` may change."""
 
 
 async def route(turn: Turn) -> Go[Literal["retrieve", "respond"], Routed]:
+    if _has_attachment(turn.state):
+        turn.warn(ATTACHMENT_IGNORED)
     asked = checked_question(_last_message(turn.state))
     if small_talk_kind(asked):
         turn.report("small talk")
@@ -85,3 +89,8 @@ def fresh_turn(state: State, parts: Parts, run_context: object) -> State:
 def _last_message(state: State) -> str:
     messages = state.get("messages") or []
     return str(messages[-1].text) if messages and isinstance(messages[-1], HumanMessage) else ""
+
+
+def _has_attachment(state: State) -> bool:
+    parts = (part for message in state.get("messages", [])[-1:] for part in message.content)
+    return any(isinstance(part, dict) and part.get("type") != "text" for part in parts)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
+from citewise.agent.footers import without_footer
 from citewise.agent.question.small_talk import small_talk_kind
 from citewise.answer import Citation
 from citewise.checking.layout import strip_markers
@@ -42,7 +43,7 @@ def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchan
                 Exchange(
                     asked=asked,
                     standalone=topic or kept.get("question") or guessed,
-                    answer=strip_markers(str(last.text)) if replied else "",
+                    answer=strip_markers(without_footer(str(last.text))) if replied else "",
                     citations=[Citation.model_validate(c) for c in kept.get("citations", [])],
                 )
             )

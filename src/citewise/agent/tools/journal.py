@@ -21,22 +21,20 @@ class Journal:
         given = config.get("configurable", {})
         self._saver: BaseCheckpointSaver[Any] | None = given.get("__pregel_checkpointer")
         graph = given.get("checkpoint_ns", "").rpartition("|")[0]
-        self._place: RunnableConfig = {
-            "metadata": config.get("metadata", {}),
-            "configurable": {
-                "thread_id": given.get("thread_id"),
-                "run_id": given.get("run_id"),
-                "checkpoint_ns": graph,
-                "checkpoint_id": given.get("checkpoint_map", {}).get(graph),
-            },
+        self._place = {
+            "thread_id": given.get("thread_id"),
+            "checkpoint_ns": graph,
+            "checkpoint_id": given.get("checkpoint_map", {}).get(graph),
         }
+        self._run = {"run_id": given.get("run_id") or config.get("metadata", {}).get("run_id")}
 
     async def write(self, name: str, note: Json) -> None:
         if self._saver:
             task = str(uuid.uuid5(_NAMESPACE, name))
-            await self._saver.aput_writes(self._place, [(_CHANNEL, [name, note])], task)
+            place: RunnableConfig = {"configurable": self._place | self._run}
+            await self._saver.aput_writes(place, [(_CHANNEL, [name, note])], task)
 
     async def read(self) -> dict[str, Json]:
-        saved = await self._saver.aget_tuple(self._place) if self._saver else None
+        saved = await self._saver.aget_tuple({"configurable": self._place}) if self._saver else None
         writes = (saved.pending_writes or []) if saved else []
         return dict(value for _, channel, value in writes if channel == _CHANNEL)

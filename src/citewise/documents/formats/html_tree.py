@@ -75,7 +75,7 @@ def _has_blocks(tag: Tag) -> bool:
 
 def _block(tag: Tag) -> list[Part]:
     if tag.name in _HEADINGS:
-        return [Heading(text, int(tag.name[1]))] if (text := text_of(tag)) else []
+        return [Heading(text, int(tag.name[1]), _anchor(tag))] if (text := text_of(tag)) else []
     if tag.name == "pre":
         return [Block(f"```\n{tag.get_text().strip(chr(10)).rstrip()}\n```")]
     if tag.name in ("ul", "ol") and not any(map(_breaks_a_list, tag.find_all(True))):
@@ -87,6 +87,24 @@ def _block(tag: Tag) -> list[Part]:
     if tag.name == "table" and not _lays_out_the_page(tag):
         return _table(tag)
     return parts_of(tag)
+
+
+def _anchor(heading: Tag) -> str:
+    """Its own id, that of an element which it opens, or that of a target in or just before it."""
+    opened, tag = [heading], heading
+    while tag.parent and tag.name != "body" and not _follows_text(tag):
+        opened.append(tag := tag.parent)
+    before = heading.find_previous_sibling()
+    targets = [
+        *heading.find_all(("a", "span")),
+        *([before] if before and not before.contents else []),
+    ]
+    names = (each.get("id") or (each.name == "a" and each.get("name")) for each in opened + targets)
+    return str(next(filter(None, names), ""))
+
+
+def _follows_text(tag: Tag) -> bool:
+    return any(each.get_text().strip() for each in tag.previous_siblings)
 
 
 def _inline(node: PageElement) -> str:
@@ -145,13 +163,14 @@ def _definitions(listing: Tag) -> list[Part]:
     """Each term heads its definition, and opens it too, so that it can be quoted."""
     level = _TERM_LEVEL + min(2, len(listing.find_parents("dl")))
     parts: list[Part] = []
-    terms: list[str] = []
+    terms, anchor = list[str](), ""
     for child in listing.find_all(True, recursive=False):
         if child.name == "dt":
+            anchor = anchor if terms else _anchor(child)
             terms.append(text_of(child))
             continue
         if term := ", ".join(filter(None, terms)):
-            parts += [Heading(term, level), Block(f"{term.rstrip(':：')}:")]
+            parts += [Heading(term, level, anchor), Block(f"{term.rstrip(':：')}:")]
         parts += _definitions(child) if child.name == "div" and child.dt else _block(child)
         terms = []
     # An empty heading returns to the section around the list.

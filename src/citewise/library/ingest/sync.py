@@ -4,6 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Container, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -29,6 +30,15 @@ READING_VERSION = 2
 _MAX_PASSAGE_TOKENS = 160
 _PASSAGES_PER_WRITE = 256
 _DOCUMENTS_PER_WRITE = 32
+
+
+@dataclass(frozen=True)
+class Upload:
+    root: str
+    source: str
+    copy_of: str | None = None  # The id of a document that may have the same content.
+    url: str | None = None
+    etag: str | None = None
 
 
 def is_outdated(entry: Entry) -> bool:
@@ -70,7 +80,7 @@ class Sync:
             old = file.known or Entry(root=file.root, source=file.source)
             try:
                 reader_for(old.source)  # Before a large file of the wrong kind is loaded.
-                self._bring_in_line(old, load(file.path), uploaded=False)
+                self._bring_in_line(old, load(file.path), None)
             except UnreadableFileError as error:
                 self._report.note_failure(old.source, str(error), old.version is not None)
             self._files_done += 1
@@ -86,23 +96,22 @@ class Sync:
         self._show()
         return self._report
 
-    def upload(self, root: str, source: str, data: bytes, copy_of: str | None) -> IngestReport:
-        """`copy_of` is the id of a document that may have the same content."""
-        new = Entry(root=root, source=source)
-        stored = self._store.catalogue.get(filter(None, [new.id, copy_of]))
+    def upload(self, upload: Upload, data: bytes) -> IngestReport:
+        new, source = Entry(root=upload.root, source=upload.source), upload.source
+        stored = self._store.catalogue.get(filter(None, [new.id, upload.copy_of]))
         self._by_content = {entry.revision: entry.version for entry in stored.values()}
         old = stored.get(new.id, new)
         revisions.settle(self._store, [old])
         try:
             reader_for(source)
-            self._bring_in_line(old, data, uploaded=True)
+            self._bring_in_line(old, data, upload)
         except UnreadableFileError as error:
             self._report.note_failure(source, str(error), old.version is not None)
         self._write()
         self._finish_writing()
         return self._report
 
-    def _bring_in_line(self, old: Entry, data: bytes, uploaded: bool) -> None:
+    def _bring_in_line(self, old: Entry, data: bytes, upload: Upload | None) -> None:
         revision = hashlib.sha256(data).hexdigest()
         if revision == old.revision and not is_outdated(old):
             self._record_error(old, None)
@@ -115,15 +124,17 @@ class Sync:
         except UnreadableFileError as error:
             self._record_error(old, str(error))
             raise
-        entry = Entry(root=old.root, source=old.source, title=document.title, uploaded=uploaded)
+        entry = Entry(root=old.root, source=old.source, title=document.title)
+        if upload:
+            entry.uploaded, entry.url, entry.etag = True, upload.url, upload.etag
         entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
         self._read[old.source] = revision
         passages = self._passages(entry, document)
         entry.passages = len(passages)
         entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
         donor = self._by_content.get(revision, old.version)
-        keywords, upload = self._store.passages.keywords_of(passages), data if uploaded else None
-        self._staged.append(revisions.Revision(entry, passages, keywords, donor, upload))
+        keywords, copy = self._store.passages.keywords_of(passages), data if upload else None
+        self._staged.append(revisions.Revision(entry, passages, keywords, donor, copy))
         self._report.note_warnings(entry.source, entry.warnings)
         self._report.passages += len(passages)
         self._report.updated += old.version is not None
@@ -135,10 +146,10 @@ class Sync:
     def _passages(self, entry: Entry, document: Document) -> list[StoredPassage]:
         embedder = self._store.collection.embedder
         limit = min(_MAX_PASSAGE_TOKENS, embedder.max_passage_tokens)
-        shared = entry.model_dump(include={"version", "source", "revision", "title"})
-        shared["document"] = entry.id
+        shared = entry.model_dump(include={"version", "source", "revision", "title", "url"})
+        shared |= {"document": entry.id} | ({} if entry.url else {"anchor": ""})
         return [
-            StoredPassage(**shared, **vars(piece), position=position)
+            StoredPassage(**(vars(piece) | shared), position=position)
             for position, piece in enumerate(chunk(document, embedder.count_tokens, limit))
         ]
 

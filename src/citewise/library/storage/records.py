@@ -4,6 +4,7 @@ import uuid
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, Literal
+from urllib.parse import quote as quoted
 
 from langchain_core.documents import Document
 from pydantic import BaseModel
@@ -32,6 +33,8 @@ class Entry(BaseModel):
     warnings: list[str] = []
     error: str | None = None  # Why its latest content could not be read.
     uploaded: bool = False  # Then `root` is only a label, and is never opened.
+    url: str | None = None  # For a document from the web.
+    etag: str | None = None
     leftovers: list[str] = []  # Other versions whose passages may still be stored.
 
     @property
@@ -57,6 +60,8 @@ class StoredPassage(BaseModel):
     section: int = 0
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
     wide_row: str = ""  # A row that `text` spells out because it is so long, under its header.
+    url: str | None = None
+    anchor: str = ""
     # Not stored:
     page_starts: list[tuple[int, int]] = []  # For passages joined together: offset and page.
     kind: Literal["document", "web", "tool"] = "document"
@@ -112,6 +117,8 @@ class StoredPassage(BaseModel):
         own = self.model_dump(include={"source", "sheet", "revision", "collection"})
         document = self.document if self.kind == "document" else None
         own["page"] = self.page_of(quote[quote.find(highlight) :] if highlight else quote)
+        fragment = f"page={own['page']}" if own["page"] else quoted(self.anchor, safe=":/%")
+        own["url"] = self.url and f"{self.url}#{fragment}".removesuffix("#")
         own["position"] = self.position if document else None
         return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}
 

@@ -1,10 +1,10 @@
 """Refuse a request that is too large before it is held in memory."""
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewise.documents.folders import MAX_FILE_BYTES
+from citewise.server.problems import refusal
 
 MAX_BODY_BYTES = 2_000_000
 
@@ -20,10 +20,10 @@ class BodyLimit:
             return await self._app(scope, receive, send)
         limit = _UPLOADS.get((scope["method"], scope["path"]), MAX_BODY_BYTES)
         message = f"The request is over {limit // 10**6:,} MB. Split or shorten it."
-        refusal = JSONResponse({"error": {"code": "too_large", "message": message}}, 413)
+        too_large = refusal(scope["path"], 413, "too_large", message)
         declared = Headers(scope=scope).get("content-length", "0")
         if declared.isdecimal() and int(declared) > limit:
-            return await refusal(scope, receive, send)
+            return await too_large(scope, receive, send)
         size = 0
 
         async def counted() -> Message:
@@ -41,4 +41,4 @@ class BodyLimit:
         except Exception:
             if size <= limit:
                 raise
-        return await refusal(scope, receive, send) if size > limit else None
+        return await too_large(scope, receive, send) if size > limit else None

@@ -4,16 +4,23 @@ The platform accepts any origin and any Host. A page could then read the documen
 by pointing its own domain at 127.0.0.1; CORS alone would still let it post a plain-text form.
 """
 
+import logging
 from collections.abc import Collection
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from citewise.server.problems import refusal
+
+logger = logging.getLogger(__name__)
+
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
-STUDIO_ORIGINS = ("https://smith.langchain.com", "https://eu.smith.langchain.com")
+STUDIO_ORIGINS = tuple(
+    f"https://{region}smith.langchain.com" for region in ("", "eu.", "apac.", "aws.")
+)
 
 
 class SiteGuard:
@@ -25,22 +32,30 @@ class SiteGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # The platform marks its calls to itself so, and no request from outside can.
         internal = scope["type"] == "lifespan" or scope.get("root_path") == "/noauth"
-        refusal = None if internal else self._refusal(Headers(scope=scope))
+        reason = None if internal else self._refusal(Headers(scope=scope))
         handler = self._app
-        if refusal and scope["type"] == "websocket":
+        if reason and scope["type"] == "websocket":
             handler = WebSocketClose(code=1008)
-        elif refusal:
-            handler = JSONResponse({"error": {"code": "forbidden", "message": refusal}}, 403)
+        elif reason:
+            handler = refusal(scope["path"], 403, "forbidden", reason)
         await handler(scope, receive, send)
 
     def _refusal(self, headers: Headers) -> str | None:
         host = headers.get("host", "").lower()
         if self._hosts is not None and _host_name(host) not in self._hosts:
+            _log_once("host", host, "CITEWISE_ALLOWED_HOSTS")
             return "This host name is not allowed. To use it, add it to CITEWISE_ALLOWED_HOSTS."
         origin = headers.get("origin", "").lower()
         if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):
+            _log_once("origin", origin, "CITEWISE_ALLOWED_ORIGINS")
             return "This origin is not allowed. To use it, add it to CITEWISE_ALLOWED_ORIGINS."
         return None
+
+
+@lru_cache(maxsize=64)
+def _log_once(kind: str, name: str, variable: str) -> None:
+    """A browser hides the reply from the page that was refused."""
+    logger.warning("Refused the %s %.200r. If it is yours, add it to %s.", kind, name, variable)
 
 
 def _host_name(host: str) -> str | None:

@@ -6,15 +6,16 @@ from collections import Counter, defaultdict
 from contextvars import ContextVar
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewise.access import Keys, key_in
 from citewise.client.remote import RemoteClient
 from citewise.errors import UnauthorizedError
+from citewise.server.problems import refusal
 
 _STARTS_A_RUN = re.compile(
-    r"/ask|/resume/.*|/mcp/?|/a2a/.*|(?:/threads/[^/]+)?/(?:runs(?:/wait|/stream|/batch)?|commands)/?",
+    r"/ask|/v1/chat/completions|/resume/.*|"
+    r"/mcp/?|/a2a/.*|(?:/threads/[^/]+)?/(?:runs(?:/wait|/stream|/batch)?|commands)/?",
     re.S,
 )
 _RUN = re.compile(r"/threads/([0-9a-f-]{36})/runs/([0-9a-f-]{36})")
@@ -37,10 +38,12 @@ class RunLimit:
         if name is None:
             return await self._app(scope, receive, send)
         if scope["path"].rstrip("/").endswith("/runs/batch"):
-            return await _refusal(403, "forbidden", "Start runs one by one.")(scope, receive, send)
+            return await refusal(scope["path"], 403, "forbidden", "Start runs one by one.")(
+                scope, receive, send
+            )
         if not await self._admit(name, scope):
             message = f"This key has {self._limit} unfinished runs. Wait for one, and try again."
-            return await _refusal(429, "too_many_runs", message)(scope, receive, send)
+            return await refusal(scope["path"], 429, "too_many_runs", message)(scope, receive, send)
         started: set[tuple[str, str]] = set()
 
         async def noting_the_run(message: Message) -> None:
@@ -85,8 +88,3 @@ def _run_in(message: Message) -> list[tuple[str, str]]:
         return [(found[1], found[2])] if found else []
     thread, run = (pattern.search(message.get("body", b"")) for pattern in _IDS)
     return [(thread[1].decode(), run[1].decode())] if thread and run else []
-
-
-def _refusal(status: int, code: str, message: str) -> JSONResponse:
-    headers = {"Retry-After": "5"} if status == 429 else None
-    return JSONResponse({"error": {"code": code, "message": message}}, status, headers)

@@ -53,7 +53,7 @@ function documentRow(each, name) {
     showScope(name, `${each.root}/${each.source}`);
     location.hash = "";
   };
-  const origin = each.watched ? t("watched") : each.root === "uploads" ? t("uploaded") : t("from", each.root);
+  const origin = each.watched ? t("watched") : each.root === "uploads" ? t("uploaded") : t("from", each.url ?? each.root);
   return row(
     each.source,
     each.state === "ready" && !each.passages ? "noText" : each.state,

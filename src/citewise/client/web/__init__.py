@@ -1,0 +1,1 @@
+"""Documents from web sites. Only the client fetches them, never a server on a caller's word."""
