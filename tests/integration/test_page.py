@@ -336,3 +336,15 @@ def test_the_drawer_holds_the_focus(visit, dev_server):
     assert not page.evaluate("document.querySelector('main').contains(document.activeElement)")
     page.keyboard.press("Escape")
     expect(page.locator("#menu")).to_be_focused()
+
+
+def test_a_tool_that_was_stopped_is_not_offered_as_new(visit, model_server, provider):
+    plans = [call("slow", label="stopped", seconds=60)], "DONE"
+    provider.script(advise={"route": "tools"}, plan=plans, answer="MISSING:")
+    page = visit(model_server)
+    ask(page, "Zxqv the wibble?").get_by_role("button", name="Approve").click()
+    eventually(lambda: page.title() and "slow stopped" in calls_made(model_server.home))
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator(".answer")).to_contain_text("may have run")
+    page.get_by_role("button", name="Finish without").click()
+    expect(page.locator(".answer")).to_contain_text("don't know whether it finished")

@@ -27,7 +27,8 @@ def without_footer(text: str) -> str:
 
 
 def _source(citation: Citation) -> str:
-    place = _as_text(" · ".join(filter(None, [citation.place, citation.heading])))
+    heading = "" if citation.heading == citation.sheet else citation.heading
+    place = _as_text(" · ".join(filter(None, [citation.place, heading])))
     address = citation.url or (citation.source if citation.kind == "web" else "")
     link = f"[{place}]({quote(address, safe=':/?#&=%+,;@')})" if address else place
     return f"[{citation.n}] {link}"

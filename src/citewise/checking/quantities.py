@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-import cn2an
-
 from citewise.checking.units import CALENDAR_MONTH, MONTHS, NUMBER_WORDS, SCALES, UNITS, Unit
 
 
@@ -106,6 +104,8 @@ def _read(match: re.Match[str]) -> Quantity | None:
     if word:
         digits = str(sum(NUMBER_WORDS[part] for part in word.lower().split("-")))
     elif han:
+        import cn2an  # Slow to import, and seldom needed.
+
         try:
             digits = f"{cn2an.cn2an(han, 'smart'):.12g}"
         except ValueError:

@@ -1,5 +1,7 @@
 """The commands' arguments. This module imports little, so that `--help` is instant."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -124,9 +126,14 @@ def ask(
     context = _context(
         options, max_retries=max_retries, score_threshold=score_threshold, top_k=top_k
     )
-    from citewise.cli import commands, conversing, managing, running
+    from citewise.cli import running
 
     def command() -> int:
+        from citewise.cli.head_start import load_models_ahead
+
+        load_models_ahead(url)
+        from citewise.cli import commands, conversing, managing
+
         asking = commands.Asking(managing.Target(url, collection), docs, within, context)
         if batch:
             return commands.ask_batch(asking, batch)
@@ -302,4 +309,7 @@ def _context(options: list[str] | None, **flags: object) -> dict[str, object]:
 
 
 def main() -> None:
+    # Imports make a million objects that never die; collecting among them costs a second.
+    gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)
     app(prog_name="citewise")

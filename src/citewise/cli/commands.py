@@ -19,7 +19,6 @@ from citewise.client.connecting import connect
 from citewise.documents.folders import list_files
 from citewise.errors import QuestionError, UsageError
 from citewise.progress import Update
-from citewise.server.runtimes.launch import check_can_serve, launch
 from citewise.settings import Settings
 
 Context = dict[str, Any]
@@ -106,6 +105,7 @@ def serve(path: Path | None, collection: str | None, host: str, port: int, verbo
     from citewise.conversations.checkpointer import FILE_NAME
     from citewise.conversations.listing import examined
     from citewise.library.library import Library
+    from citewise.server.runtimes.launch import check_can_serve, launch
 
     given = {"docs": path, "collection": collection}
     settings = Settings(**{name: value for name, value in given.items() if value})

@@ -14,7 +14,7 @@ from qdrant_client import QdrantClient
 from citewise.access import acting
 from citewise.answer import Passage
 from citewise.documents.folders import Listing, list_files
-from citewise.documents.isolation.reader import IsolatedReader
+from citewise.documents.isolation.pool import ReaderPool
 from citewise.errors import IndexMismatchError, StoppedError, UsageError
 from citewise.library.file_paths import PathLike, named_each_once
 from citewise.library.ingest import backup, embedding, revisions
@@ -60,7 +60,7 @@ class Library:
         self._reranker: Reranker = _reranker_for(self.settings, self.progress)
         self._weights = WEIGHTS
         self._connection = Connection(self.settings, client)
-        self._reader, self._priority = IsolatedReader(), Priority()
+        self._readers, self._priority = ReaderPool(), Priority()
         self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
         self._complete_until: dict[str, float] = {}
         self._closing = threading.Event()
@@ -151,7 +151,7 @@ class Library:
         self.upkeep.stop()
         self.viewer.close()
         with self._one_writer, self._one_embedder:
-            self._reader.close()
+            self._readers.close()
             self._connection.close()
             self._closing.clear()
 
@@ -203,7 +203,7 @@ class Library:
     ) -> IngestReport:
         with self._writing(collection) as store:
             # OCR leaves the reader holding hundreds of megabytes.
-            with closing(self._reader), Sync(store, self._reader, self._advance) as sync:
+            with closing(self._readers), Sync(store, self._readers, self._advance) as sync:
                 report = sync.folders(listings, untouched)
             if report.updated or report.removed:
                 store.collection.optimize()
@@ -211,7 +211,7 @@ class Library:
             return report
 
     def upload(self, upload: Upload, data: bytes, collection: str | None) -> IngestReport:
-        with self._writing(collection) as store, Sync(store, self._reader, self._advance) as sync:
+        with self._writing(collection) as store, Sync(store, self._readers, self._advance) as sync:
             return sync.upload(upload, data)
 
     def restore_upload(self, file: Path, collection: str | None) -> IngestReport:

@@ -1,11 +1,13 @@
 """Headings that a newcomer to a library could ask about."""
 
+import re
+
 from citewise.library.storage.store import Store
-from citewise.text.labels import opening_label
 from citewise.text.sentences import display_width
 
+_NUMBER = re.compile(r"^(?:[\d.]+\s+|第?[一二三四五六七八九十\d]+[、章节]\s*)")
 _MOST, _DOCUMENTS_TRIED = 4, 12
-_NARROWEST, _WIDEST = 8, 60
+_NARROWEST, _WIDEST = 6, 60
 
 
 def topics(store: Store) -> list[str]:
@@ -21,5 +23,4 @@ def topics(store: Store) -> list[str]:
 
 
 def _unnumbered(heading: str) -> str:
-    words = heading.split()
-    return " ".join(words[1:]) if opening_label(heading) and not words[0].isalpha() else heading
+    return _NUMBER.sub("", heading)

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-import rjieba
-
 from citewise.text import stopwords
 from citewise.text.language import HAN, HAN_CHARACTER
 from citewise.text.terms import normalise
@@ -26,7 +24,7 @@ def names_in(sentence: str) -> list[str]:
 
 
 def is_chinese_noun(text: str) -> bool:
-    return all(tag.startswith("n") for _, tag in rjieba.tag(text))
+    return all(tag.startswith("n") for _, tag in _tagged(text))
 
 
 def mentions(text: str, name: str) -> bool:
@@ -67,4 +65,11 @@ def _latin_names(sentence: str) -> list[str]:
 
 
 def _chinese_names(sentence: str) -> list[str]:
-    return [word for word, tag in rjieba.tag(sentence) if tag.startswith(_CHINESE_NAME_TAGS)]
+    tagged = _tagged(sentence) if HAN_CHARACTER.search(sentence) else []
+    return [word for word, tag in tagged if tag.startswith(_CHINESE_NAME_TAGS)]
+
+
+def _tagged(text: str) -> list[tuple[str, str]]:
+    import rjieba  # It loads its dictionary, which English alone never needs.
+
+    return list(rjieba.tag(text))

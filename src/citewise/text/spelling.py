@@ -9,12 +9,11 @@ from importlib.metadata import distribution
 from itertools import pairwise
 from pathlib import Path
 
-import rjieba
 from rapidfuzz.distance import OSA
 
 from citewise.text import stopwords
 from citewise.text.language import HAN_CHARACTER
-from citewise.text.terms import content_words, normalise, simplified, unmatched_words
+from citewise.text.terms import chinese_words, content_words, normalise, simplified, unmatched_words
 
 _LATIN = re.compile(r"[A-Za-z][A-Za-z_]{3,}(?![A-Za-z_'’])")
 _SELDOM_ALIKE = 7  # Letters. Real words this long seldom differ by just one.
@@ -60,7 +59,7 @@ def _chinese_mends(
     typed = [word for word in typed if stopwords.CHINESE.isdisjoint(word)]
     if not typed:
         return
-    cut = rjieba.cut(found)
+    cut = chinese_words(found)
     phrases = [*cut, *(a + b for a, b in pairwise(cut) if len(a) == len(b) == 2)]
     known = [
         word

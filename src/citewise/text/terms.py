@@ -12,7 +12,6 @@ from itertools import chain
 from typing import Any
 
 import opencc
-import rjieba
 import Stemmer
 
 from citewise.text import stopwords
@@ -53,7 +52,7 @@ def _content_words(text: str) -> tuple[str, ...]:
     for token in _TOKEN.findall(_HOW_MUCH.sub("", unicodedata.normalize("NFKC", text))):
         if HAN_CHARACTER.match(token):
             words += [
-                word for word in rjieba.cut(simplified(token)) if word not in stopwords.CHINESE
+                word for word in chinese_words(simplified(token)) if word not in stopwords.CHINESE
             ]
         elif not _is_stopword(token):
             words.append(token)
@@ -98,8 +97,14 @@ def _is_stopword(word: str) -> bool:
     return word.lower() in stopwords.ENGLISH and not (len(word) > 1 and word.isupper())
 
 
+def chinese_words(run: str) -> list[str]:
+    import rjieba  # It loads its dictionary, which English alone never needs.
+
+    return list(rjieba.cut(run))
+
+
 def _chinese_terms(run: str) -> Iterator[str]:
-    for word in rjieba.cut(run):
+    for word in chinese_words(run):
         if len(word) != 2 and word not in stopwords.CHINESE:
             yield word
     # Pairs cover the two-character words, and names that the segmenter does not know.

@@ -33,3 +33,9 @@ def test_a_quotation_keeps_its_shape_and_has_one_marker(quote, highlight, expect
 def test_the_nearest_heading_is_shown_unless_it_is_the_title():
     assert written("It is 4.", heading="Title > depth") == "### depth\n\nIt is 4. [1]"
     assert written("It is 4.", heading="Title") == "It is 4. [1]"
+
+
+def test_two_long_commands_stay_on_two_lines():
+    commands = "find /srv/spool -name old -mtime +30 -print -delete -depth\nrm -r /srv/spool/empty"
+    citation = Citation(n=1, source="a.txt", quote=commands)
+    assert write_answer([citation], set()) == f"{commands} [1]"

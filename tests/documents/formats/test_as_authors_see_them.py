@@ -14,7 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Paragraph
 
 from citewise.documents.document import Document, Heading
 from citewise.documents.formats.office.number_formats import shown
@@ -286,7 +288,7 @@ def test_a_cut_or_altered_file_is_read_or_refused_by_name(name, share, junk, is_
     data = SOUND[name]
     at = int(share * len(data))
     broken = data[:at] if is_cut else data[:at] + junk + data[at + len(junk) :]
-    result = outcome("readers:read_document", (name, broken))
+    result = outcome("documents.readers:read_document", (name, broken))
     assert isinstance(result, Document) or (
         isinstance(result, UnreadableFileError) and ";" in str(result)
     )
@@ -325,3 +327,14 @@ def test_a_slanted_note_is_kept_and_a_watermark_is_not():
 @pytest.mark.parametrize("name", [n for n in SAVED if n.endswith((".doc", ".xls", ".ppt"))])
 def test_an_old_format_says_what_it_may_lose(name):
     assert f"save it as .{name[-3:]}x" in read_document(name, SAVED[name]).warnings[-1]
+
+
+def test_a_title_and_a_heading_in_the_same_type_stay_apart():
+    styles = getSampleStyleSheet()
+    lines = [
+        ("Bicycle Hire", "Title"),
+        ("Tandems", "Heading1"),
+        ("They seat two people.", "Normal"),
+    ]
+    data = pdf([Paragraph(text, styles[style]) for text, style in lines])
+    assert texts("a.pdf", data) == [text for text, _ in lines]

@@ -26,7 +26,8 @@ async def abstain(turn: Turn) -> Result:
         return _try_again(turn)
     if said := _not_done(turn):
         turn.report("a tool was not run")
-        return Go("__end__", finished(turn, "unknown", said))
+        turn.state["passages"] = []  # What the search found is beside the point.
+        return Go("__end__", finished(turn, "unknown", said), Ending(passages=[]))
     if state["helper"] == "chat":
         return Go("respond")
     if state["web_left"] and turn.budget.tool_calls:

@@ -1,5 +1,7 @@
 """Write quotations out as Markdown, each under its heading and with one marker."""
 
+import re
+
 from citewise.agent.evidence.citations import without_markers
 from citewise.answer import Citation
 from citewise.text.language import without_wrap_spaces
@@ -9,6 +11,8 @@ from citewise.text.units import FENCE, listings
 
 _CLOSING_MARKS = ".!?:;。！？：；"
 _WRAPPED_LINE_WIDTH = 50
+# Two commands on one line would be another command, so such lines are left as they are.
+_COMMAND = re.compile(r"[|{}\\$=<>]|\s(?:--?\w|[.~]?/\w)")
 
 
 def write_answer(citations: list[Citation], titles: set[str]) -> str:
@@ -70,7 +74,8 @@ def _unwrapped(prose: str) -> str:
     lines: list[str] = []
     was_long = False
     for line in without_markers(prose).split("\n"):
-        if was_long and line.strip() and not _item_starts(line.lstrip()):
+        goes_on = was_long and line.strip() and not _item_starts(line.lstrip())
+        if goes_on and not any(map(_COMMAND.search, (lines[-1], line))):
             joint = without_wrap_spaces(f"{lines[-1][-1]} {line.lstrip()[0]}")[1:-1]
             lines[-1] += joint + line.lstrip()
         else:

@@ -14,6 +14,7 @@ from citewise.errors import UnreadableFileError
 
 if TYPE_CHECKING:
     from citewise.documents.formats.pdf.preview import Preview
+    from citewise.text.bm25 import Weights
 
 SILENCE_SECONDS = 120.0
 _MORE_SECONDS_PER_MEGABYTE = 5
@@ -29,13 +30,30 @@ class IsolatedReader:
         self._replies: queue.SimpleQueue[object] = queue.SimpleQueue()
 
     def read(self, name: str, data: bytes, on_beat: Callable[[float], None]) -> Document:
-        return cast(Document, self._call("readers:read_document", (name, data), len(data), on_beat))
+        return cast(
+            Document,
+            self._call("documents.readers:read_document", (name, data), len(data), on_beat),
+        )
 
     def preview(self, data: bytes, page: int, quote: str, before: str) -> "Preview":
         found = self._call(
-            "formats.pdf.preview:preview", (data, page, quote, before), len(data), lambda _: None
+            "documents.formats.pdf.preview:preview",
+            (data, page, quote, before),
+            len(data),
+            lambda _: None,
         )
         return cast("Preview", found)
+
+    def weigh(self, texts: list[str]) -> "list[Weights]":
+        return cast(
+            "list[Weights]",
+            self._call("text.bm25:weights_of", (texts,), sum(map(len, texts)), lambda _: None),
+        )
+
+    def interrupt(self) -> None:
+        """From any thread. The call in progress then fails."""
+        if child := self._child:
+            child.kill()
 
     def _call(
         self,

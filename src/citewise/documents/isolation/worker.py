@@ -16,7 +16,7 @@ Call = tuple[str, tuple[object, ...]]
 
 def outcome(function: str, arguments: tuple[object, ...]) -> object:
     try:
-        return pkgutil.resolve_name(f"citewise.documents.{function}")(*arguments)
+        return pkgutil.resolve_name(f"citewise.{function}")(*arguments)
     except UnreadableFileError as error:
         return UnreadableFileError(str(error))
     except MemoryError:

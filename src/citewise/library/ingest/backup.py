@@ -124,6 +124,6 @@ def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile) -> IngestRep
         if text
     }
     keywords = store.passages.keywords_of(passages)
-    revisions.replace(store, [revisions.Revision(entry, passages, keywords, None, original, dense)])
+    revisions.replace(store, [revisions.Revision(entry, passages, None, original, dense)], keywords)
     replaced = bool(old and old.version)
     return IngestReport(added=not replaced, updated=replaced, passages=len(passages))

@@ -1,7 +1,9 @@
 """An ingest's second pass: a dense vector for each passage that lacks one."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 
 import numpy as np
@@ -15,7 +17,8 @@ from citewise.progress import Progress, Update
 from citewise.text.tables import top_of_table
 
 _SORTED_TOGETHER = 256  # Passages of like length waste little padding.
-_PER_STEP = 16  # A question that arrives waits for one step at most.
+# Two steps overlap, so that no core idles between them. A question waits for those two at most.
+_PER_STEP, _STEPS_AT_ONCE = 16, 2
 
 
 def fill_in(
@@ -30,12 +33,17 @@ def fill_in(
         )
         if total < done + len(batch):  # At the start, or when an ingest has added more.
             total = done + store.passages.count_without_dense()
-        for start in range(0, len(batch), _PER_STEP):
-            before_step()
-            progress(Update("Embedding", done, max(total, done + 1), "passages"))
-            if time.monotonic() > deadline:
-                return done
-            done += _embed(store, batch[start : start + _PER_STEP])
+        under_way: deque[Future[int]] = deque()
+        with ThreadPoolExecutor(_STEPS_AT_ONCE) as steps:
+            for start in range(0, len(batch), _PER_STEP):
+                if len(under_way) == _STEPS_AT_ONCE:
+                    done += under_way.popleft().result()
+                before_step()
+                progress(Update("Embedding", done, max(total, done + 1), "passages"))
+                if time.monotonic() > deadline:
+                    return done + sum(step.result() for step in under_way)
+                under_way.append(steps.submit(_embed, store, batch[start : start + _PER_STEP]))
+            done += sum(step.result() for step in under_way)
     if done:
         progress(Update("Embedding", done, done, "passages"))
     return done

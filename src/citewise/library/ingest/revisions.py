@@ -7,26 +7,25 @@ last is deleted. Whatever kills a writer, the next one knows what to clear away.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from langchain_qdrant import SparseVector
-
 from citewise.errors import StoreError
 from citewise.library.storage.collection import DOCUMENT, VERSION
 from citewise.library.storage.passages import Vector
 from citewise.library.storage.records import Entry, StoredPassage
 from citewise.library.storage.store import Store
+from citewise.text.bm25 import Weights
 
 
 @dataclass(frozen=True)
 class Revision:
     entry: Entry
     passages: list[StoredPassage]
-    keywords: list[SparseVector]
     donor: str | None  # A version that may have dense vectors for the same text.
     upload: bytes | None = None
     dense: Mapping[str, Vector] = field(default_factory=dict)  # By passage id.
 
 
-def replace(store: Store, revisions: Sequence[Revision]) -> None:
+def replace(store: Store, revisions: Sequence[Revision], keywords: Sequence[Weights]) -> None:
+    """`keywords` are those of all the revisions' passages, in order."""
     new = [revision.entry for revision in revisions]
     versions = [entry.version or "" for entry in new]
     announced = zip(_as_stored(store, new), versions, strict=True)
@@ -35,7 +34,6 @@ def replace(store: Store, revisions: Sequence[Revision]) -> None:
         if revision.upload is not None:
             store.originals.keep(revision.entry, revision.upload)
     passages = [passage for revision in revisions for passage in revision.passages]
-    keywords = [vector for revision in revisions for vector in revision.keywords]
     store.passages.add(passages, keywords, _reusable(store, revisions))
     # Read again, as another server may have switched or cleared the same documents meanwhile.
     if store.passages.count(versions) != len(passages):

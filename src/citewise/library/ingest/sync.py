@@ -2,15 +2,18 @@
 
 import hashlib
 import uuid
-from collections.abc import Container, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Container, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from citewise.documents.chunking import chunk
 from citewise.documents.document import Document
 from citewise.documents.folders import Listing, load
+from citewise.documents.isolation import pool
 from citewise.documents.isolation.reader import IsolatedReader
 from citewise.documents.pages import ocr
 from citewise.documents.readers import reader_for
@@ -18,6 +21,7 @@ from citewise.errors import UnreadableFileError
 from citewise.library.file_paths import plan
 from citewise.library.ingest import revisions
 from citewise.library.ingest.moves import left_behind
+from citewise.library.ingest.writing import Writer
 from citewise.library.report import IngestReport
 from citewise.library.storage.records import Entry, StoredPassage
 from citewise.library.storage.store import Store
@@ -28,8 +32,9 @@ READING_VERSION = 2
 
 # Reranking time grows with length, and a short passage is a precise citation.
 _MAX_PASSAGE_TOKENS = 160
-_PASSAGES_PER_WRITE = 256
-_DOCUMENTS_PER_WRITE = 32
+
+
+_Read = tuple[str, Document | UnreadableFileError | None]  # With None, it has not changed.
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,10 @@ def is_outdated(entry: Entry) -> bool:
 class Sync:
     """One ingest."""
 
-    def __init__(self, store: Store, reader: IsolatedReader, progress: Progress) -> None:
-        self._store, self._reader, self._progress = store, reader, progress
+    def __init__(self, store: Store, readers: pool.ReaderPool, progress: Progress) -> None:
+        self._store, self._readers, self._progress = store, readers, progress
         self._report = IngestReport()
-        self._staged: list[revisions.Revision] = []
-        self._writer = ThreadPoolExecutor(1)
-        self._writing: Future[None] | None = None
+        self._writer = Writer(store)
         self._by_content: dict[str, str | None] = {}
         self._read: dict[str, str] = {}
         self._files_done = self._files_in_all = 0
@@ -66,7 +69,7 @@ class Sync:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._writer.shutdown()
+        self._writer.close()
 
     def folders(self, listings: Sequence[Listing], untouched: Container[Path] = ()) -> IngestReport:
         entries = self._store.catalogue.entries()
@@ -75,17 +78,17 @@ class Sync:
         work = plan(listings, entries)
         files = [file for file in work.files if file.path not in untouched]
         self._files_in_all = len(files)
+        ahead: deque[tuple[Entry, Future[_Read]]] = deque()
+        self._show()
         for file in files:
-            self._show()
             old = file.known or Entry(root=file.root, source=file.source)
-            try:
-                reader_for(old.source)  # Before a large file of the wrong kind is loaded.
-                self._bring_in_line(old, load(file.path), None)
-            except UnreadableFileError as error:
-                self._report.note_failure(old.source, str(error), old.version is not None)
-            self._files_done += 1
-        self._write()
-        self._finish_writing()
+            reading = partial(self._read_if_changed, old, partial(load, file.path))
+            ahead.append((old, self._readers.submit(reading)))
+            if len(ahead) > 2 * pool.SIZE:
+                self._bring_in_line(*ahead.popleft())
+        while ahead:
+            self._bring_in_line(*ahead.popleft())
+        self._writer.finish()
         # Last, so that a renamed file can take over its vectors.
         gone = work.gone + [e for e in left_behind(entries, self._read) if e not in work.gone]
         revisions.remove(self._store, gone)
@@ -93,55 +96,75 @@ class Sync:
         self._report.failed += work.unreadable
         self._report.warnings += work.kept
         self._report.passed_over = work.passed_over
-        self._show()
+        self._show(is_done=True)
         return self._report
 
     def upload(self, upload: Upload, data: bytes) -> IngestReport:
-        new, source = Entry(root=upload.root, source=upload.source), upload.source
+        new = Entry(root=upload.root, source=upload.source)
         stored = self._store.catalogue.get(filter(None, [new.id, upload.copy_of]))
         self._by_content = {entry.revision: entry.version for entry in stored.values()}
         old = stored.get(new.id, new)
         revisions.settle(self._store, [old])
-        try:
-            reader_for(source)
-            self._bring_in_line(old, data, upload)
-        except UnreadableFileError as error:
-            self._report.note_failure(source, str(error), old.version is not None)
-        self._write()
-        self._finish_writing()
+        reading = self._readers.submit(partial(self._read_if_changed, old, lambda: data))
+        self._bring_in_line(old, reading, (upload, data))
+        self._writer.finish()
         return self._report
 
-    def _bring_in_line(self, old: Entry, data: bytes, upload: Upload | None) -> None:
-        revision = hashlib.sha256(data).hexdigest()
+    def _read_if_changed(
+        self, old: Entry, content: Callable[[], bytes], reader: IsolatedReader
+    ) -> _Read:
+        """On a thread of the pool."""
+        reader_for(old.source)  # Before a large file of the wrong kind is loaded.
+        revision = hashlib.sha256(data := content()).hexdigest()
         if revision == old.revision and not is_outdated(old):
-            self._record_error(old, None)
-            self._report.unchanged += 1
-            self._read[old.source] = revision
-            self._report.note_warnings(old.source, old.warnings)
-            return
+            return revision, None
         try:
-            document = self._reader.read(old.source, data, self._show)
+            return revision, reader.read(old.source, data, self._show)
         except UnreadableFileError as error:
-            self._record_error(old, str(error))
-            raise
+            return revision, error
+
+    def _bring_in_line(
+        self, old: Entry, reading: Future[_Read], sent: tuple[Upload, bytes] | None = None
+    ) -> None:
+        try:
+            revision, found = reading.result()
+            if not isinstance(found, Document):
+                self._record_error(old, str(found) if found else None)
+            if isinstance(found, UnreadableFileError):
+                raise found
+        except UnreadableFileError as error:
+            self._report.note_failure(old.source, str(error), old.version is not None)
+        else:
+            self._read[old.source] = revision
+            if found:
+                self._stage(old, revision, found, *(sent or (None, None)))
+            else:
+                self._report.unchanged += 1
+                self._report.note_warnings(old.source, old.warnings)
+        self._files_done += 1
+        self._show()
+
+    def _stage(
+        self,
+        old: Entry,
+        revision: str,
+        document: Document,
+        upload: Upload | None,
+        copy: bytes | None,
+    ) -> None:
         entry = Entry(root=old.root, source=old.source, title=document.title)
         if upload:
             entry.uploaded, entry.url, entry.etag = True, upload.url, upload.etag
         entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
-        self._read[old.source] = revision
         passages = self._passages(entry, document)
         entry.passages = len(passages)
         entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
         donor = self._by_content.get(revision, old.version)
-        keywords, copy = self._store.passages.keywords_of(passages), data if upload else None
-        self._staged.append(revisions.Revision(entry, passages, keywords, donor, copy))
+        self._writer.add(revisions.Revision(entry, passages, donor, copy))
         self._report.note_warnings(entry.source, entry.warnings)
         self._report.passages += len(passages)
         self._report.updated += old.version is not None
         self._report.added += old.version is None
-        waiting = sum(len(each.passages) for each in self._staged)
-        if waiting >= _PASSAGES_PER_WRITE or len(self._staged) >= _DOCUMENTS_PER_WRITE:
-            self._write()
 
     def _passages(self, entry: Entry, document: Document) -> list[StoredPassage]:
         embedder = self._store.collection.embedder
@@ -158,18 +181,7 @@ class Sync:
             current = self._store.catalogue.get([entry.id]).get(entry.id, entry)
             self._store.catalogue.save([current.model_copy(update={"error": error})])
 
-    def _write(self) -> None:
-        """One batch is stored while the next is read."""
-        self._finish_writing()
-        if self._staged:
-            self._writing = self._writer.submit(revisions.replace, self._store, self._staged)
-            self._staged = []
-
-    def _finish_writing(self) -> None:
-        if self._writing:
-            self._writing.result()
-
-    def _show(self, part_of_a_file: float = 0.0) -> None:
-        if self._files_in_all:
+    def _show(self, part_of_a_file: float = 0.0, is_done: bool = False) -> None:
+        if self._files_in_all and (self._files_done < self._files_in_all or is_done):
             done = self._files_done + part_of_a_file
             self._progress(Update("Indexing keywords", done, self._files_in_all, "files"))

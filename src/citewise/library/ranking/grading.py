@@ -8,6 +8,7 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from citewise.answer import Passage
 from citewise.documents.chunking import labelled
@@ -92,11 +93,11 @@ class Grader:
             for hit, near, logit in zip(step, around, self._logits(asked, step), strict=True):
                 signals.append(signals_of(asked, hit, near, logit, base))
                 grades.append(self._grade(asked, hit, signals[-1]))
-        for index in sorted(range(len(grades)), key=lambda i: -grades[i])[:_READ_CLOSELY]:
-            if grades[index] >= max(grades) - _WORTH_READING:
-                best = self._best_sentence(asked.text, hits[index].passage)
-                gain = max(0, best - signals[index].logit)
-                signals[index] = signals[index]._replace(sentence=gain)
+        leading = sorted(range(len(grades)), key=lambda i: -grades[i])[:_READ_CLOSELY]
+        close = [index for index in leading if grades[index] >= max(grades) - _WORTH_READING]
+        passages = [hits[index].passage for index in close]
+        for index, best in zip(close, self._best_sentences(asked.text, passages), strict=True):
+            signals[index] = signals[index]._replace(sentence=max(0, best - signals[index].logit))
         return signals
 
     def weighed(self, signals: Signals) -> float:
@@ -123,10 +124,13 @@ class Grader:
         shorter = (" ".join(asked.text.replace(word, "").split()) for word in asked.unknown)
         return max((self.logits(question, [text])[0] for question in shorter), default=-math.inf)
 
-    def _best_sentence(self, question: str, passage: StoredPassage) -> float:
-        parts = likely_excerpts(question, passage.text)
-        texts = [in_context(question, passage, part.focus) for part in parts]
-        return max(self.logits(question, texts), default=-math.inf)
+    def _best_sentences(self, question: str, passages: list[StoredPassage]) -> list[float]:
+        texts = [
+            [in_context(question, p, part.focus) for part in likely_excerpts(question, p.text)]
+            for p in passages
+        ]
+        logits = iter(self.logits(question, list(chain(*texts))))
+        return [max(islice(logits, len(own)), default=-math.inf) for own in texts]
 
 
 def correction(asked: QuestionWords, passage: StoredPassage) -> float:

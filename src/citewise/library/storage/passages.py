@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from langchain_core.embeddings import Embeddings
-from langchain_qdrant import QdrantVectorStore, RetrievalMode, SparseVector
+from langchain_qdrant import QdrantVectorStore, RetrievalMode
 from qdrant_client import models
 
 from citewise.library.storage.collection import (
@@ -19,6 +19,7 @@ from citewise.library.storage.collection import (
 from citewise.library.storage.keywords import Bm25
 from citewise.library.storage.records import StoredPassage, point_id
 from citewise.models.embedder import Embedder
+from citewise.text.bm25 import Weights, weights_of
 
 Vector = list[float]
 Ranking = list[tuple[StoredPassage, float]]
@@ -43,21 +44,21 @@ class Passages:
     def __init__(self, collection: Collection) -> None:
         self._collection, self._bm25 = collection, Bm25()
 
-    def keywords_of(self, passages: Sequence[StoredPassage]) -> list[SparseVector]:
-        return self._bm25.embed_documents([passage.searchable_text for passage in passages])
+    def keywords_of(self, passages: Sequence[StoredPassage]) -> list[Weights]:
+        return weights_of([passage.searchable_text for passage in passages])
 
     def add(
         self,
         passages: Sequence[StoredPassage],
-        sparse: Sequence[SparseVector],
+        sparse: Sequence[Weights],
         dense: Mapping[str, Vector],
     ) -> None:
         """`dense` has the vectors that are known already, by passage id."""
         name, points = self._collection.dense, []
-        for passage, terms in zip(passages, sparse, strict=True):
+        for passage, (indices, values) in zip(passages, sparse, strict=True):
             key = passage.id
             vectors: dict[str, models.Vector] = {name: dense[key]} if key in dense else {}
-            vectors[KEYWORDS] = models.SparseVector.model_construct(**vars(terms))
+            vectors[KEYWORDS] = models.SparseVector(indices=indices, values=values)
             payload = {KIND: "passage", "page_content": passage.text, "metadata": passage.metadata}
             # Validating every number again would take a quarter of the first pass.
             points.append(

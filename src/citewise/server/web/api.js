@@ -55,15 +55,16 @@ export const threads = (limit) =>
 export const state = async (id) => (await call("GET", `${thread(id)}/state`)).values ?? {};
 export const deleteThread = (id) => send("DELETE", thread(id));
 
-/** The runs that have not ended, oldest first. */
-export async function unfinishedRuns(id) {
-  const runs = await call("GET", `${thread(id)}/runs`, { query: { limit: 20 } });
-  const unfinished = runs.filter((run) => ["pending", "running"].includes(run.status));
-  return unfinished.sort((a, b) => a.created_at.localeCompare(b.created_at));
+/** Oldest first. */
+export async function runs(id) {
+  const latest = await call("GET", `${thread(id)}/runs`, { query: { limit: 20 } });
+  return latest.sort((a, b) => a.created_at.localeCompare(b.created_at));
 }
 
+export const isUnfinished = (run) => ["pending", "running"].includes(run.status);
+
 export async function stop(id) {
-  for (const { run_id } of (await unfinishedRuns(id)).reverse()) {
+  for (const { run_id } of (await runs(id)).filter(isUnfinished).reverse()) {
     await send("POST", `${thread(id)}/runs/${run_id}/cancel`, { query: { wait: 1 } }).catch(() => {});
   }
 }

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { collection, scope, showScope } from "./collections.js";
 import { $, announce, button, el } from "./dom.js";
-import { showProblem } from "./notices.js";
+import { forgetOutage, showProblem } from "./notices.js";
 import { listThreads } from "./threads.js";
 import { Turn } from "./turn.js";
 import { t } from "./words.js";
@@ -49,7 +49,7 @@ async function draw(opened) {
   try {
     // In this order, so that a run which ends meanwhile is not missed.
     about = await api.about(opened.id);
-    runs = await api.unfinishedRuns(opened.id);
+    runs = await api.runs(opened.id);
     values = await api.state(opened.id);
   } catch (error) {
     if (![404, 422].includes(error.status)) throw error;
@@ -59,10 +59,15 @@ async function draw(opened) {
   const asked = values.options ?? about.metadata ?? {};
   if (opened.drawn === null) showScope(asked.collection ?? scope.usual, asked.within);
   opened.drawn = about.updated_at;
-  const turns = replay(values, runs[0]);
+  const run = runs.find(api.isUnfinished);
+  const turns = replay(values, run);
+  if (values.status === "needs_approval" && !run) {
+    const last = runs.at(-1);
+    show(turns.at(-1), { ...values, wasStopped: last?.run_id !== values.run_id && ["interrupted", "error"].includes(last?.status) });
+  }
   $("#title").textContent = textOf(values.messages?.[0]) || about.metadata?.title || t("newChat");
   keepingTheEnd(() => $("#turns").replaceChildren(...turns.map((turn) => turn.node)));
-  if (runs.length && turns.length) follow(opened, turns.at(-1), (signal) => api.rejoin(opened.id, runs[0].run_id, signal));
+  if (run && turns.length) follow(opened, turns.at(-1), (signal) => api.rejoin(opened.id, run.run_id, signal));
 }
 
 function showDeleted() {
@@ -94,7 +99,6 @@ function replay(values, run) {
   const queued = textOf((run?.kwargs?.input ?? run?.input)?.messages?.at(-1));
   const isStored = messages.at(-1)?.type === "human" && textOf(messages.at(-1)) === queued;
   if (queued && !isStored) turns.push(new Turn(queued));
-  if (values.status === "needs_approval" && !run) show(turns.at(-1), values);
   return turns;
 }
 
@@ -150,6 +154,12 @@ async function follow(opened, turn, open) {
     if (!signal.aborted && error.status !== 404) showProblem(error instanceof api.Refusal ? error : new api.Refusal(t("unreachable"), 0));
   }
   if (signal.aborted) return Boolean(events);
+  // A late decision gets the answer of whichever turn is the latest, so the whole is drawn afresh.
+  const late = answer?.warnings.findLast((_, n) => answer.warning_codes[n]?.startsWith("decision_late"));
+  if (late) {
+    showProblem({ message: late });
+    answer = null;
+  }
   if (answer) {
     const wasAtTheEnd = isAtTheEnd();
     show(turn, answer);
@@ -181,6 +191,7 @@ async function look() {
   const opened = view;
   if (!opened?.id || opened.busy || opened.drawn === null || document.hidden) return;
   const about = await api.about(opened.id).catch((error) => (error.status === 404 ? {} : null));
+  if (about) forgetOutage();
   if (about && about.updated_at !== opened.drawn) await draw(opened).catch(showProblem);
 }
 
@@ -217,3 +228,4 @@ $("#composer").addEventListener("submit", submit);
 // Stop takes Ask's place, so the second half of a double click lands on it.
 $("#stop").addEventListener("click", ({ detail }) => detail < 2 && view.id && api.stop(view.id).catch(showProblem));
 setInterval(look, LOOK_EVERY_MS);
+addEventListener("focus", () => $("#send").disabled || (look(), listThreads().catch(() => {})));

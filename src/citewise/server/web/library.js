@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { collection, scope, showScope } from "./collections.js";
 import { $, ask, button, el } from "./dom.js";
-import { said, showProblem } from "./notices.js";
+import { forgetOutage, said, showProblem } from "./notices.js";
 import { t } from "./words.js";
 
 const MOST_SHOWN = 200;
@@ -21,7 +21,7 @@ export async function refreshLibrary() {
   try {
     const found = await api.documents(query);
     if (JSON.stringify(query) === JSON.stringify(wanted())) draw(query, found);
-    if ($("#problem").dataset.text === t("unreachable")) showProblem(null);
+    forgetOutage();
   } catch (error) {
     showProblem(error);
   }

@@ -23,10 +23,14 @@ async function translate() {
   for (const [node, text] of asked) node.textContent = known.get(text) ?? text;
 }
 
-export function showProblem(error, ...actions) {
+let problem = null;
+
+export function showProblem(error) {
+  if (error?.message === problem?.message) return;
+  problem = error;
   const isOurs = [0, 401].includes(error?.status);
-  if ($("#problem").dataset.text === (error?.message ?? "") && !actions.length) return;
-  $("#problem").dataset.text = error?.message ?? "";
-  $("#problem").replaceChildren(...(error ? [isOurs ? error.message : said(error.message), ...actions] : []));
+  $("#problem").replaceChildren(...(error ? [isOurs ? error.message : said(error.message)] : []));
   $("#problem").hidden = !error;
 }
+
+export const forgetOutage = () => problem?.status === 0 && showProblem(null);

@@ -32,7 +32,7 @@ export function closeSource() {
 }
 
 /** `place` is the citation itself, or a position in its document. */
-async function show(cited, place) {
+async function show(cited, place, chosen = 0) {
   current = place;
   let source = null;
   let nodes = [quotation(cited)];
@@ -46,7 +46,7 @@ async function show(cited, place) {
   const where = placeOf(place === cited ? cited : { source: cited.source, page: source?.page });
   pane.querySelector("header p").textContent = [where, heading].filter(Boolean).join(" · ");
   const focused = [...tools.children].indexOf(document.activeElement);
-  tools.replaceChildren(...[...(source ? turning(cited, source) : []), original(cited, source)].filter(Boolean));
+  tools.replaceChildren(...[...(source ? turning(cited, source, chosen) : []), original(cited, source)].filter(Boolean));
   content.replaceChildren(...nodes.filter(Boolean));
   (tools.children[focused]?.disabled === false ? tools.children[focused] : pane).focus();
   await content.querySelector("img")?.decode();
@@ -54,14 +54,14 @@ async function show(cited, place) {
   content.querySelector(".highlight, .cited mark, .cited .marked")?.scrollIntoView({ block: "center" });
 }
 
-function turning(cited, { state, outline, earlier, later }) {
+function turning(cited, { state, outline, earlier, later }, chosen) {
   if (state === "removed") return [];
   const { document, collection, revision } = cited;
-  const go = (position) => show(cited, { document, collection, revision, position });
+  const go = (position, index) => show(cited, { document, collection, revision, position }, index);
   const step = (sign, position, label) => Object.assign(button("", sign, () => go(position), t(label)), { disabled: position === null });
   const options = outline.map(({ heading, depth, position }) => new Option("\u2003".repeat(depth) + heading, position));
-  const sections = Object.assign(el("select", new Option(t("outline"), ""), options), { ariaLabel: t("outline"), disabled: !options.length });
-  sections.addEventListener("change", () => sections.value && go(Number(sections.value)));
+  const sections = Object.assign(el("select", new Option(t("outline"), ""), options), { ariaLabel: t("outline"), disabled: !options.length, selectedIndex: chosen });
+  sections.addEventListener("change", () => sections.value && go(Number(sections.value), sections.selectedIndex));
   return [step("‹", earlier, "earlier"), step("›", later, "later"), sections, button("", t("toCitation"), () => show(cited, cited))];
 }
 

@@ -7,9 +7,13 @@ import { t } from "./words.js";
 
 const PER_PAGE = 30;
 let shown = PER_PAGE;
+let drawn = "";
 
 export async function listThreads() {
   const threads = await api.threads(shown);
+  const now = JSON.stringify([threads, location.hash]);
+  if (now === drawn) return; // Drawing again would swallow a click that has begun.
+  drawn = now;
   const items = threads.map(({ thread_id: id, metadata }) => {
     const title = String(metadata?.title || t("untitled"));
     const link = Object.assign(el("a", title), { href: `#chat/${id}`, title });

@@ -56,7 +56,7 @@ export class Turn {
     // Its last paragraph only names the passages that follow.
     let text = nearest.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
     if (status === "unknown" && text.includes("`citewise ingest")) text = t("emptyLibrary");
-    if (pending.length) text = t("needsApproval");
+    if (pending.length) text = t(answer.wasStopped ? "stoppedTool" : "needsApproval");
     const verbatim = citations.map((cited) => verbatimOf(cited, `${cited.header}\n${cited.quote}`)).join("\n");
     this.body.replaceChildren(
       el(
@@ -78,8 +78,8 @@ export class Turn {
         pending.length > 0 &&
           el(
             "div.buttons",
-            button(".primary", t("approve"), () => decide("approve")),
-            button("", t("reject"), () => decide("reject")),
+            !answer.wasStopped && button(".primary", t("approve"), () => decide("approve")),
+            button("", t(answer.wasStopped ? "settle" : "reject"), () => decide("reject")),
           ),
       ),
     );
@@ -98,13 +98,13 @@ function describe({ step, detail, facts = {} }) {
   if (facts.searched) return t("found", facts.new, facts.searched.join("”, “"));
   if (facts.verdict) return t(facts.verdict, facts.score.toFixed(2));
   if (facts.checked) return t("supported", facts.supported, facts.checked);
-  return language === "en" ? detail : (detail.match(step === "plan" ? /.*/ : /“.*”/)?.[0] ?? "");
+  return language === "en" ? detail : (detail.match(step === "plan" ? /.*\(.*/ : /“.*”/)?.[0] ?? "");
 }
 
 const verbatimOf = ({ source }, text) => (isMarkdown(source) ? "" : text);
 
 function withSources(text, citations) {
-  const sources = citations.map((cited) => `[${cited.n}] ${[cited.url ?? cited.source, placeOf(cited), cited.heading].filter(Boolean).join(" · ")}`);
+  const sources = citations.map((cited) => `[${cited.n}] ${[cited.url ?? cited.source, placeOf(cited), cited.heading !== cited.sheet && cited.heading].filter(Boolean).join(" · ")}`);
   return [text, "", ...sources].join("\n");
 }
 

@@ -35,12 +35,16 @@ async function upload(target, file) {
   const { documents } = await api.documents({ collection: target, name: file.name });
   const namesakes = documents.filter((each) => each.source === file.name);
   if (namesakes.some((each) => each.watched)) return t("watchedNamesake");
+  if (!file.size && namesakes.some((each) => each.passages)) return t("emptyNamesake");
   if (namesakes.some((each) => each.passages) && !(await ask(t("replace", file.name)))) return null;
   const { failed } = await api.upload(target, file);
   for (const each of failed.length ? [] : namesakes) {
     if (each.root !== UPLOAD_ROOT) await api.remove(target, each.id);
   }
-  return failed[0]?.reason;
+  // A first failure is shown by the document's own row.
+  const { documents: now } = await api.documents({ collection: target, name: file.name });
+  const hasRow = !namesakes.length && now.some((each) => each.source === file.name);
+  return hasRow && target === collection() ? null : failed[0]?.reason;
 }
 
 function refused(name, reason) {

@@ -26,13 +26,20 @@ const WORDS = {
   addDocuments: ["Add documents", "添加文档"],
   dropFirst: ["There are no documents yet. Drop files here, or choose some.", "文档库是空的。请把文件拖放到这里，或点此选择。"],
   emptyLibrary: ["I don't know: the library is empty. Drop files on this page to add them.", "不知道：文档库是空的。把文件拖放到本页即可添加。"],
-  suggestion: ["What do the documents say about {}?", "关于{}，文档是怎么说的？"],
+  suggestion: ["What about {}?", "{}有哪些内容？"],
   conversation: ["Conversation", "对话"],
   deleted: ["This conversation has been deleted.", "这个对话已被删除。"],
   startAnother: ["Start a new one", "开始新对话"],
   deleteCollection: ["Delete collection", "删除文档集"],
   confirmDeleteCollection: ["Delete the empty collection “{}”?", "删除空文档集“{}”？"],
   needsApproval: ["I need your approval to run this:", "需要你批准后才能运行："],
+  stoppedTool: [
+    "This was stopped after it was decided, so it may have run. Check before you ask again.",
+    "这是在作出决定之后停止的，可能已经运行。请先核实，再重新提问。",
+  ],
+  settle: ["Finish without running it again", "不再运行，结束本轮"],
+  emptyNamesake: ["This file is empty, so the one of the same name was kept.", "这个文件是空的，所以保留了原来的同名文件。"],
+  rows: ["{} rows", "共 {} 行"],
   copy: ["Copy", "复制"],
   copyAnswer: ["Copy with sources", "连同出处复制"],
   outline: ["Outline", "目录"],
@@ -143,7 +150,7 @@ export function translatePage() {
   }
 }
 
-export function placeOf({ source, page, sheet, row }) {
+export function placeOf({ source, page, sheet, row, rows }) {
   const unit = /\.pptx$/i.test(source) ? "slide" : "page";
-  return [page && t(unit, page), sheet, row && t("row", row)].filter(Boolean).join(" · ");
+  return [page && t(unit, page), sheet, rows?.length > 1 ? t("rows", rows.length) : row && t("row", row)].filter(Boolean).join(" · ");
 }

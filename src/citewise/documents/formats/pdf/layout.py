@@ -9,6 +9,7 @@ from operator import itemgetter
 
 from liteparse.types import LayoutBlock, ParsedPage
 
+from citewise.documents.formats.pdf.joined_headings import headings_apart
 from citewise.documents.formats.pdf.pages import TICKS, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
 from citewise.documents.formats.pdf.text_layer import letters_in
@@ -92,7 +93,7 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
     words = _without_stamps(words_on(page))
     tables = list(ruled_tables(segments_on(page), words))
     waiting = dict(tables)
-    blocks = _words_by_block(page.blocks or [], words)
+    blocks = _words_by_block(list(headings_apart(page.blocks or [], words)), words)
     for block, own in filter(itemgetter(1), blocks):
         frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
         if not frames:

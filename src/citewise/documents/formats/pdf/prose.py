@@ -117,9 +117,13 @@ def _by_size(pieces: list[Piece], levels: list[int | None], body_size: float) ->
     alike: dict[float, list[int]] = defaultdict(list)
     sizes = [p.size * (p.size > body_size and not _is_numbered(p.text)) for p in pieces]
     for size, level in zip(sizes, levels, strict=True):
-        alike[size] += [level] if level and level > 1 else []
+        alike[size] += [level] if level else []
+    shared: dict[tuple[float, int], int] = {}
+    for size, found in alike.items():  # One heading at the top level is the title.
+        top = [level for level in found if level > 1] if found.count(1) == 1 else found
+        shared |= {(size, level): min(top) for level in top if size}
     return [
-        min(alike[size]) if size and level and level > 1 else level
+        level and shared.get((size, level), level)
         for size, level in zip(sizes, levels, strict=True)
     ]
 

@@ -14,6 +14,8 @@ Json = dict[str, Any]
 _NO_GRAPH_INDEX = edge.HnswIndexConfig(m=0, payload_m=0, ef_construct=100, full_scan_threshold=10)
 # Deleted points count towards IDF until they are vacuumed, which matters most in small libraries.
 _VACUUM_EARLY = edge.EdgeOptimizersConfig(deleted_threshold=0.1, vacuum_min_vector_number=1)
+# Half the bytes to compare for each question, and the same neighbours.
+_HALF = edge.VectorStorageDatatype.Float16
 
 
 class Shards:
@@ -37,7 +39,7 @@ class Shards:
     def create(self, name: str, dense: dict[str, int], sparse: list[str]) -> None:
         config = edge.EdgeConfig(
             vectors={
-                key: edge.EdgeVectorParams(size, edge.Distance.Cosine)
+                key: edge.EdgeVectorParams(size, edge.Distance.Cosine, datatype=_HALF)
                 for key, size in dense.items()
             },
             sparse_vectors={
