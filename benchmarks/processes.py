@@ -26,9 +26,14 @@ class Usage:
     url: str = ""
 
 
-def measured(arguments: Sequence[str], home: Path, command: Sequence[str] = CITEWISE) -> Usage:
+def measured(
+    arguments: Sequence[str],
+    home: Path,
+    command: Sequence[str] = CITEWISE,
+    source: Path | None = None,
+) -> Usage:
     began = time.monotonic()
-    with _watched([*command, *arguments], home, subprocess.PIPE) as (process, usage):
+    with _watched([*command, *arguments], home, subprocess.PIPE, source) as (process, usage):
         usage.output = process.communicate()[0].decode("utf-8")
         usage.seconds = time.monotonic() - began
     if process.returncode not in (0, 3):
@@ -52,9 +57,11 @@ def serving(home: Path) -> Iterator[Usage]:
 
 @contextmanager
 def _watched(
-    command: Sequence[str], home: Path, stdout: int
+    command: Sequence[str], home: Path, stdout: int, source: Path | None = None
 ) -> Iterator[tuple["subprocess.Popen[bytes]", Usage]]:
-    environment = os.environ | {"CITEWISE_HOME": str(home)}
+    environment = (
+        os.environ | {"CITEWISE_HOME": str(home)} | ({"PYTHONPATH": str(source)} if source else {})
+    )
     process = subprocess.Popen(command, env=environment, stdout=stdout, stderr=subprocess.DEVNULL)
     usage = Usage()
 

@@ -49,7 +49,7 @@ def _with_true_headings(parts: list[Part]) -> Iterator[Part]:
         if isinstance(part, Heading) and _is_box_title(part) and isinstance(before, Block | Table):
             box = f"{part.text.rstrip(':：')}:\n"
         elif isinstance(part, Block):
-            yield from map(_as_heading, _entries(replace(part, text=box + part.text)))
+            yield from map(_as_heading, _entries(Block(box + part.text, part.page)))
             box = ""
         elif part is not None:
             yield part
@@ -67,7 +67,7 @@ def _entries(block: Block) -> list[Block]:
         if not groups or opens_an_entry(line) or _unmarked_level(line):
             groups.append([])
         groups[-1].append(line)
-    return [replace(block, text="\n".join(lines)) for lines in groups]
+    return [Block("\n".join(lines), block.page) for lines in groups]
 
 
 def _as_heading(block: Block) -> Block | Heading:

@@ -76,7 +76,9 @@ def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
     wanted = PurePosixPath(name.replace("\\", "/")).parts
     exact: dict[str, list[Known]] = defaultdict(list)
     loose: dict[str, list[Known]] = defaultdict(list)
-    for document in documents if wanted else ():
+    # Splitting every path would take most of a question's time in a large library.
+    last = wanted[-1] if wanted else ""
+    for document in (d for d in documents if wanted and (last in d.source or last in f"/{d.root}")):
         parts = _place_of(document).parts
         starts = [i for i in range(len(parts)) if parts[i : i + len(wanted)] == wanted]
         under_root = len(PurePosixPath(document.root).parts)

@@ -53,7 +53,7 @@ def trim(text: str, span: Span) -> Span:
 
 
 def display_width(text: str) -> int:
-    return len(text) + len(HAN_CHARACTER.findall(text))
+    return len(text) if text.isascii() else len(text) + len(HAN_CHARACTER.findall(text))
 
 
 def _hard_breaks(text: str) -> Iterator[int]:

@@ -27,7 +27,7 @@ _HOW_MUCH = re.compile(r"\bhow (?:long|often|far|old|deep|big|large|soon)\b", re
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _HYPHEN = re.compile("[\u2010\u2011]")
 
-_LONGEST_REMEMBERED = 24
+_LONGEST_REMEMBERED = 48
 
 _stemmer = Stemmer.Stemmer("english", 0)  # Its own cache is slower than none.
 _stemmer_lock = threading.Lock()
@@ -117,9 +117,10 @@ def _terms_in(word: str) -> tuple[str, ...]:
     return tuple(chain.from_iterable(map(_token_terms, _TOKEN.findall(normalise(word)))))
 
 
-_remembered = lru_cache(maxsize=100_000)(_terms_in)
+_remembered = lru_cache(maxsize=250_000)(_terms_in)
 
 
+@lru_cache(maxsize=100_000)
 def _token_terms(token: str) -> tuple[str, ...]:
     if HAN_CHARACTER.match(token):
         return tuple(_chinese_terms(token))
@@ -131,7 +132,7 @@ def _token_terms(token: str) -> tuple[str, ...]:
     return (stem(_SEPARATOR.sub("", token)), *stems)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     if len(word) > 2 and word.endswith("s") and word[:-1].isupper():
         word = word[:-1]  # The stemmer leaves the plural on "GPUs".
