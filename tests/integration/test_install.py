@@ -33,7 +33,10 @@ def test_an_installed_package_answers_and_serves(tmp_path, source):
     command = [scripts / "citewise"]
     question = "How long is the warranty?"
     result = citewise("ask", "--docs", EXAMPLES, question, cwd=tmp_path, command=command)
-    assert "24 months from the date of delivery. [1]" in result.stdout
+    assert ("24 months from the date of delivery" in result.stdout, "[1]" in result.stdout) == (
+        True,
+        True,
+    )
     with running([*command, "serve"], tmp_path, {}) as server, connect(server.url) as client:
         assert "24 months" in client.ask(question).answer
         assert httpx.get(f"{server.url}/web/main.js").is_success

@@ -1,5 +1,6 @@
 import shutil
 
+import ctranslate2
 import numpy as np
 import pytest
 
@@ -84,3 +85,9 @@ def test_swapped_models_are_refused():
         _ = LocalEmbedder(swapped, LoggedProgress()).fingerprint
     with pytest.raises(ModelError, match="not a reranker"):
         LocalReranker(swapped, LoggedProgress()).logits("a", ["b"])
+
+
+@pytest.mark.skipif(ctranslate2.get_cuda_device_count() > 0, reason="this machine has a GPU")
+def test_a_gpu_that_is_not_there_is_named():
+    with pytest.raises(ModelError, match=r"no NVIDIA GPU.*unset CITEWISE_DEVICE"):
+        LocalEmbedder(Settings(device="cuda"), print).embed_query("kettle")
