@@ -37,9 +37,7 @@ def main() -> None:
         )
         ingest = ["ingest", str(arguments.folder), "--quick", "--collection", "large"]
         ours, theirs = (measured(ingest, home, source=s).seconds for s, home in homes.items())
-        print(
-            f"The keyword pass: {ours:.1f} s against {theirs:.1f}, {theirs / ours:.2f} times as fast"
-        )
+        print(f"The keyword pass: {ours:.1f} s against {theirs:.1f}, {theirs / ours:.2f} as fast")
 
 
 if __name__ == "__main__":

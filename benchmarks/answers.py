@@ -1,9 +1,10 @@
 """Measure answers on labelled question sets, with each part of the pipeline added in turn.
 
-python benchmarks/answers.py DATA_FOLDER... [--ablation] [--chart FILE.svg] [--work FOLDER]
+python benchmarks/answers.py DATA_FOLDER... [--limit N] [--ablation] [--chart FILE.svg]
 """
 
 import argparse
+import random
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -51,8 +52,9 @@ def answered(questions: list[Question], library: Library, **context: int) -> Sha
         )
 
 
-def measure(data: Path, work: Path, ablation: bool) -> dict[str, Shares]:
+def measure(data: Path, work: Path, ablation: bool, limit: int | None) -> dict[str, Shares]:
     questions, results = questions_of(data), {}
+    questions = random.Random(0).sample(questions, min(limit or len(questions), len(questions)))
     with indexed(data, work) as library:
         if ablation:
             nearest, hits = library.store().passages.nearest, library.scope().hits
@@ -73,13 +75,16 @@ def measure(data: Path, work: Path, ablation: bool) -> dict[str, Shares]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--limit", type=int, help="a seeded sample of a larger set")
     parser.add_argument("--ablation", action="store_true")
     parser.add_argument("--chart", type=Path, help="draw the ablation")
     parser.add_argument("--work", type=Path, default=Path(".bench"), help="keeps the indexes")
     arguments = parser.parse_args()
     correct: dict[str, Shares] = {}
     for data in arguments.folders:
-        results = measure(data, arguments.work, arguments.ablation or bool(arguments.chart))
+        results = measure(
+            data, arguments.work, arguments.ablation or bool(arguments.chart), arguments.limit
+        )
         if not correct:
             print(f"{' / '.join(MARKS)}\n| Set | {' | '.join(results)} |")
         cells = (" / ".join(f"{r[m]:.1f}" for m in MARKS if m in r) for r in results.values())

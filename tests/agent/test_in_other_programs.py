@@ -11,6 +11,7 @@ from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langgraph.graph import START, MessagesState, StateGraph
 
 from citewise import Library, Settings, build_graph, connect
+from citewise.agent.footers import without_footer
 from citewise.errors import SettingsError
 from citewise.text.tokens import estimate_tokens
 from tests.support.paths import EXAMPLES, write
@@ -42,7 +43,7 @@ def test_any_chat_model_works_and_the_graph_nests(examples):
     parent.add_edge(START, "documents")
     request = {"messages": [("user", QUESTION)]}
     output = asyncio.run(parent.compile().ainvoke(request, context=ParentContext("Kim")))
-    assert [m.text for m in output["messages"]] == [
+    assert [without_footer(m.text) for m in output["messages"]] == [
         QUESTION,
         f"{SENTENCE} [1]",
     ]

@@ -6,7 +6,7 @@ import pytest
 
 from citewise import connect
 from citewise.client.web import fetching
-from citewise.errors import UsageError
+from citewise.errors import CitewiseError
 from tests.support.fakes import STRONG, fake_library
 from tests.support.loopback import serving
 from tests.support.pdfs import pdf
@@ -80,7 +80,11 @@ def test_a_crawl_keeps_within_bounds_and_ends(site, client, monkeypatch):
         "error",
         "endless",
     ]
-    assert report.passed_over == {"forbidden by robots.txt": 1, "redirected away": 2}
+    assert report.passed_over == {
+        "forbidden by robots.txt": 1,
+        "redirected away": 2,
+        "not found": 1,
+    }
     assert strayed == [path for path in asked if path.endswith(("secret", "/b", ".png"))] == []
 
 
@@ -95,7 +99,7 @@ def test_only_a_page_that_is_really_gone_is_removed(site, client):
     for outage in ({"/robots.txt": (503,)}, {}):
         pages.clear()
         pages |= outage
-        with pytest.raises(UsageError, match="Cannot ingest"):
+        with pytest.raises(CitewiseError, match="Cannot ingest"):
             client.ingest(url, crawl=True, delay=0)
     assert len(client.documents()) == len(client.remove(url)) == 4
 
@@ -117,3 +121,5 @@ def test_citations_link_to_their_section_or_page(site, client):
         assert client.ask(f"{words}?").citations[0].url == f"{url}/{link}"
     pages["/paper"] = 200, b"It is not fetched, as its ETag is the same.", kind
     assert client.ingest(f"{url}/paper", delay=0).unchanged == 1
+    assert client.read(f"{url}/guide?id=1#hours", "Hours").text.endswith("Open at nine.")
+    assert [each.source for each in client.remove(f"{url}/paper#page=2")] == ["paper.pdf"]

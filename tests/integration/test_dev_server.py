@@ -27,7 +27,7 @@ def test_a_question_about_a_pdf_cites_its_page(sdk, dev_server):
     assert set(output) == {"messages", *Answer.model_fields}
     [citation] = Answer.model_validate(output).citations
     assert (citation.source, citation.page) == ("field-trial.pdf", 3)
-    assert output["messages"][-1]["content"] == output["answer"]
+    assert output["messages"][-1]["content"].startswith(f"{output['answer']}\n\n---\n\n- [1] field")
     assert "verify: " in dev_server.output()
     assert "Blocking call" not in dev_server.output()
 

@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from citewise import CitewiseError, Settings, connect
+from citewise.agent.footers import without_footer
 from tests.support.loopback import eventually
 from tests.support.provider import call
 from tests.support.servers import KEYS, citewise
@@ -77,7 +78,7 @@ def test_no_route_lets_another_key_into_a_thread(team_server, http):
     own = http("bob", "POST", "/ask", json={"session_id": "mine", "question": "hello"}).json()
     assert own["thread_id"] != ids["thread_id"]
     messages = http("ada", "GET", f"{thread}/state").json()["values"]["messages"]
-    assert [message["content"] for message in messages] == [QUESTION, before]
+    assert [without_footer(message["content"]) for message in messages] == [QUESTION, before]
 
 
 def test_a_reader_changes_nothing(http):

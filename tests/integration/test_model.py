@@ -6,6 +6,7 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from citewise import Draft
+from citewise.agent.footers import without_footer
 from tests.support.loopback import eventually
 from tests.support.provider import KEY, citing, judging, stream
 
@@ -249,7 +250,7 @@ def test_only_the_checked_answer_reaches_the_messages_stream(provider, sdk):
     question = {"messages": [{"role": "user", "content": STRONG}]}
     parts = list(sdk.runs.stream(None, "agent", input=question, stream_mode="messages-tuple"))
     said = [part.data[0]["content"] for part in parts if part.event == "messages"]
-    assert said == [f"{QUOTE} [1]"]
+    assert list(map(without_footer, said)) == [f"{QUOTE} [1]"]
 
 
 def test_a_cancel_leaves_no_draft_in_the_thread_and_the_turn_can_be_resumed(client, provider, sdk):

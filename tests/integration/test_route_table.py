@@ -28,7 +28,7 @@ BODY = {
     "version": 1,
     "schedule": "0 0 * * *",
 }
-BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}}
+BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}, "source": "a.md"}
 QUERY = {"source": "a.md", "key": "k", "namespace": "a"}
 
 

@@ -9,6 +9,7 @@ from langchain_qdrant import RetrievalMode
 
 from citewise import Library, Settings
 from citewise.errors import CitewiseError, StoreError, UsageError
+from citewise.library.ingest.sync import Upload
 from citewise.library.priority import Priority
 from citewise.models.encoder import Encoder
 from tests.support.loopback import serving
@@ -144,7 +145,7 @@ def test_a_server_that_is_not_qdrant_is_a_store_error():
 def test_an_import_restores_a_lost_original_and_leaves_no_stale_twin(library, docs, home, tmp_path):
     file = write(docs / "sub/a.md", "Old.")
     library.ingest(docs, collection="first")
-    library.upload("uploads", "b.md", b"Sent.", None, "first")
+    library.upload(Upload("uploads", "b.md"), b"Sent.", "first")
     library.export(tmp_path / "a.zip", collection="first")
     shutil.rmtree(home / "originals")
     library.restore(tmp_path / "a.zip", collection="first")

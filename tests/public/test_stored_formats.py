@@ -1,11 +1,13 @@
 """What a release stored opens in every later one. Each ZIP file is a real CITEWISE_HOME."""
 
+import asyncio
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from citewise import Library, Settings, connect
+from citewise import Library, Settings, connect, session_thread_id
+from citewise.conversations.checkpointer import open_checkpointer
 from citewise.library.storage.stamp import FORMAT_VERSION
 
 
@@ -56,3 +58,15 @@ def test_an_ingest_brings_it_to_todays_format_and_keeps_the_rest(stored, docs):
             "prices.csv",
         ]
         assert "four minutes" in client.ask("How long does the kettle take to boil?").answer
+
+
+def test_format_2s_earlier_turns_have_their_messages(home):
+    with zipfile.ZipFile(Path(__file__).with_name("format-2.zip")) as archive:
+        archive.extract("conversations.sqlite", home)
+
+    async def lengths():
+        async with open_checkpointer(home) as saver:
+            steps = saver.alist({"configurable": {"thread_id": session_thread_id("three turns")}})
+            return [len(s.checkpoint["channel_values"].get("messages", [])) async for s in steps]
+
+    assert asyncio.run(lengths()) == [6, 5, 5, 4, 4, 3, 2, 1, 0]

@@ -102,7 +102,7 @@ def remove(target: Target, names: list[str], yes: bool, as_json: bool) -> int:
     else:
         for document in removed:
             rendering.out.print(rendering.safe(f"Removed {document.source}"), soft_wrap=True)
-        rendering.show_note("The files are untouched, and ingesting their folder adds them again.")
+        rendering.show_note("The files are untouched, and ingesting them adds them again.")
     return DONE
 
 

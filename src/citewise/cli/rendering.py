@@ -68,7 +68,7 @@ def show_step(step: Step) -> None:
 
 def show_report(report: IngestReport, console: Console) -> None:
     written = (
-        f" ({report.passages:,} passages, {report.embedded:,} embedded)"
+        f" ({report.passages:,} passage{'s' * (report.passages != 1)}, {report.embedded:,} embedded)"
         if report.passages or report.embedded
         else ""
     )
@@ -109,7 +109,7 @@ def show_answer(answer: Answer) -> None:
             more = "…" * (len(citation.rows) > _ROWS_NAMED)
             quote = [safe(f"Rows {', '.join(map(str, citation.rows[:_ROWS_NAMED]))}{more}", "dim")]
         show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), *quote)
-    if answer.status == "unknown":
+    if answer.status == "unknown" and "tool_rejected" not in answer.warning_codes:
         for passage in closest(answer.passages):
             out.print()
             _show_passage(passage, safe(passage.text))

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Generic, Protocol, TypeVar
+from urllib.parse import unquote
 
 from citewise.documents.folders import Listing, as_text
 from citewise.documents.ignoring import GITIGNORE, OWN_IGNORE
 from citewise.errors import UsageError
 from citewise.library.report import FileProblem
+from citewise.settings import is_url
 
 _KEPT = ".gitignore names it, but it was indexed already; name it in .citewiseignore to drop it"
 
@@ -73,6 +75,15 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
 
 def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
     """The documents at or under each place that the name could mean."""
+    if is_url(name):  # As a citation gives it.
+        documents, name = list(documents), name.partition("#")[0]
+        if pages := [
+            each
+            for each in documents
+            if getattr(each, "url", None) == name and not name.endswith("/")
+        ]:
+            return {name: pages}
+        name = unquote(name)
     wanted = PurePosixPath(name.replace("\\", "/")).parts
     exact: dict[str, list[Known]] = defaultdict(list)
     loose: dict[str, list[Known]] = defaultdict(list)

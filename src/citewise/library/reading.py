@@ -20,8 +20,7 @@ def read(scope: Scope, source: str, heading: str, page: int | None, skip: int) -
         raise UsageError("There is nothing more to read.")
     fitting = sum(size <= _MOST_CHARACTERS for size in accumulate(len(p.text) for p in part)) or 1
     texts = [
-        "".join(f"{'#' * min(6, len(above))} {name}\n\n" for name in above[-1:])
-        + joined([*run])[0].text
+        (f"## {' > '.join(above)}\n\n" if above else "") + joined([*run])[0].text
         for above, run in groupby(part[:fitting], lambda passage: passage.headings)
     ]
     return Reading(
@@ -35,11 +34,14 @@ def read(scope: Scope, source: str, heading: str, page: int | None, skip: int) -
 def document_named(scope: Scope, name: str) -> Entry:
     """By its path, or by words of its path and title."""
     documents = scope.documents()
-    found = [d for d in documents if name in (d.source, d.id, d.url)]
+    found = [d for d in documents if name in (d.source, d.id, f"{d.root}/{d.source}")]
+    found = found or [d for d in documents if d.url and name.partition("#")[0] == d.url]
     found = found or [d for d in documents if name == PurePosixPath(d.source).name]
     found = found or [d for d in documents if not unmatched_words(name, f"{d.source} {d.title}")]
     if len(found) != 1:
-        names = ", ".join(entry.source for entry in (found or documents)[:_NAMES_SHOWN])
+        shown = (found or documents)[:_NAMES_SHOWN]
+        is_clear = len({entry.source for entry in shown}) == len(shown)
+        names = ", ".join(e.source if is_clear else f"{e.root}/{e.source}" for e in shown)
         raise UsageError(f"“{name}” does not name one document. Choose from: {names}.")
     return found[0]
 
@@ -62,7 +64,10 @@ def part_named(
 ) -> list[StoredPassage]:
     """With its subsections. The shortest heading that has all the words is the one meant."""
     found = [passage for passage in passages if page is None or passage.page == page]
-    if heading:
+    exact = [passage for passage in found if f" > {heading} > " in f" > {passage.heading} > "]
+    if heading and exact:
+        found = exact
+    elif heading:
         wanted = heading.rpartition(" > ")[2]
         names = dict.fromkeys(name for passage in found for name in passage.headings)
         likely = [

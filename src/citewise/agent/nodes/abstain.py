@@ -26,8 +26,8 @@ async def abstain(turn: Turn) -> Result:
         return _try_again(turn)
     if said := _not_done(turn):
         turn.report("a tool was not run")
-        turn.state["passages"] = []  # What the search found is beside the point.
-        return Go("__end__", finished(turn, "unknown", said), Ending(passages=[]))
+        turn.state["passages"] = []  # So that its message offers no closest passages.
+        return Go("__end__", finished(turn, "unknown", said))
     if state["helper"] == "chat":
         return Go("respond")
     if state["web_left"] and turn.budget.tool_calls:

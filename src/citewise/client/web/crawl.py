@@ -17,7 +17,7 @@ from citewise.client.web.fetching import (
     NotFetchedError,
     OutOfBoundsError,
 )
-from citewise.errors import UsageError
+from citewise.errors import ServerError, UsageError
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.network import async_http_client
 from citewise.progress import Progress, Update
@@ -55,7 +55,12 @@ class Crawl:
             except NotFetchedError as error:
                 is_known = str(self._start) in self._known and not self._follows_links
                 if not (isinstance(error, GoneError) and is_known):
-                    raise UsageError(f"Cannot ingest {self._start}: {error}.") from None
+                    kind = (
+                        UsageError
+                        if isinstance(error, GoneError | OutOfBoundsError)
+                        else ServerError
+                    )
+                    raise kind(f"Cannot ingest {self._start}: {error}.") from None
                 self._absent.append(str(self._start))
             await self._visit_the_rest(fetcher, upload, progress)
         gone = (self._known[url] for url in self._absent if url in self._known)
@@ -71,6 +76,7 @@ class Crawl:
                 await self._visit(url, fetcher, upload)
                 failures = 0
             except GoneError:
+                self._report += IngestReport(passed_over={"not found": 1})
                 self._absent.append(str(url))
             except OutOfBoundsError as error:
                 reason = "forbidden by robots.txt" if "robots" in str(error) else "redirected away"

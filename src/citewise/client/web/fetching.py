@@ -51,7 +51,7 @@ class Fetcher:
             found = await self.get(site.join("/robots.txt"), is_on_site)
         except NotFetchedError as error:
             if not isinstance(error, GoneError | OutOfBoundsError) and "HTTP 40" not in str(error):
-                raise NotFetchedError(f"its robots.txt cannot be read, as {error}") from None
+                raise NotFetchedError(f"{error}, when asked for its robots.txt") from None
             return
         self._robots = Protego.parse((found.data or b"").decode("utf-8-sig", errors="replace"))
         self._delay = max(self._delay, min(self._robots.crawl_delay(_AGENT) or 0, _LONGEST_DELAY))

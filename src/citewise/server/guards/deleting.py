@@ -25,7 +25,7 @@ class LastingDeletion:
             await client.cancel_runs(thread[1])
 
         async def once_saved(message: Message) -> None:
-            if message["type"] == "http.response.start" and message["status"] < 300:
+            if message["type"] == "http.response.start" and message["status"] != 401:
                 await asyncio.to_thread(dev_threads.save_now)
             await send(message)
 

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from typing import NoReturn
 
@@ -80,6 +81,7 @@ def _run(folder: Path, host: str, port: int) -> None:
     ours.addHandler(handler)
     ours.setLevel(logging.INFO)
     ours.propagate = False
+    warnings.filterwarnings("ignore", "`durability` has no effect")  # On each run with no thread.
     run_server(
         host=host,
         port=port,

@@ -51,7 +51,8 @@ export class Turn {
       const cited = citations.find((citation) => citation.n === n);
       return cited && opener(".marker", String(n), cited, t("openSource", n, cited.source));
     };
-    const isClose = (passage) => status === "unknown" && passage.score >= LOWEST_CLOSE_SCORE;
+    const isAboutATool = answer.warning_codes?.some((code) => ["tool_rejected", "tool_result_unknown"].includes(code));
+    const isClose = (passage) => status === "unknown" && !isAboutATool && passage.score >= LOWEST_CLOSE_SCORE;
     const nearest = passages.slice(0, CLOSEST_SHOWN).filter(isClose);
     // Its last paragraph only names the passages that follow.
     let text = nearest.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;

@@ -1,9 +1,9 @@
-"""The parser joins a heading to the next in the same type, and gives the box of the first alone."""
+"""The parser joins a heading to the next in the same type, and may box the first alone."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from liteparse.types import LayoutBlock
+from liteparse.types import AnnotationRect, LayoutBlock
 
 from citewise.documents.pages.words import Word, around, lines_of, text_of
 
@@ -11,20 +11,17 @@ from citewise.documents.pages.words import Word, around, lines_of, text_of
 def headings_apart(blocks: list[LayoutBlock], words: list[Word]) -> Iterator[LayoutBlock]:
     """A heading that only wraps stays whole, as its second line lies under its first."""
     for block in blocks:
-        box, text = block.bbox, block.text or ""
-        if block.kind != "heading" or not box:
+        box = block.bbox if block.kind == "heading" else None
+        near = [word for word in words if box.y < word.y < box.y + 3 * box.height] if box else []
+        lines = lines_of(near)[:2]
+        if len(lines) < 2 or " ".join(map(text_of, lines)) != block.text:
             yield block
-            continue
-        below = [w for w in words if box.y + box.height < w.y < box.y + 3 * box.height]
-        line = next(iter(lines_of(below)), [])
-        rest = text_of(line)
-        if not line or not text.endswith(f" {rest}"):
-            yield block
-        elif (area := around(line)).right < box.x:
-            yield replace(block, text=text.removesuffix(f" {rest}"))
-            own = replace(box, x=area.left, y=area.top, width=area.right - area.left)
-            yield replace(block, text=rest, bbox=own)
+        elif around(lines[1]).right < around(lines[0]).left:
+            yield from (replace(block, text=text_of(line), bbox=_box_of(line)) for line in lines)
         else:
-            left, right = min(box.x, area.left), max(box.x + box.width, area.right)
-            whole = replace(box, x=left, width=right - left, height=area.bottom - box.y)
-            yield replace(block, bbox=whole)
+            yield replace(block, bbox=_box_of(lines[0] + lines[1]))
+
+
+def _box_of(words: list[Word]) -> AnnotationRect:
+    box = around(words)
+    return AnnotationRect(box.left, box.top, box.right - box.left, box.height)

@@ -10,7 +10,7 @@ from operator import itemgetter
 from liteparse.types import LayoutBlock, ParsedPage
 
 from citewise.documents.formats.pdf.joined_headings import headings_apart
-from citewise.documents.formats.pdf.pages import TICKS, segments_on, words_on
+from citewise.documents.formats.pdf.pages import USUAL_CODES, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
 from citewise.documents.formats.pdf.text_layer import letters_in
 from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, phrases_of
@@ -180,7 +180,7 @@ def _piece(block: LayoutBlock, page: int) -> Piece:
 
 
 def _clean(text: str) -> str:
-    plain = _EMPHASIS_OR_ESCAPE.sub(lambda match: match[1] or "", text.translate(TICKS))
+    plain = _EMPHASIS_OR_ESCAPE.sub(lambda match: match[1] or "", text.translate(USUAL_CODES))
     return without_wrap_spaces(" ".join(plain.split()))
 
 

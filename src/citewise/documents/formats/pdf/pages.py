@@ -27,7 +27,10 @@ _LEAST_GRAMMAR = 0.05
 # What Chinese or a subset font looks like when its codes are read as Latin-1.
 _MISREAD = re.compile("[\u00a1-\u00ff\ufffd]")
 # Word draws tick boxes with Wingdings, whose codes are private.
-TICKS = str.maketrans("\uf0fe\uf052\uf0a8\uf0a3\uf0fc", "☑☑☐☐✓")
+_TICKS = str.maketrans("\uf0fe\uf052\uf0a8\uf0a3\uf0fc", "☑☑☐☐✓")
+# A font may give a Chinese character the code of a radical or variant that looks the same.
+_LOOK_ALIKES = (*range(0x2F00, 0x2FD6), *range(0xF900, 0xFADA))
+USUAL_CODES = _TICKS | {code: unicodedata.normalize("NFKC", chr(code)) for code in _LOOK_ALIKES}
 
 
 def parse(data: bytes) -> Iterator[ParsedPage]:
@@ -105,7 +108,7 @@ def words_on(page: ParsedPage) -> list[Word]:
             item.y,
             word.x + word.width,
             item.y + item.height,
-            word.text.strip().translate(TICKS),
+            word.text.strip().translate(USUAL_CODES),
             _size(item),
         )
         for item in page.text_items

@@ -77,6 +77,6 @@ class EngineProcess:
     def _failure(self, cause: str) -> StoreError:
         return StoreError(
             f"The index in {self._folder} failed: {cause}. Check that the folder is writable and "
-            "the disk has space. If the index is damaged, restore that folder from a backup, or "
-            "move it away and ingest or import again."
+            "the disk has space. If the index is damaged, restore a backup, or "
+            "move that folder away and ingest or import again."
         )
