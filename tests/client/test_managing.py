@@ -27,7 +27,7 @@ def counts(report):
 def test_a_folder_is_followed_through_its_changes(client, docs):
     kettle = write(docs / "厨房 #1/kettle&co.md", "The kettle takes four minutes to boil.")
     other = write(docs / "toaster.md", "The toaster has two slots.")
-    write(docs / "old.key", "")
+    write(docs / "old.pages", "")
     write(docs / "broken.pdf", "")
     assert counts(client.ingest(docs)) == (2, 0, 0, 0, 2)
     assert [(d.source, d.state) for d in client.documents()] == [

@@ -67,11 +67,9 @@ def show_step(step: Step) -> None:
 
 
 def show_report(report: IngestReport, console: Console) -> None:
-    written = (
-        f" ({report.passages:,} passage{'s' * (report.passages != 1)}, {report.embedded:,} embedded)"
-        if report.passages or report.embedded
-        else ""
-    )
+    passages = f"{report.passages:,} passage{'s' * (report.passages != 1)}"
+    has_written = report.passages or report.embedded
+    written = f" ({passages}, {report.embedded:,} embedded)" if has_written else ""
     console.print(f"Documents: {report.summary}{written}.", soft_wrap=True)
     if report.passed_over:
         counts = ", ".join(f"{count:,} {why}" for why, count in report.passed_over.items())
