@@ -1,43 +1,76 @@
-"""A cold question and the keyword pass, in this checkout and in another, taking turns.
+"""A cold question, a warm one and the keyword pass, in this checkout and in another, taking turns.
 
-python benchmarks/against_release.py OTHER_CHECKOUT FOLDER_OF_TEXT
+python benchmarks/against_release.py OTHER_CHECKOUT FOLDER_OF_TEXT DATA_FOLDER
 """
 
 import argparse
 import compileall
+import json
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
 from processes import measured
+from sets import documents_of, questions_of
+from speed import ASK_EACH
+
+Homes = dict[Path, Path]  # By each checkout's source folder, this one first.
 
 PROJECT = Path(__file__).parents[1]
 QUESTION = "Where is Brackwater Radio?"
 COLD_STARTS = 5
+WARM_QUESTIONS = 50
+
+
+def cold_seconds(homes: Homes) -> list[float]:
+    for source, home in homes.items():
+        compileall.compile_dir(source, quiet=1)  # As an installation does.
+        measured(["ingest", str(PROJECT / "examples" / "docs")], home, source=source)
+    rounds = [
+        [measured(["ask", QUESTION], home, source=s).seconds for s, home in homes.items()]
+        for _ in range(COLD_STARTS)
+    ]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def warm_seconds(homes: Homes, data: Path, work: Path) -> list[float]:
+    questions = [each.case.question for each in questions_of(data)[:WARM_QUESTIONS]]
+    (job := work / "job.json").write_text(json.dumps({"questions": questions}), encoding="utf-8")
+    for source, home in homes.items():
+        measured(["ingest", str(documents_of(data, work))], home / "warm", source=source)
+    runs = (
+        measured([str(job)], home / "warm", [sys.executable, "-c", ASK_EACH], source)
+        for source, home in homes.items()
+    )
+    return [
+        statistics.median(json.loads(line)["seconds"] for line in run.output.splitlines()[1:])
+        for run in runs
+    ]
+
+
+def keyword_seconds(homes: Homes, folder: Path) -> list[float]:
+    ingest = ["ingest", str(folder), "--quick", "--collection", "large"]
+    return [measured(ingest, home, source=source).seconds for source, home in homes.items()]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("other", type=Path)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("data", type=Path)
     arguments = parser.parse_args()
     sources = [checkout.absolute() / "src" for checkout in (PROJECT, arguments.other)]
     with tempfile.TemporaryDirectory() as work:
         homes = {source: Path(work, str(number)) for number, source in enumerate(sources)}
-        for source, home in homes.items():
-            compileall.compile_dir(source, quiet=1)  # As an installation does.
-            measured(["ingest", str(PROJECT / "examples" / "docs")], home, source=source)
-        rounds = [
-            [measured(["ask", QUESTION], home, source=s).seconds for s, home in homes.items()]
-            for _ in range(COLD_STARTS)
-        ]
-        ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-        print(
-            f"A cold question: {ours:.1f} s against {theirs:.1f}, {ours / theirs:.2f} of the time"
-        )
-        ingest = ["ingest", str(arguments.folder), "--quick", "--collection", "large"]
-        ours, theirs = (measured(ingest, home, source=s).seconds for s, home in homes.items())
-        print(f"The keyword pass: {ours:.1f} s against {theirs:.1f}, {theirs / ours:.2f} as fast")
+        results = {
+            "A cold question": cold_seconds(homes),
+            "A warm question": warm_seconds(homes, arguments.data, Path(work)),
+            "The keyword pass": keyword_seconds(homes, arguments.folder),
+        }
+    print("| Seconds | This checkout | The other | Ratio |")
+    for name, (ours, theirs) in results.items():
+        print(f"| {name} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.2f} |")
 
 
 if __name__ == "__main__":
