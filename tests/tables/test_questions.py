@@ -31,6 +31,9 @@ FILES = {
     "tolls.csv": "Bridge,Toll,Crossed\nAsh,$5,03/04/2031\nElm,€7,05/06/2031",
     "rain.md": "# Rain\n\n| Town | Rainfall (mm) |\n|-|-|\n| Oby | 12 |\n| Uxe | 30 |\n| Yar | "
     "lots |",
+    "stamps.csv": "Parcel,Postage (USD)\nBox,1.5\nTube,2.2",
+    "heat 2.csv": "Rower,Points\nAl,4\nBo,9\nCy,6",
+    "小组三.csv": "队伍,积分\n甲队,5\n乙队,8\n丙队,2",
     "wide.csv": "Probe,"
     + ",".join(f"Reading number {n}" for n in range(60))
     + ",Depth\n"
@@ -58,14 +61,17 @@ def ask(tmp_path_factory):
         ("average hours for tandems", "2.50"),
         ("which mechanic had the highest cost", "Una Vale: 1,320.20 EUR"),
         ("which bike has the most repairs", "Racer: 4"),
-        ("the most expensive single repair", "1,080.00"),
+        ("the most expensive single repair", "J3: 1,080.00"),
         ("一班捐款一共多少钱", "400"),
         ("还没到账的有多少人", "1"),
         ("哪个班级捐款金额最多", "一班: 400"),
         ("total rainfall", "42 mm"),
         ("total depth", "7"),
+        ("total postage", "3.70 USD"),
         ("how many goats are older than 3", "2"),
-        ("which goat is the heaviest", "60"),
+        ("which goat is the heaviest", "Alpine: 60"),
+        ("heat 2 highest points", "Bo: 9"),
+        ("小组三冠军是谁", "乙队: 8"),
     ],
 )
 def test_the_figure_comes_first(ask, question, figure):
@@ -155,3 +161,18 @@ def test_a_model_fills_in_the_form_that_the_planner_could_not(ask):
         "They cost 1,780 euros. [1]",
         "repairs.csv",
     )
+
+
+@pytest.mark.parametrize("question", ["heat 1 highest points", "小组一冠军是谁"])
+def test_the_number_of_another_table_is_not_how_many_rows_to_show(ask, question):
+    assert ask(question).status == "unknown"
+
+
+@pytest.mark.parametrize("question", ["the two heaviest goats", "show 2 heaviest goats"])
+def test_a_number_before_a_ranking_is_how_many_rows_to_show(ask, question):
+    assert ask(question).answer.count("| Alpine | 2 |") == ask(question).answer.count("| Boer") == 1
+
+
+def test_a_follow_up_on_a_total_is_a_total_even_of_one_row(ask):
+    ask("total hours in April", session="one row")
+    assert ask("and in June?", session="one row").answer.startswith("**1**")

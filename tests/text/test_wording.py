@@ -64,3 +64,8 @@ def test_a_year_in_the_askers_own_story_is_beside_the_point(message, keeps_year)
 )
 def test_the_sides_of_a_comparison(question, sides):
     assert [side.question for side in sides_of(question)] == sides
+
+
+def test_an_identifier_is_mended_even_if_each_of_its_parts_was_found():
+    found = "Set boiler_pressure, or presure as some write it."
+    assert respelled("boiler_presure", found, count_tokens) == "boiler_pressure"

@@ -38,7 +38,7 @@ class Problem(BaseModel):
 def outward(failure: Failure) -> tuple[Failure, int]:
     if cause := _OUTAGES.get(failure.code):
         logger.error("%s", failure.message)
-        message = f"{cause} Try again; the server's log and `citewise doctor` have the details."
+        message = f"{cause} Try again; if it lasts, the server's log and `citewise doctor` say why."
         failure = Failure(code=failure.code, message=message)
     return failure, _STATUSES.get(failure.code, 503)
 

@@ -54,7 +54,9 @@ def _figures(table: Table, query: TableQuery, result: Result) -> list[tuple[str,
     unit = unit_of(column, result.rows)
 
     def text(value: Value) -> str:
-        return shown(rounded(value, 2) if query.operation == "mean" else value, unit)
+        in_tenths = isinstance(value, Decimal) and value.as_tuple().exponent == -1
+        needs_cents = in_tenths and column is not None and column.kind == "money"
+        return shown(rounded(value, 2) if query.operation == "mean" or needs_cents else value, unit)
 
     return [(label, text(value)) for label, value in result.figures]
 
@@ -78,7 +80,9 @@ def _listed(table: Table, query: TableQuery, rows: list[Row]) -> str:
     if column is None or len(rows) > 1:
         return listing
     at = next(index for index, each in enumerate(table.columns) if each is column)
-    return f"**{rows[0].cells[at]}**\n\n{listing}"
+    is_named = at > 0 and table.columns[0].kind == "text" and rows[0].cells[0]
+    name = f"{rows[0].cells[0]}: " if is_named else ""
+    return f"**{name}{rows[0].cells[at]}**\n\n{listing}"
 
 
 def _cited_one_by_one(rows: list[Row]) -> list[Citation]:

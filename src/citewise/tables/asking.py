@@ -90,7 +90,8 @@ def _planned(turns: Sequence[str], sheets: tuple[Sheet, ...]) -> Plan:
     last = plan(turns[0], table, title)
     for text in turns[1:]:
         step = plan(text, table, title, last.query)
-        last = replace(step, links=last.links + step.links)
+        is_implied = step.is_sum_implied and last.is_sum_implied
+        last = replace(step, links=last.links + step.links, is_sum_implied=is_implied)
     return last
 
 

@@ -12,7 +12,7 @@ from citewise.tables.linking import (
     take_parts_of_names,
     take_whole_names,
 )
-from citewise.tables.marking import Marked
+from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import dimension_in, is_a, likeliest_measure, only
 from citewise.tables.query import Operation, Period, TableError, TableQuery
 from citewise.tables.table import Column, Table
@@ -97,10 +97,17 @@ class _Planner:
             for s in self._cues.get(name, [])
         ]
         for match in _SEVERAL.finditer(question.rest) if ranking else ():
-            if any(question.are_close(match.span(1), span, 3) for span in ranking):
+            near = [span for span in ranking if question.are_close(match.span(1), span, 3)]
+            if any(span[0] < match.start() or not self._numbers_a_thing(match) for span in near):
                 question.cross_off(match.span())
                 return max(1, min(1000, int(amount_of(match[1])[0])))
         return None
+
+    def _numbers_a_thing(self, number: re.Match[str]) -> bool:
+        """As in "heat 2 best time" and 赛道二冠军, which ask for one row of one table."""
+        before = words("filler").sub(" the ", self._question.text[: number.start()])
+        last = tokens(before)[-1:]
+        return number.end(1) == number.end() and bool(content_words("".join(last)))
 
     def _take_period(self) -> Period | None:
         """As in "by month" and "which quarter"."""

@@ -39,3 +39,14 @@ def test_two_long_commands_stay_on_two_lines():
     commands = "find /srv/spool -name old -mtime +30 -print -delete -depth\nrm -r /srv/spool/empty"
     citation = Citation(n=1, source="a.txt", quote=commands)
     assert write_answer([citation], set()) == f"{commands} [1]"
+
+
+def test_each_quotation_stands_under_a_heading_that_says_whose_it_is():
+    places = [("a", "Pump > Examples"), ("b", "Fan > Examples"), ("c", "Title")]
+    citations = [
+        Citation(n=n, source=source, heading=heading, quote="Run it.")
+        for n, (source, heading) in enumerate(places, 1)
+    ]
+    lines = write_answer(citations, {"Title"}).split("\n")
+    headings = [line for line in lines if line.startswith("#")]
+    assert headings == ["### Pump > Examples", "### Fan > Examples", "### Title"]

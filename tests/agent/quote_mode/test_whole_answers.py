@@ -19,6 +19,11 @@ FILES = {
         for name, n in (("idle_time", 11), ("wake_time", 22), ("ramp_time", 33))
     )
     + "</dl>",
+    "belt.md": f"# Belt\n\n## Notes on wear\n\nCheck it weekly. {FILLER * 15}\n\n"
+    f"Cracks end its life.\n\n## Tension\n\nTighten it by hand. {FILLER * 20}\n\n"
+    "## Tensioner\n\nOr tighten it with the Winder.\n\n"
+    f"## Any spares?\n\nFirst unplug it. {FILLER * 11}Spare belts are in bay 4.",
+    "winder.md": "# Winder\n\nThe crank is oiled quietly.",
     "问答.txt": "问：可以带狗吗？\n答：可以。须全程牵绳。\n\n问：有停车场吗？\n答：没有。",
     "门票.md": "# 门票\n\n本市居民的票价为十元。其他游客的票价为三十元。",
     "modes.md": "# Modes\n\n## Eco\n\nEco runs slower than turbo.\n\n## Turbo\n\nIt draws 9 amps.",
@@ -102,3 +107,29 @@ def test_closest_passages_are_offered_only_if_something_came_near(ask):
     assert (unsure.status, lost.status) == ("unknown", "unknown")
     assert unsure.answer.endswith("Closest passages: pump.md")
     assert (closest(lost.passages), "\n" in lost.answer) == ([], False)
+
+
+@pytest.mark.parametrize("matched", ["Check it", "Cracks"])
+def test_a_section_named_by_its_heading_is_shown_whichever_part_matched(ask, matched):
+    answer = ask('what does the section "Notes on wear" tell us', {matched: STRONG})
+    assert all(words in answer.answer for words in ("Check it weekly", "Cracks end"))
+
+
+def test_a_short_reply_to_a_question_in_a_heading_is_not_cut(ask):
+    assert "First unplug it" in ask("where are the spare belts", {"bay 4": STRONG}).answer
+
+
+def test_a_long_quotation_does_not_hide_one_that_is_as_likely(ask):
+    answer = ask("how do I tighten it", {"by hand": STRONG, "with the Winder": STRONG - 0.5})
+    assert [cited.heading for cited in answer.citations] == ["Belt > Tension", "Belt > Tensioner"]
+
+
+def test_a_how_to_does_not_follow_a_cross_reference(ask):
+    scores = {"with the Winder": STRONG, "crank": STRONG + 1}
+    answer = ask("how do I tighten the tensioner quietly overnight", scores)
+    assert answer.retry_count == 0
+
+
+def test_a_document_mentions_whatever_it_names(ask):
+    assert [cited.source for cited in ask("Which files mention cranks?").citations] == ["winder.md"]
+    assert ask("Which files discuss cranks?").status == "unknown"

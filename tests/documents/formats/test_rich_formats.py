@@ -125,3 +125,22 @@ def test_a_sidebar_of_prose_is_kept_and_one_of_links_is_not():
     )
     text = str(read_document("a.html", page.encode()).parts)
     assert ("Empty the cache" in text, "Other articles" in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "turner",
+    [
+        '<div><div><a href="1.html">Valves</a></div><div><a href="3.html">Fans</a></div></div>',
+        '<div class="navfooter"><table><tr><td>Valves</td><td>Fans</td></tr></table></div>',
+    ],
+)
+def test_links_that_turn_the_page_are_not_its_text(turner):
+    head = '<link rel="prev" href="1.html"><link rel="next" href="3.html">'
+    body = f'<div>See <a href="3.html">the fans</a>. {"More. " * 20}</div>{turner}'
+    [part] = read_document("2.html", f"<head>{head}</head>{body}".encode()).parts
+    assert part.text.startswith("See the fans.")
+
+
+def test_an_address_that_a_link_already_shows_is_not_repeated():
+    page = b'<p>Write to <a href="mailto:desk%40example.org">desk@example.org</a>.</p>'
+    assert read_document("a.html", page).parts == [Block("Write to desk@example.org.")]

@@ -1,7 +1,5 @@
 """Evidence: the passages found so far, and how well each answers the question."""
 
-# Added to a hop's grade, for each `Lead.firmness`. Loose links are marked down, because among many
-# loose pairs one scores well by chance.
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
@@ -16,6 +14,8 @@ from citewise.library.search.stretches import Stretches
 from citewise.library.storage.records import StoredPassage
 from citewise.text.names import names_in
 
+# Added to a hop's grade, for each `Lead.firmness`. Loose links are marked down, because among many
+# loose pairs one scores well by chance.
 _LINK_GRADES = (-0.5, -0.5, 1.0, 1.0)
 _LESSER_HOP = 1.0
 # A passage found by another wording must also suit the question as it was asked. Otherwise a new
@@ -212,7 +212,9 @@ def with_stretches(
     best = evidence[0]
     if not best.lead and asked.asks_for_the_section(best.passage):
         opening = {"passage": stretches.opening(best.passage), "opens_section": True}
-        evidence = [best.model_copy(update=opening), *evidence[1:]]
+        best = best.model_copy(update=opening)
+        # The opening may be there already, with a lower grade that must not replace this one.
+        evidence = [best, *(item for item in evidence[1:] if item.key != best.key)]
     found = stretches.around([item.passage for item in evidence if not item.passed_over], most)
     pairs = zip_longest(evidence, found)
     return [item.model_copy(update={"stretch": stretch}) for item, stretch in pairs]

@@ -8,6 +8,7 @@ from citewise.agent.question.comparisons import sides_of
 from citewise.library.ranking.question_words import QuestionWords, is_subject_of, subject_of
 from citewise.library.search.hybrid import Hit
 from citewise.library.storage.records import StoredPassage
+from citewise.text.cues import cue
 from citewise.text.excerpts import excerpts
 from citewise.text.names import mentions, names_in
 from citewise.text.sentences import sentences
@@ -39,6 +40,8 @@ def open_queries(asked: QuestionWords, evidence: list[Evidence]) -> list[Query]:
 
 def hop_queries(asked: QuestionWords, evidence: list[Evidence]) -> Iterator[Query]:
     """For each of the best passages: what it leaves open, with all the names that it brings up."""
+    if cue("how to").search(asked.text):
+        return  # Its answer is one section. A manual's cross-references would lead away from it.
     for passage in _followed(evidence):
         if 0 < len(lacking := asked.lacking(passage)) < len(asked.words):
             names = _names(asked, passage)[:_MOST_NAMES]

@@ -5,8 +5,9 @@ from typing import TypeVar
 
 from citewise.agent.evidence.citations import without_markers
 from citewise.agent.evidence.evidence import Evidence, grade_of
-from citewise.agent.question.whole_documents import condition_of
+from citewise.agent.question.whole_documents import condition_of, is_met_by_the_words
 from citewise.answer import Citation
+from citewise.library.ranking.grading import CLEAR_WINNER
 from citewise.library.ranking.question_words import QuestionWords
 from citewise.library.scope import Scope
 from citewise.library.storage.records import Entry
@@ -51,7 +52,8 @@ def best_of_each(
             Evidence(passage=h.passage) for h in scope.hits(topic, _HITS_PER_DOCUMENT, document)
         ]
         for hit, grade in zip(hits, scope.grader.grade_hits(asked, hits, len(hits)), strict=True):
-            hit.grade = grade
+            is_met = is_met_by_the_words(question, hit.passage.labelled_text)
+            hit.grade = max(grade, CLEAR_WINNER) if is_met else grade
         best += sorted(hits, key=grade_of)[-1:]
     return sorted(best, key=grade_of, reverse=True)
 

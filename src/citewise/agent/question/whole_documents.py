@@ -26,8 +26,9 @@ _EACH = re.compile(
     re.I,
 )
 _FILLER = re.compile(r"\b(?:give|write|brief(?:ly)?|short|quick|whole)\b|这本|帮我", re.I)
+_MENTIONS = re.compile("mentions?|提到|提及", re.I)
 _ABOUT = re.compile(
-    r"uses?|mentions?|discuss(?:es)?|covers?|talks?|提到|提及|使用|用|涉及|讨论|讲", re.I
+    rf"{_MENTIONS.pattern}|uses?|discuss(?:es)?|covers?|talks?|使用|用|涉及|讨论|讲", re.I
 )
 
 
@@ -56,6 +57,11 @@ def condition_of(question: str) -> str:
     """From "Which papers use BM25?", what a single paper is searched for."""
     words = content_words(_EACH.sub("", question))
     return " ".join(word for word in words if not _ABOUT.fullmatch(word)) or question
+
+
+def is_met_by_the_words(question: str, text: str) -> bool:
+    """To mention a thing, a text need only have its name."""
+    return bool(_MENTIONS.search(question)) and not unmatched_words(condition_of(question), text)
 
 
 def document_meant(request: str, documents: list[Entry], history: list[Exchange]) -> Entry | None:

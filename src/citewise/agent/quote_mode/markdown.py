@@ -7,6 +7,7 @@ from citewise.answer import Citation
 from citewise.text.language import without_wrap_spaces
 from citewise.text.sentences import LIST_ITEM, display_width
 from citewise.text.tables import is_table_row
+from citewise.text.terms import content_words
 from citewise.text.units import FENCE, listings
 
 _CLOSING_MARKS = ".!?:;。！？：；"
@@ -17,14 +18,24 @@ _COMMAND = re.compile(r"[|{}\\$=<>]|\s(?:--?\w|[.~]?/\w)")
 
 def write_answer(citations: list[Citation], titles: set[str]) -> str:
     """`titles` are those of the documents. They say nothing that the source's name does not."""
-    parts, above = [], ""
+    parts: list[str] = []
+    above, is_headed = None, False
+    has_several_sources = len({citation.source for citation in citations}) > 1
     for citation in citations:
-        heading = citation.heading.rpartition(" > ")[2]
-        is_said = heading in (*titles, above, citation.sheet) or citation.quote.startswith(heading)
-        if not is_said and not citation.header:
-            parts.append(f"### {without_markers(heading)}")
+        *outer, heading = citation.heading.split(" > ")
+        # After another section's heading, words without their own would seem to stand under it.
+        is_title = heading in (*titles, "") and not is_headed
+        is_said = heading == citation.sheet or (heading and citation.quote.startswith(heading))
+        if not (
+            is_title or is_said or citation.header or above == (citation.source, citation.heading)
+        ):
+            # "Examples" or "Description" alone does not say of what.
+            needs_parent = has_several_sources and len(content_words(heading)) == 1
+            name = " > ".join([*outer[-1:] * needs_parent, heading]) or citation.source
+            parts.append(f"### {without_markers(name)}")
+            is_headed = True
         parts.append(_with_marker(citation))
-        above = heading
+        above = citation.source, citation.heading
     return "\n\n".join(parts)
 
 

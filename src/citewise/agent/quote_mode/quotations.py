@@ -14,11 +14,12 @@ from citewise.text.excerpts import Excerpt, excerpts, likely_excerpts
 from citewise.text.language import language_of
 from citewise.text.sentences import LIST_ITEM, Span
 from citewise.text.tables import top_of_table
-from citewise.text.terms import unmatched_words
+from citewise.text.terms import content_words, unmatched_words
 from citewise.text.units import FENCE, size_of, units, widened
 
 # In bytes. A list or a listing that belongs to the words is shown whole, however long.
 _FIRST_QUOTE = 800
+_SHORT_REPLY = 1200  # To a question in a heading. It often opens with the heart of the matter.
 _LATER_QUOTE = 550
 _BEFORE_THE_HIGHLIGHT = 450
 _EACH_END_OF_A_HOP = 290
@@ -29,6 +30,7 @@ _MOST_PASSAGES = 3
 _MOST_QUOTES = 3
 # In grades: how far behind the best a passage or a sentence may be, and still be quoted.
 _PASSAGE_MARGIN = 1.5
+_TOSS_UP = 0.8
 _EXCERPT_MARGIN = 2.6
 _LOWEST_RIVAL = -0.3
 _SENTENCE_WEIGHT = 0.4
@@ -52,11 +54,11 @@ class _Candidate:
         return in_context(question, passage, self.excerpt.focus)
 
     def wording(self, question: str) -> float:
-        """The share of the question's words that it adds to its label."""
+        """The share of the question's words that it adds to its label, or else that it has."""
         left = unmatched_words(question, self.evidence.passage.named_label)
-        return (
-            1 - len(unmatched_words(" ".join(left), self.excerpt.focus)) / len(left) if left else 0
-        )
+        words = left or content_words(question)
+        lacking = unmatched_words(" ".join(words), self.excerpt.focus)
+        return 1 - len(lacking) / len(words) if words else 0
 
     @property
     def span(self) -> Span:
@@ -88,7 +90,7 @@ def choose_quotes(
     """`evidence` is graded, best first."""
     best = evidence[0]
     if best.lead:
-        return _both_ends(question, best, score)
+        return _both_ends(question, evidence, score)
     rivals = [] if best.opens_section else _close_rivals(question, evidence)
     ranked = _ranked(question, [best, *rivals], score)
     first = ranked[0][1]
@@ -104,15 +106,31 @@ def choose_quotes(
         is_close = merit >= ranked[0][0] - _EXCERPT_MARGIN and len(quotes) < _MOST_QUOTES
         if has_room and is_close and _adds_to(candidate, quotes):
             quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
+    if len(quotes) == 1:
+        quotes += [
+            each.quoted(question, _FIRST_QUOTE, quotes) for each in _runner_up(ranked, quotes)
+        ]
     return _run_together(quotes)
 
 
+def _runner_up(ranked: list[tuple[float, _Candidate]], quotes: list[Quote]) -> list[_Candidate]:
+    """A long first quotation must not hide another stretch that is about as likely to be right."""
+    least = grade_of(ranked[0][1].evidence) - _TOSS_UP
+    others = (part for _, part in ranked if part.evidence.whole.id != quotes[0].passage.id)
+    return [part for part in others if grade_of(part.evidence) >= least and _adds_to(part, quotes)][
+        :1
+    ]
+
+
 def _needs_it_all(question: str, best: _Candidate) -> bool:
-    """A section that was asked for, a comparison, or a how-to whose steps lie around the words."""
+    """A section asked for, a short reply, a comparison, or a how-to with steps around it."""
     item = best.evidence
     is_how_to = cue("how to").search(question) is not None and not best.has_own_steps
+    is_a_reply = (
+        item.passage.heading.endswith(("?", "？")) and size_of(item.whole.text) <= _SHORT_REPLY
+    )
     return not top_of_table(item.passage.text) and (
-        item.opens_section or is_how_to or bool(sides_of(question))
+        item.opens_section or is_how_to or is_a_reply or bool(sides_of(question))
     )
 
 
@@ -181,10 +199,13 @@ def _other_sides(
             yield from [part for part in parts if side.is_in(part.text)][:1]
 
 
-def _both_ends(question: str, hop: Evidence, score: Scorer) -> list[Quote]:
+def _both_ends(question: str, evidence: list[Evidence], score: Scorer) -> list[Quote]:
     """The link, the best words of the second passage, and any better ones on either side."""
+    hop = evidence[0]
     assert hop.lead
-    first = Evidence(passage=hop.lead.passage, grade=grade_of(hop))
+    start = hop.lead.passage
+    stretch = next((e.stretch for e in evidence if e.stretch and e.passage.id == start.id), None)
+    first = Evidence(passage=start, stretch=stretch, grade=grade_of(hop))
     ranked = [part for _, part in _ranked(question, [hop, first], score)]
     link = [part for part in ranked if not part.evidence.lead and part.text == hop.lead.sentence]
     second = [part for part in ranked if part.evidence.lead]

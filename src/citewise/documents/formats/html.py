@@ -13,7 +13,7 @@ from citewise.documents.formats.html_tree import parts_of, text_of, with_address
 _FURNITURE_TAGS = ("nav", "select", "dialog")
 _FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog")
 _FURNITURE_NAME = re.compile(
-    r"(?:^|[-_])(?:nav|navbar|navigation|breadcrumbs?|cookie-?(?:banner|consent|notice)"
+    r"(?:^|[-_])(?:nav(?:bar|igation|header|footer)?|breadcrumbs?|cookie-?(?:banner|consent|notice)"
     r"|toc|noprint|headerlink|editsection)$|^(?:site-|page-)?(?:footer|sidebar)$",
     re.I,
 )
@@ -31,6 +31,7 @@ def read(data: bytes) -> Document:
     page = parse(data)
     content = page.select_one("main, [role=main]") or page
     _remove_furniture(content, len(text_of(content)))
+    _remove_page_turners(content, page)
     # Where every other term links to an encyclopaedia, the addresses would drown the text.
     if len(content.select("a[href^='http']")) * _TEXT_PER_ADDRESS <= max(
         len(content.get_text()), _SHORT_PAGE
@@ -72,6 +73,14 @@ def _remove_furniture(element: Tag, page_length: int) -> None:
             child.decompose()
         else:
             _remove_furniture(child, page_length)
+
+
+def _remove_page_turners(content: Tag, page: Tag) -> None:
+    """Links that stand alone and lead to what the page's head calls its previous and next pages."""
+    neighbours = {link.get("href") for link in page.select("link[rel~=prev], link[rel~=next]")}
+    for link in content.select("div > a[href]"):
+        if link["href"] in neighbours and link.parent and _link_share(link.parent) == 1:
+            link.extract()
 
 
 def _is_furniture(tag: Tag) -> bool:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from dataclasses import replace
+from urllib.parse import unquote
 
 from bs4 import Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
@@ -65,7 +66,7 @@ def with_addresses(page: Tag) -> None:
     for link in page.select("a[href^='http://'], a[href^='https://'], a[href^='mailto:']"):
         address = str(link["href"]).removeprefix("mailto:")
         bare = address.partition("://")[2].removeprefix("www.").rstrip("/") or address
-        if (words := link.get_text()).strip() and bare not in words:
+        if (words := link.get_text()).strip() and unquote(bare) not in unquote(words):
             link.append(f" ({address})")
 
 

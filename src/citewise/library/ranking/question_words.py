@@ -134,7 +134,11 @@ class QuestionWords:
         name = " ".join(word for word in content_words(heading) if not _is_numbering(word))
         if not name or heading == passage.title or unmatched_words(name, self.text):
             return False
-        if " " in name and cue("document").search(self.text) and mentions(self.text, name):
+        if (
+            " " in name
+            and cue("document").search(self.text)
+            and mentions(" ".join(self.words), name)
+        ):
             return True  # As in: what does the section "Fire Doors" say?
         above = passage.searchable_text.removesuffix(passage.text)
         return not unmatched_words(cue("document").sub(" ", self.text), above)
