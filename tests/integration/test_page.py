@@ -348,3 +348,15 @@ def test_a_tool_that_was_stopped_is_not_offered_as_new(visit, model_server, prov
     expect(page.locator(".answer")).to_contain_text("may have run")
     page.get_by_role("button", name="Finish without").click()
     expect(page.locator(".answer")).to_contain_text("don't know whether it finished")
+
+
+def test_wrapped_prose_flows_again_and_commands_keep_their_lines(visit, dev_server):
+    page = visit(dev_server)
+    shown = """async (text) => {
+        const script = document.querySelector("script[type=module]").src;
+        return (await import(new URL("markdown.js", script))).render(text)[0].textContent;
+    }"""
+    prose = "The spare fuse is kept in the small box under the seat, and\nit is red."
+    commands = "find /srv/spool -name old -mtime +30 -print -delete -depth\nrm -r /srv/spool/empty"
+    assert page.evaluate(shown, prose) == prose.replace("\n", " ")
+    assert page.evaluate(shown, commands) == commands

@@ -8,6 +8,8 @@ const INLINE =
   /`([^`\n]+)`|(?<![\w*/])\*\*(?=[^\s*/])((?:[^\n]|\n(?!\n))+?)(?<=\S)\*\*(?![\w/])|(?<![^\s(（])\*(?=\p{L})([^*\n]+)(?<=\p{L})\*(?![^\s.,;:)。，])|\[(\d+)\]|!?\[([^\]\n]*)\]\(([^)\s]*)\)/gu;
 const ITEM = /^\s*(?:[-*+•]|(\d{1,3})[.)])\s+(.*)/;
 const RULE = /^[\s|:-]*-[\s|:-]*$/;
+const WRAPPED = /(?:[^\n]{50}|[\u3000-\u9fff，；：]{25})$/;
+const COMMAND = /[|{}\\$=<>]|\s(?:--?\w|[.~]?\/\w)/;
 const KINDS = [["table", /^\s*\|/], ["list", ITEM], ["heading", /^#{1,6}\s/], ["blank", /^\s*$/]];
 
 export const isMarkdown = (source) => /\.(md|markdown|mdx|ipynb)$/i.test(source);
@@ -26,7 +28,7 @@ export function render(text, { marker = () => null, marked = () => false, verbat
     if (kind === "table") return table(lines, inline, marked);
     if (kind === "list") return list(lines, inline);
     if (kind === "heading" && !isOwn(lines[0])) return el("p.heading", inline(lines.join(" ").replace(/^#+\s/, "")));
-    return el("p", inline(lines.join("\n")));
+    return el("p", inline(lines.reduce(rejoined)));
   });
 }
 
@@ -53,6 +55,13 @@ export function mark(root, words, before, verbatim) {
     range.setEnd(node, spots.at(-1)[1] + 1);
     range.surroundContents(el("mark"));
   }
+}
+
+/** Prose that an editor wrapped flows again, as in an answer. Two commands stay on two lines. */
+function rejoined(text, line) {
+  const last = text.slice(text.lastIndexOf("\n") + 1);
+  if (!WRAPPED.test(last) || COMMAND.test(last) || COMMAND.test(line)) return `${text}\n${line}`;
+  return text + (/\p{sc=Han}/u.test(last.at(-1) + line[0]) ? "" : " ") + line;
 }
 
 function textNodes(node) {
