@@ -41,7 +41,7 @@ def searched(questions: list[Question], find: Callable[[str], list[StoredPassage
             "found": question.marks(Answer(status="unknown", answer="", passages=passages))["found"]
         }
 
-    return shares(found(question) for question in questions if not question.case.unanswerable)
+    return shares(found(q) for q in questions if not (q.case.unanswerable or q.is_reckoned))
 
 
 def answered(questions: list[Question], library: Library, **context: int) -> Shares:

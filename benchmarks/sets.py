@@ -27,6 +27,7 @@ class Question:
     needs_every_source: bool
     must: Sequence[Sequence[str]] = ()  # A complete answer has one string of each group.
     forbid: Sequence[str] = ()
+    is_reckoned: bool = False  # From a whole table, so no passage has the answer.
 
     def is_evidence(self, source: str, text: str) -> bool:
         if not is_source(self.case, source):
@@ -53,10 +54,9 @@ class Question:
         size, text = _KEPT_BYTES_OF_A_WHOLE_ANSWER, strip_markers(answer.answer)
         is_cited = any(is_source(self.case, each.source) for each in answer.citations)
         is_clean = not any(contains(text, words) for words in self.forbid)
-        return {
-            "found": self._is_complete(" ".join(_cut(p.text, size) for p in answer.passages)),
-            "correct": is_cited and is_clean and self._is_complete(_cut(text, size)),
-        }
+        found = self._is_complete(" ".join(_cut(p.text, size) for p in answer.passages))
+        correct = is_cited and is_clean and self._is_complete(_cut(text, size))
+        return {"correct": correct} | ({} if self.is_reckoned else {"found": found})
 
     def _is_complete(self, text: str) -> bool:
         return all(any(contains(text, words) for words in group) for group in self.must)
@@ -91,7 +91,11 @@ def questions_of(data: Path) -> list[Question]:
         # Words taken from a PDF depend on what extracted them.
         usable = not chained and (data / "corpus.jsonl").exists()
         spans = [each["text"] for each in record["evidence"] if each["text"] and usable]
-        whole = record.get("must", []), record.get("forbid", [])
+        whole = (
+            record.get("must", []),
+            record.get("forbid", []),
+            record.get("kind") == "table-aggregate",
+        )
         questions.append(Question(case, spans, long_form, chained, *whole))
     return questions
 

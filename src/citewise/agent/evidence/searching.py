@@ -41,8 +41,10 @@ async def search(turn: Turn, question: str, stored_queries: list[Json]) -> Searc
         most = None if query.text == question else _HITS_PER_EXTRA_QUERY
         evidence = accumulate(evidence, items[:most])
     new = sum(item.awaits_grade for item in evidence) - sum(item.awaits_grade for item in known)
-    detail = f"{new or 'no'} {'new ' if known else ''}passage{'' if new == 1 else 's'}"
-    turn.report(detail, new=new, searched=[query.text for query in queries])
+    # A passage that several wordings found is graded for each, and counted once.
+    count = min(new, len({item.passage.id for item in evidence if item.awaits_grade}))
+    detail = f"{count or 'no'} {'new ' if known else ''}passage{'' if count == 1 else 's'}"
+    turn.report(detail, new=count, searched=[query.text for query in queries])
     return {
         "question": question,
         "evidence": dump(evidence),
