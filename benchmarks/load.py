@@ -49,7 +49,8 @@ def converse(server: Usage, session: str, questions: list[str]) -> tuple[list[Sa
             )
             said += [question, answer["answer"]]
         stored = http.get(f"{thread}/state").json()["values"]["messages"]
-    return samples, [message["content"] for message in stored] == said
+    texts = [message["content"] for message in stored]  # An answer's has its sources after it.
+    return samples, len(texts) == len(said) and all(map(str.startswith, texts, said))
 
 
 def spread(values: list[float]) -> str:
