@@ -282,9 +282,12 @@ def test_only_stop_stops_and_a_second_tab_joins_the_run(visit, model_server, pro
     expect(page.locator("#threads [aria-current]")).to_be_visible()
     page.reload()
     expect(page.locator(".turn .hint")).to_have_text("这个工具每次运行都需要批准。")
-    page.route("**/runs/stream", lambda route: route.abort(), times=1)
+    expect(page.locator("#send")).to_be_visible()  # The run that it rejoined has ended.
+    page.route("**/threads/**", lambda route: route.abort())
     page.get_by_role("button", name="批准").click()
     expect(page.locator("#problem")).to_contain_text("连不上")
+    page.unroute("**/threads/**")
+    expect(page.locator("#problem")).to_be_hidden()
     page.get_by_role("button", name="批准").click()
     expect(page.locator("#question")).to_be_focused()
     eventually(lambda: page.title() and "slow tabs" in calls_made(model_server.home))

@@ -57,6 +57,8 @@ class Collection:
             points = client.retrieve(self.name, [STAMP_ID])
             if not points and not next(self.scroll(models.Filter(), page_size=1), None):
                 return None  # Its creation was cut short, or an administrator made it for us.
+            # A first ingest may have stamped it between the two looks.
+            points = points or client.retrieve(self.name, [STAMP_ID])
         self.connection.require(_LOWEST_SERVER, "citewise")
         stamp = read_stamp(self.name, points[0].payload if points else None)
         self.embed_as(stamp)
