@@ -23,10 +23,10 @@ _LONGEST_CHINESE_WORD = 4
 
 def respelled(question: str, found: str, count_tokens: Callable[[str], int]) -> str:
     """Only a word that `found` lacks is changed. A model reads a real word in fewer tokens."""
-    absent = unmatched_words(question, found)
+    typed, absent = _LATIN.findall(question), unmatched_words(question, found)
     # An identifier is right only letter for letter, though each of its parts may be there.
-    absent += [w for w in _LATIN.findall(question) if "_" in w and w.lower() not in found.lower()]
-    for word in (word for word in _LATIN.findall(question) if word in absent):
+    absent += [word for word in typed if "_" in word and word.lower() not in found.lower()]
+    for word in (word for word in typed if word in absent):
         known = Counter(map(str.lower, _LATIN.findall(found)))
         near = (other for other, _ in known.most_common() if _is_slip(word, other, count_tokens))
         question = question.replace(word, next(near, word))

@@ -22,21 +22,24 @@ def write_answer(citations: list[Citation], titles: set[str]) -> str:
     above, is_headed = None, False
     has_several_sources = len({citation.source for citation in citations}) > 1
     for citation in citations:
-        *outer, heading = citation.heading.split(" > ")
+        heading, place = citation.heading.rpartition(" > ")[2], (citation.source, citation.heading)
         # After another section's heading, words without their own would seem to stand under it.
         is_title = heading in (*titles, "") and not is_headed
         is_said = heading == citation.sheet or (heading and citation.quote.startswith(heading))
-        if not (
-            is_title or is_said or citation.header or above == (citation.source, citation.heading)
-        ):
-            # "Examples" or "Description" alone does not say of what.
-            needs_parent = has_several_sources and len(content_words(heading)) == 1
-            name = " > ".join([*outer[-1:] * needs_parent, heading]) or citation.source
-            parts.append(f"### {without_markers(name)}")
+        if not (is_title or is_said or citation.header or place == above):
+            parts.append(f"### {without_markers(_section_name(citation, has_several_sources))}")
             is_headed = True
         parts.append(_with_marker(citation))
-        above = citation.source, citation.heading
+        above = place
     return "\n\n".join(parts)
+
+
+def _section_name(citation: Citation, has_several_sources: bool) -> str:
+    """Among several documents, "Examples" or "Description" alone does not say of what."""
+    *outer, heading = citation.heading.split(" > ")
+    if has_several_sources and outer and len(content_words(heading)) == 1:
+        return f"{outer[-1]} > {heading}"
+    return heading or citation.source
 
 
 def _with_marker(citation: Citation) -> str:

@@ -106,20 +106,19 @@ def choose_quotes(
         is_close = merit >= ranked[0][0] - _EXCERPT_MARGIN and len(quotes) < _MOST_QUOTES
         if has_room and is_close and _adds_to(candidate, quotes):
             quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
-    if len(quotes) == 1:
-        quotes += [
-            each.quoted(question, _FIRST_QUOTE, quotes) for each in _runner_up(ranked, quotes)
-        ]
+    if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])):
+        quotes.append(runner_up.quoted(question, _FIRST_QUOTE, quotes))
     return _run_together(quotes)
 
 
-def _runner_up(ranked: list[tuple[float, _Candidate]], quotes: list[Quote]) -> list[_Candidate]:
+def _runner_up(ranked: list[tuple[float, _Candidate]], first: Quote) -> _Candidate | None:
     """A long first quotation must not hide another stretch that is about as likely to be right."""
     least = grade_of(ranked[0][1].evidence) - _TOSS_UP
-    others = (part for _, part in ranked if part.evidence.whole.id != quotes[0].passage.id)
-    return [part for part in others if grade_of(part.evidence) >= least and _adds_to(part, quotes)][
-        :1
-    ]
+    for _, part in ranked:
+        is_elsewhere = part.evidence.whole.id != first.passage.id
+        if is_elsewhere and grade_of(part.evidence) >= least and _adds_to(part, [first]):
+            return part
+    return None
 
 
 def _needs_it_all(question: str, best: _Candidate) -> bool:

@@ -78,7 +78,7 @@ def _remove_furniture(element: Tag, page_length: int) -> None:
 def _remove_page_turners(content: Tag, page: Tag) -> None:
     """Links that stand alone and lead to what the page's head calls its previous and next pages."""
     neighbours = {link.get("href") for link in page.select("link[rel~=prev], link[rel~=next]")}
-    for link in content.select("div > a[href]"):
+    for link in content.select("div > a[href]") if neighbours else ():
         if link["href"] in neighbours and link.parent and _link_share(link.parent) == 1:
             link.extract()
 
