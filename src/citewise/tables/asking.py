@@ -10,8 +10,9 @@ from citewise.tables.linking import take_whole_names
 from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, typed
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import is_a
-from citewise.tables.planner import Plan, asks_for_reckoning, plan
+from citewise.tables.planner import Plan, plan
 from citewise.tables.query import TableError, TableQuery
+from citewise.tables.question import asks_for_reckoning
 from citewise.tables.table import Table
 from citewise.tables.wording import declined
 from citewise.text.language import language_of

@@ -6,7 +6,7 @@ from citewise.agent.turn import Turn
 from citewise.library.storage.records import StoredPassage
 from citewise.tables.answers import TableAnswer
 from citewise.tables.asking import Declined, ask_tables
-from citewise.tables.planner import asks_for_reckoning
+from citewise.tables.question import asks_for_reckoning
 from citewise.text.cues import cue
 
 _LONGEST_CHAIN = 6

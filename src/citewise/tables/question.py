@@ -1,0 +1,140 @@
+"""What the words of a question stand for in one table: columns, values, periods and cues."""
+
+import re
+
+from citewise.tables.conditions import AMOUNT, Conditions, amount_of, take_comparisons
+from citewise.tables.dates import take_periods
+from citewise.tables.linking import (
+    Link,
+    take_names_of_the_table,
+    take_parts_of_names,
+    take_whole_names,
+)
+from citewise.tables.marking import Marked, tokens
+from citewise.tables.measures import dimension_in, is_a
+from citewise.tables.query import Period, TableError
+from citewise.tables.table import Table
+from citewise.tables.vocabulary import words
+from citewise.text.sentences import Span
+from citewise.text.terms import content_words
+
+# In the order that they are crossed off: "most recent" before "most".
+_CUES = (
+    *("latest", "earliest", "count", "lowest", "highest", "rank", "mean", "sum", "how much"),
+    *("distinct", "single", "apart"),
+)
+_PERIODS: tuple[Period, ...] = ("month", "quarter", "year", "day")
+_SEVERAL = re.compile(rf" ?({AMOUNT})[个名位家笔条种]?")
+
+
+def asks_for_reckoning(question: str) -> bool:
+    cues = (name for name in _CUES if name not in ("distinct", "single", "apart", "how much"))
+    is_named = any(words(name).search(question.lower()) for name in (*cues, "unsupported"))
+    return is_named or bool(take_comparisons(Marked(question)))
+
+
+class TableQuestion:
+    """Each word is crossed off as it is understood."""
+
+    def __init__(self, text: str, table: Table, title: str) -> None:
+        self._table, self.marked = table, (question := Marked(text))
+        links = take_whole_names(question, table)
+        comparisons, periods = take_comparisons(question), take_periods(question)
+        whole = len(links)
+        links += take_parts_of_names(question, table, capitalised=True)
+        self.cues = {name: spans for name in _CUES if (spans := question.take(name))}
+        self.limit = self._take_limit()
+        self.period = self._take_period()
+        self.hint = self._hint_at_a_measure()
+        named = take_names_of_the_table(question, table, title)
+        links += take_parts_of_names(question, table)
+        self.links = named + len(links) + whole / 2
+        self.conditions = Conditions(question, table, [k for k in links if not k.values])
+        self.conditions.add_values([link for link in links if link.values])
+        self.conditions.add_comparisons(comparisons)
+        self.conditions.add_periods(periods, title)
+        self.conditions.add_equalities()
+        self.links += len(periods) + bool(words("rows").search(question.text))
+
+    def mentions(self, numeric: bool) -> list[Link]:
+        links = sorted(self.conditions.mentions, key=lambda link: link.span)
+        return [link for link in links if any(c.is_numeric == numeric for c in link.columns)]
+
+    def said(self, cue: str) -> str:
+        spans: list[Span] = self.cues.get(cue, [])
+        return " ".join(self.marked.text[slice(*span)] for span in spans)
+
+    def as_written(self, link: Link) -> str:
+        return self.marked.written[slice(*link.span)]
+
+    def check_words(self) -> None:
+        question = self.marked
+        if match := words("unsupported").search(question.rest):
+            raise TableError("unsupported", match[0])
+        take_names_of_the_table(
+            question, self._table, " ".join(c.unit for c in self._table.columns)
+        )
+        is_of_people = bool(question.take("people")) or "人" in self.said("count")
+        names = (c for c in self._table.columns if is_a("person's name", c))
+        if is_of_people and "count" in self.cues and not any(names):
+            raise TableError("not people")
+        for link in self.mentions(False):
+            link.is_used |= question.take_before("any", link.span[0])
+        if question.take("or") and not any(
+            len(c.values) > 1 and c.test.startswith("is") for c in self.conditions.found
+        ):
+            raise TableError("not understood", "or")
+        for name in ("which", "any", "money", "quantity", "price", "identifier", "group", "filler"):
+            question.take(name)
+        left = content_words(
+            "".join(
+                w if r != "\0" else " "
+                for w, r in zip(question.written, question.rest, strict=True)
+            )
+        )
+        if left:
+            raise TableError("not understood", ", ".join(left))
+
+    def _take_limit(self) -> int | None:
+        """As in "top 3", "the three largest" and 最大的三笔."""
+        question = self.marked
+        ranking = [
+            s
+            for name in ("highest", "lowest", "latest", "earliest")
+            for s in self.cues.get(name, [])
+        ]
+        for match in _SEVERAL.finditer(question.rest) if ranking else ():
+            near = [span for span in ranking if question.are_close(match.span(1), span, 3)]
+            if any(span[0] < match.start() or not self._numbers_a_thing(match) for span in near):
+                question.cross_off(match.span())
+                return max(1, min(1000, int(amount_of(match[1])[0])))
+        return None
+
+    def _numbers_a_thing(self, number: re.Match[str]) -> bool:
+        """As in "heat 2 best time" and 赛道二冠军, which ask for one row of one table."""
+        before = words("filler").sub(" the ", self.marked.text[: number.start()])
+        last = tokens(before)[-1:]
+        return number.end(1) == number.end() and bool(content_words("".join(last)))
+
+    def _take_period(self) -> Period | None:
+        """As in "by month" and "which quarter"."""
+        question = self.marked
+        for period in _PERIODS if any(c.kind == "date" for c in self._table.columns) else ():
+            for match in words(period).finditer(question.rest):
+                is_own = match[0].endswith("ly") or match[0][0] in "每按哪"
+                if is_own or any(
+                    question.take_before(k, match.start()) for k in ("group", "which")
+                ):
+                    question.cross_off(match.span())
+                    return period
+        return None
+
+    def _hint_at_a_measure(self) -> str:
+        text = self.marked.text
+        if dimension := dimension_in(f"{self.said('highest')} {self.said('lowest')}"):
+            return dimension
+        if words("price").search(text):
+            return "price"
+        if words("quantity").search(self.marked.rest):
+            return "quantity"
+        return "money" if words("money").search(text) else ""
