@@ -139,3 +139,30 @@ def test_too_many_pages_are_refused_not_cut(monkeypatch):
     monkeypatch.setattr(pages, "MAX_PAGES", 2)
     with pytest.raises(UnreadableFileError, match="over 2 pages"):
         reader.read(FIELD_TRIAL)
+
+
+def test_a_running_title_that_changes_with_the_section_is_left_out():
+    feet = ["2 Chapter 1. Bees", "1.2 Hives 3", "4 Chapter 1. Bees", "1.3 Honey 5"]
+    body = [f"Page {word} is about the keeping of bees in a garden." for word in "ABCD"]
+    data = drawn(*([(72, 200, text), (72, 800, f)] for text, f in zip(body, feet, strict=True)))
+    assert [part.text for part in reader.read(data).parts] == body
+
+
+def test_numbered_titles_of_slides_are_not_running_titles():
+    titles = ["1 Aims", "2 Costs", "3 Risks", "4 Dates"]
+    data = drawn(*([(72, 40, title), (72, 300, f"On {title[2:]}.")] for title in titles))
+    assert set(titles) <= {part.text for part in reader.read(data).parts}
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "whole"),
+    [
+        ("--dry-", "run", "--dry-run"),
+        ("help-", "desk@example.org", "help-desk@example.org"),
+        ("equip-", "ment", "equipment"),
+    ],
+)
+def test_a_name_keeps_the_hyphen_at_which_its_line_ended(end, start, whole):
+    lines = [f"Before the work begins on the site you will need {end}", f"{start} and a permit."]
+    [block] = reader.read(drawn([(72, 200 + 12 * n, line) for n, line in enumerate(lines)])).parts
+    assert f"need {whole} and" in block.text

@@ -9,6 +9,7 @@ from bs4 import Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
 from citewise.documents.document import Block, Heading, Part
+from citewise.documents.formats.numerals import FORMS_BY_EXAMPLE, written
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, check_size, tables_in
 from citewise.documents.survival import text_of_part
@@ -153,6 +154,8 @@ def _list(listing: Tag) -> str:
         else:
             bullet = f"{number}. " if listing.name == "ol" else "- "
             body = "\n".join(map(text_of_part, parts_of(item)))
+            if body and (form := FORMS_BY_EXAMPLE.get(str(listing.get("type")))):
+                bullet, body = "- ", f"{written(number, form)}. {body}"  # Markdown has no letters.
             indented = textwrap.indent(body, " " * len(bullet)).lstrip()
             opens_with_code = f"\n{' ' * len(bullet)}" if body.startswith("```") else ""
             items.append(f"{bullet}{opens_with_code}{indented}" if body else "")

@@ -3,6 +3,7 @@
 import email
 import email.policy
 import io
+import re
 from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import replace
@@ -17,12 +18,15 @@ from citewise.errors import UnreadableFileError
 from citewise.text.questions import well_formed
 
 _MOST_NESTED = 4
+_GB2312_IN_A_HEADER = re.compile(rb"=\?gb2312\?", re.I)  # Mailers say so of any Chinese.
 
 _depth = ContextVar("depth", default=0)
 
 
 def read_eml(data: bytes) -> Document:
-    message = email.message_from_bytes(data, policy=email.policy.default)
+    message = email.message_from_bytes(
+        _GB2312_IN_A_HEADER.sub(b"=?gb18030?", data), policy=email.policy.default
+    )
     fields = {name: str(message.get(name, "")) for name in ("Subject", "From", "To", "Cc", "Date")}
     parts: list[Part] = []
     if body := cast(EmailMessage | None, message.get_body(("html", "plain"))):

@@ -1,6 +1,7 @@
-"""Plain text and reStructuredText: paragraphs between blank lines, and underlined headings."""
+"""Plain text and reStructuredText: paragraphs, and underlined or numbered headings."""
 
 import re
+from itertools import pairwise
 
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part
@@ -12,6 +13,10 @@ _UNDERLINED = re.compile(
     rf"(?P<mark>{_RULE})(?P=mark){{2,}}[ \t]*(?:\n|$)"
 )
 _LINK_TARGET = re.compile(r"\.\. _[^\n]+:")
+_NUMBERED = re.compile(
+    r"((?:\d{1,2}|[A-Z](?=\.))(?:\.\d{1,2}){0,4})\.? +\w[^\n]{0,70}(?<![.:;,。：；，])"
+)
+_FEWEST_SUBSECTIONS = 2
 
 
 def read(data: bytes) -> Document:
@@ -26,4 +31,17 @@ def read(data: bytes) -> Document:
             text = text[heading.end() :]
         if text and not _LINK_TARGET.fullmatch(text):
             parts.append(Block(text))
-    return Document(parts)
+    return Document(parts if styles else _with_numbered_headings(parts))
+
+
+def _with_numbered_headings(parts: list[Part]) -> list[Part]:
+    """Lines such as "2.1 Leave" with text under them. With only "1." and "2.", they are steps."""
+    found = (_NUMBERED.fullmatch(part.text) if isinstance(part, Block) else None for part in parts)
+    depths = [match[1].count(".") + 1 if match else 0 for match in found]
+    levels = [0 if 0 < below <= depth else depth for depth, below in pairwise([*depths, 1])]
+    if sum(level > 1 for level in levels) < _FEWEST_SUBSECTIONS:
+        return parts
+    return [
+        Heading(part.text, level + 1) if level and isinstance(part, Block) else part
+        for part, level in zip(parts, levels, strict=True)
+    ]

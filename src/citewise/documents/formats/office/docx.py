@@ -13,6 +13,7 @@ from citewise.documents.document import Block, Document, Heading
 from citewise.documents.formats.html_tree import parts_of, text_of, with_addresses
 from citewise.documents.formats.office.drawings import chart_rows, equation_text
 from citewise.documents.formats.office.word_numbering import Numbering, Styles, W, value_of
+from citewise.documents.formats.symbol_fonts import as_drawn
 from citewise.documents.survival import lost_from
 
 _STYLES = "\n".join(
@@ -31,6 +32,7 @@ def read(data: bytes) -> Document:
     paths = dict(related.values())
     styles = Styles(_root_of(archive, paths.get("styles")))
     _drop_unseen_text(body, styles)
+    _write_out_symbols(body, styles)
     _write_out_equations(body)
     _fill_late_rows(body)
     warnings = [
@@ -90,6 +92,14 @@ def _drop_unseen_text(body: Any, styles: Styles) -> None:
         marks = (styles.run_setting(each, name) for name in ("strike", "dstrike", "vanish"))
         if each.tag == f"{W}moveFrom" or any(mark not in _OFF for mark in marks):
             each.getparent().remove(each)
+
+
+def _write_out_symbols(body: Any, styles: Styles) -> None:
+    for text in body.iter(f"{W}t"):
+        text.text = as_drawn(text.text or "", styles.font(text.getparent()))
+    for symbol in body.iter(f"{W}sym"):
+        code = chr(int(symbol.get(f"{W}char", "20"), 16))
+        symbol.tag, symbol.text = f"{W}t", as_drawn(code, symbol.get(f"{W}font"))
 
 
 def _write_out_equations(body: Any) -> None:

@@ -19,11 +19,11 @@ from citewise.errors import UnreadableFileError
 
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _UNSEEN_IN_RTF = re.compile(r"\{[^{}]{0,400}?\\(?:deleted|strike|striked1|v)(?![a-z\d])[^{}]*\}")
-_UNREAD_IN_RTF = re.compile(r"\\(?:footnote|super)(?![a-z])")
 _MAY_BE_MISREAD = {
-    "doc": "automatic numbers, footnotes and symbols",
+    "doc": "deleted or hidden text, raised digits, numbering, footnotes and symbols",
     "xls": "times and unusual number formats",
-    "ppt": "charts, struck-out text and raised digits",
+    "ppt": "tables, charts, symbols, struck-out text and raised digits",
+    "rtf": "tables, footnotes, symbols and raised digits",
 }
 
 
@@ -52,8 +52,7 @@ def read_rtf(data: bytes) -> Document:
             parts += tables_in([GridRow(line.split("|")[:-1]) for line in group])
         else:
             parts += (Block(line.strip()) for line in group if line.strip())
-    lost = "its footnotes and raised digits are not read as shown; save it as .docx"
-    return Document(parts, warnings=[lost] if _UNREAD_IN_RTF.search(markup) else [])
+    return Document(parts, warnings=[_caution("rtf", "docx")])
 
 
 def _read(
@@ -77,5 +76,8 @@ def _read(
                 f"it is damaged or needs a password ({str(error)[:80]}); save it as .{kind}x"
             ) from None
         document = read_new(converted.read_bytes())
-    caution = f"in this old format, {_MAY_BE_MISREAD[kind]} may be misread; save it as .{kind}x"
-    return replace(document, warnings=[*document.warnings, caution])
+    return replace(document, warnings=[*document.warnings, _caution(kind, f"{kind}x")])
+
+
+def _caution(kind: str, better: str) -> str:
+    return f"in this old format, {_MAY_BE_MISREAD[kind]} may be misread; save it as .{better}"

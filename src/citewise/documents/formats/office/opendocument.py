@@ -10,11 +10,13 @@ from lxml import etree
 
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.formats.office.opendocument_lists import attribute, list_labels
+from citewise.documents.formats.symbol_fonts import as_drawn
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, check_size, tables_in
 from citewise.errors import UnreadableFileError
 
-_UNSEEN = ("annotation", "tracked-changes", "forms", "note-citation", "desc", "title")
+_UNSEEN = ("annotation", "tracked-changes", "forms", "desc", "title")
 _POWER = re.compile(r"[-−+]?\d+")
 _WIDEST = 16_384
 
@@ -29,11 +31,11 @@ def read(data: bytes) -> Document:
     parts: list[Part] = []
     if _name(body) == "spreadsheet":
         for sheet in body.iterfind("{*}table"):
-            name = _attribute(sheet, "name")
+            name = attribute(sheet, "name")
             parts += [Heading(name, 2), *tables_in(reader.grid(sheet, numbered=True), name)]
     elif _name(body) == "presentation":
         for number, slide in enumerate(body.iterfind("{*}page"), start=1):
-            titles = [frame for frame in slide if _attribute(frame, "class") == "title"]
+            titles = [frame for frame in slide if attribute(frame, "class") == "title"]
             title = " ".join(map(reader.text, titles))
             rest = list(reader.parts([frame for frame in slide if frame not in titles], number))
             parts += [Heading(title, 2), *(rest or [Block(title, number)])]
@@ -48,100 +50,99 @@ def _name(element: Any) -> str:
     return str(etree.QName(element).localname)
 
 
-def _attribute(element: Any, name: str) -> str:
-    return next((v for k, v in element.attrib.items() if k.endswith(f"}}{name}")), "")
-
-
 def _count(element: Any, name: str) -> int:
-    return int(_attribute(element, name) or 1)
+    return int(attribute(element, name) or 1)
 
 
 class _Reader:
     def __init__(self, content: Any, shared: Any) -> None:
         self._struck, self._raised = set(), set()
+        families = {
+            attribute(face, "name"): attribute(face, "font-family")
+            for face in content.iter("{*}font-face")
+        }
+        self._fonts: dict[str, str] = {}
         for settings in chain(*(root.iter("{*}text-properties") for root in (content, shared))):
-            style = _attribute(settings.getparent(), "name")
-            if _attribute(settings, "text-line-through-style") not in ("", "none") or (
-                _attribute(settings, "display") == "none"
+            style = attribute(settings.getparent(), "name")
+            if attribute(settings, "text-line-through-style") not in ("", "none") or (
+                attribute(settings, "display") == "none"
             ):
                 self._struck.add(style)
-            if _attribute(settings, "text-position")[:1] not in (
+            if attribute(settings, "text-position")[:1] not in (
                 "",
                 "0",
                 "-",
-            ) and "sub" not in _attribute(settings, "text-position"):
+            ) and "sub" not in attribute(settings, "text-position"):
                 self._raised.add(style)
-        self._numbered = {
-            _attribute(style, "name")
-            for root in (content, shared)
-            for style in root.iter("{*}list-style")
-            if len(style) and _name(style[0]) == "list-level-style-number"
-        }
+            self._fonts[style] = families.get(attribute(settings, "font-name"), "")
+        self._labels = list_labels(content, shared)
 
     def parts(self, element: Any, page: int | None = None) -> Iterator[Part]:
         for child in element:
             name = _name(child)
+            label = self._labels.get(child, "")
             if name == "h":
-                yield Heading(self.text(child), _count(child, "outline-level"))
+                text = f"{label.removeprefix('-')} {self.text(child)}".strip()
+                yield Heading(text, _count(child, "outline-level"))
             elif name == "p" and (text := self.text(child)):
-                yield Block(text, page)
+                yield Block(f"{label} {text}".strip(), page)
             elif name == "table":
                 yield from tables_in([replace(row, page=page) for row in self.grid(child, False)])
-            elif name == "list":
-                yield from self._list(child, page)
-            elif name not in (*_UNSEEN, "p") and _attribute(child, "class") != "page-number":
+            elif name not in (*_UNSEEN, "p") and attribute(child, "class") != "page-number":
                 yield from self.parts(child, page)
 
     def text(self, element: Any) -> str:
-        return " ".join(self._inline(element).split())
+        """A footnote follows its paragraph, so that it does not break into a sentence."""
+        notes = (
+            f" (^{note.findtext('{*}note-citation')}: {self._inline(body).strip()})"
+            for note in element.iter("{*}note")
+            for body in note.iterfind("{*}note-body")
+        )
+        return " ".join("".join([self._inline(element), *notes]).split())
 
     def grid(self, table: Any, numbered: bool) -> list[GridRow]:
         rows, number, written = list[GridRow](), 0, 0
+        above: list[str] = []
         for row in table.iter("{*}table-row"):
             if next(row.iterancestors("{*}table")) is table:
-                cells, repeats = self._cells(row), _count(row, "number-rows-repeated")
+                cells, repeats = self._cells(row, above), _count(row, "number-rows-repeated")
                 written += len(row)
                 check_size((len(rows) + repeats) * len(cells), written)
                 copies = range(number + 1, number + 1 + (repeats if cells else 1))
                 rows += (GridRow(cells, number=n if numbered else None) for n in copies)
-                number += repeats
+                number, above = number + repeats, cells
         return rows
 
-    def _cells(self, row: Any) -> list[str]:
+    def _cells(self, row: Any, above: list[str]) -> list[str]:
         cells: list[str] = []
         spans_until = 0
         for cell in row:
-            is_covered = _name(cell) == "covered-table-cell" and len(cells) < spans_until
+            is_covered, is_beside = _name(cell) == "covered-table-cell", len(cells) < spans_until
             spans_until = max(spans_until, len(cells) + _count(cell, "number-columns-spanned"))
             # A date is shown in the author's locale, and stored without doubt.
-            text = _attribute(cell, "date-value").replace("T", " ") or self.text(cell)
+            text = attribute(cell, "date-value").replace("T", " ") or self.text(cell)
             repeats = min(_count(cell, "number-columns-repeated"), _WIDEST - len(cells))
-            cells += [MERGED if is_covered else text] * repeats
+            if is_covered and not is_beside:  # By a cell above, which holds for this row too.
+                cells += [*above[len(cells) :], *[""] * repeats][:repeats]
+            else:
+                cells += [MERGED if is_covered else text] * repeats
         return cells[: max((at + 1 for at, text in enumerate(cells) if text), default=0)]
 
-    def _list(self, listing: Any, page: int | None) -> Iterator[Part]:
-        is_numbered = _attribute(listing, "style-name") in self._numbered
-        for number, item in enumerate(listing, start=1):
-            for index, part in enumerate(self.parts(item, page)):
-                opens = index == 0 and isinstance(part, Block) and _name(item[0]) != "list"
-                marker = f"{number}." if is_numbered else "-"
-                yield (
-                    Block(f"{marker} {part.text}", page)
-                    if opens and isinstance(part, Block)
-                    else part
-                )
-
     def _inline(self, element: Any) -> str:
-        name, style = _name(element), _attribute(element, "style-name")
+        name, style = _name(element), attribute(element, "style-name")
         if name in _UNSEEN or style in self._struck:
             return ""
-        text = (element.text or "") + "".join(self._inline(c) + (c.tail or "") for c in element)
+        if name == "note":
+            return f"^{element.findtext('{*}note-citation')}"
+        font = self._fonts.get(style) if name == "span" else None
+        text = as_drawn(element.text or "", font)
+        text += "".join(self._inline(child) + as_drawn(child.tail or "", font) for child in element)
         if (
             name == "a"
-            and (address := _attribute(element, "href")).startswith("http")
+            and (address := attribute(element, "href")).startswith("http")
             and address not in text
         ):
             return f"{text} ({address})"
         if name == "span":
             return f"^{text}" if style in self._raised and _POWER.fullmatch(text) else text
-        return f" {text} " if name in ("p", "h", "s", "tab", "line-break", "note") else text
+        return f" {text} " if name in ("p", "h", "s", "tab", "line-break") else text

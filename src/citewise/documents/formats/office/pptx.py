@@ -13,6 +13,8 @@ from pptx.shapes.group import GroupShape
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.formats.office.drawings import chart_rows, equation_text
+from citewise.documents.formats.office.slide_order import in_reading_order
+from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, as_drawn
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, tables_in
 from citewise.documents.isolation.heartbeat import beat
@@ -56,7 +58,7 @@ def _or_warn(slide: int, warnings: list[str]) -> Iterator[None]:
 
 
 def _content(shapes: list[Any], slide: int, warnings: list[str]) -> Iterator[Part]:
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+    for shape in in_reading_order(shapes):
         if shape.is_placeholder and shape.placeholder_format.type in _ON_EVERY_SLIDE:
             continue
         with _or_warn(slide, warnings):
@@ -83,6 +85,7 @@ def _text_of(paragraph: Any, part: Any = None) -> str:
         form = run.find("{*}rPr")
         settings = {} if form is None else form.attrib
         text = run.findtext("{*}t") or " " * run.tag.endswith("}br")
+        text = _as_drawn(text, run)
         text = text or "".join(map(equation_text, run.iter("{*}oMath")))
         if int(settings.get("baseline", "0").rstrip("%")) > 0 and text.lstrip("-−").isdecimal():
             text = f"^{text}"
@@ -92,6 +95,15 @@ def _text_of(paragraph: Any, part: Any = None) -> str:
                 text += f" ({relation.target_ref})"
         texts += [text] if settings.get("strike", "noStrike") == "noStrike" else []
     return " ".join("".join(texts).split())
+
+
+def _as_drawn(text: str, run: Any) -> str:
+    """A run has one font for its letters, and may have another for the private codes."""
+    fonts = {
+        each.tag.endswith("}sym"): each.get("typeface") for each in run.iter("{*}latin", "{*}sym")
+    }
+    own = (fonts.get(ord(each) in PRIVATE_CODES) or fonts.get(False) for each in text)
+    return "".join(map(as_drawn, text, own))
 
 
 def _all_paragraphs(slide: Any) -> Iterator[str]:

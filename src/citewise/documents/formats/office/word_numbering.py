@@ -4,21 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from citewise.documents.formats.numerals import written
+
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 
-_ROMAN = {1000: "m", 900: "cm", 500: "d", 400: "cd", 100: "c", 90: "xc", 50: "l", 40: "xl"}
-_ROMAN |= {10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
-_SERIES = {
-    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
-    "decimalEnclosedCircle": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳",
-    "decimalEnclosedCircleChinese": "①②③④⑤⑥⑦⑧⑨⑩",
-}
-_LARGEST_IN_WORDS = 9999
 
-
-def value_of(element: Any, path: str) -> str | None:
+def value_of(element: Any, path: str, attribute: str = "val") -> str | None:
     found = None if element is None else element.find(W + path.replace("/", f"/{W}"))
-    return None if found is None else found.get(f"{W}val", "")
+    return None if found is None else found.get(W + attribute, "")
 
 
 class Styles:
@@ -36,6 +29,10 @@ class Styles:
         holders = (run, *self.chain(run, "rPr/rStyle"), *self.chain(paragraph))
         values = (value_of(each, f"rPr/{path}") for each in holders)
         return next((value for value in values if value is not None), None)
+
+    def font(self, run: Any) -> str:
+        holders = (run, *self.chain(run, "rPr/rStyle"))
+        return next(filter(None, (value_of(each, "rPr/rFonts", "ascii") for each in holders)), "")
 
     def chain(self, element: Any, style: str = "pPr/pStyle") -> Iterator[Any]:
         name, seen = value_of(element, style), set()
@@ -78,7 +75,7 @@ class Numbering:
         def number(match: re.Match[str]) -> str:
             at, is_legal = int(match[1]) - 1, value_of(levels[depth], "isLgl") is not None
             form = "decimal" if is_legal else value_of(levels.get(at), "numFmt") or "decimal"
-            return _written(counts.setdefault(at, starts.get(at, 1)), form)
+            return written(counts.setdefault(at, starts.get(at, 1)), form)
 
         return re.sub(r"%(\d)", number, value_of(levels[depth], "lvlText") or "")
 
@@ -100,27 +97,3 @@ class Numbering:
             return int(stated)
         names = [style.get(f"{W}styleId") for style in self._styles.chain(paragraph)]
         return next((at for at, level in levels.items() if value_of(level, "pStyle") in names), 0)
-
-
-def _written(number: int, form: str) -> str:
-    if form == "none":
-        return ""
-    if not 0 < number <= _LARGEST_IN_WORDS:
-        return str(number)
-    if form.endswith(("Letter", "Roman")):
-        letters = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-        text = letters if form.endswith("Letter") else _roman(number)
-        return text.upper() if form.startswith("upper") else text
-    if form.startswith(("chinese", "japanese", "taiwanese", "ideographDigital")):
-        import cn2an  # Slow to import, and seldom needed.
-
-        return str(cn2an.an2cn(number, "up" if "Legal" in form else "low"))
-    return _SERIES.get(form, "")[number - 1 : number] or f"{number:0{1 + (form == 'decimalZero')}}"
-
-
-def _roman(number: int) -> str:
-    text = ""
-    for value, letters in _ROMAN.items():
-        count, number = divmod(number, value)
-        text += letters * count
-    return text

@@ -10,6 +10,7 @@ _PAGE_NUMBER = re.compile(
     r"\W*(?:page |第)? ?(?:\d{1,4}|[ivx]{1,6}) ?(?:页|(?:/|of) ?\d+)?\W*", re.I
 )
 _FEWEST_REPEATS = 3
+_MOST_WORDS_IN_A_TITLE = 16
 
 
 def without_running_text(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
@@ -20,6 +21,7 @@ def without_running_text(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]
             pages[form].add(piece.page)
     needed = max(2, min(_FEWEST_REPEATS, len({piece.page for piece in pieces})))
     body: list[Piece] = []
+    titles = _running_titles(pieces)
     running: dict[tuple[str, str], Piece] = {}
     for piece in pieces:
         repeated = [form for form in _forms(piece) if len(pages[form]) >= needed]
@@ -27,9 +29,32 @@ def without_running_text(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]
             continue
         if repeated:
             running.setdefault(repeated[0], piece)
-        else:
+        elif id(piece) not in titles:
             body.append(piece)
     return body, list(running.values())
+
+
+def _running_titles(pieces: list[Piece]) -> set[int]:
+    """The ids of lines such as "2.3 Repairs 17", which change too often to be seen repeating."""
+    in_margins = [piece for piece in pieces if piece.margin and piece.text]
+    numbered = {piece.page for piece in in_margins if _PAGE_NUMBER.fullmatch(piece.text)}
+    outermost = {(p.page, "top"): p for p in reversed(pieces)}
+    outermost |= {(p.page, "bottom"): p for p in pieces}
+    in_step: dict[tuple[str, int], list[Piece]] = defaultdict(list)
+    for piece in in_margins:
+        words = piece.text.split()
+        is_outermost = outermost[piece.page, piece.margin] is piece
+        if is_outermost and piece.page not in numbered and len(words) <= _MOST_WORDS_IN_A_TITLE:
+            for number in filter(_NUMBER.fullmatch, {*words[:1], *words[-1:]}):
+                in_step[piece.margin, int(number) - piece.page].append(piece)
+    # A line that is never repeated is a heading of its own, as on slides numbered 1, 2 and 3.
+    return {
+        id(piece)
+        for found in in_step.values()
+        if len(found) >= _FEWEST_REPEATS
+        and len({_NUMBER.sub("", each.text) for each in found}) < len(found)
+        for piece in found
+    }
 
 
 def _forms(piece: Piece) -> list[tuple[str, str]]:

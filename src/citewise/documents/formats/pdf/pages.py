@@ -5,11 +5,14 @@ import tempfile
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from liteparse import LiteParse, ParseError
 from liteparse.types import ParsedPage, TextItem, WordBox
 
+from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, signs_of
 from citewise.documents.isolation.heartbeat import beat
 from citewise.documents.pages.words import Box, Word
 from citewise.errors import UnreadableFileError
@@ -39,7 +42,7 @@ def parse(data: bytes) -> Iterator[ParsedPage]:
             if batch.total_pages > MAX_PAGES:
                 raise UnreadableFileError(f"it has over {MAX_PAGES:,} pages; split it")
             beat()
-            yield from batch.result.pages
+            yield from map(_with_signs, batch.result.pages)
     except ParseError as error:
         if "password" in str(error):
             raise UnreadableFileError("it needs a password; save a copy without one") from error
@@ -49,7 +52,29 @@ def parse(data: bytes) -> Iterator[ParsedPage]:
 def one_page(data: bytes, number: int, turned: int = 0, slanted: bool = False) -> ParsedPage:
     """`turned` is the angle of the text to set upright. Slanted text is taken for a watermark."""
     parser = _parser(str(number), [(number, turned)] if turned else None, slanted)
-    page: ParsedPage = parser.parse(from_its_mark(data)).pages[0]
+    return _with_signs(parser.parse(from_its_mark(data)).pages[0])
+
+
+def holders_of_text(page: ParsedPage) -> tuple[list[Any], list[Any]]:
+    """The page's text is there twice: in its words, and in its blocks and their cells."""
+    rows = (
+        (b, *(c for row in (b.header or [], *(b.rows or [])) for c in row))
+        for b in page.blocks or []
+    )
+    words = [word for item in page.text_items for word in item.words or []]
+    return words, [each for found in rows for each in found]
+
+
+def _with_signs(page: ParsedPage) -> ParsedPage:
+    """Word leaves μ, ± and ≤ in private codes, which mean nothing without their font."""
+    signs = {
+        code: sign
+        for item in page.text_items
+        for code in map(ord, item.text)
+        if code in PRIVATE_CODES and (sign := signs_of(item.font_name or "").get(code))
+    }
+    for holder in chain(*holders_of_text(page)) if signs else ():
+        holder.text = holder.text and holder.text.translate(signs)
     return page
 
 

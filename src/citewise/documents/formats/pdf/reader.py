@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, groupby
 
 from citewise.documents.document import Block, Document, Heading, Part
@@ -40,7 +41,7 @@ def read(data: bytes) -> Document:
         if page.page_num not in scanned[-1:] or not ocr.is_installed():
             turned = (pages.one_page(data, page.page_num, a) for a in pages.sideways_angles(page))
             found = [piece for each in (page, *turned) for piece in pieces_of(each)]
-            pieces += found
+            pieces += (_with_hyphens(piece, layer.hyphenated) for piece in found)
             text = " ".join(each for p in found for each in (p.text, *chain(*p.rows)))
             if _share_lost(plain, text) > _MOST_LOST:
                 incomplete.append(page.page_num)
@@ -61,6 +62,15 @@ def read(data: bytes) -> Document:
     )
     title = title_of(body, size)
     return Document(parts, next((header for header in headers if title in header), title), warnings)
+
+
+def _with_hyphens(piece: Piece, names: dict[str, str]) -> Piece:
+    def mended(text: str) -> str:
+        for joined, name in names.items():
+            text = text.replace(joined, name)
+        return text
+
+    return replace(piece, text=mended(piece.text), rows=[list(map(mended, r)) for r in piece.rows])
 
 
 def _unless_repeated(slanted: dict[int, str]) -> Iterator[Part]:

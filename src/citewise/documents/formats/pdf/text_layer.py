@@ -10,9 +10,11 @@ from typing import Any
 import pypdfium2
 from liteparse.types import ParsedPage
 
-from citewise.documents.formats.pdf.pages import from_its_mark
+from citewise.documents.formats.pdf.pages import from_its_mark, holders_of_text
 
 _NUMBER = re.compile(r"\d[\d.,−-]{0,30}\d")
+_LINE_END_HYPHEN = "\ufffe"  # As PDFium reports one.
+_AROUND_A_NAME = ".,;:()[]<>\"'‘’“”，。（）"
 _SMALLER = 0.85
 _TALLEST_BODY_LETTER, _LEVEL = 18, 2  # In points, and in degrees.
 _OFF_THE_LINE = 0.2  # In the height of the digit before.
@@ -21,6 +23,7 @@ _OFF_THE_LINE = 0.2  # In the height of the digit before.
 class TextLayer:
     def __init__(self, data: bytes) -> None:
         self._document = pypdfium2.PdfDocument(from_its_mark(data))
+        self.hyphenated: dict[str, str] = {}  # On the last page checked: as joined, and as meant.
 
     def check(self, page: ParsedPage) -> Counter[str]:
         """Marks the page's raised digits. Returns the letters and digits that the layer has."""
@@ -32,6 +35,7 @@ class TextLayer:
                 _mark(page, number, f"{number[:at]}{mark}{number[at:]}", rank)
         layer.close()
         theirs.close()
+        self.hyphenated = _names_cut_at_a_hyphen(text)
         # Each run once, so that a tiled watermark counts for little.
         return letters_in("".join(dict.fromkeys(text.split())))
 
@@ -52,6 +56,16 @@ class TextLayer:
 
 def letters_in(text: str) -> Counter[str]:
     return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _names_cut_at_a_hyphen(text: str) -> dict[str, str]:
+    """An option, address or path is never hyphenated to fit, so its hyphen is its own."""
+    words = (word.strip(_AROUND_A_NAME) for word in text.split() if _LINE_END_HYPHEN in word)
+    return {
+        word.replace(_LINE_END_HYPHEN, ""): word.replace(_LINE_END_HYPHEN, "-")
+        for word in words
+        if word.startswith(("-", "/")) or any(mark in word for mark in ("@", "_", "://", "="))
+    }
 
 
 def _raised(layer: Any, text: str) -> Iterator[tuple[str, int, str, int]]:
@@ -80,13 +94,7 @@ def _raised(layer: Any, text: str) -> Iterator[tuple[str, int, str, int]]:
 def _mark(page: ParsedPage, plain: str, marked: str, rank: int) -> None:
     """`rank` counts the earlier places on the page where the same digits are an ordinary number."""
     pattern = re.compile(rf"(?<![\d^_]){re.escape(plain)}(?!\d)")
-    words: list[Any] = [word for item in page.text_items for word in item.words or []]
-    rows = (
-        (b, *(c for row in (b.header or [], *(b.rows or [])) for c in row))
-        for b in page.blocks or []
-    )
-    blocks: list[Any] = [each for found in rows for each in found]
-    for holders in (words, blocks):
+    for holders in holders_of_text(page):
         places = [(each, match) for each in holders for match in pattern.finditer(each.text or "")]
         for holder, match in places[rank : rank + 1]:
             holder.text = holder.text[: match.start()] + marked + holder.text[match.end() :]
