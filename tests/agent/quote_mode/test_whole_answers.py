@@ -133,3 +133,20 @@ def test_a_how_to_does_not_follow_a_cross_reference(ask):
 def test_a_document_mentions_whatever_it_names(ask):
     assert [cited.source for cited in ask("Which files mention cranks?").citations] == ["winder.md"]
     assert ask("Which files discuss cranks?").status == "unknown"
+
+
+CLAUSES = [f"{n}. Rule {name} holds. {FILLER * 4}".strip() for n, name in enumerate("ABCDEFG", 1)]
+
+
+def test_a_fact_far_down_a_list_comes_with_its_lead_in_and_sub_items_only(tmp_path):
+    sixth = f"{CLAUSES[5]}\n   1. Except on Sundays."
+    rules = "\n".join([*CLAUSES[:5], sixth, CLAUSES[6]])
+    with asking(tmp_path, {"rules.md": f"These bind visitors only:\n\n{rules}"}) as ask:
+        answer = ask("does rule F hold", {"Rule F": STRONG})
+    assert [cited.quote for cited in answer.citations] == ["These bind visitors only:", sixth]
+
+
+def test_a_sections_last_lines_are_not_cut_off(tmp_path):
+    text = f"The fan may stall. {FILLER * 12}Unless it is new, oil it."
+    with asking(tmp_path, {"fan.md": f"# Fan\n\n{text}"}) as ask:
+        assert ask("stalled fan", {"may stall": STRONG}).citations[0].quote == text

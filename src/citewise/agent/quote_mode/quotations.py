@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from citewise.agent.evidence.citations import Quote
 from citewise.agent.evidence.evidence import Evidence, grade_of
 from citewise.agent.question.comparisons import sides_of
+from citewise.agent.quote_mode.long_lists import lead_in_and_item
 from citewise.agent.quote_mode.rows import quoted_rows
 from citewise.documents.chunking import labelled
 from citewise.library.ranking.grading import Scorer, in_context
@@ -25,6 +26,7 @@ _BEFORE_THE_HIGHLIGHT = 450
 _EACH_END_OF_A_HOP = 290
 _GAP_WORTH_FILLING = 300
 _ROOM_FOR_MORE = 1400
+_SHORT_REST = 400  # Of a stretch. Its last lines often hold the cure or the exception.
 
 _MOST_PASSAGES = 3
 _MOST_QUOTES = 3
@@ -80,8 +82,10 @@ class _Candidate:
             return quoted_rows(question, passage, self.text)
         shown = {quote.text[slice(*span)] for quote in earlier for span in units(quote.text)}
         before = _BEFORE_THE_HIGHLIGHT // (2 if self.has_own_steps else 1)
-        span = widened(whole.text, self.span, size, before, shown)
-        return Quote(passage=whole, text=whole.text[slice(*span)], highlight=self.text)
+        start, end = widened(whole.text, self.span, size, before, shown)
+        if size == _FIRST_QUOTE and not earlier and size_of(whole.text[end:]) <= _SHORT_REST:
+            end = len(whole.text)
+        return Quote(passage=whole, text=whole.text[start:end], highlight=self.text)
 
 
 def choose_quotes(
@@ -108,6 +112,8 @@ def choose_quotes(
             quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
     if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])):
         quotes.append(runner_up.quoted(question, _FIRST_QUOTE, quotes))
+    if not (best.opens_section or sides_of(question) or cue("how to").search(question)):
+        quotes[:1] = lead_in_and_item(quotes[0])
     return _run_together(quotes)
 
 
