@@ -58,3 +58,10 @@ def test_doctor_names_the_part_that_fails_and_the_setting(run, monkeypatch, part
     assert result.exit_code == 1
     assert [name for name, state in states(result).items() if state == "problem"] == [part]
     assert address in result.stdout
+
+
+def test_doctor_says_that_tools_need_a_chat_model(run, monkeypatch):
+    monkeypatch.setenv("CITEWISE_TOOLS", "tests.support.own_tools:tools")
+    result = run("doctor", "--json")
+    assert states(result)["chat model"] == "problem"
+    assert "CITEWISE_TOOLS" in result.stdout

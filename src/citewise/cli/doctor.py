@@ -112,6 +112,8 @@ def _ocr() -> Finding:
 
 
 def _chat_model(settings: Settings) -> Finding:
+    if not settings.model and settings.tools:
+        return "problem", "None is set, so CITEWISE_TOOLS is unused. `citewise init` adds one."
     if not settings.model:
         return "note", "None is set, so answers are quotations. `citewise init` adds one."
     try_model(settings, settings.model, "Check CITEWISE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.")
