@@ -12,7 +12,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from citewise.errors import SettingsError, UsageError
 
-DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
+# The default of version 0.1. Its collections keep it until they are rebuilt.
+EARLIER_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 _COLLECTION_RULE = "use up to 64 letters, digits, hyphens and underscores"
@@ -29,7 +31,13 @@ class Settings(BaseSettings):
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("citewise", False))
     docs: Path | None = None
     collection: str = "citewise"
-    embedder: str = DEFAULT_EMBEDDER
+    embedder_url: str | None = Field(default=None, repr=False)
+    # A server's vectors are known by the name that it is sent, so that name stays as it was.
+    embedder: str = Field(
+        default_factory=lambda given: (
+            EARLIER_EMBEDDER if given.get("embedder_url") else DEFAULT_EMBEDDER
+        )
+    )
     query_prefix: str | None = None
     passage_prefix: str | None = None
     reranker: str = DEFAULT_RERANKER
@@ -38,7 +46,6 @@ class Settings(BaseSettings):
     device: Literal["cpu", "cuda"] = "cpu"
     qdrant_url: str | None = Field(default=None, validation_alias="QDRANT_URL", repr=False)
     qdrant_api_key: SecretStr | None = Field(default=None, validation_alias="QDRANT_API_KEY")
-    embedder_url: str | None = Field(default=None, repr=False)
     embedder_api_key: SecretStr | None = None
     embedder_extra_body: Annotated[dict[str, Any], NoDecode] = {}
     hf_endpoint: str = Field(default="https://huggingface.co", validation_alias="HF_ENDPOINT")

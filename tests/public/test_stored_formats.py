@@ -9,6 +9,8 @@ import pytest
 from citewise import Library, Settings, connect, session_thread_id
 from citewise.conversations.checkpointer import open_checkpointer
 from citewise.library.storage.stamp import FORMAT_VERSION
+from citewise.models import cache
+from citewise.settings import DEFAULT_EMBEDDER, EARLIER_EMBEDDER
 
 
 @pytest.fixture(
@@ -70,3 +72,17 @@ def test_format_2s_earlier_turns_have_their_messages(home):
             return [len(s.checkpoint["channel_values"].get("messages", [])) async for s in steps]
 
     assert asyncio.run(lengths()) == [6, 5, 5, 4, 4, 3, 2, 1, 0]
+
+
+def test_a_collection_keeps_its_embedder_until_it_is_rebuilt(stored, docs, monkeypatch):
+    prepared, prepare = [], cache.prepare
+    monkeypatch.setattr(cache, "prepare", lambda *a: prepared.append(a[0]) or prepare(*a))
+    (docs / "lamp.md").write_text("The lamp takes a 40 watt bulb.", encoding="utf-8")
+    with Library(Settings(home=stored)) as library, connect(library=library) as client:
+        check_library(client)
+        client.ingest(docs)
+        assert library.store().collection.stamp().embedder == EARLIER_EMBEDDER
+        assert DEFAULT_EMBEDDER not in prepared, "so it works with no network"
+        library.rebuild()
+        assert library.store().collection.stamp().embedder == DEFAULT_EMBEDDER
+        assert "four minutes" in client.search("水壶多久能烧开？")[0].text

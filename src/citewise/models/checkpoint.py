@@ -21,6 +21,7 @@ OPTIONAL_FILES = (
 
 _MODEL_TYPES = ("bert", "xlm-roberta")
 _MODULES = ("Transformer", "Pooling", "Normalize")
+_ONE_SPACE = {"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "}
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
 
 
@@ -77,10 +78,22 @@ def describe(folder: Path) -> ModelCard:
     )
 
 
+def tokenizer_recipe(folder: Path) -> dict[str, Any]:
+    """Publishers write XLM-R's tokenizer in two ways. In one form, models can share a copy."""
+    recipe: dict[str, Any] = _read_json(folder / TOKENIZER, {})
+    steps = (recipe.get("normalizer") or {}).get("normalizers", [])
+    if steps[1:] == [_ONE_SPACE] and (recipe.get("pre_tokenizer") or {}).get("type") == "Metaspace":
+        cuts = [{"type": "WhitespaceSplit"}, recipe["pre_tokenizer"]]
+        recipe["normalizer"] = steps[0]
+        recipe["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": cuts}
+        for token in recipe["added_tokens"]:
+            token["normalized"] &= not token["special"]
+    return recipe | {"truncation": None, "padding": None}  # The encoder sets these itself.
+
+
 def _tokenizer_digest(folder: Path) -> str:
-    """The same for two files that differ only in layout, and in what the encoder sets itself."""
-    recipe = _read_json(folder / TOKENIZER, {}) | {"truncation": None, "padding": None}
-    return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode("ascii")).hexdigest()
+    text = json.dumps(tokenizer_recipe(folder), sort_keys=True)
+    return hashlib.sha256(text.encode("ascii")).hexdigest()
 
 
 def _pooling(config: dict[str, Any]) -> str:

@@ -1,6 +1,6 @@
 """Convert BERT and XLM-R weights to CTranslate2 int8. Its own converter needs PyTorch."""
 
-import shutil
+import json
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,8 @@ def convert(source: Path, target: Path) -> ModelCard:
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(target))
-    shutil.copyfile(source / checkpoint.TOKENIZER, target / checkpoint.TOKENIZER)
+    recipe = json.dumps(checkpoint.tokenizer_recipe(source), ensure_ascii=False)
+    (target / checkpoint.TOKENIZER).write_text(recipe, encoding="utf-8")
     return card
 
 

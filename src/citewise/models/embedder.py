@@ -12,7 +12,7 @@ import numpy as np
 from citewise.errors import ModelError
 from citewise.models.encoder import Encoder, Vectors
 from citewise.progress import Progress
-from citewise.settings import Settings
+from citewise.settings import DEFAULT_EMBEDDER, EARLIER_EMBEDDER, Settings
 
 _SPECIAL_TOKENS = 2
 # Families that were trained with prefixes which their files do not declare.
@@ -55,6 +55,8 @@ class LocalEmbedder:
         self.name = settings.embedder
         self._encoder = Encoder(settings.embedder, settings, progress)
         self._chosen_prefixes = settings.query_prefix, settings.passage_prefix
+        as_before = settings.model_copy(update={"embedder": EARLIER_EMBEDDER})
+        self.earlier = LocalEmbedder(as_before, progress) if self.name == DEFAULT_EMBEDDER else None
 
     @cached_property
     def fingerprint(self) -> str:

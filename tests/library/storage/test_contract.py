@@ -206,7 +206,7 @@ def test_another_embedder_is_refused_with_the_cure(library, settings, client, do
     library.ingest(write(docs / "a.md", "Text."))
     other = Library(settings.model_copy(update={"embedder": "intfloat/e5-small-v2"}), client=client)
     for use in (lambda: other.search("text"), lambda: other.ingest(docs)):
-        with pytest.raises(IndexMismatchError, match=r"MiniLM.*e5-small.*citewise rebuild"):
+        with pytest.raises(IndexMismatchError, match=r"granite.*e5-small.*citewise rebuild"):
             use()
 
 

@@ -31,7 +31,7 @@ from citewise.progress import Progress, Update
 READING_VERSION = 2
 
 # Reranking time grows with length, and a short passage is a precise citation.
-_MAX_PASSAGE_TOKENS = 160
+_MAX_PASSAGE_TOKENS = 126
 
 
 _Read = tuple[str, Document | UnreadableFileError | None]  # With None, it has not changed.
@@ -128,13 +128,13 @@ class Sync:
     ) -> None:
         try:
             revision, found = reading.result()
-            if not isinstance(found, Document):
-                self._record_error(old, str(found) if found else None)
-            if isinstance(found, UnreadableFileError):
-                raise found
-        except UnreadableFileError as error:
-            self._report.note_failure(old.source, str(error), old.version is not None)
-        else:
+        except UnreadableFileError as error:  # It was never opened, so its entry stays as it is.
+            revision, found = None, error
+        if revision and not isinstance(found, Document):
+            self._record_error(old, str(found) if found else None)
+        if isinstance(found, UnreadableFileError):
+            self._report.note_failure(old.source, str(found), old.version is not None)
+        elif revision:
             self._read[old.source] = revision
             if found:
                 self._stage(old, revision, found, *(sent or (None, None)))

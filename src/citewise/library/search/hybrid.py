@@ -1,5 +1,6 @@
 """Hybrid search over the passages that the catalogue says are live."""
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -12,13 +13,10 @@ from citewise.errors import StoreError
 from citewise.library.storage.passages import Ranking
 from citewise.library.storage.records import StoredPassage
 from citewise.library.storage.store import Store
-from citewise.text.language import language_of
 from citewise.text.names import names_in
 from citewise.text.terms import content_words, terms, unmatched_words
 
 _DEPTH = 40
-_DENSE = 0.7  # Against keywords.
-_DENSE_ACROSS_LANGUAGES = 1.4
 _CROWDING, _CROWD = 0.85, 3
 _ANOTHER_DOCUMENT = 0.6
 _BY_WORDS = 0.6  # The best hit stands out further by BM25 than by cosine.
@@ -95,13 +93,14 @@ def _fuse(
 ) -> list[StoredPassage]:
     """Where a passage has no dense vector, its keyword score stands in."""
     passages = {passage.id: passage for passage, _ in by_words + by_meaning}
-    words, meaning, language = _scaled(by_words), _scaled(by_meaning), language_of(query)
+    # A short ranking by words has every match, so it runs from zero. Cosines never come near that.
+    words, meaning = _scaled(by_words, len(by_words) < _DEPTH), _scaled(by_meaning, False)
+    trust = math.sqrt(_share_matched(query, by_words))
     elsewhere = _outside_the_named_files(query, list(passages.values()))
 
     def weight(passage: StoredPassage) -> float:
-        lean = _DENSE if language_of(passage.text) == language else _DENSE_ACROSS_LANGUAGES
         dense = words if passage.id in no_vector else meaning
-        fused = words.get(passage.id, 0) + lean * dense.get(passage.id, 0)
+        fused = trust * words.get(passage.id, 0) + dense.get(passage.id, 0)
         return fused * (_ANOTHER_DOCUMENT if passage.id in elsewhere else 1)
 
     # A title that matches lifts every passage under it, and they would crowd out other documents.
@@ -111,6 +110,13 @@ def _fuse(
         weights[passage.id] = weight(passage) * _CROWDING ** min(taken[passage.document], _CROWD)
         taken[passage.document] += 1
     return sorted(passages.values(), key=lambda passage: -weights[passage.id])
+
+
+def _share_matched(query: str, by_words: Ranking) -> float:
+    """Of the query's words, in the best keyword hit. With few, that ranking is mostly chance."""
+    asked = content_words(query)
+    lacking = (len(unmatched_words(query, p.searchable_text)) for p, _ in by_words[:1])
+    return 1 - min(lacking, default=0) / (len(asked) or 1)
 
 
 def _outside_the_named_files(query: str, passages: list[StoredPassage]) -> set[str]:
@@ -125,9 +131,9 @@ def _outside_the_named_files(query: str, passages: list[StoredPassage]) -> set[s
     }
 
 
-def _scaled(ranking: Ranking) -> dict[str, float]:
-    """From 1 for the best to 0 for the last. A short ranking has every match, so runs from zero."""
-    low = ranking[-1][1] if len(ranking) >= _DEPTH else 0.0
+def _scaled(ranking: Ranking, from_zero: bool) -> dict[str, float]:
+    """From 1 for the best to 0 for the last."""
+    low = ranking[-1][1] if len(ranking) > 1 and not from_zero else 0.0
     return {p.id: (score - low) / (abs(ranking[0][1] - low) or 1) for p, score in ranking}
 
 

@@ -65,9 +65,11 @@ class Collection:
         return stamp
 
     def embed_as(self, stamp: Stamp) -> None:
-        """Keep to an earlier release's way of using the same embedder, if that made the vectors."""
+        """Keep to the embedder that an earlier release chose, if that made the vectors."""
         earlier = getattr(self._configured, "earlier", None)
-        is_earlier = earlier is not None and earlier.fingerprint == stamp.fingerprint
+        # The name first, as a fingerprint may take a download.
+        is_named = earlier is not None and earlier.name == stamp.embedder
+        is_earlier = earlier and is_named and earlier.fingerprint == stamp.fingerprint
         self.embedder = earlier if earlier and is_earlier else self._configured
 
     def exists(self) -> bool:
