@@ -148,6 +148,17 @@ def test_a_running_title_that_changes_with_the_section_is_left_out():
     assert [part.text for part in reader.read(data).parts] == body
 
 
+def test_a_header_does_not_run_into_a_paragraph_from_the_page_before():
+    body = [f"and hive {name} is opened in spring, when the days are warm." for name in "ABCD"]
+    data = drawn(
+        *(
+            [(72, 50, "Chapter 1: Bees"), (500, 50, str(n)), (72, 90, text)]
+            for n, text in enumerate(body, start=1)
+        )
+    )
+    assert [part.text for part in reader.read(data).parts if part.page > 1] == body[1:]
+
+
 def test_numbered_titles_of_slides_are_not_running_titles():
     titles = ["1 Aims", "2 Costs", "3 Risks", "4 Dates"]
     data = drawn(*([(72, 40, title), (72, 300, f"On {title[2:]}.")] for title in titles))

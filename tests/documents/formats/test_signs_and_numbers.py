@@ -97,6 +97,11 @@ def test_opendocuments_merged_cell_holds_for_each_of_its_rows():
     assert texts("a.ods", opendocument(body))[-1].endswith("| Red | 4 |\n| Red | 6 |")
 
 
+def test_a_headings_link_to_itself_is_not_part_of_it():
+    page = '<h2>Oak <a href="#oak">¶</a></h2><p>Hard.</p><h2><a href="#ash">Ash</a></h2><p>Pale.'
+    assert texts("a.html", page.encode("utf-8-sig")) == ["Oak", "Hard.", "Ash", "Pale."]
+
+
 def test_a_web_pages_lettered_list_keeps_its_letters():
     page = b'<ol type="a" start="2"><li>Oak</li><li>Ash</li></ol>'
     assert texts("a.html", page) == ["- b. Oak\n- c. Ash"]

@@ -19,6 +19,7 @@ _FURNITURE_NAME = re.compile(
 )
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
 _TEXT_PER_ADDRESS, _SHORT_PAGE = 1500, 15_000
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _DEEPEST = 40
 _KEPT_AT_ANY_DEPTH = frozenset(
     "p br pre ul ol li table tr td th h1 h2 h3 h4 h5 h6 sup s del script style".split()  # noqa: SIM905
@@ -86,6 +87,8 @@ def _remove_page_turners(content: Tag, page: Tag) -> None:
 def _is_furniture(tag: Tag) -> bool:
     if tag.name in ("footer", "header"):
         return not tag.find("h1") and not tag.find_parent(("article", "section", "main", "table"))
+    if tag.name == "a" and str(tag.get("href")).startswith("#"):  # A heading's ¶ or #.
+        return bool(tag.find_parent(_HEADINGS)) and not any(map(str.isalnum, tag.get_text()))
     if tag.name == "button":  # Unless it is a question that unfolds its answer.
         return not (
             tag.has_attr("aria-controls") or tag.find_parent(("h2", "h3", "h4", "h5", "dt"))
@@ -104,7 +107,7 @@ def _is_named_furniture(tag: Tag) -> bool:
         "sidebar" in tag.get_attribute_list("class") and _link_share(tag) < _PROSE_LINK_SHARE
     )
     hidden = tag.name == "span" and _HIDDEN.search(str(tag.get("style", "")))
-    return bool(hidden) or (named and not is_content and not re.fullmatch("h[1-6]", tag.name))
+    return bool(hidden) or (named and not is_content and tag.name not in _HEADINGS)
 
 
 def _is_menu(tag: Tag) -> bool:

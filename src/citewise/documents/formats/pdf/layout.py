@@ -65,7 +65,8 @@ def pieces_of(page: ParsedPage) -> list[Piece]:
             size=piece.size or commonest_size(each.words),
             margin=_margin(each.words, page.height),
         )
-        for each in placed
+        for whole in placed
+        for each in _header_apart(whole, page.height)
         for piece in _with_tick_boxes(each)
         if piece.text.strip() or piece.rows
     ]
@@ -240,6 +241,20 @@ def _end_of_table(placed: list[_Placed], start: int) -> int:
             break
         end = index + 1 if each.is_tabular else end
     return end
+
+
+def _header_apart(placed: _Placed, height: float) -> list[_Placed]:
+    """The parser may run a page's header into a paragraph that goes on from the page before."""
+    first, *others = lines_of(placed.words) or [[]]
+    if not others or _margin(first, height) != "top" or placed.piece.kind != "paragraph":
+        return [placed]
+    header, rest = line_text(first), list(chain(*others))
+    is_apart = around(rest).top - around(first).bottom > around(first).height
+    if not is_apart or not placed.piece.text.startswith(header):
+        return [placed]
+    texts = header, placed.piece.text.removeprefix(header).strip()
+    pairs = zip(texts, (first, rest), strict=True)
+    return [_Placed(replace(placed.piece, text=text), words) for text, words in pairs]
 
 
 def _with_tick_boxes(placed: _Placed) -> Iterator[Piece]:

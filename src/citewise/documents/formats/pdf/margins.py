@@ -48,13 +48,20 @@ def _running_titles(pieces: list[Piece]) -> set[int]:
             for number in filter(_NUMBER.fullmatch, {*words[:1], *words[-1:]}):
                 in_step[piece.margin, int(number) - piece.page].append(piece)
     # A line that is never repeated is a heading of its own, as on slides numbered 1, 2 and 3.
-    return {
-        id(piece)
+    titles = [
+        piece
         for found in in_step.values()
-        if len(found) >= _FEWEST_REPEATS
-        and len({_NUMBER.sub("", each.text) for each in found}) < len(found)
+        if len(found) >= _FEWEST_REPEATS and len(set(map(_without_numbers, found))) < len(found)
         for piece in found
-    }
+    ]
+    # On other pages the parser has parted the same title from its page number.
+    known = {_without_numbers(piece) for piece in titles}
+    parted = (p for p in in_margins if p.page in numbered and _without_numbers(p) in known)
+    return {id(piece) for piece in (*titles, *parted)}
+
+
+def _without_numbers(piece: Piece) -> tuple[str, str, float]:
+    return _NUMBER.sub("", piece.text).strip(), piece.margin, piece.size
 
 
 def _forms(piece: Piece) -> list[tuple[str, str]]:
