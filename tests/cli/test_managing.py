@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from citewise.models import cache
+from citewise.settings import DEFAULT_EMBEDDER
 from tests.support.loopback import refusing, serving
 from tests.support.paths import write
 from tests.support.provider import scripted_provider
@@ -65,3 +67,12 @@ def test_doctor_says_that_tools_need_a_chat_model(run, monkeypatch):
     result = run("doctor", "--json")
     assert states(result)["chat model"] == "problem"
     assert "CITEWISE_TOOLS" in result.stdout
+
+
+def test_doctor_needs_no_download_after_an_upgrade(run, monkeypatch):
+    monkeypatch.setattr(cache, "is_at_hand", lambda name, settings: name != DEFAULT_EMBEDDER)
+    with refusing() as url:
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        result = run("doctor", "--json")
+    assert states(result)["models"] == "note"
+    assert "citewise rebuild" in result.stdout

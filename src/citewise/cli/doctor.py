@@ -22,7 +22,13 @@ from citewise.evaluation.experiments import langsmith_access
 from citewise.library.library import Library
 from citewise.models import cache
 from citewise.network import failure_of, http_client
-from citewise.settings import Settings, for_the_judge, without_secrets
+from citewise.settings import (
+    DEFAULT_EMBEDDER,
+    EARLIER_EMBEDDER,
+    Settings,
+    for_the_judge,
+    without_secrets,
+)
 
 State = Literal["ok", "note", "problem"]
 Finding = tuple[State, str]
@@ -67,7 +73,12 @@ def _models(settings: Settings) -> Finding:
         *([] if settings.reranker_url else [settings.reranker]),
         *([] if settings.embedder_url else [settings.embedder]),
     ]
-    if absent := [name for name in local if not cache.is_at_hand(name, settings)]:
+    absent = [name for name in local if not cache.is_at_hand(name, settings)]
+    is_upgraded = DEFAULT_EMBEDDER in local and cache.is_at_hand(EARLIER_EMBEDDER, settings)
+    kept = f" A collection from 0.1 keeps {EARLIER_EMBEDDER} until `citewise rebuild`."
+    if is_upgraded and absent == [DEFAULT_EMBEDDER]:
+        return "note", f"{DEFAULT_EMBEDDER} will be downloaded when it is needed.{kept}"
+    if absent:
         for name in absent:
             status = _status("HEAD", f"{settings.hf_endpoint}/{name}/resolve/main/config.json", {})
             if status != httpx.codes.OK:
@@ -79,7 +90,7 @@ def _models(settings: Settings) -> Finding:
     with Library(settings) as library:
         if outage := library.warm_up():
             return "problem", f"{outage} Check CITEWISE_RERANKER_URL and CITEWISE_RERANKER."
-    return "ok", f"{settings.embedder} and {settings.reranker} run."
+    return "ok", f"{settings.embedder} and {settings.reranker} run.{kept * is_upgraded}"
 
 
 def _store(settings: Settings, target: Target) -> Finding:

@@ -91,3 +91,12 @@ def test_quote_mode_surveys(examples):
         assert "25 euros" in client.ask("Summarise the cost of a repair").answer
         asked = "报销流程的主要内容是什么？"
         assert client.ask(asked, context={"max_retries": 0}).current_query == asked
+
+
+def test_a_follow_up_does_not_quote_the_earlier_answer_again(tmp_path):
+    files = {"kiln.md": "# Kiln\n\n## Price\n\nNinety euros.\n\n## Care\n\nBrush it weekly."}
+    scores = {("cost?\nHow", "Ninety"): STRONG, ("cost?\nHow", "Brush"): STRONG + 0.1}
+    history = [{"role": "user", "content": "What does the kiln cost?"}]
+    with asking(tmp_path, files) as ask:
+        answer = ask("How is it cleaned?", scores | {"euros": 1, "weekly": 1.5}, history=history)
+    assert [cited.quote for cited in answer.citations] == ["Brush it weekly."]

@@ -164,12 +164,15 @@ def _ranked(question: str, items: list[Evidence], score: Scorer) -> list[tuple[f
 
 def _close_rivals(question: str, evidence: list[Evidence]) -> list[Evidence]:
     best = evidence[0]
+    # Joined to the question before, a follow-up also finds what answered that one.
+    is_joined = best.wording.endswith(question)
     return [
         item
         for item in evidence[1:_MOST_PASSAGES]
         if grade_of(item) >= max(grade_of(best) - _PASSAGE_MARGIN, _LOWEST_RIVAL)
         and not item.lead
         and item.wording == best.wording
+        and (not is_joined or item.passage.shares_section_with(best.passage))
         and language_of(item.passage.text) in map(language_of, (question, best.passage.text))
         and not _lacks_a_name(question, item, best)
     ]

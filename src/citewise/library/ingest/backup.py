@@ -90,9 +90,9 @@ def _check_stamp(stamp: Stamp, store: Store) -> None:
     store.collection.embed_as(store.collection.stamp() or stamp)
     if stamp.fingerprint != store.collection.embedder.fingerprint:
         raise UsageError(
-            f"That export was embedded with {stamp.embedder}. Import it into a new collection, "
-            "with CITEWISE_EMBEDDER and its prefixes as they were. `citewise rebuild` can change "
-            "them after that."
+            f"That export was embedded with {stamp.embedder}. Give --collection a new name. If "
+            "you had set CITEWISE_EMBEDDER or its prefixes, set them as they were; "
+            "`citewise rebuild` can change them after the import."
         )
 
 
