@@ -4,16 +4,17 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from langchain_core.documents import Document
 from langchain_qdrant import RetrievalMode
 from pydantic import BaseModel
 
 from citewise.errors import StoreError
+from citewise.library.search.named_files import NamedFiles
 from citewise.library.storage.passages import Ranking
 from citewise.library.storage.records import StoredPassage
 from citewise.library.storage.store import Store
-from citewise.text.names import names_in
 from citewise.text.terms import content_words, terms, unmatched_words
 
 _DEPTH = 40
@@ -22,6 +23,7 @@ _ANOTHER_DOCUMENT = 0.6
 _BY_WORDS = 0.6  # The best hit stands out further by BM25 than by cosine.
 _LEADING = 10
 _MAX_SEARCHES = 20
+_LONG = 100  # Passages. A shorter file is about its name throughout.
 
 
 class Hit(BaseModel):
@@ -41,8 +43,16 @@ class Hit(BaseModel):
         return cls.model_validate(document.metadata | {"passage": passage})
 
 
+class _Search(NamedTuple):
+    query: str
+    documents: Sequence[str] | None
+
+
 def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | None) -> list[Hit]:
-    by_words, by_meaning = _live_rankings(store, query, max(limit, _DEPTH), documents)
+    asked, depth = _Search(query, documents), max(limit, _DEPTH)
+    by_words, by_meaning = _live_rankings(store, asked, asked, depth)
+    if by_meaning and (inside := _inside_the_named_files(store, query, by_words + by_meaning)):
+        by_words, by_meaning = _live_rankings(store, asked, inside, depth)
     unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
     waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
     no_vector = {passage.id for passage in waiting}
@@ -56,6 +66,16 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
     ]
 
 
+def _inside_the_named_files(store: Store, query: str, found: Ranking) -> _Search | None:
+    """Embedded with a firm's name, a query is nearest to wherever its report repeats the name."""
+    named = NamedFiles(query, [passage for passage, _ in found])
+    documents, rest = named.documents(), named.rest_of_query()
+    if not documents or not content_words(rest):
+        return None
+    size = sum(entry.passages for entry in store.catalogue.get(documents).values())
+    return _Search(rest, documents) if size >= _LONG else None
+
+
 def _support(passage: StoredPassage, hits: list[StoredPassage]) -> int:
     """A document with no headings under its title is all one section, which says nothing."""
     others = (other for other in hits[:_LEADING] if other is not passage)
@@ -63,7 +83,7 @@ def _support(passage: StoredPassage, hits: list[StoredPassage]) -> int:
 
 
 def _live_rankings(
-    store: Store, query: str, depth: int, documents: Sequence[str] | None
+    store: Store, words: _Search, meaning: _Search, depth: int
 ) -> tuple[Ranking, Ranking]:
     """Search again until the results hold only versions that the catalogue lists as current.
 
@@ -74,9 +94,9 @@ def _live_rankings(
     for _ in range(_MAX_SEARCHES):
         by_words, by_meaning = (
             store.passages.nearest(query, mode, depth, left_out, documents) if possible else []
-            for mode, possible in (
-                (RetrievalMode.SPARSE, terms(query)),
-                (RetrievalMode.DENSE, True),
+            for mode, (query, documents), possible in (
+                (RetrievalMode.SPARSE, words, terms(words.query)),
+                (RetrievalMode.DENSE, meaning, True),
             )
         )
         owners |= {passage.version: passage.document for passage, _ in by_words + by_meaning}
@@ -96,7 +116,7 @@ def _fuse(
     # A short ranking by words has every match, so it runs from zero. Cosines never come near that.
     words, meaning = _scaled(by_words, len(by_words) < _DEPTH), _scaled(by_meaning, False)
     trust = math.sqrt(_share_matched(query, by_words))
-    elsewhere = _outside_the_named_files(query, list(passages.values()))
+    elsewhere = NamedFiles(query, list(passages.values())).elsewhere()
 
     def weight(passage: StoredPassage) -> float:
         dense = words if passage.id in no_vector else meaning
@@ -117,18 +137,6 @@ def _share_matched(query: str, by_words: Ranking) -> float:
     asked = content_words(query)
     lacking = (len(unmatched_words(query, p.searchable_text)) for p, _ in by_words[:1])
     return 1 - min(lacking, default=0) / (len(asked) or 1)
-
-
-def _outside_the_named_files(query: str, passages: list[StoredPassage]) -> set[str]:
-    """If the query has a name that a file's path has too, the passages that never mention it."""
-    paths = " ".join({passage.source for passage in passages})
-    names = " ".join(names_in(f"of {query}"))  # So that its first word can be a name too.
-    named = [word for word in content_words(names) if not unmatched_words(word, paths)]
-    wanted = " ".join(word for word in named if not any(map(str.isdigit, word)))
-    lacks_all = content_words(wanted)
-    return {
-        p.id for p in passages if wanted and unmatched_words(wanted, p.searchable_text) == lacks_all
-    }
 
 
 def _scaled(ranking: Ranking, from_zero: bool) -> dict[str, float]:
