@@ -2,24 +2,33 @@
 
 from pathlib import Path
 
-_NEEDED = ("version.info", "segment.json")
+# The engine rewrites segments in this folder. It is cleared afterwards, unless a kill comes first.
+WORKSHOP = "temp_segments"
+_STAMP = "version.info"
+_NEEDED = (_STAMP, "segment.json")
 # For each point, the first file has a record of its id, and the second, written later, a version.
 _MAPPINGS, _MAPPING_BYTES = "mutable_id_tracker.mappings", 21
 _VERSIONS, _VERSION_BYTES = "mutable_id_tracker.versions", 8
 
 
 def check_segments(shard: Path) -> None:
-    for segment in (shard / "segments").iterdir():
-        if segment.suffix or not segment.is_dir():  # One that the engine was deleting.
-            continue
+    # One with a suffix was being deleted. One that never held a point may be half made.
+    segments = [
+        each
+        for each in (shard / "segments").iterdir()
+        if not each.suffix and any(map(_size, each.glob("*id_tracker.*")))
+    ]
+    stamped = [each for each in segments if _size(each / _STAMP)]
+    # A rewritten segment is moved in, then stamped, and only then are its sources deleted.
+    if (shard / WORKSHOP).exists() and stamped and len(segments) == len(stamped) + 1:
+        segments = stamped
+    for segment in segments:
         mapped = _size(segment / _MAPPINGS) // _MAPPING_BYTES
         if mapped < _size(segment / _VERSIONS) // _VERSION_BYTES:
             raise ValueError(_damaged(shard, segment / _MAPPINGS, "cut short"))
-        # A segment that never held a point may be one whose making was interrupted.
-        if any(map(_size, segment.glob("*id_tracker.*"))):
-            for file in (segment / name for name in _NEEDED):
-                if not _size(file):
-                    raise ValueError(_damaged(shard, file, "missing or empty"))
+        for file in (segment / name for name in _NEEDED):
+            if not _size(file):
+                raise ValueError(_damaged(shard, file, "missing or empty"))
 
 
 def _size(file: Path) -> int:

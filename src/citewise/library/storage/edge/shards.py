@@ -6,7 +6,7 @@ from typing import Any
 
 import qdrant_edge as edge
 
-from citewise.library.storage.edge.damage import check_segments
+from citewise.library.storage.edge.damage import WORKSHOP, check_segments
 
 Json = dict[str, Any]
 
@@ -112,8 +112,11 @@ class Shards:
         return self._shard(name).count(edge.CountRequest(filter=_filter(where)))
 
     def optimize(self, name: str) -> None:
-        self._shard(name).optimize()
-        self._shard(name).flush()
+        shard = self._shard(name)
+        shard.flush()  # After a kill, the sources on disk are what tells a rewrite from damage.
+        shard.optimize()
+        shard.flush()
+        self._clear_workshop(name)
 
     def close(self) -> None:
         for shard in self._open.values():
@@ -122,10 +125,12 @@ class Shards:
     def _shard(self, name: str) -> edge.EdgeShard:
         if name not in self._open:
             check_segments(self._folder / name)
-            # Left behind when an optimization was killed.
-            shutil.rmtree(self._folder / name / "temp_segments", ignore_errors=True)
             self._open[name] = edge.EdgeShard.load(str(self._folder / name))
+            self._clear_workshop(name)  # Not sooner: loading is what drops an unfinished rewrite.
         return self._open[name]
+
+    def _clear_workshop(self, name: str) -> None:
+        shutil.rmtree(self._folder / name / WORKSHOP, ignore_errors=True)
 
 
 def _vector(value: Any) -> Any:
