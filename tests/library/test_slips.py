@@ -14,7 +14,7 @@ from citewise.errors import StoreError, UsageError
 from citewise.library.ingest import background
 from tests.support.fakes import fake_library
 from tests.support.loopback import eventually
-from tests.support.paths import write
+from tests.support.paths import fullest_segment, write
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_a_moved_folder_is_held_once_and_keeps_its_vectors(filled, docs):
 @pytest.mark.parametrize("name", ["version.info", "segment.json", "mutable_id_tracker.mappings"])
 def test_a_damaged_segment_is_named_and_kept(filled, home, name):
     filled.close()
-    file = max(home.rglob("*.mappings"), key=lambda each: each.stat().st_size).with_name(name)
+    file = fullest_segment(home) / name
     whole = file.read_bytes()
     file.write_bytes(whole[: len(whole) // 2]) if "mappings" in name else file.unlink()
     with pytest.raises(StoreError, match=f"{name}.*backup"):

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from citewise.library.storage.edge.shards import Shards
-from tests.support.paths import PROJECT
+from tests.support.paths import PROJECT, fullest_segment
 
 KEPT = 20
 
@@ -33,10 +33,6 @@ def churn(shards):
 def kept(folder):
     with closing(Shards(folder)) as shards:
         return len(shards.retrieve("c", [each["id"] for each in points(range(KEPT))]))
-
-
-def fullest_segment(folder):
-    return max(folder.rglob("*.mappings"), key=lambda each: each.stat().st_size).parent
 
 
 @pytest.fixture
@@ -61,7 +57,7 @@ def test_a_rewrite_that_was_not_yet_stamped_is_given_up(folder):
 
 
 def test_the_only_copy_is_never_taken_for_an_unfinished_rewrite(folder):
-    (folder / "c/temp_segments").mkdir(exist_ok=True)
+    (folder / "c/temp_segments").mkdir()
     (fullest_segment(folder) / "version.info").unlink()
     with pytest.raises(ValueError, match="damaged"):
         kept(folder)
