@@ -12,6 +12,7 @@ services:
       REDIS_URI: redis://redis:6379
       QDRANT_URL: http://qdrant:6333
     env_file:
+      - defaults.env # Sets LANGSMITH_TRACING=false. The next file outranks it.
       - path: ../.env
         required: false
     volumes: ["originals:/data"]

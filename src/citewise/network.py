@@ -3,7 +3,10 @@
 import ipaddress
 import os
 import ssl
+import time
+from collections.abc import Mapping
 from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
@@ -50,6 +53,15 @@ def network_cause(error: BaseException | None) -> str | None:
 
 def failure_of(error: Exception) -> str:
     return network_cause(error) or str(error).strip().rstrip(".") or type(error).__name__
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that a reply asks for, as a number or as a date, before another request."""
+    asked = headers.get("retry-after", "").strip()
+    if asked.isdecimal():
+        return float(asked)
+    date = parsedate_tz(asked)
+    return max(0.0, mktime_tz(date) - time.time()) if date else None
 
 
 class Transport(httpx.BaseTransport):

@@ -224,13 +224,17 @@ def saved_settings_file() -> Path:
     )
 
 
-def _saved_defaults(given: dict[str, Any]) -> dict[str, Any]:
-    """What `citewise init` saved, where nothing else is set. A key goes only to its own address."""
+def saved_settings() -> dict[str, Any]:
     file = saved_settings_file()
     try:
-        saved = dict(json.loads(file.read_bytes())) if file.exists() else {}
+        return dict(json.loads(file.read_bytes())) if file.exists() else {}
     except (OSError, ValueError, TypeError) as error:
         raise SettingsError(f"Cannot read {file}. Delete it and run `citewise init`.") from error
+
+
+def _saved_defaults(given: dict[str, Any]) -> dict[str, Any]:
+    """What `citewise init` saved, where nothing else is set. A key goes only to its own address."""
+    saved = saved_settings()
     chosen = {f for f in Settings.model_fields if f in given or os.environ.get(variable_name(f))}
     if "model" in chosen and chosen & {"openai_base_url", "openai_api_key"}:
         saved = {name: value for name, value in saved.items() if name == "hf_endpoint"}

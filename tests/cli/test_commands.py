@@ -129,18 +129,18 @@ def test_an_outage_exits_with_1(run, docs, tmp_path, monkeypatch):
 def test_traces_arrive_before_exit_and_output_is_utf8_in_any_locale(tmp_path):
     with receiving_traces() as traces:
         write(tmp_path / ".env", "\n".join(map("=".join, traces.environment.items())))
-        arguments = ("ask", "--docs", EXAMPLES, "--json", "上海的住宿标准是多少？")
+        arguments = (
+            "ask",
+            "--docs",
+            EXAMPLES,
+            "--json",
+            "上海的住宿标准是多少？",
+            "--env-file=.env",
+        )
         result = citewise(*arguments, cwd=tmp_path, PYTHONIOENCODING="cp1252")
     answer = Answer.model_validate_json(result.stdout)
     assert "六百五十元" in answer.answer
+    assert f"sent to {traces.environment['LANGSMITH_ENDPOINT']}" in result.stderr
     names = {run["name"] for run in traces.finished(answer.run_id)}
     assert {"route", "retrieve", "hybrid_search", "grade", "generate", "verify"} <= names
     assert API_KEY.encode() not in b"".join(traces.bodies)
-
-
-def test_a_dotenv_in_the_current_folder_cannot_run_code(run, tmp_path):
-    write(tmp_path / "tool.py", "open('ran', 'w', encoding='utf-8')")
-    write(tmp_path / ".env", "CITEWISE_TOOLS=tool.py:x")
-    result = run("ask", "hello")
-    assert (result.exit_code, "is ignored" in result.stderr) == (0, True)
-    assert not (tmp_path / "ran").exists()

@@ -1,6 +1,8 @@
 """Documents from a web site on loopback."""
 
+import time
 from contextlib import suppress
+from email.utils import formatdate
 
 import pytest
 
@@ -123,3 +125,86 @@ def test_citations_link_to_their_section_or_page(site, client):
     assert client.ingest(f"{url}/paper", delay=0).unchanged == 1
     assert client.read(f"{url}/guide?id=1#hours", "Hours").text.endswith("Open at nine.")
     assert [each.source for each in client.remove(f"{url}/paper#page=2")] == ["paper.pdf"]
+
+
+LOGIN = 200, b'<p>Sign in to go on.<form><input type="password"></form>', HTML
+
+
+def crawl(client, url):
+    return client.ingest(url, crawl=True, delay=0)
+
+
+def sources(client):
+    return [document.source for document in client.documents()]
+
+
+@pytest.mark.parametrize("status", [302, 303, 307])
+@pytest.mark.parametrize("stand_in", [LOGIN, page("Back soon."), (404,)])
+def test_a_temporary_redirect_removes_and_stores_nothing(site, client, status, stand_in):
+    url, pages, _ = site
+    pages |= {f"/{name}": page(f"Page {name}.") for name in "ab"} | {"/": page("Start.", *"ab")}
+    crawl(client, url)
+    away = status, b"", {"Location": "/wait"}
+    pages |= {"/wait": stand_in, "/": page("Start.", *"abc"), "/a": away, "/c": away}
+    pages |= {"/b": (301, b"", {"Location": "/b2"}), "/b2": away}
+    assert len(crawl(client, url).failed) == 3
+    pages["/"] = away
+    for follows_links in (True, False):
+        with pytest.raises(CitewiseError, match="Cannot ingest"):
+            client.ingest(f"{url}/", crawl=follows_links, delay=0)
+    assert sources(client) == ["a.html", "b.html", "index.html"]
+
+
+def test_a_first_crawl_follows_a_temporary_redirect_but_not_to_a_shared_page(site, client):
+    url, pages, _ = site
+    pages |= {"/": (302, b"", {"Location": "/en/"}), "/en/": page("Start.", "a", "b", "c", "d")}
+    pages |= {f"/en/{name}": (302, b"", {"Location": f"/wait?from={name}"}) for name in "ab"}
+    pages |= {f"/wait?from={name}": page("Back soon.") for name in "ab"}
+    pages |= {"/en/c": (307, b"", {"Location": "/en/c2"}), "/en/c2": page("Page C.")}
+    pages |= {"/en/d": (302, b"", {"Location": "/login"}), "/login": LOGIN}
+    for _ in range(2):
+        assert len(crawl(client, url).failed) == 3
+        assert sources(client) == ["en/c2.html", "en/index.html"]
+
+
+@pytest.mark.parametrize("status", [301, 308])
+def test_a_page_that_has_moved_for_good_takes_its_new_name(site, client, status):
+    url, pages, _ = site
+    pages |= {"/": page("Start.", "a"), "/a": page("Page A.")}
+    crawl(client, url)
+    pages |= {"/a": (status, b"", {"Location": "/b"}), "/b": page("Page A.")}
+    assert (crawl(client, url).removed, sources(client)) == (1, ["b.html", "index.html"])
+
+
+def test_robots_txt_is_followed_to_another_host(site, client):
+    url, pages, asked = site
+    rules = b"User-agent: *\nDisallow: /secret"
+    with serving(lambda request: request.reply(200, rules)) as elsewhere:
+        pages["/robots.txt"] = 301, b"", {"Location": f"{elsewhere}/rules.txt"}
+        pages |= {"/": page("Start.", "secret"), "/secret": page("Secret.")}
+        crawl(client, url)
+    assert "/secret" not in asked
+
+
+def test_forbidden_pages_do_not_end_a_crawl(site, client):
+    url, pages, _ = site
+    pages |= {f"/{n}": (403 if n % 2 else 401,) for n in range(15)} | {"/last": page("Last.")}
+    pages["/"] = page("Start.", *range(15), "last")
+    assert (len(crawl(client, url).failed), sources(client)) == (15, ["index.html", "last.html"])
+
+
+def test_a_pause_that_the_site_asks_for_is_kept(site, client):
+    url, pages, asked = site
+    times = []
+
+    def busy_once(request):
+        times.append(time.monotonic())
+        request.reply(*(page("Page A.") if times[1:] else (429, b"", {"Retry-After": "1"})))
+
+    tomorrow = formatdate(time.time() + 86_400, usegmt=True)
+    pages |= {"/": page("Start.", *"abc"), "/a": busy_once, "/c": page("Page C.")}
+    pages["/b"] = 503, b"", {"Retry-After": tomorrow}
+    report = crawl(client, url)
+    assert times[1] - times[0] >= 1
+    assert (sources(client), "/c" in asked) == (["a.html", "index.html"], False)
+    assert "asks for a pause" in report.warnings[0].reason

@@ -22,13 +22,18 @@ def test_hidden_and_lock_files_are_passed_over(docs):
 
 
 @posix_only
-def test_links_are_followed_out_of_the_folder_but_not_round_it(docs, tmp_path):
+def test_links_are_not_followed_out_of_the_folder_or_round_it(docs, tmp_path):
     write(docs / "sub/a.md", "text")
     write(tmp_path / "elsewhere/b.md", "text")
     (docs / "sub/loop").symlink_to(docs)
     (docs / "alias").symlink_to(docs / "sub")
     (docs / "linked").symlink_to(tmp_path / "elsewhere")
-    assert names(docs) == ["linked/b.md", "sub/a.md"]
+    (docs / "linked.md").symlink_to(tmp_path / "elsewhere/b.md")
+    (docs / "twice.md").symlink_to(docs / "linked.md")
+    (docs / "inside.md").symlink_to(docs / "sub/a.md")
+    assert names(docs) == ["inside.md", "sub/a.md"]
+    assert len(folders.list_files(docs).passed_over) == 3
+    assert (names(docs / "linked"), names(docs / "linked.md")) == (["b.md"], ["linked.md"])
 
 
 def test_a_missing_path_is_a_usage_error(docs):

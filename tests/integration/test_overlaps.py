@@ -55,3 +55,18 @@ def test_a_deletion_outlasts_the_run(provider, model_server, client, post, by_ro
     assert [message.content for message in client.messages(thread)][::2] == ["hello"]
     files = (f for f in model_server.home.rglob("*") if f.suffix in (".pckl", ".sqlite"))
     assert not [file for file in files if f"Zxqv {name}".encode() in file.read_bytes()]
+
+
+def test_deletions_and_renames_at_once_touch_no_other_thread(model_server, post):
+    ids = [post("/threads", metadata={"n": n}).json()["thread_id"] for n in range(36)]
+    with httpx.Client(base_url=f"{model_server.url}/threads", timeout=60) as http:
+
+        def change(n):
+            if n % 3 == 0:
+                return http.patch(ids[n], json={"metadata": {"renamed": n}})
+            return http.delete(ids[n]) if n % 3 == 1 else http.get(ids[n])
+
+        with ThreadPoolExecutor(12) as pool:
+            assert all(reply.is_success for reply in pool.map(change, range(36)))
+        left = [http.get(key).json().get("metadata") for key in ids]
+    assert left == [[{"n": n, "renamed": n}, None, {"n": n}][n % 3] for n in range(36)]

@@ -23,7 +23,9 @@ def test_it_serves_a_folder_from_anywhere_and_calls_nobody(tmp_path):
         del traces.environment["LANGSMITH_TRACING"]  # A key alone must not switch anything on.
         legacy = {"PYTHONUTF8": "0", "LC_ALL": "C", "CITEWISE_HOME": "data"}
         with running(
-            [*CITEWISE, "serve", "我的 文档"], tmp_path, legacy | traces.environment
+            [*CITEWISE, "serve", "我的 文档", "--env-file", ".env"],
+            tmp_path,
+            legacy | traces.environment,
         ) as server:
             assert find_server(tmp_path / "data") == server.url
             with connect(server.url) as client:

@@ -35,6 +35,10 @@ Options = Annotated[
 Threshold = Annotated[
     float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.6")
 ]
+EnvFile = Annotated[
+    Path | None, typer.Option(help="Take settings from this file, in place of ./.env.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite any file.")]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log each step.")]
 
 
@@ -48,11 +52,14 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def common(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
+    env_file: EnvFile = None,
 ) -> None:
-    pass
+    if env_file:  # It may stand before the command's name, or after.
+        context.default_map = {context.invoked_subcommand or "": {"env_file": env_file}}
 
 
 @app.command()
@@ -61,6 +68,9 @@ def ingest(
         list[str], typer.Argument(help="Files, folders or web addresses.", show_default=False)
     ],
     quick: Quick = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Remove documents even if most of a folder is gone.")
+    ] = False,
     crawl: Annotated[
         bool, typer.Option("--crawl", help="Also the pages under an address.")
     ] = False,
@@ -70,13 +80,16 @@ def ingest(
     url: Url = None,
     as_json: AsJson = False,
     verbose: Verbose = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Bring the index in line with PDF, Office, web, e-book and text files."""
     from citewise.cli import managing, running
 
     target = managing.Target(url, collection)
     from_the_web = {"crawl": crawl, "max_pages": max_pages, "delay": delay}
-    running.run(lambda: managing.ingest(target, paths, from_the_web, quick, as_json), verbose)
+    running.run(
+        lambda: managing.ingest(target, paths, from_the_web, quick, yes, as_json), env_file, verbose
+    )
 
 
 @app.command()
@@ -117,6 +130,7 @@ def ask(
     ] = None,
     options: Options = None,
     verbose: Verbose = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Answer a question from the documents, with citations."""
     if [question is not None, batch is not None, resume, approve is not None].count(True) != 1:
@@ -141,7 +155,7 @@ def ask(
         decision = verdict and ([{"type": verdict, "id": key} for key in calls or []] or verdict)
         return commands.ask(asking, conversing.Request(question, session, decision, {}), as_json)
 
-    running.run(command, verbose)
+    running.run(command, env_file, verbose)
 
 
 @app.command()
@@ -153,12 +167,13 @@ def chat(
     url: Url = None,
     options: Options = None,
     verbose: Verbose = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Hold a conversation that is remembered across restarts."""
     from citewise.cli import commands, managing, running
 
     asking = managing.Target(url, collection), docs, within, _context(options)
-    running.run(lambda: commands.chat(commands.Asking(*asking), session), verbose)
+    running.run(lambda: commands.chat(commands.Asking(*asking), session), env_file, verbose)
 
 
 @app.command("eval")
@@ -166,6 +181,7 @@ def evaluate(
     questions: Annotated[Path, typer.Argument(help="CSV or JSON Lines.", show_default=False)],
     docs: Docs = None,
     save: Annotated[Path | None, typer.Option(help="Write the run to this file.")] = None,
+    force: Force = False,
     compare: Annotated[Path | None, typer.Option(help="Compare with a saved run.")] = None,
     floors: Annotated[
         list[str] | None,
@@ -179,22 +195,34 @@ def evaluate(
     collection: Collection = None,
     url: Url = None,
     as_json: AsJson = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Score the library against your own labelled questions."""
     from citewise.cli import commands, evaluating, managing, running
 
     context = _context(options, score_threshold=score_threshold)
     asking = managing.Target(url, collection), docs, None, context
-    chosen = evaluating.Options(save, compare, floors or [], langsmith, as_json)
-    running.run(lambda: evaluating.evaluate(commands.Asking(*asking), questions, chosen))
+    chosen = evaluating.Options(save, force, compare, floors or [], langsmith, as_json)
+    running.run(lambda: evaluating.evaluate(commands.Asking(*asking), questions, chosen), env_file)
 
 
 @app.command()
-def init() -> None:
+def init(env_file: EnvFile = None) -> None:
     """Choose a chat model and a download mirror, try them, and save them for this user."""
     from citewise.cli import running, setup
 
-    running.run(setup.init)
+    running.run(setup.init, env_file)
+
+
+@app.command()
+def trust(
+    file: Annotated[Path, typer.Argument(help="Read it first.")] = Path(".env"),
+    revoke: Annotated[bool, typer.Option("--revoke", help="Stop trusting it.")] = False,
+) -> None:
+    """Let commands take addresses, keys and the data folder from a .env file, until it changes."""
+    from citewise.cli import env_file, running
+
+    running.run_bare(lambda: env_file.trust(file, revoke))
 
 
 @app.command()
@@ -206,20 +234,28 @@ def search(
     as_json: AsJson = False,
     url: Url = None,
     verbose: Verbose = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Show the passages that best match, with their scores."""
     from citewise.cli import commands, managing, running
 
     target = managing.Target(url, collection)
-    running.run(lambda: commands.search(target, query, top_k, within, as_json), verbose)
+    running.run(lambda: commands.search(target, query, top_k, within, as_json), env_file, verbose)
 
 
 @app.command("list")
-def list_documents(collection: Collection = None, url: Url = None, as_json: AsJson = False) -> None:
+def list_documents(
+    collection: Collection = None,
+    url: Url = None,
+    as_json: AsJson = False,
+    env_file: EnvFile = None,
+) -> None:
     """Show each document and its state."""
     from citewise.cli import managing, running
 
-    running.run(lambda: managing.list_documents(managing.Target(url, collection), as_json))
+    running.run(
+        lambda: managing.list_documents(managing.Target(url, collection), as_json), env_file
+    )
 
 
 @app.command()
@@ -229,34 +265,44 @@ def remove(
     collection: Collection = None,
     url: Url = None,
     as_json: AsJson = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Take documents out of the index. The files themselves stay."""
     from citewise.cli import managing, running
 
-    running.run(lambda: managing.remove(managing.Target(url, collection), paths, yes, as_json))
+    running.run(
+        lambda: managing.remove(managing.Target(url, collection), paths, yes, as_json), env_file
+    )
 
 
 @app.command()
 def rebuild(
-    quick: Quick = False, collection: Collection = None, url: Url = None, as_json: AsJson = False
+    quick: Quick = False,
+    collection: Collection = None,
+    url: Url = None,
+    as_json: AsJson = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Embed the index again, after a change of CITEWISE_EMBEDDER."""
     from citewise.cli import managing, running
 
-    running.run(lambda: managing.rebuild(managing.Target(url, collection), quick, as_json))
+    running.run(
+        lambda: managing.rebuild(managing.Target(url, collection), quick, as_json), env_file
+    )
 
 
 @app.command()
 def export(
     file: Annotated[Path, typer.Argument(help="The ZIP file to write.", show_default=False)],
-    force: Annotated[bool, typer.Option("--force", help="Overwrite any file.")] = False,
+    force: Force = False,
     collection: Collection = None,
     url: Url = None,
+    env_file: EnvFile = None,
 ) -> None:
     """Back a collection up, with its vectors."""
     from citewise.cli import managing, running
 
-    running.run(lambda: managing.export(managing.Target(url, collection), file, force))
+    running.run(lambda: managing.export(managing.Target(url, collection), file, force), env_file)
 
 
 @app.command("import")
@@ -265,19 +311,25 @@ def restore(
     collection: Collection = None,
     url: Url = None,
     as_json: AsJson = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Add the documents of an export, without embedding them again."""
     from citewise.cli import managing, running
 
-    running.run(lambda: managing.restore(managing.Target(url, collection), file, as_json))
+    running.run(lambda: managing.restore(managing.Target(url, collection), file, as_json), env_file)
 
 
 @app.command()
-def doctor(collection: Collection = None, url: Url = None, as_json: AsJson = False) -> None:
+def doctor(
+    collection: Collection = None,
+    url: Url = None,
+    as_json: AsJson = False,
+    env_file: EnvFile = None,
+) -> None:
     """Check the store, the models, the chat model and tracing, and say what to do."""
     from citewise.cli import doctor, managing, running
 
-    running.run(lambda: doctor.doctor(managing.Target(url, collection), as_json))
+    running.run(lambda: doctor.doctor(managing.Target(url, collection), as_json), env_file)
 
 
 @app.command()
@@ -287,19 +339,20 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 2024,
     host: Annotated[str, typer.Option(help="Any but loopback needs keys.")] = "127.0.0.1",
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every request.")] = False,
+    env_file: EnvFile = None,
 ) -> None:
     """Run the web page and the LangGraph server, for Studio, the SDK and the other commands."""
     from citewise.cli import commands, running
 
-    running.run(lambda: commands.serve(path, collection, host, port, verbose))
+    running.run(lambda: commands.serve(path, collection, host, port, verbose), env_file)
 
 
 @app.command()
-def mcp(collection: Collection = None, url: Url = None) -> None:
+def mcp(collection: Collection = None, url: Url = None, env_file: EnvFile = None) -> None:
     """Let an editor or a coding agent ask, search and read, by MCP on standard input and output."""
     from citewise.cli import mcp_server, running
 
-    running.run(lambda: mcp_server.serve(url, collection))
+    running.run(lambda: mcp_server.serve(url, collection), env_file)
 
 
 def _context(options: list[str] | None, **flags: object) -> dict[str, object]:

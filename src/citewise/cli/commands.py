@@ -1,7 +1,6 @@
 """The commands that ask, search and serve. Each returns its exit status."""
 
 import asyncio
-import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -51,7 +50,7 @@ class Asking:
 def ask(asking: Asking, request: Request, as_json: bool) -> int:
     with asking.target.connected() as (client, _):
         request = replace(request, context=asking.prepare(client, patient=False))
-        answer = take_turn(client, request, can_prompt=sys.stdin.isatty() and not as_json)
+        answer = take_turn(client, request, can_prompt=rendering.can_ask() and not as_json)
     if as_json:
         rendering.show_json(answer.model_dump())
     else:

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 import httpx
-from langsmith.utils import tracing_is_enabled
 from rich.text import Text
 
+from citewise import tracing
 from citewise.cli import rendering
 from citewise.cli.managing import Target
 from citewise.cli.running import DONE, FAILED
@@ -135,7 +135,7 @@ def _chat_model(settings: Settings) -> Finding:
 
 
 def _tracing() -> Finding:
-    if tracing_is_enabled() is not True:
+    if not tracing.destination():
         return "note", "Off. Set LANGSMITH_TRACING=true and LANGSMITH_API_KEY to trace."
     url, headers = langsmith_access()
     status = _status("GET", f"{url}/sessions?limit=1", headers)

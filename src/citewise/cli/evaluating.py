@@ -12,11 +12,12 @@ from citewise.cli import rendering
 from citewise.cli.commands import Asking
 from citewise.cli.rendering import out, safe
 from citewise.cli.running import DONE, FAILED
-from citewise.errors import CitewiseError, UsageError
+from citewise.errors import UsageError
 from citewise.evaluation import experiments
 from citewise.evaluation.cases import Case, read_cases
 from citewise.evaluation.judging import Outcome, ask_and_judge
 from citewise.evaluation.report import SHARES, Report
+from citewise.library.whole_file import check_output, replacing
 from citewise.progress import Update
 
 _MEANINGS = {
@@ -35,6 +36,7 @@ _BAR_WIDTH = 14
 @dataclass(frozen=True)
 class Options:
     save: Path | None
+    force: bool
     compare: Path | None
     floors: list[str]
     langsmith: bool
@@ -46,8 +48,8 @@ def evaluate(asking: Asking, file: Path, options: Options) -> int:
     earlier = Report.load(options.compare) if options.compare else None
     if options.langsmith:
         experiments.langsmith_access()
-    if options.save and not options.save.absolute().parent.is_dir():
-        raise UsageError(f"Cannot save to {options.save}: its folder does not exist.")
+    if options.save:
+        _check_save(options.save, [file, options.compare, asking.docs], options.force)
     began = datetime.now(UTC)
     report = Report.of(_ask_all(asking, cases), Context(**asking.context).score_threshold)
     if options.as_json:
@@ -55,7 +57,8 @@ def evaluate(asking: Asking, file: Path, options: Options) -> int:
     else:
         _show(report, earlier)
     if options.save:
-        _save(report, options.save)
+        with replacing(options.save) as partial:
+            partial.write_text(report.model_dump_json(indent=1), encoding="utf-8")
     if options.langsmith:
         name = experiments.record(report, file.stem, began)
         rendering.show_note(f"Recorded in LangSmith as “{name}”.")
@@ -93,11 +96,20 @@ def _ask_all(asking: Asking, cases: list[Case]) -> list[Outcome]:
     return outcomes
 
 
-def _save(report: Report, file: Path) -> None:
+def _check_save(file: Path, inputs: list[Path | None], force: bool) -> None:
+    if not file.absolute().parent.is_dir():
+        raise UsageError(f"Cannot save to {file}: its folder does not exist.")
+    is_input = file.exists() and any(p and p.exists() and p.samefile(file) for p in inputs)
+    if is_input and not force:
+        raise UsageError(f"{file} is an input of this run. Choose another name, or use --force.")
+    check_output(file, "saved run", _is_a_run, force)
+
+
+def _is_a_run(file: Path) -> bool:
     try:
-        file.write_text(report.model_dump_json(indent=1), encoding="utf-8")
-    except OSError as error:
-        raise CitewiseError(f"Cannot save to {file}: {error.strerror}.") from error
+        return bool(Report.load(file))
+    except UsageError:
+        return False
 
 
 def _show(report: Report, earlier: Report | None) -> None:

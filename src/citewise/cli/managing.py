@@ -1,6 +1,5 @@
 """The commands that change or show the library. Each returns its exit status."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,14 +10,16 @@ import typer
 
 from citewise.cli import rendering
 from citewise.cli.bars import Bars
+from citewise.cli.rendering import can_ask
 from citewise.cli.running import DONE, SOME_FILES_UNREAD
 from citewise.client.blocking import Client
 from citewise.client.connecting import connect
 from citewise.documents.folders import as_text, real
 from citewise.errors import UsageError
 from citewise.library.file_paths import named, named_each_once
+from citewise.library.ingest.vanished import MAY_BE_UNMOUNTED
 from citewise.library.report import IngestReport
-from citewise.settings import expanded
+from citewise.settings import expanded, is_url
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,33 @@ class Target:
 
 
 def ingest(
-    target: Target, paths: list[str], from_the_web: dict[str, Any], quick: bool, as_json: bool
+    target: Target,
+    paths: list[str],
+    from_the_web: dict[str, Any],
+    quick: bool,
+    yes: bool,
+    as_json: bool,
 ) -> int:
     with target.connected() as (client, bars):
-        report = client.ingest(*paths, quick=True, **from_the_web)
+        report = client.ingest(*paths, quick=True, force=yes, **from_the_web)
         with bars.paused():
             rendering.show_file_problems(report)
+            question = f"Remove the {report.kept:,} documents whose files are gone?"
+            agrees = report.kept and can_ask() and typer.confirm(question, err=True)
+        if agrees:
+            report = _after_removing_the_kept(client, paths, report)
         if report.without_vectors and not quick:
             rendering.show_note("Keywords are ready. Ctrl-C is safe: the next ingest goes on.")
             report += client.embed()
     _show(report, as_json)
-    return SOME_FILES_UNREAD if report.failed else DONE
+    return SOME_FILES_UNREAD if report.failed or report.kept else DONE
+
+
+def _after_removing_the_kept(client: Client, paths: list[str], first: IngestReport) -> IngestReport:
+    second = client.ingest(*(path for path in paths if not is_url(path)), quick=True, force=True)
+    warnings = [each for each in first.warnings if MAY_BE_UNMOUNTED not in each.reason]
+    changes = {"removed": first.removed + second.removed, "kept": 0, "warnings": warnings}
+    return first.model_copy(update=changes | {"without_vectors": second.without_vectors})
 
 
 def rebuild(target: Target, quick: bool, as_json: bool) -> int:
@@ -90,7 +107,7 @@ def list_documents(target: Target, as_json: bool) -> int:
 def remove(target: Target, names: list[str], yes: bool, as_json: bool) -> int:
     with target.connected() as (client, _):
         names = [as_indexed(client, name) for name in names]
-        if sys.stdin.isatty() and not yes:
+        if can_ask() and not yes:
             documents = client.documents()
             if (count := len(named_each_once(documents, names))) > 1:
                 question = f"Remove {count:,} of the collection's {len(documents):,} documents?"
@@ -103,6 +120,7 @@ def remove(target: Target, names: list[str], yes: bool, as_json: bool) -> int:
         for document in removed:
             rendering.out.print(rendering.safe(f"Removed {document.source}"), soft_wrap=True)
         rendering.show_note("The files are untouched, and ingesting them adds them again.")
+        rendering.show_note("A conversation that quoted them keeps its answers until you clear it.")
     return DONE
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from itertools import groupby
 
 from rich.console import Console
@@ -25,6 +26,11 @@ _STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
 _ROWS_NAMED = 20
 _EXCERPT_CHARACTERS = 200
+
+
+def can_ask() -> bool:
+    """Whether someone is at a terminal, to answer a question."""
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def safe(text: str, style: str = "") -> Text:

@@ -14,17 +14,22 @@ from langchain_core.messages import HumanMessage
 from citewise.agent.tools.calculator import calculator
 from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
-from citewise.errors import ChatError, CitewiseError
+from citewise.errors import ChatError, CitewiseError, UsageError
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
 from citewise.models.providers import PROVIDERS, model_names
 from citewise.network import http_client, network_cause
-from citewise.settings import DEFAULT_EMBEDDER, Settings, saved_settings_file
+from citewise.settings import DEFAULT_EMBEDDER, Settings, saved_settings, saved_settings_file
 
 _NAMES_SHOWN = 40
 
 
 def init() -> int:
+    file = saved_settings_file()
+    if saved_settings().keys() - Settings.model_fields.keys():
+        raise UsageError(
+            f"{file} was not written by `citewise init`. Set CITEWISE_CONFIG to another file."
+        )
     chosen = _ask_for_model()
     err.print("Local models download from Hugging Face. In China, try https://hf-mirror.com.")
     chosen["hf_endpoint"] = _ask("Download from", Settings().hf_endpoint)
@@ -35,7 +40,6 @@ def init() -> int:
         err.print(safe(f"{settings.model} answered."))
         _try_a_tool(settings, settings.model)
     _try_mirror(settings.hf_endpoint.rstrip("/"))
-    file = saved_settings_file()
     _save(chosen, file)
     out.print(safe(f"Saved in {file}. A server that is running needs a restart."), soft_wrap=True)
     return DONE

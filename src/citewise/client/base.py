@@ -107,12 +107,14 @@ class AsyncClient(ABC):
         self,
         *paths: PathLike,
         quick: bool = False,
+        force: bool = False,
         crawl: bool = False,
         max_pages: int = 2000,
         delay: float = 0.25,
     ) -> IngestReport:
         """Bring the index in line with files and folders on this machine, and web addresses.
 
+        If most of a folder's files are gone, their documents are kept, unless `force`.
         `crawl` also takes the pages under each address, `delay` seconds apart.
         """
         addresses = [path for path in paths if isinstance(path, str) and is_url(path)]
@@ -121,7 +123,9 @@ class AsyncClient(ABC):
             raise UsageError(
                 "Only a web address can be crawled. Start it with http:// or https://."
             )
-        report = await self._index_keywords(files) if files or not addresses else IngestReport()
+        report = IngestReport()
+        if files or not addresses:
+            report = await self._index_keywords(files, force)
         for address in addresses:
             from citewise.client.web.crawl import Crawl  # Its parsers are slow to import.
 
@@ -245,7 +249,7 @@ class AsyncClient(ABC):
         """The thread's values as JSON, and whether it has steps left to run."""
 
     @abstractmethod
-    async def _index_keywords(self, paths: list[Path]) -> IngestReport: ...
+    async def _index_keywords(self, paths: list[Path], force: bool) -> IngestReport: ...
 
     @abstractmethod
     async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:

@@ -73,12 +73,13 @@ class Client:
         self,
         *paths: PathLike,
         quick: bool = False,
+        force: bool = False,
         crawl: bool = False,
         max_pages: int = 2000,
         delay: float = 0.25,
     ) -> IngestReport:
         ingest = partial(self._client.ingest, crawl=crawl, max_pages=max_pages, delay=delay)
-        return self._portal.call(partial(ingest, *paths, quick=quick))
+        return self._portal.call(partial(ingest, *paths, quick=quick, force=force))
 
     def embed(self, seconds: float | None = None) -> IngestReport:
         return self._portal.call(self._client.embed, seconds)

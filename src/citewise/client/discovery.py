@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from citewise.data_folder import make_private
 from citewise.errors import FolderInUseError, StoreError
 
 _LOCK = "server.lock"
@@ -36,7 +37,7 @@ def refuse_if_served(home: Path, cure: str) -> None:
 def announced(home: Path, url: str) -> Iterator[None]:
     lock = FileLock(home / _LOCK, timeout=_LOCK_WAIT_SECONDS, thread_local=False)
     try:
-        home.mkdir(parents=True, exist_ok=True)
+        make_private(home)
         lock.acquire()
         (home / _ADDRESS).write_text(url, encoding="utf-8")
     except Timeout:

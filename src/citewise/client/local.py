@@ -18,6 +18,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from langsmith import uuid7
 
+from citewise import tracing
 from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
 from citewise.answer import Passage, Reading
@@ -40,6 +41,7 @@ Result = TypeVar("Result")
 class LocalClient(AsyncClient):
     def __init__(self, library: Library, owns_library: bool, collection: str | None) -> None:
         super().__init__(collection, library.progress)
+        tracing.announce()
         self._library = library
         self._passing = build_graph(library=library, checkpointer=InMemorySaver())
         self._stored: PruningSaver | None = None
@@ -98,14 +100,15 @@ class LocalClient(AsyncClient):
     async def close(self) -> None:
         await self._resources.aclose()
 
-    async def _index_keywords(self, paths: list[Path]) -> IngestReport:
-        return await self._in_thread(self._library.ingest, *paths, quick=True)
+    async def _index_keywords(self, paths: list[Path], force: bool) -> IngestReport:
+        return await self._in_thread(self._library.ingest, *paths, quick=True, force=force)
 
     async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
         return await self._in_thread(self._library.upload, Upload(**place), data)
 
     async def _remove(self, ids: list[str]) -> None:
         await self._in_thread(self._library.remove_by_id, ids)
+        await self._in_thread(self._library.erase)
 
     async def _in_thread(self, call: Callable[..., Result], *given: Any, **named: Any) -> Result:
         return await asyncio.to_thread(call, *given, **named, collection=self._collection)

@@ -165,12 +165,11 @@ class RemoteClient(AsyncClient):
     async def close(self) -> None:
         await self._sdk.aclose()
 
-    async def _index_keywords(self, paths: list[Path]) -> IngestReport:
+    async def _index_keywords(self, paths: list[Path], force: bool) -> IngestReport:
         known = await self.documents()
-        report, gone = await upload_changes(paths, known, self._upload, self._progress)
+        report, gone = await upload_changes(paths, known, self._upload, self._progress, force)
         await self._remove([document.id for document in gone])
-        removed = sum(bool(document.revision) for document in gone)
-        return report + IngestReport(removed=removed, without_vectors=await self._start_embedding())
+        return report + IngestReport(without_vectors=await self._start_embedding())
 
     async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
         with self._explained():

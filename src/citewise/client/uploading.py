@@ -9,7 +9,7 @@ from citewise.documents.folders import list_files, load
 from citewise.documents.readers import reader_for
 from citewise.errors import UnreadableFileError
 from citewise.library.file_paths import File, plan
-from citewise.library.ingest.moves import left_behind
+from citewise.library.ingest.vanished import to_remove
 from citewise.library.report import DocumentInfo, IngestReport
 from citewise.progress import Progress, Update
 
@@ -17,10 +17,15 @@ Upload = Callable[[dict[str, str], bytes], Awaitable[IngestReport]]
 
 
 async def upload_changes(
-    paths: Sequence[Path], known: list[DocumentInfo], upload: Upload, progress: Progress
+    paths: Sequence[Path],
+    known: list[DocumentInfo],
+    upload: Upload,
+    progress: Progress,
+    force: bool,
 ) -> tuple[IngestReport, list[DocumentInfo]]:
-    """What was sent, and the documents whose files are gone."""
-    work = await asyncio.to_thread(lambda: plan([list_files(path) for path in paths], known))
+    """What was done, and the documents that are still to be removed."""
+    listings = await asyncio.to_thread(lambda: [list_files(path) for path in paths])
+    work = await asyncio.to_thread(plan, listings, known)
     by_content = {document.revision: document.id for document in known}
     report = IngestReport(failed=work.unreadable, warnings=work.kept, passed_over=work.passed_over)
     read: dict[str, str] = {}
@@ -36,8 +41,8 @@ async def upload_changes(
             report.note_failure(file.source, str(error), bool(file.known and file.known.revision))
     if work.files:
         progress(Update("Uploading", len(work.files), len(work.files), "files"))
-    moved = await asyncio.to_thread(left_behind, known, read)
-    return report, work.gone + [each for each in moved if each not in work.gone]
+    gone, removal = await asyncio.to_thread(to_remove, listings, known, work.gone, read, force)
+    return report + removal, gone
 
 
 async def _send(

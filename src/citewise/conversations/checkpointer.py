@@ -19,6 +19,7 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from citewise.agent.run_clock import now_ms, requested_at_ms
 from citewise.conversations.earlier_turns import TABLES, EarlierTurns
+from citewise.data_folder import make_private
 from citewise.errors import StoreError, UsageError
 
 FORMAT_VERSION = 2
@@ -162,7 +163,7 @@ def explained(file: Path) -> Iterator[None]:
 
 def _prepare(file: Path) -> None:
     with explained(file):
-        file.parent.mkdir(parents=True, exist_ok=True)
+        make_private(file.parent)
         with closing(sqlite3.connect(file, timeout=_LOCK_WAIT_SECONDS)) as connection:
             [(version,)] = connection.execute("PRAGMA user_version")
             if version > FORMAT_VERSION:

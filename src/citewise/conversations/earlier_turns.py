@@ -11,6 +11,8 @@ import aiosqlite
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
+from citewise.agent.tools import journal
+
 TABLES = """
 CREATE TABLE IF NOT EXISTS messages (
     thread_id TEXT, digest TEXT, previous TEXT, type TEXT, value BLOB,
@@ -94,4 +96,7 @@ class EarlierTurns:
             f"UPDATE checkpoints SET type = ?, checkpoint = ? WHERE {_ONE}",
             (*self._serde.dumps_typed(checkpoint), *key),
         )
-        await self._db.execute(f"DELETE FROM writes WHERE {_ONE}", key)
+        # The next turn reports the tool calls that this one left unfinished.
+        await self._db.execute(
+            f"DELETE FROM writes WHERE {_ONE} AND channel != ?", (*key, journal.CHANNEL)
+        )

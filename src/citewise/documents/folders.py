@@ -11,6 +11,7 @@ from citewise.settings import expanded
 MAX_FILE_BYTES = 200_000_000
 
 LOCKED = "it cannot be opened"
+OUTWARD_LINK = "links that lead out of the folder"
 
 States = dict[Path, tuple[int, ...]]
 
@@ -22,6 +23,7 @@ class Listing:
     files: list[Path] = field(default_factory=list)
     passed_over: dict[Path, str] = field(default_factory=dict)  # With the reason.
     unreadable: dict[Path, str] = field(default_factory=dict)
+    empty_folders: list[Path] = field(default_factory=list)
 
 
 def list_files(given: Path) -> Listing:
@@ -35,7 +37,7 @@ def list_files(given: Path) -> Listing:
         root = path.parent.resolve()
         return Listing(root / path.name, root, [root / path.name])
     listing = Listing(path.resolve(), path.resolve())
-    _walk(listing.root, listing, Rules(), seen=set())
+    _walk(listing.root, listing, Rules())
     return listing
 
 
@@ -72,26 +74,28 @@ def as_text(path: Path) -> str:
     return os.fsencode(path.as_posix()).decode("utf-8", errors="backslashreplace")
 
 
-def _walk(folder: Path, listing: Listing, rules: Rules, seen: set[Path]) -> None:
-    target = real(folder)
-    # A link back into the root would index the same files under a second name.
-    if target in seen or (target != folder and _overlaps(target, listing.root)):
-        return
-    seen.add(target)
+def leads_out(path: Path, root: Path) -> bool:
+    """Whether a link on the way takes it out of the folder."""
+    return not real(path).is_relative_to(root)
+
+
+def _walk(folder: Path, listing: Listing, rules: Rules) -> None:
     try:
         rules = rules.within(folder)
         entries = [(entry, entry.is_dir()) for entry in sorted(folder.iterdir())]
     except OSError as error:
         listing.unreadable[folder] = f"the folder cannot be opened ({error.strerror})"
         return
+    if not entries:
+        listing.empty_folders.append(folder)
     for entry, is_folder in entries:
+        # On Windows a junction is a folder, and no symbolic link.
+        is_link = os.path.islink(entry) or (is_folder and real(entry) != entry)  # noqa: PTH114
         if reason := rules.reason_to_pass_over(entry, is_folder):
             listing.passed_over[entry] = reason
-        elif is_folder:
-            _walk(entry, listing, rules, seen)
-        else:
+        elif is_link and leads_out(entry, listing.root):
+            listing.passed_over[entry] = OUTWARD_LINK
+        elif not is_folder:
             listing.files.append(entry)
-
-
-def _overlaps(one: Path, other: Path) -> bool:
-    return one.is_relative_to(other) or other.is_relative_to(one)
+        elif not is_link:  # The folder that a link names is walked under its own name.
+            _walk(entry, listing, rules)

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.grids.captions import with_captions
+from citewise.documents.secrets import blank_secrets
 from citewise.errors import UnreadableFileError
 
 # A module's `read`, or the function after the colon. They are named, not imported, as their
@@ -65,7 +66,7 @@ def read_document(name: str, data: bytes) -> Document:
     """The title is the document's own, or a heading over all of it."""
     module, _, function = reader_for(name).partition(":")
     read = getattr(import_module(f"citewise.documents.formats.{module}"), function or "read")
-    document: Document = read(data)
+    document = blank_secrets(read(data))
     title = (document.title or _sole_heading(document))[:_LONGEST_HEADING]
     parts = [part for found in document.parts for part in _with_short_headings(found)]
     return replace(document, title=title, parts=with_captions(parts))

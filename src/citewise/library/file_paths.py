@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Generic, Protocol, TypeVar
 from urllib.parse import unquote
 
-from citewise.documents.folders import Listing, as_text
+from citewise.documents.folders import OUTWARD_LINK, Listing, as_text, leads_out
 from citewise.documents.ignoring import GITIGNORE, OWN_IGNORE
 from citewise.errors import UsageError
 from citewise.library.report import FileProblem
@@ -46,13 +46,20 @@ class Plan(Generic[Known]):
 def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]:
     """By place on disk, so that a folder and one inside it never index a file twice."""
     documents = list(documents)
-    known = {_place_of(document): document for document in documents}
-    found = {_place(f): (f, each.root) for each in reversed(listings) for f in each.files}
+    known = {place_of(document): document for document in documents}
+    found = {place_of_file(f): (f, each.root) for each in reversed(listings) for f in each.files}
     by_git = {
-        _place(p) for each in listings for p, why in each.passed_over.items() if why == GITIGNORE
+        place_of_file(p)
+        for each in listings
+        for p, why in each.passed_over.items()
+        if why == GITIGNORE
     }
     ignored = [at for at in known if at not in found and not by_git.isdisjoint([at, *at.parents])]
-    found |= {at: (Path(at), Path(known[at].root)) for at in ignored if Path(at).is_file()}
+    found |= {
+        at: (Path(at), Path(known[at].root))
+        for at in ignored
+        if Path(at).is_file() and not all(leads_out(Path(at), each.root) for each in listings)
+    }
     kept = [FileProblem(source=known[at].source, reason=_KEPT) for at in ignored if at in found]
     files = [
         File(path, old.root, old.source, old)
@@ -64,8 +71,8 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
     gone = [
         document
         for document in documents
-        if ((place := _place_of(document)) not in found or known[place] is not document)
-        and any(_would_list(each, place) for each in listings)
+        if ((place := place_of(document)) not in found or known[place] is not document)
+        and any(would_list(each, place) for each in listings)
     ]
     problems = (problem for each in listings for problem in each.unreadable.items())
     unreadable = [FileProblem(source=as_text(file), reason=why) for file, why in problems]
@@ -90,7 +97,7 @@ def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
     # Splitting every path would take most of a question's time in a large library.
     last = wanted[-1] if wanted else ""
     for document in (d for d in documents if wanted and (last in d.source or last in f"/{d.root}")):
-        parts = _place_of(document).parts
+        parts = place_of(document).parts
         starts = [i for i in range(len(parts)) if parts[i : i + len(wanted)] == wanted]
         under_root = len(PurePosixPath(document.root).parts)
         if starts:
@@ -116,18 +123,19 @@ def _named_once(documents: Iterable[Known], name: str) -> list[Known]:
     return next(iter(places.values()))
 
 
-def _place_of(document: Placed) -> PurePosixPath:
+def place_of(document: Placed) -> PurePosixPath:
     return PurePosixPath(document.root, document.source)
 
 
-def _place(path: Path) -> PurePosixPath:
+def place_of_file(path: Path) -> PurePosixPath:
     return PurePosixPath(as_text(path))
 
 
-def _would_list(listing: Listing, place: PurePosixPath) -> bool:
+def would_list(listing: Listing, place: PurePosixPath) -> bool:
     """Whether a file's absence from the listing shows that it is gone."""
-    skipped = (p for p, why in listing.passed_over.items() if why not in (GITIGNORE, OWN_IGNORE))
+    dropped = (GITIGNORE, OWN_IGNORE, OUTWARD_LINK)
+    skipped = (path for path, why in listing.passed_over.items() if why not in dropped)
     unseen = (*listing.unreadable, *skipped)
-    return place.is_relative_to(_place(listing.path)) and not any(
-        place.is_relative_to(_place(path)) for path in unseen
+    return place.is_relative_to(place_of_file(listing.path)) and not any(
+        place.is_relative_to(place_of_file(path)) for path in unseen
     )

@@ -11,6 +11,7 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool
 from qdrant_client import QdrantClient
 
+from citewise import tracing
 from citewise.access import acting
 from citewise.answer import Passage
 from citewise.documents.folders import Listing, list_files
@@ -54,6 +55,7 @@ class Library:
         client: QdrantClient | None = None,
         progress: Progress | None = None,
     ) -> None:
+        tracing.let_off_win()  # Every graph, retriever and tool of ours has a library.
         self.settings = settings or Settings()
         self.progress = progress or LoggedProgress()
         self._embedder = _embedder_for(self.settings, self.progress)
@@ -64,13 +66,22 @@ class Library:
         self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
         self._complete_until: dict[str, float] = {}
         self._closing = threading.Event()
-        self.upkeep, self.viewer = Upkeep(self.embed), SourceViewer()
+        self.upkeep, self.viewer = Upkeep(self.embed, self.erase), SourceViewer()
 
     def ingest(
-        self, *paths: PathLike, quick: bool = False, collection: str | None = None
+        self,
+        *paths: PathLike,
+        quick: bool = False,
+        force: bool = False,
+        collection: str | None = None,
     ) -> IngestReport:
-        """Add, update and remove documents until the index matches these files and folders."""
-        report = self.sync([list_files(Path(path)) for path in paths], collection=collection)
+        """Add, update and remove documents until the index matches these files and folders.
+
+        If most of a folder's files are gone, their documents are kept, unless `force`.
+        """
+        listings = [list_files(Path(path)) for path in paths]
+        report = self.sync(listings, collection=collection, force=force)
+        self.erase(collection)
         return report if quick else report + self.embed(collection=collection)
 
     def embed(self, seconds: float | None = None, *, collection: str | None = None) -> IngestReport:
@@ -100,6 +111,7 @@ class Library:
         """Take files or folders out of the index. The files themselves stay."""
         chosen = named_each_once(self.documents(collection=collection), names)
         self.remove_by_id([document.id for document in chosen], collection)
+        self.erase(collection)
         return chosen
 
     def export(self, file: PathLike, *, collection: str | None = None, force: bool = False) -> int:
@@ -112,7 +124,9 @@ class Library:
     def restore(self, file: PathLike, *, collection: str | None = None) -> IngestReport:
         """Add the documents of an export, without embedding them again."""
         with self._writing(collection) as store:
-            return backup.import_from(store, Path(file), self._advance, uploaded=False)
+            report = backup.import_from(store, Path(file), self._advance, uploaded=False)
+        self.erase(collection)
+        return report
 
     def collections(self) -> list[str]:
         ours = []
@@ -200,13 +214,12 @@ class Library:
         listings: Sequence[Listing],
         untouched: Container[Path] = (),
         collection: str | None = None,
+        force: bool = False,
     ) -> IngestReport:
         with self._writing(collection) as store:
             # OCR leaves the reader holding hundreds of megabytes.
             with closing(self._readers), Sync(store, self._readers, self._advance) as sync:
-                report = sync.folders(listings, untouched)
-            if report.updated or report.removed:
-                store.collection.optimize()
+                report = sync.folders(listings, untouched, force)
             report.without_vectors = store.passages.count_without_dense()
             return report
 
@@ -223,8 +236,23 @@ class Library:
             entries = list(store.catalogue.get(ids).values()) if store.collection.stamp() else []
             if entries:
                 revisions.remove(store, entries)
-                store.collection.optimize()
             return len(entries)
+
+    def erase(self, collection: str | None) -> None:
+        """Take the text of removed and replaced documents off the disk."""
+        store = self.store(collection)
+        if not store.collection.is_embedded:
+            return
+        task = "Erasing removed text"
+        with self._one_writer:
+            if store.collection.stamp():  # A kill may have cut a removal short.
+                revisions.settle(store, store.catalogue.entries())
+            if store.collection.holds_deleted_text():
+                with self._one_embedder:
+                    store.collection.erase_deleted_text(
+                        lambda done, total: self._advance(Update(task, done, total + 1, "steps"))
+                    )
+                self.progress(Update(task, 1, 1, "steps"))
 
     def create_collection(self, collection: str) -> None:
         with self._writing(collection) as store:

@@ -34,6 +34,7 @@ class IngestReport(BaseModel):
     updated: int = 0
     removed: int = 0
     unchanged: int = 0
+    kept: int = Field(default=0, description="Not removed, as most of their folder is gone.")
     passages: int = Field(default=0, description="Passages written by this ingest.")
     embedded: int = Field(default=0, description="Passages that were given a new dense vector.")
     without_vectors: int = Field(default=0, description="Passages that still wait for one.")
@@ -45,7 +46,8 @@ class IngestReport(BaseModel):
     def summary(self) -> str:
         counts = f"{self.added} added, {self.updated} updated, {self.removed} removed"
         unread = f", {len(self.failed)} not read" if self.failed else ""
-        return f"{counts}, {self.unchanged} unchanged{unread}"
+        kept = f", {self.kept} kept without their files" if self.kept else ""
+        return f"{counts}, {self.unchanged} unchanged{unread}{kept}"
 
     def __add__(self, later: "IngestReport") -> "IngestReport":
         sums = {name: value + getattr(later, name) for name, value in self if name != "passed_over"}

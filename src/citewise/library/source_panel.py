@@ -82,6 +82,8 @@ class SourceViewer:
         same = entry.revision == cited.revision and (
             original is not None or not store.originals.is_on_disk(entry)
         )
+        if entry.holds_secrets:  # The file and a picture of its page would show them.
+            original = None
         passages = store.passages.of_version(entry.version)
         source = Source(state="same" if same else "changed", warning=store.staleness(entry))
         source.outline, source.has_original = outline(passages), original is not None

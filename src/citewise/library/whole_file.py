@@ -1,8 +1,9 @@
-"""Write an export so that it appears whole or not at all, and replaces nothing of the user's."""
+"""Write a file so that it appears whole or not at all, and replaces nothing of the user's."""
 
+import os
 import uuid
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -11,14 +12,19 @@ from citewise.errors import UsageError
 STAMP_IN_EXPORT = "stamp.json"
 
 
-def check_export_target(file: Path, force: bool) -> None:
+def check_output(file: Path, kind: str, is_ours: Callable[[Path], bool], force: bool) -> None:
+    """Only an earlier output of the same `kind` may be overwritten, unless `force`."""
     with suppress(OSError):  # Writing it will fail too, with the cause.
-        if file.is_dir():
-            raise UsageError(f"{file} is a folder. Name a file, such as library.zip.")
-        if not force and file.stat().st_size and not _is_export(file):
+        if file.exists() and not file.is_file():
+            raise UsageError(f"{file} is a folder or a device. Name a file.")
+        if not force and file.stat().st_size and not (os.access(file, os.R_OK) and is_ours(file)):
             raise UsageError(
-                f"{file} exists, and is not an earlier export. Choose another name, or use --force."
+                f"{file} exists, and is not an earlier {kind}. Choose another name, or use --force."
             )
+
+
+def check_export_target(file: Path, force: bool) -> None:
+    check_output(file, "export", _is_export, force)
 
 
 def _is_export(file: Path) -> bool:

@@ -28,6 +28,14 @@ _MOST_CHARACTERS = 60_000
 _CUT_PROMPT_SHARE = 0.45
 _SMALLEST_WINDOW = 2048
 
+# Where LangChain's integrations put the reason, and what providers call a reply that is whole.
+_REASON_FIELDS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+_FINISHED = {
+    *("stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "completed"),
+    *("tool_calls", "tool_call", "tool_use", "function_call"),
+}
+_STILL_WRITING = {"", "none", "null", "finish_reason_unspecified"}
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -52,12 +60,6 @@ async def get_reply(
     except Exception as error:  # noqa: BLE001 - Whatever the provider does, quote mode is left.
         raise chat_error(error, revealed(settings.openai_api_key)) from None
     text = _without_thinking(message.text)
-    if message.response_metadata.get("finish_reason") == "length":
-        raise ChatError(
-            "its reply was cut off (raise CITEWISE_REPLY_TOKENS, or switch thinking off)"
-        )
-    if message.response_metadata.get("finish_reason") == "content_filter":
-        raise ChatError("its reply was cut off by the provider's content filter")
     if not (text or message.tool_calls or message.invalid_tool_calls):
         raise ChatError("its reply was empty", retryable=True)
     sent = sum(estimate_tokens(each.text) for each in messages)
@@ -88,12 +90,14 @@ async def _stream(
 ) -> AIMessage:
     runnable = model.bind_tools(tools) if tools else model
     whole: Any = None
+    reasons: set[str] = set()  # From each chunk, as adding two chunks joins their reasons.
     # The tag keeps unchecked tokens off the graph's `messages` stream.
     chunks = runnable.astream(list(messages), {"tags": ["nostream"]})
     async with aclosing(cast(Any, chunks)), asyncio.timeout(silence) as timer:
         async for chunk in chunks:
             timer.reschedule(asyncio.get_running_loop().time() + silence)
             whole = chunk if whole is None else whole + chunk
+            reasons |= _finish_reasons(chunk)
             text = whole.text
             if (
                 len(text) - len(text.rstrip()) > _RUNAWAY_WHITE_SPACE
@@ -104,10 +108,29 @@ async def _stream(
                 on_text(_without_thinking(text))
     if whole is None:
         raise ChatError("its reply was empty", retryable=True)
-    metadata = whole.response_metadata
-    if metadata.get("model_provider") == "openai" and not metadata.get("finish_reason"):
+    if whole.response_metadata.get("model_provider") == "openai" and not reasons:
         raise ChatError("its reply broke off", retryable=True)
+    _check_finished(reasons)
     return cast(AIMessage, whole)
+
+
+def _finish_reasons(chunk: BaseMessage) -> set[str]:
+    metadata = chunk.response_metadata
+    given = [metadata.get(field) for field in _REASON_FIELDS]
+    if "incomplete_details" in metadata or metadata.get("object") == "response":
+        given.append(metadata.get("status"))  # OpenAI's Responses API has no reason, only this.
+    return {str(reason).lower() for reason in given} - _STILL_WRITING
+
+
+def _check_finished(reasons: set[str]) -> None:
+    if reasons & {"length", "max_tokens", "model_length"}:
+        raise ChatError(
+            "its reply was cut off (raise CITEWISE_REPLY_TOKENS, or switch thinking off)"
+        )
+    if "content_filter" in reasons:
+        raise ChatError("its reply was cut off by the provider's content filter")
+    if others := reasons - _FINISHED:
+        raise ChatError(f"its reply was not finished ({min(others)[:40]})", retryable=True)
 
 
 def _without_thinking(text: str) -> str:

@@ -6,7 +6,9 @@ from typing import Any
 import httpx
 
 from citewise.errors import ChatError
-from citewise.network import http_client, network_cause
+from citewise.network import http_client, network_cause, retry_after
+
+TIMED_OUT = "it timed out"
 
 _LONGEST_WAIT_SECONDS = 5.0
 _KEY_LIKE = re.compile(r"\b(?:sk|tvly|AIza)[\w*-]{8,}")
@@ -32,7 +34,7 @@ def cause_of(error: BaseException, secret: str | None = None) -> str:
     if status in _CAUSES:
         return f"{_CAUSES[status]} (HTTP {status})"
     if _is_a(error, "Timeout"):
-        return "it timed out"
+        return TIMED_OUT
     if _is_a(error, "Connect", "Protocol", "ReadError", "IncompleteStream"):
         return "the connection failed"
     detail = " ".join(str(error).split())
@@ -54,8 +56,8 @@ def chat_error(error: Exception, secret: str | None) -> ChatError:
     # After a timeout, a second wait would cost the user more than quotations do.
     passing = status == 429 or status >= 500 if status else not _is_a(error, "Timeout")
     passing = passing and not network_cause(error)
-    asked = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
-    wait = float(asked) if asked.isdecimal() else 0.5
+    asked = retry_after(getattr(getattr(error, "response", None), "headers", {}))
+    wait = 0.5 if asked is None else asked
     return ChatError(cause_of(error, secret), passing and wait <= _LONGEST_WAIT_SECONDS, wait)
 
 

@@ -37,5 +37,5 @@ async def restore(request: Request, collection: str | None = None) -> IngestRepo
             async for part in request.stream():
                 await output.write(part)
         report = await asyncio.to_thread(library.restore_upload, file, name)
-    library.upkeep.embed_soon(name)
+    library.upkeep.tend_soon(name)
     return report

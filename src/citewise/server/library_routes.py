@@ -13,7 +13,6 @@ from citewise.access import acting
 from citewise.answer import Failure, Passage
 from citewise.documents.folders import as_text, real
 from citewise.errors import UsageError
-from citewise.library.ingest.background import EMPTY
 from citewise.library.ingest.inventory import page_of_inventory
 from citewise.library.ingest.sync import Upload
 from citewise.library.report import DocumentInfo, FileProblem, IngestReport
@@ -108,7 +107,7 @@ def documents(
     unread = [
         FileProblem(source=source, reason=why)
         for source, why in library.upkeep.unread.items()
-        if source not in listed and name.casefold() in source.casefold() and (total or why != EMPTY)
+        if source not in listed and name.casefold() in source.casefold()
     ]
     return Documents(documents=found, total=total, unread=unread[:limit])
 
@@ -132,14 +131,16 @@ async def upload(
         raise UsageError("Give `url` in full, starting with http:// or https://.")
     place = Upload(root, source, str(copy_of) if copy_of else None, url, etag)
     report = await asyncio.to_thread(library.upload, place, await request.body(), collection)
-    library.upkeep.embed_soon(library.name_of(collection))
+    library.upkeep.tend_soon(library.name_of(collection))
     return report
 
 
 @router.post("/documents/remove")
 def remove(body: Removal, collection: str | None = None) -> IngestReport:
     """Take documents out of the index, and delete the copies of those that were uploaded."""
-    return IngestReport(removed=library.remove_by_id(list(map(str, body.ids)), collection))
+    removed = library.remove_by_id(list(map(str, body.ids)), collection)
+    library.upkeep.after_removal(library.name_of(collection))
+    return IngestReport(removed=removed)
 
 
 @router.post("/embed")
@@ -151,7 +152,7 @@ def embed(collection: str | None = None, rebuild: bool = False) -> Embedding:
     waiting = library.scope(name).without_vectors()
     problem = library.upkeep.embedding_problems.get(name)
     if waiting:
-        library.upkeep.embed_soon(name)
+        library.upkeep.tend_soon(name)
     return Embedding(
         without_vectors=waiting, error=outward(Failure.of(problem))[0] if problem else None
     )

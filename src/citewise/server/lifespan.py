@@ -8,6 +8,7 @@ from contextlib import ExitStack, asynccontextmanager
 
 from fastapi import FastAPI
 
+from citewise import tracing
 from citewise.client.discovery import announced
 from citewise.errors import StoreError
 from citewise.server.runtimes import dev_queue, dev_threads
@@ -22,6 +23,7 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     try:
         await asyncio.to_thread(_start, resources)
         dev_threads.serialise_saving()
+        dev_threads.serialise_changes()
         dev_queue.wake_for_work()
         await dev_threads.reconcile(library.settings.home)
         yield
@@ -31,14 +33,16 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 def _start(resources: ExitStack) -> None:
     settings = library.settings
+    dev_threads.keep_private()
     if url := os.environ.get("LANGGRAPH_API_URL", "").replace("//0.0.0.0", "//127.0.0.1"):
         resources.enter_context(announced(settings.home, url))
         logger.info("The web page is at %s", url)
+    logger.info("%s", tracing.destination() or "Tracing is off.")
     resources.enter_context(library)
     try:
         library.claim()
-        for collection in library.collections():  # An earlier run may have left vectors to fill in.
-            library.upkeep.embed_soon(collection)
+        for collection in library.collections():  # An earlier run may have left work unfinished.
+            library.upkeep.tend_soon(collection)
     except StoreError as error:  # It may come back; until then each question says why it failed.
         logger.error("%s", error)
     if settings.docs:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from citewise.answer import Reading
-from citewise.errors import NotFoundError
+from citewise.errors import ForbiddenError, NotFoundError
 from citewise.library import reading
 from citewise.library.suggestions import topics
 from citewise.notices import Notice, worded
@@ -49,6 +49,10 @@ def original(document: UUID, collection: str | None = None) -> Response:
     """The file as it was indexed. It is always a download, so that a page cannot run as ours."""
     store = library.store(collection)
     for entry in store.catalogue.get([str(document)]).values() if store.collection.exists() else ():
+        if entry.holds_secrets:
+            raise ForbiddenError(
+                "The original file holds a private key or an access token, so it is not given out."
+            )
         if (data := store.originals.get(entry)) is not None:
             name = quote(PurePosixPath(entry.source).name)
             headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}

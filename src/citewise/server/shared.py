@@ -2,6 +2,8 @@
 
 from citewise.access import Keys
 from citewise.library.library import Library
+from citewise.server.runtimes import unasked_tracing
 
+unasked_tracing.undo()
 library = Library()
 keys = Keys(library.settings)

@@ -1,6 +1,7 @@
 """A tool runs once, and only as approved."""
 
 import asyncio
+import threading
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -137,3 +138,59 @@ def test_a_deletion_from_another_process_outlasts_the_run(provider, errands, hom
 
     assert [message.content for message in asyncio.run(clear_meanwhile())][::2] == ["hello"]
     assert ASK.encode() not in b"".join(f.read_bytes() for f in home.glob("conversations.*"))
+
+
+@pytest.mark.parametrize("session", ["s", None])
+def test_a_stopped_call_is_reported_even_if_the_next_question_is_another(
+    provider, errands, home, session
+):
+    provider.plans([ALICE, call("slow", label="a", seconds=600)])
+
+    async def stop_and_move_on():
+        async with aconnect(library=errands) as client:
+            thread = (await client.ask(ASK, session=session)).thread_id
+            running = asyncio.create_task(client.resume(thread, "approve"))
+            while len(calls_made(home)) < 2:
+                await asyncio.sleep(0.05)
+            running.cancel()
+            await asyncio.wait([running])
+            return [(await client.ask("hello", thread_id=thread)).warnings for _ in range(2)]
+
+    first, second = asyncio.run(stop_and_move_on())
+    assert ('send({"to": "alice"}) was' in first[0], second) == (True, [])
+    assert first[1].endswith("was started, but its result is unknown.")
+
+
+def test_a_call_that_never_started_is_not_reported(provider, client):
+    provider.plans([ALICE])
+    client.ask(ASK, session="s")
+    assert client.ask("hello", session="s").warnings == []
+
+
+def test_a_call_that_outlasts_its_time_is_unknown_and_not_repeated_unasked(provider, home):
+    home.mkdir()
+
+    def transfer(amount: int) -> str:
+        """Move money."""
+        started.append(amount)
+        release.wait(60)
+        return "Done."
+
+    started, release = [], threading.Event()
+    provider.plans([call("transfer", amount=5)])
+    settings = Settings(model="x", openai_base_url=provider.url, tool_timeout=0.5)
+
+    async def ask_and_resume(graph):
+        config = {"configurable": {"thread_id": "t"}}
+        first = await graph.ainvoke({"messages": [ASK]}, config)
+        again = Command(goto="abstain", update={"status": None, "error": None})
+        second = await graph.ainvoke(again, config)
+        release.set()
+        return first, second
+
+    with fake_library(settings) as library:
+        graph = build_graph(library=library, tools=[transfer], checkpointer=InMemorySaver())
+        first, second = asyncio.run(ask_and_resume(graph))
+    assert "may still be running" in first["answer"]
+    assert first["warning_codes"] == ["tool_overdue"]
+    assert (second["pending"][0]["code"], started) == ("started_before", [5])

@@ -41,7 +41,7 @@ def test_after_any_changes_the_index_matches_the_folder(library, states):
                 Path(folder, name).unlink()
             for name, text in state.items():
                 write(Path(folder, name), text)
-            report = library.ingest(folder, quick=True, collection=collection)
+            report = library.ingest(folder, quick=True, force=True, collection=collection)
             same = len(state.items() & before.items())
             assert (report.added, report.removed) == (
                 len(state.keys() - before.keys()),

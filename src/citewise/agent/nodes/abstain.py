@@ -8,8 +8,9 @@ from citewise.agent.nodes import End, Go
 from citewise.agent.phrases import phrase
 from citewise.agent.state import Question, Tools
 from citewise.agent.strategy import Proposal
-from citewise.agent.tools.fates import Fate, calls_that
+from citewise.agent.tools.fates import UNCERTAIN, Fate, calls_that
 from citewise.agent.tools.proposals import Proposed, new_call_id, proposed, shown_call
+from citewise.agent.tools.toolbox import overdue_warning
 from citewise.agent.tools.web import SEARCH_WEB
 from citewise.agent.turn import Turn
 from citewise.answer import Failure
@@ -38,7 +39,7 @@ async def abstain(turn: Turn) -> Result:
 def _not_done(turn: Turn) -> str:
     lines = (
         phrase(kind, turn.question, shown_call(call))
-        for kind, fate in (("rejected", Fate.REJECTED), ("cut_short", Fate.UNKNOWN))
+        for kind, fate in (("rejected", Fate.REJECTED), ("cut_short", UNCERTAIN))
         for call in calls_that(fate, turn.state["tool_messages"])
     )
     return without_markers("\n\n".join(dict.fromkeys(lines)))
@@ -47,9 +48,11 @@ def _not_done(turn: Turn) -> str:
 def _try_again(turn: Turn) -> Result:
     """A resumed turn makes the calls that found a tool down, asking again for any approval."""
     earlier = turn.state["tool_messages"]
-    down = {shown_call(call): call for call in calls_that(Fate.DOWN, earlier)}.values()
+    failures = calls_that((Fate.DOWN, Fate.OVERDUE), earlier)
+    down = {shown_call(call): call for call in failures}.values()
     calls = [{"id": new_call_id(), "name": call["name"], "args": call["args"]} for call in down]
-    turn.record({"seconds": 0, "llm_calls": 0, "warnings": []})
+    warnings = [overdue_warning(call["name"]) for call in calls_that(Fate.OVERDUE, earlier)]
+    turn.record({"seconds": 0, "llm_calls": 0, "warnings": list(dict.fromkeys(warnings))})
     turn.state["tool_calls"] = 0
     turn.report(", ".join(map(shown_call, calls)), step="plan")
     return Go(

@@ -16,6 +16,8 @@ from citewise.agent.nodes import Go
 from citewise.agent.nodes.route import fresh_turn
 from citewise.agent.state import Outcome, State
 from citewise.agent.stored_turns import missing_keys
+from citewise.agent.tools.batch import report_abandoned_calls
+from citewise.agent.tools.journal import Journal
 from citewise.agent.turn import Parts, Turn
 from citewise.answer import Answer, Failure
 from citewise.errors import CitewiseError, UnauthorizedError
@@ -35,6 +37,8 @@ def as_node(step: Step, parts: Parts, begins_turn: bool) -> Node:
             update |= clamp_to_ceilings(state | update, parts.ceilings)
         turn = Turn(step.__name__, state | update, parts, runtime)
         try:
+            if begins_turn:
+                await report_abandoned_calls(turn, Journal(get_config()), state)
             with _for_the_caller(turn):
                 result = await step(turn)
         except CitewiseError as error:  # The server would hide a raised error's cause.

@@ -6,10 +6,10 @@ import uuid
 from langchain_core.messages import ToolCall
 from pydantic import TypeAdapter
 
-from citewise.agent.state import Json
-from citewise.agent.tools.fates import Fate
+from citewise.agent.state import Json, State
+from citewise.agent.tools.fates import UNCERTAIN, Fate, calls_that
 from citewise.agent.tools.journal import Journal
-from citewise.agent.tools.proposals import key_of
+from citewise.agent.tools.proposals import key_of, shown_call
 from citewise.agent.tools.toolbox import ToolResult
 from citewise.agent.turn import Turn
 
@@ -47,11 +47,38 @@ async def run_batch(
         else:
             cut_short = f"{name} was started, but its result is unknown. It was not run again."
             return Fate.UNKNOWN, _refused(cut_short)
-        return Fate.DOWN if result.outage else Fate.FAILED if result.failed else Fate.RAN, result
+        return _fate_of(result), result
 
     calls = started["calls"]
     ends = await asyncio.gather(*(settle(call, n < budget) for n, call in enumerate(calls)))
     return [(call, *end) for call, end in zip(calls, ends, strict=True)]
+
+
+async def report_abandoned_calls(turn: Turn, journal: Journal, last_turn: State) -> None:
+    """Tell what became of the calls of a turn that was stopped, and then never resumed."""
+    messages = last_turn.get("tool_messages", [])
+    is_over = last_turn.get("status") not in (None, "needs_approval")
+    if is_over or not messages:
+        return
+    ends = [(call, Fate[call["fate"]]) for call in calls_that((*UNCERTAIN, Fate.RAN), messages)]
+    if messages[-1]["type"] == "ai":  # No reply to it was recorded, so only the journal knows.
+        notes = await journal.read_last_turn()
+        for call in notes.get(STARTED, {}).get("calls", []):
+            if result := notes.get(key_of(call)):
+                ends.append((call, _fate_of(_RESULT.validate_python(result))))
+            elif not call.get("rejected") and not call.get("unreadable"):
+                ends.append((call, Fate.UNKNOWN))
+    for call, fate in ends:
+        if not turn.parts.toolbox.only_reads(call["name"]):
+            turn.warn(f"The last turn was not finished. In it, {shown_call(call)} {fate.value}.")
+
+
+def _fate_of(result: ToolResult) -> Fate:
+    if result.is_overdue:
+        return Fate.OVERDUE
+    if result.outage:
+        return Fate.DOWN
+    return Fate.FAILED if result.failed else Fate.RAN
 
 
 def _refused(problem: str) -> ToolResult:

@@ -12,11 +12,17 @@ class Fate(StrEnum):
     REJECTED = "was rejected, and not run"
     SKIPPED = "was not run"
     UNKNOWN = "was started, but its result is unknown"
+    OVERDUE = "ran out of time, and its result is unknown"
 
 
-def calls_that(fate: Fate, tool_messages: list[Json]) -> list[Json]:
+# These may have had their effect, so the user is told, and they run again only if approved.
+UNCERTAIN = (Fate.UNKNOWN, Fate.OVERDUE)
+
+
+def calls_that(fates: Fate | tuple[Fate, ...], tool_messages: list[Json]) -> list[Json]:
+    names = [fates.name] if isinstance(fates, Fate) else [fate.name for fate in fates]
     calls = (call for message in tool_messages for call in message.get("calls", []))
-    return [call for call in calls if call.get("fate") == fate.name]
+    return [call for call in calls if call.get("fate") in names]
 
 
 def is_among(call: Json, others: list[Json]) -> bool:

@@ -8,11 +8,14 @@ import uuid
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
 from citewise.agent.state import Json
 
-_CHANNEL = "tool_journal"
+CHANNEL = "tool_journal"
+
+# A new turn has saved its input and its start, or may not have yet.
+_STEPS_BACK = 3
 _NAMESPACE = uuid.UUID("6a0d5b1e-52c1-4f0b-9d57-6a6f75726e6c")
 
 
@@ -26,15 +29,29 @@ class Journal:
             "checkpoint_ns": graph,
             "checkpoint_id": given.get("checkpoint_map", {}).get(graph),
         }
+        self._step: int = config.get("metadata", {}).get("langgraph_step", 0)
         self._run = {"run_id": given.get("run_id") or config.get("metadata", {}).get("run_id")}
 
     async def write(self, name: str, note: Json) -> None:
         if self._saver:
             task = str(uuid.uuid5(_NAMESPACE, name))
             place: RunnableConfig = {"configurable": self._place | self._run}
-            await self._saver.aput_writes(place, [(_CHANNEL, [name, note])], task)
+            await self._saver.aput_writes(place, [(CHANNEL, [name, note])], task)
 
     async def read(self) -> dict[str, Json]:
         saved = await self._saver.aget_tuple({"configurable": self._place}) if self._saver else None
-        writes = (saved.pending_writes or []) if saved else []
-        return dict(value for _, channel, value in writes if channel == _CHANNEL)
+        return _notes(saved)
+
+    async def read_last_turn(self) -> dict[str, Json]:
+        """From a turn's first node: the notes of the step at which the turn before it stopped."""
+        thread = {name: self._place[name] for name in ("thread_id", "checkpoint_ns")}
+        if self._saver:
+            async for saved in self._saver.alist({"configurable": thread}, limit=_STEPS_BACK):
+                if saved.metadata.get("step", 0) < self._step - 2:
+                    return _notes(saved)
+        return {}
+
+
+def _notes(saved: CheckpointTuple | None) -> dict[str, Json]:
+    writes = (saved.pending_writes or []) if saved else []
+    return dict(value for _, channel, value in writes if channel == CHANNEL)

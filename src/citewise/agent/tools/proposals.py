@@ -7,7 +7,7 @@ from citewise.agent.phrases import phrase
 from citewise.agent.run_clock import now_ms
 from citewise.agent.state import Json, Outcome, Tools
 from citewise.agent.strategy import Proposal
-from citewise.agent.tools.fates import Fate, calls_that, is_among
+from citewise.agent.tools.fates import UNCERTAIN, calls_that, is_among
 from citewise.agent.turn import Turn
 from citewise.answer import PendingCall
 from citewise.notices import worded
@@ -20,7 +20,7 @@ class Proposed(Tools, Outcome, total=False):
 def proposed(turn: Turn, proposal: Proposal, earlier: list[Json]) -> Proposed:
     kinds_read = {kind for message in earlier for kind in message.get("kinds", [])}
     kinds_read |= {"document"} if turn.state["table_columns"] else set()
-    cut_short = calls_that(Fate.UNKNOWN, earlier)
+    cut_short = calls_that(UNCERTAIN, earlier)
 
     def why_approve(call: Json) -> str | None:
         if is_among(call, cut_short):

@@ -23,7 +23,7 @@ from citewise.library.library import Library
 from citewise.library.scope import Scope
 from citewise.library.search.langchain_adapters import SEARCH_DOCUMENTS, search_tool
 from citewise.library.storage.records import StoredPassage
-from citewise.models.failures import cause_of
+from citewise.models.failures import TIMED_OUT, cause_of
 
 ToolLike = BaseTool | Callable[..., Any]
 
@@ -39,6 +39,7 @@ class ToolResult:
     problem: str = ""  # For the user; never evidence.
     failed: bool = False
     outage: bool = False
+    is_overdue: bool = False  # It may have had its effect, or may yet.
     has_read: bool = False  # The reply has words from documents, even if only their headings.
     is_chosen: bool = False  # The model asked for these very passages.
 
@@ -101,8 +102,10 @@ class Toolbox:
             async with asyncio.timeout(min(seconds, self._settings.tool_timeout)):
                 [result] = await node.ainvoke([AIMessage("", tool_calls=[call])])
         except TimeoutError:
-            return _failed(name, "it timed out", outage=True)
+            return self._timed_out(name)
         text = result.text[:_MOST_CHARACTERS]
+        if result.status == "error" and text == TIMED_OUT:  # The tool's own request did.
+            return self._timed_out(name)
         if result.status == "error":
             is_down = name != calculator.name and not text.startswith(_BAD_CALL)
             return replace(_failed(name, text, is_down), has_read=is_ours)
@@ -112,6 +115,20 @@ class Toolbox:
         cut = f"{name}'s result was cut to {len(text):,} characters." if text != result.text else ""
         arguments = json.dumps(call["args"], ensure_ascii=False)
         return ToolResult(text, as_passages("tool", name, f"{name} {arguments}", text), cut)
+
+    def _timed_out(self, name: str) -> ToolResult:
+        if self.only_reads(name) or name == SEARCH_WEB:
+            return _failed(name, TIMED_OUT, outage=True)
+        problem = overdue_warning(name)
+        reply = f"ERROR. {problem} This is not a result."
+        return ToolResult(reply, problem=problem, failed=True, outage=True, is_overdue=True)
+
+
+def overdue_warning(name: str) -> str:
+    return (
+        f"The tool {name} timed out, so its result is unknown. It may have had its effect, "
+        "and may still be running. Check before you ask again."
+    )
 
 
 def _explain(error: Exception) -> str:

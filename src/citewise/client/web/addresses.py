@@ -68,6 +68,11 @@ def links_in(page: bytes, url: httpx.URL) -> Iterator[httpx.URL]:
                 yield target.copy_with(fragment=None)
 
 
+def asks_for_a_password(page: bytes) -> bool:
+    fields = BeautifulSoup(page, "lxml", parse_only=SoupStrainer("input")).find_all(True)
+    return any(str(field.get("type")).lower() == "password" for field in fields)
+
+
 def _is_a_file_name(name: str) -> bool:
     """The 3.12 of /docs/3.12 is a folder."""
     return PurePosixPath(name).suffix[1:].isalpha()

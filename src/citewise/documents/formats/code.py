@@ -7,22 +7,15 @@ from citewise.documents.document import Block, Document, Part
 from citewise.errors import UnreadableFileError
 
 _TOP_LEVEL_GAP = re.compile(r"\n(?:[ \t]*\n)+(?=\S)")
-_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\s|\\n)+[\w+/]{40}")
 _MOST_LINES = 20
 _LONGEST_USUAL_LINE = 2000
 
 
 def read(data: bytes) -> Document:
-    text = without_keys(decode(data))
+    text = decode(data)
     if len(text) > _LONGEST_USUAL_LINE * (text.count("\n") + 5):
         raise UnreadableFileError("it is minified; name it in .citewiseignore")
     return Document(listings(text))
-
-
-def without_keys(text: str) -> str:
-    if _PRIVATE_KEY.search(text):
-        raise UnreadableFileError("it holds a private key; name it in .citewiseignore")
-    return text
 
 
 def listings(text: str) -> list[Part]:

@@ -23,7 +23,7 @@ _NAMING_FIELDS = ("name", "title", "id", "名称", "标题")
 
 def read_json(data: bytes) -> Document:
     """Numbers stay as they are written. With comments or a slip in it, it is read as a listing."""
-    text = code.without_keys(decode(data))
+    text = decode(data)
     for documents in ([text], list(filter(str.strip, text.split("\n")))):
         try:
             values = [json.loads(each, parse_float=str, parse_int=str) for each in documents]

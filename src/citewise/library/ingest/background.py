@@ -1,4 +1,4 @@
-"""A server's work in the background: following its folder, and embedding."""
+"""A server's work in the background: following its folder, embedding, and erasing removed text."""
 
 import logging
 import threading
@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from citewise.documents.folders import LOCKED, Listing, States, list_files, states_of
-from citewise.documents.ignoring import OWN_IGNORE
 from citewise.errors import CitewiseError, StoppedError
+from citewise.library.ingest.vanished import MAY_BE_UNMOUNTED
 from citewise.library.report import IngestReport
 
 logger = logging.getLogger(__name__)
@@ -19,10 +19,8 @@ _RETRY_SECONDS = 15.0
 _LOCKED_SECONDS = 5.0
 _TURN_SECONDS = 30.0  # For one collection, before the next gets its turn.
 _IDLE_SHARE = 20  # A large folder is looked at less often.
-EMPTY = (
-    "the folder is empty, as an unmounted drive is, so any documents from it stay in the index; "
-    "`citewise ingest` on it removes them"
-)
+# Writes wait while removed text is erased, so a large library is erased less often.
+_ERASING_SHARE = 5
 
 SyncFolders = Callable[[Sequence[Listing], Container[Path]], IngestReport]
 
@@ -34,8 +32,10 @@ class Embed(Protocol):
 class Upkeep:
     """Idle until it is asked to follow a folder or to embed."""
 
-    def __init__(self, embed: Embed) -> None:
-        self._embed = embed
+    def __init__(self, embed: Embed, erase: Callable[[str], None]) -> None:
+        self._embed, self._erase = embed, erase
+        self._erase_after: dict[str, float] = {}
+        self._look_again = threading.Event()
         self._stopping, self._changed = threading.Event(), threading.Condition()
         self._threads: dict[str, threading.Thread] = {}
         self._due: dict[str, float] = {}
@@ -48,13 +48,17 @@ class Upkeep:
         self.first_pass_began = time.monotonic()
         self._start("follow", lambda: self._follow(folder, sync, collection))
 
-    def embed_soon(self, collection: str, delay: float = 0.0) -> None:
+    def after_removal(self, collection: str) -> None:
+        self._look_again.set()  # What was removed may be what the folder's warning is about.
+        self.tend_soon(collection)
+
+    def tend_soon(self, collection: str) -> None:
+        """Erase what was removed from it, and embed what was added."""
         with self._changed:
-            if not delay:
-                self.embedding_problems.pop(collection, None)
-            self._due[collection] = time.monotonic() + delay
+            self.embedding_problems.pop(collection, None)
+            self._due[collection] = time.monotonic()
             self._changed.notify()
-            self._start("embed", self._keep_embedding)
+            self._start("embed", self._keep_tending)
 
     @property
     def is_embedding(self) -> bool:
@@ -75,44 +79,65 @@ class Upkeep:
             self._threads[name].start()
 
     def _follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
-        """By polling, which also works on network drives, through links and across a remount."""
+        """By polling, which also works on network drives, and across a remount."""
         indexed: States | None = None
         seen: States = {}
         pause = 0.0
         while not self._stopping.wait(pause):
             began = time.monotonic()
             try:
-                listing = _kept_if_empty(list_files(folder))
+                listing = list_files(folder)
                 seen, earlier = states_of(listing), seen
                 pause = max(LOOK_EVERY_SECONDS, _IDLE_SHARE * (time.monotonic() - began))
                 # Waiting for the names to settle lets a rename be seen whole.
-                if indexed is None or (seen != indexed and seen.keys() == earlier.keys()):
+                is_due = seen != indexed or self._look_again.is_set()
+                if indexed is None or (is_due and seen.keys() == earlier.keys()):
+                    self._look_again.clear()
                     growing = {p for p in seen if indexed is not None and seen[p] != earlier[p]}
                     same = {p for p in seen if indexed and seen[p] == indexed.get(p)}
                     report = sync([listing], same | growing)
                     _log(report)
                     still = {s: why for s, why in self.unread.items() if listing.root / s in same}
-                    self.unread = still | {each.source: each.reason for each in report.failed}
+                    kept = (each for each in report.warnings if MAY_BE_UNMOUNTED in each.reason)
+                    self.unread = still | {p.source: p.reason for p in (*report.failed, *kept)}
                     # Unlocking a file does not change it, so it is tried again regardless.
                     locked = {listing.root / p.source for p in report.failed if LOCKED in p.reason}
                     indexed = {path: seen[path] for path in seen.keys() - growing - locked}
                     pause = max(pause, _LOCKED_SECONDS * bool(locked))
-                    self.embed_soon(collection)
+                    self.tend_soon(collection)
                 self.folder_problem = None
             except Exception as error:  # noqa: BLE001 - Questions report it, and it is retried.
                 self.folder_problem, pause = _noted(error, self.folder_problem), _RETRY_SECONDS
             self.first_pass_began = None
 
-    def _keep_embedding(self) -> None:
+    def _keep_tending(self) -> None:
         while collection := self._next_due():
+            wait = self._erase_when_due(collection)
             try:
                 if self._embed(_TURN_SECONDS, collection=collection).without_vectors:
-                    self.embed_soon(collection)
+                    wait = 0
                 self.embedding_problems.pop(collection, None)
             except Exception as error:  # noqa: BLE001 - Clients report it, and it is retried.
                 earlier = self.embedding_problems.get(collection)
                 self.embedding_problems[collection] = _noted(error, earlier)
-                self.embed_soon(collection, _RETRY_SECONDS)
+                wait = _RETRY_SECONDS
+            if wait is not None:
+                with self._changed:  # Unless a write has asked for a sooner turn.
+                    self._due.setdefault(collection, time.monotonic() + wait)
+
+    def _erase_when_due(self, collection: str) -> float | None:
+        """Returns how long to wait before trying again, or None if it is done."""
+        began = time.monotonic()
+        if (wait := self._erase_after.get(collection, 0) - began) > 0:
+            return wait
+        try:
+            self._erase(collection)
+        except Exception as error:  # noqa: BLE001 - It is logged, and retried.
+            _noted(error, None)
+            self._erase_after[collection] = time.monotonic() + _RETRY_SECONDS
+            return _RETRY_SECONDS
+        self._erase_after[collection] = began + _ERASING_SHARE * (time.monotonic() - began)
+        return None
 
     def _next_due(self) -> str | None:
         with self._changed:
@@ -124,12 +149,6 @@ class Upkeep:
                     return first
                 self._changed.wait(wait)
         return None
-
-
-def _kept_if_empty(listing: Listing) -> Listing:
-    if not listing.files and OWN_IGNORE not in listing.passed_over.values():
-        listing.unreadable.setdefault(listing.root, EMPTY)
-    return listing
 
 
 def _noted(error: Exception, earlier: CitewiseError | None) -> CitewiseError:

@@ -20,7 +20,7 @@ from citewise.documents.readers import reader_for
 from citewise.errors import UnreadableFileError
 from citewise.library.file_paths import plan
 from citewise.library.ingest import revisions
-from citewise.library.ingest.moves import left_behind
+from citewise.library.ingest.vanished import to_remove
 from citewise.library.ingest.writing import Writer
 from citewise.library.report import IngestReport
 from citewise.library.storage.records import Entry, StoredPassage
@@ -28,7 +28,7 @@ from citewise.library.storage.store import Store
 from citewise.progress import Progress, Update
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
-READING_VERSION = 2
+READING_VERSION = 3
 
 # Reranking time grows with length, and a short passage is a precise citation.
 _MAX_PASSAGE_TOKENS = 126
@@ -71,7 +71,9 @@ class Sync:
     def __exit__(self, *exception: object) -> None:
         self._writer.close()
 
-    def folders(self, listings: Sequence[Listing], untouched: Container[Path] = ()) -> IngestReport:
+    def folders(
+        self, listings: Sequence[Listing], untouched: Container[Path], force: bool
+    ) -> IngestReport:
         entries = self._store.catalogue.entries()
         revisions.settle(self._store, entries)
         self._by_content = {entry.revision: entry.version for entry in entries}
@@ -90,9 +92,9 @@ class Sync:
             self._bring_in_line(*ahead.popleft())
         self._writer.finish()
         # Last, so that a renamed file can take over its vectors.
-        gone = work.gone + [e for e in left_behind(entries, self._read) if e not in work.gone]
+        gone, removal = to_remove(listings, entries, work.gone, self._read, force)
         revisions.remove(self._store, gone)
-        self._report.removed = sum(entry.version is not None for entry in gone)
+        self._report += removal
         self._report.failed += work.unreadable
         self._report.warnings += work.kept
         self._report.passed_over = work.passed_over

@@ -1,13 +1,14 @@
 """One Qdrant collection: making it, checking that it is ours, and plain reads and writes."""
 
 import warnings
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, cast
 
 from qdrant_client import models
 
 from citewise.errors import StoreError
 from citewise.library.storage.connection import Connection
+from citewise.library.storage.edge.client import EdgeClient
 from citewise.library.storage.stamp import (
     FORMAT_VERSION,
     STAMP_ID,
@@ -133,6 +134,15 @@ class Collection:
             return  # A server does it unasked.
         with self.client() as client:
             client.update_collection(self.name, optimizers_config=models.OptimizersConfigDiff())
+
+    def holds_deleted_text(self) -> bool:
+        """Always false for a Qdrant server, whose disk is its own affair."""
+        with self.client() as client:
+            return isinstance(client, EdgeClient) and client.holds_deleted(self.name)
+
+    def erase_deleted_text(self, on_step: Callable[[int, int], None]) -> None:
+        with self.client() as client:
+            cast(EdgeClient, client).erase_deleted(self.name, on_step)
 
     def upsert(self, points: Sequence[models.PointStruct]) -> None:
         with self.client() as client:

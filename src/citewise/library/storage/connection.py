@@ -22,7 +22,7 @@ from qdrant_client.http.exceptions import (
 from citewise.errors import StoreError
 from citewise.library.storage.edge.client import EdgeClient
 from citewise.library.storage.records import Entry
-from citewise.network import Transport, failure_of
+from citewise.network import Transport, failure_of, retry_after
 from citewise.settings import Settings, revealed, without_secrets
 
 _TIMEOUT_SECONDS = 30
@@ -114,16 +114,16 @@ def _with_retries(
 ) -> httpx.Response:
     """Every request that citewise makes can safely be made twice."""
     for pause in _RETRY_PAUSES:
-        asked_for = ""
+        asked_for = None
         try:
             reply = send(request)
             if reply.status_code not in _PASSING_TROUBLE:
                 return reply
-            asked_for = reply.headers.get("retry-after", "")
+            asked_for = retry_after(reply.headers)
         except ResponseHandlingException as error:
             if isinstance(error.source, httpx.TimeoutException):
                 raise
-        time.sleep(min(int(asked_for), _LONGEST_PAUSE) if asked_for.isdecimal() else pause)
+        time.sleep(pause if asked_for is None else min(asked_for, _LONGEST_PAUSE))
     return send(request)
 
 

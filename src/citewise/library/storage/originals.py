@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from citewise.data_folder import make_private
 from citewise.documents.folders import load
 from citewise.errors import StoreError, UnreadableFileError
 from citewise.library.storage.records import Entry
@@ -12,11 +13,14 @@ from citewise.library.storage.records import Entry
 
 class Originals:
     def __init__(self, home: Path, collection: str) -> None:
-        self._folder = home / "originals" / collection
+        self._home, self._folder = home, home / "originals" / collection
 
     def keep(self, entry: Entry, data: bytes) -> None:
+        if entry.holds_secrets:  # A copy would pass them on to every export.
+            return
         file = self._folder / entry.id / entry.revision
         try:
+            make_private(self._home)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)
         except OSError as error:
@@ -40,7 +44,7 @@ class Originals:
 
     def drop_all_but_current(self, entry: Entry) -> None:
         folder = self._folder / entry.id
-        if not (entry.uploaded and entry.revision):
+        if entry.holds_secrets or not (entry.uploaded and entry.revision):
             return shutil.rmtree(folder, ignore_errors=True)
         for file in folder.glob("*"):
             if file.name != entry.revision:

@@ -9,6 +9,7 @@ from urllib.parse import quote as quoted
 from langchain_core.documents import Document
 from pydantic import BaseModel
 
+from citewise.documents import secrets
 from citewise.documents.chunking import PARAGRAPH_BREAK, labelled
 
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
@@ -40,6 +41,11 @@ class Entry(BaseModel):
     @property
     def id(self) -> str:
         return point_id("document", self.root, self.source)
+
+    @property
+    def holds_secrets(self) -> bool:
+        """Its file does. They are blanked out in its passages."""
+        return secrets.WARNING in self.warnings
 
 
 class StoredPassage(BaseModel):

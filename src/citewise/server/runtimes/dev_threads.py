@@ -4,7 +4,7 @@ import asyncio
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,11 @@ from langgraph_sdk import get_client
 from citewise.client.remote import GRAPH
 from citewise.conversations.checkpointer import FILE_NAME, open_checkpointer
 from citewise.conversations.listing import described, stored_ids
+from citewise.data_folder import make_private
 
 _PAGE = 1000
 
-_saving = threading.Lock()
+_changing, _saving = asyncio.Lock(), threading.Lock()
 _saved = {"by the timer": 0.0}
 
 
@@ -43,6 +44,34 @@ def serialise_saving() -> None:
     """Two saves at once would write to the same temporary file."""
     for pickle in _pickles():
         pickle.sync = _locked(pickle.sync)
+
+
+def keep_private() -> None:
+    """`langgraph dev` keeps the list, with every answer in it, outside the data folder."""
+    for pickle in _pickles():
+        make_private(Path(pickle.filename).parent)
+
+
+def serialise_changes() -> None:
+    """Let one request at a time add, change or delete threads and runs.
+
+    Deleting or patching a thread finds its place in a list, awaits, and then uses that place,
+    which may by then be another thread's. A run that is added during a deletion outlives its
+    thread, and blocks the queue for good.
+    """
+    if (ops := sys.modules.get("langgraph_runtime_inmem.ops")) is None:
+        return
+    for owner, names in (ops.Threads, "put patch copy delete"), (ops.Runs, "put delete"):
+        for name in names.split():
+            setattr(owner, name, staticmethod(_one_at_a_time(getattr(owner, name))))
+
+
+def _one_at_a_time(operation: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
+    async def alone(*given: Any, **named: Any) -> Any:
+        async with _changing:
+            return await operation(*given, **named)
+
+    return alone
 
 
 def save_now() -> None:

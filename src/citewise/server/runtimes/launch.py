@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from citewise.access import Keys
 from citewise.client.discovery import refuse_if_served, unwritable
+from citewise.data_folder import make_private
 from citewise.errors import ServerError, UsageError
 from citewise.server.guards.sites import LOOPBACK_HOSTS
 from citewise.settings import Settings, saved_settings_file
@@ -47,7 +48,8 @@ def launch(settings: Settings, host: str, port: int, verbose: bool) -> NoReturn:
     # The platform keeps its threads in the current folder, so the paths must be absolute.
     folder = settings.home / "server"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private(settings.home)
+        folder.mkdir(exist_ok=True)
     except OSError as error:
         raise unwritable(settings.home, error) from error
     paths = settings.model_dump(
@@ -55,6 +57,7 @@ def launch(settings: Settings, host: str, port: int, verbose: bool) -> NoReturn:
     )
     environment = (
         {"LOG_LEVEL": "INFO" if verbose else "WARNING", "LOG_COLOR": str(sys.stdout.isatty())}
+        | {"OTEL_ENABLED": "false"}  # Another program's collector address would switch it on.
         | dict(os.environ)
         | {f"CITEWISE_{name.upper()}": str(path) for name, path in paths.items() if path}
         | {

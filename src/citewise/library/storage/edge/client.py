@@ -1,5 +1,6 @@
 """The few `QdrantClient` methods that citewise and langchain-qdrant call."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +117,17 @@ class EdgeClient:
     ) -> models.FacetResponse:
         hits = self._engine.call("facet", collection_name, key, _json(facet_filter), limit)
         return models.FacetResponse(hits=hits)
+
+    def holds_deleted(self, collection_name: str) -> bool:
+        """This and the next are the embedded engine's own."""
+        return bool(self._engine.call("holds_deleted", collection_name))
+
+    def erase_deleted(self, collection_name: str, on_step: Callable[[int, int], None]) -> None:
+        """Questions are answered between its steps. Nothing may be written meanwhile."""
+        is_first_step = True
+        while copied := self._engine.call("erase_some", collection_name, is_first_step):
+            is_first_step = False
+            on_step(*copied)
 
     def close(self) -> None:
         self._engine.close()

@@ -6,6 +6,7 @@ from typing import Any
 
 import qdrant_edge as edge
 
+from citewise.library.storage.edge.copying import NOTHING_DELETED, Copy, recover
 from citewise.library.storage.edge.damage import WORKSHOP, check_segments
 
 Json = dict[str, Any]
@@ -22,6 +23,8 @@ class Shards:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._open: dict[str, edge.EdgeShard] = {}
+        self._copy: Copy | None = None
+        recover(folder)
 
     def exists(self, name: str) -> bool:
         return (self._folder / name).is_dir()
@@ -52,6 +55,7 @@ class Shards:
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
         edge.EdgeShard.create(str(staging), config).close()
+        (staging / NOTHING_DELETED).touch()
         staging.rename(self._folder / name)
 
     def drop(self, name: str) -> None:
@@ -81,6 +85,7 @@ class Shards:
             operation = edge.UpdateOperation.delete_points_by_filter(_filter(selector["filter"]))
         else:
             operation = edge.UpdateOperation.delete_points(selector["points"])
+        (self._folder / name / NOTHING_DELETED).unlink(missing_ok=True)
         self._shard(name).update(operation)
 
     def query(self, name: str, vector: Any, using: str, where: Json, limit: int) -> list[Json]:
@@ -118,7 +123,32 @@ class Shards:
         shard.flush()
         self._clear_workshop(name)
 
+    def holds_deleted(self, name: str) -> bool:
+        return self.exists(name) and not (self._folder / name / NOTHING_DELETED).exists()
+
+    def erase_some(self, name: str, is_first_step: bool) -> tuple[int, int] | None:
+        """The points copied so far and in all, or None once the deleted ones are off the disk."""
+        try:
+            if is_first_step or self._copy is None:
+                self.stop_erasing()
+                self._copy = Copy(self._shard(name), self._folder / name)
+            if not self._copy.step():
+                return self._copy.done, self._copy.total
+            del self._open[name]
+            self._copy.take_over()
+        except BaseException:
+            self.stop_erasing()
+            raise
+        self._copy = None
+        self.optimize(name)
+        return None
+
+    def stop_erasing(self) -> None:
+        self._copy = None  # The engine closes a shard that is dropped.
+        recover(self._folder)
+
     def close(self) -> None:
+        self.stop_erasing()
         for shard in self._open.values():
             shard.close()
 

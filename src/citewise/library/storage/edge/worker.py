@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from filelock import FileLock, Timeout
 
+from citewise.data_folder import make_private
 from citewise.library.storage.edge.shards import Shards
 
 # Long enough for the last owner to finish closing, as when the dev server reloads.
@@ -25,13 +26,14 @@ def serve(folder: Path, requests: BinaryIO, replies: BinaryIO) -> None:
 
     lock = FileLock(folder / "owner.lock", timeout=_LOCK_WAIT_SECONDS)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private(folder.parent)
+        folder.mkdir(exist_ok=True)
         lock.acquire()
+        shards = Shards(folder)
     except Timeout:
         return reply(busy=True)
     except OSError as error:
         return reply(error=error.strerror or str(error))
-    shards = Shards(folder)
     try:
         reply(result=None)
         while True:
