@@ -141,3 +141,13 @@ def test_an_ingest_through_a_server_keeps_an_emptied_folder(model_server, docs):
         assert (client.ingest(docs, quick=True).kept, len(client.documents())) == (1, 1)
         assert client.ingest(docs, quick=True, force=True).removed == 1
     httpx.delete(f"{model_server.url}/collections/emptied").raise_for_status()
+
+
+def test_a_conversation_cleared_while_the_server_is_stopped_leaves_the_disk(tmp_path, home):
+    cleared, kept = canary(), canary()
+    with running([*CITEWISE, "serve"], tmp_path, {}) as server, connect(server.url) as client:
+        threads = [client.ask(word, session=word).thread_id for word in (cleared, kept)]
+    with connect() as client:
+        client.delete_thread(threads[0])
+    assert files_holding(home, cleared) == []
+    assert files_holding(home / "server", kept)

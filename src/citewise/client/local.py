@@ -23,10 +23,12 @@ from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
 from citewise.answer import Passage, Reading
 from citewise.client.base import AsyncClient
+from citewise.client.discovery import find_server
 from citewise.client.events import Thread
 from citewise.client.resuming import Json, Run
 from citewise.conversations.checkpointer import FILE_NAME, PruningSaver, open_checkpointer
 from citewise.conversations.listing import described, stored_ids
+from citewise.conversations.server_list import unlist
 from citewise.conversations.sessions import is_session
 from citewise.errors import UnknownThreadError
 from citewise.library import reading
@@ -144,7 +146,10 @@ class LocalClient(AsyncClient):
     async def _delete_thread(self, thread_id: str) -> None:
         graph = await self._graph_for(thread_id)
         await cast(BaseCheckpointSaver[Any], graph.checkpointer).adelete_thread(thread_id)
-        self._threads.pop(thread_id, None)
+        if self._threads.pop(thread_id, None) is None:
+            home = self._library.settings.home
+            if not await asyncio.to_thread(find_server, home):
+                await asyncio.to_thread(unlist, home, thread_id)
 
     async def _graph_for(self, thread_id: str) -> Graph:
         if thread_id in self._threads:
