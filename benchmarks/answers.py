@@ -15,8 +15,8 @@ from langchain_qdrant import RetrievalMode
 from sets import Question, indexed, questions_of
 
 from citewise import Answer, Library, connect
-from citewise.library.ranking.grading import scored
-from citewise.library.storage.records import StoredPassage
+from citewise.core.passage import StoredPassage
+from citewise.search.grading import scored
 
 Shares = dict[str, float]
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from sets import Json, read_records
 
-from citewise.agent.model_mode.claims import Finding, examine
-from citewise.checking.layout import take_apart
-from citewise.checking.support import Verdict
-from citewise.library.storage.records import StoredPassage
+from citewise.answering.checking.claims import Finding, examine
+from citewise.answering.checking.drafts import take_apart
+from citewise.answering.checking.support import Verdict
+from citewise.core.passage import StoredPassage
 
 
 def findings(record: Json) -> list[Finding]:

@@ -15,12 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sets import Question, indexed, questions_of
 
-from citewise.library.ranking.grading import doubted
-from citewise.library.ranking.question_words import CANDIDATES, QuestionWords
-from citewise.library.ranking.signals import Signals
-from citewise.library.scope import Scope
-from citewise.library.search.stretches import joined
-from citewise.text.units import widened
+from citewise.language.question import parsed
+from citewise.search.excerpts import widened
+from citewise.search.grading import doubted
+from citewise.search.question_words import CANDIDATES, QuestionWords
+from citewise.search.scope import Scope
+from citewise.search.sections import joined
+from citewise.search.signals import Signals
 
 Array = NDArray[np.float64]
 
@@ -47,14 +48,14 @@ def example(scope: Scope, question: Question) -> Example:
     text = question.case.question
     text = scope.respelled(text, scope.hits(text, CANDIDATES))
     hits = scope.hits(text, CANDIDATES)
-    asked = QuestionWords(text, [hit.passage for hit in hits])
+    asked = QuestionWords(parsed(text), [hit.passage for hit in hits])
     base = scope.grader.baseline(asked, hits)
     hits = [hit for hit in hits[:LEADING] if doubted(asked, hit.passage, 1) > 0]
     signals = scope.grader.read_hits(asked, hits, LEADING, math.inf, base)
     right = []
     for hit, near in zip(hits, scope.stretches.neighbours([h.passage for h in hits]), strict=True):
         whole, spans = joined(near)
-        span = widened(whole.text, spans[near.index(hit.passage)], QUOTED_BYTES)
+        span = widened(whole.content, spans[near.index(hit.passage)], QUOTED_BYTES)
         right.append(question.is_evidence(whole.source, whole.text[slice(*span)]))
     missed = UNANSWERABLE_WEIGHT if question.case.unanswerable else NOT_FOUND_WEIGHT
     return Example(np.array(signals, dtype=float), np.array(right), 1 if any(right) else missed)

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pypdfium2
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.chunking import chunk
 from citewise.documents.decoding import decode
-from citewise.documents.folders import list_files
 from citewise.documents.formats.html import parse
+from citewise.documents.lost_words import tokens_in
 from citewise.documents.readers import read_document
-from citewise.documents.survival import tokens_in
-from citewise.errors import UnreadableFileError
-from citewise.text.tokens import estimate_tokens
+from citewise.language.sizes import estimate_tokens
+from citewise.sources.folders import list_files
 
 ENOUGH = 0.97
 CONTENT = re.compile(r"word/document|slides/slide|sharedStrings|content\.xml|\.x?html$")

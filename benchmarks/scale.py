@@ -18,7 +18,7 @@ import numpy as np
 from sets import indexed, questions_of
 
 from citewise import Library, connect
-from citewise.library.storage.records import Entry, StoredPassage
+from citewise.core.passage import Entry, StoredPassage
 
 SIZES = (20_000, 200_000)
 QUESTIONS = 60

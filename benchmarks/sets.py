@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from citewise import Answer, Library, Settings
-from citewise.checking.layout import strip_markers
+from citewise.answering.checking.drafts import strip_markers
 from citewise.evaluation.cases import Case, read_cases
-from citewise.evaluation.judging import contains, is_source
+from citewise.evaluation.scoring import contains, is_source
 
 Json = dict[str, Any]
 

@@ -14,7 +14,7 @@ from processes import measured
 from sets import Question, documents_of, questions_of
 
 from citewise import Library, Settings
-from citewise.library.storage.records import StoredPassage
+from citewise.core.passage import StoredPassage
 
 QUESTIONS = 100
 ASK_EACH = """

@@ -1,9 +1,9 @@
 import pytest
 
 from citewise import Settings
-from citewise.access import Keys
-from citewise.agent.ceilings import ceilings_in
-from citewise.errors import SettingsError, UnauthorizedError
+from citewise.agent.context import ceilings_in
+from citewise.core.access import Keys
+from citewise.core.errors import SettingsError, UnauthorizedError
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 import citewise
 from citewise import Answer, Settings, build_graph
 from citewise.agent.context import Context
-from citewise.settings import variable_name
+from citewise.core.settings import variable_name
 from tests.support.paths import PROJECT
 
 

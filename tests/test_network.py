@@ -7,8 +7,8 @@ import httpx
 import pytest
 import trustme
 
+from citewise.core.network import async_http_client, http_client, proxy_for
 from citewise.models.failures import cause_of
-from citewise.network import async_http_client, http_client, proxy_for
 from tests.support.loopback import Handler, refusing, serving
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from citewise import Settings
-from citewise.errors import SettingsError
+from citewise.core.errors import SettingsError
 
 
 @pytest.mark.parametrize(

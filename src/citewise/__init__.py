@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from citewise.agent.graph import build_graph
-    from citewise.answer import Answer, Citation, Passage, PendingCall, Reading
     from citewise.client.base import AsyncClient
     from citewise.client.blocking import Client
     from citewise.client.connecting import aconnect, connect
     from citewise.client.events import Draft, Message, Step, Thread
-    from citewise.conversations.sessions import session_thread_id
-    from citewise.errors import CitewiseError
+    from citewise.core.answer import Answer, Citation, Passage, PendingCall, Reading
+    from citewise.core.errors import CitewiseError
+    from citewise.core.report import DocumentInfo, IngestReport
+    from citewise.core.settings import Settings
     from citewise.library.library import Library
-    from citewise.library.report import DocumentInfo, IngestReport
-    from citewise.settings import Settings
+    from citewise.store.sessions import session_thread_id
 
 __all__ = [
     "Answer",
@@ -45,16 +45,16 @@ __all__ = [
 # Imported on first use: LangGraph and Qdrant take seconds to load, and `--help` needs neither.
 _MODULES = {
     "agent.graph": ("build_graph",),
-    "answer": ("Answer", "Citation", "Passage", "PendingCall", "Reading"),
     "client.base": ("AsyncClient",),
-    "client.events": ("Draft", "Message", "Step", "Thread"),
-    "conversations.sessions": ("session_thread_id",),
     "client.blocking": ("Client",),
     "client.connecting": ("aconnect", "connect"),
-    "errors": ("CitewiseError",),
+    "client.events": ("Draft", "Message", "Step", "Thread"),
+    "core.answer": ("Answer", "Citation", "Passage", "PendingCall", "Reading"),
+    "core.errors": ("CitewiseError",),
+    "core.report": ("DocumentInfo", "IngestReport"),
+    "core.settings": ("Settings",),
     "library.library": ("Library",),
-    "library.report": ("DocumentInfo", "IngestReport"),
-    "settings": ("Settings",),
+    "store.sessions": ("session_thread_id",),
 }
 
 

@@ -11,9 +11,9 @@ from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langgraph.graph import START, MessagesState, StateGraph
 
 from citewise import Library, Settings, build_graph, connect
-from citewise.agent.footers import without_footer
-from citewise.errors import SettingsError
-from citewise.text.tokens import estimate_tokens
+from citewise.answering.markdown import without_footer
+from citewise.core.errors import SettingsError
+from citewise.language.sizes import estimate_tokens
 from tests.support.paths import EXAMPLES, write
 from tests.support.provider import call, scripted_provider, stream
 from tests.support.servers import running

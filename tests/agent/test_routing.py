@@ -9,7 +9,6 @@ from langgraph.checkpoint.memory import InMemorySaver
 from citewise import Answer, Settings, build_graph
 from citewise.agent.context import Context
 from citewise.agent.graph import EDGES
-from citewise.agent.nodes.route import fresh_turn
 from citewise.agent.state import State
 from citewise.client.resuming import resumption
 from tests.support.fakes import HOPELESS, MIDDLING, STRONG, FakeChat, fake_library
@@ -52,21 +51,10 @@ def ask(kitchen):
 
 
 def test_the_graph_is_small_and_each_signature_names_its_edges():
-    assert len(build_graph().get_graph().edges) <= 26
+    assert len(build_graph().get_graph().edges) <= 22
     for step, edges in EDGES.items():
-        following = get_args(get_args(get_type_hints(step)["return"])[0])
+        following = get_args(get_type_hints(step)["return"])
         assert {name for each in following for name in get_args(each) or [each]} == set(edges)
-
-
-def test_a_new_turn_resets_every_key(kitchen):
-    class Parts:
-        library, toolbox = kitchen, type("Toolbox", (), {"tools": {}})
-
-    assert set(State.__annotations__) - set(fresh_turn({}, Parts, None)) == {
-        "messages",
-        "intent",
-        "next_node",
-    }
 
 
 def test_strong_evidence_is_quoted_at_once(ask):
@@ -124,7 +112,7 @@ def test_strong_evidence_for_a_part_of_the_question_takes_a_second_hop(ask):
             {"advise": ['{"route": "chat"}']},
             "advise chat",
             "unknown",
-            "abstain respond abstain",
+            "abstain respond",
         ),
         (
             HOPELESS,
@@ -138,7 +126,7 @@ def test_strong_evidence_for_a_part_of_the_question_takes_a_second_hop(ask):
             {"advise": ['{"route": "catalogue"}']},
             "advise",
             "answered",
-            "rewrite retrieve",
+            "rewrite retrieve grade generate verify",
         ),
     ],
     ids=["strong", "middling", "hopeless", "chat", "chat fails", "tools", "catalogue"],
@@ -177,15 +165,12 @@ def test_editing_the_state_of_a_paused_turn_keeps_its_next_step(kitchen):
 
     async def run():
         await graph.ainvoke({"messages": [QUESTION]}, thread, interrupt_before=["generate"])
-        await graph.aupdate_state(thread, {"warnings": ["edited"]})
+        await graph.aupdate_state(thread, {"options": {"top_k": 2}})
         return (await graph.aget_state(thread)).next, await graph.ainvoke(None, thread)
 
     following, result = asyncio.run(run())
-    assert (following, result["status"], result["warnings"]) == (
-        ("generate",),
-        "answered",
-        ["edited"],
-    )
+    assert (following, result["status"]) == (("generate",), "answered")
+    assert graph.get_state(thread).values["options"] == {"top_k": 2}
 
 
 def test_a_chat_message_is_not_searched_on_the_web_when_the_model_fails(kitchen):
@@ -202,3 +187,18 @@ def test_a_chat_message_is_not_searched_on_the_web_when_the_model_fails(kitchen)
     request = {"messages": ["Write a poem about my divorce"]}
     result = asyncio.run(graph.ainvoke(request, context=Context(web_fallback=True)))
     assert (result["status"], result["warnings"][1:], searched) == ("unknown", [], [])
+
+
+def test_a_new_turn_keeps_nothing_of_the_last(kitchen):
+    graph = build_graph(library=kitchen, checkpointer=InMemorySaver())
+
+    def after(thread, *questions):
+        config = {"configurable": {"thread_id": thread}}
+        for question in questions:
+            asyncio.run(graph.ainvoke({"messages": [question]}, config))
+        values = graph.get_state(config).values
+        return values | dict.fromkeys(["messages", "thread_id"]) | {"ledger": [*values["ledger"]]}
+
+    kitchen.reranker.scores = {FACT: STRONG}
+    assert after("used", QUESTION, "Hello") == after("new", "Hello")
+    assert set(after("new")) == set(State.__annotations__)

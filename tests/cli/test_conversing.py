@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from citewise import Settings, connect
 from citewise.cli.app import app
-from citewise.settings import revealed, saved_settings_file
+from citewise.core.settings import revealed, saved_settings_file
 from tests.support.loopback import serving
 from tests.support.paths import EXAMPLES, PROJECT
 from tests.support.provider import call, scripted_provider

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from citewise import Settings
-from citewise.settings import variable_name
+from citewise.core.settings import variable_name
 from tests.support.loopback import serving
 from tests.support.paths import write
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from citewise.evaluation.cases import Case
-from citewise.evaluation.judging import Outcome
 from citewise.evaluation.report import Report
+from citewise.evaluation.scoring import Outcome
 from tests.support.loopback import serving
 from tests.support.paths import write
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from citewise.core.settings import DEFAULT_EMBEDDER
 from citewise.models import cache
-from citewise.settings import DEFAULT_EMBEDDER
 from tests.support.loopback import refusing, serving
 from tests.support.paths import write
 from tests.support.provider import scripted_provider

@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from citewise import Answer, Step, aconnect, connect
-from citewise.errors import UnknownThreadError, UsageError
+from citewise.core.errors import UnknownThreadError, UsageError
 
 QUESTION = "How long is the warranty on a sensor?"
 

@@ -7,8 +7,8 @@ from email.utils import formatdate
 import pytest
 
 from citewise import connect
-from citewise.client.web import fetching
-from citewise.errors import CitewiseError
+from citewise.core.errors import CitewiseError
+from citewise.sources import fetching
 from tests.support.fakes import STRONG, fake_library
 from tests.support.loopback import serving
 from tests.support.pdfs import pdf

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from citewise import connect
-from citewise.errors import UsageError
+from citewise.core.errors import UsageError
 from tests.support.loopback import eventually
 from tests.support.paths import write
 

@@ -2,7 +2,7 @@ import pytest
 
 from citewise import Settings, connect
 from citewise.client.discovery import announced, find_server
-from citewise.errors import ServerError, UsageError
+from citewise.core.errors import ServerError, UsageError
 from tests.support.loopback import refusing, serving
 from tests.support.paths import write
 

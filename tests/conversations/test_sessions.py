@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from citewise import Library, connect, session_thread_id
-from citewise.conversations.checkpointer import FILE_NAME
-from citewise.errors import StoreError, UsageError
+from citewise.core.errors import StoreError, UsageError
+from citewise.store.conversations import FILE_NAME
 from tests.support.paths import EXAMPLES
 from tests.support.servers import CITEWISE, running
 
@@ -51,7 +51,7 @@ def test_a_failed_run_resumes_from_its_last_step(library, monkeypatch, failure):
         raise failure
 
     with monkeypatch.context() as patch, connect(library=library) as client:
-        patch.setattr("citewise.library.scope.Scope.logits", fail)
+        patch.setattr("citewise.search.scope.Scope.logits", fail)
         try:
             assert client.ask("Where is Kilnmoor Works?", session="s").status == "failed"
         except MemoryError:

@@ -1,9 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citewise.documents.chunking import chunk, labelled, windows
+from citewise.core.passage import labelled
+from citewise.documents.chunking import chunk, windows
 from citewise.documents.document import Block, Document, Heading, Row, Table
-from citewise.text.sentences import sentences
+from citewise.language.sentences import sentences
 
 
 def words(text):
@@ -74,23 +75,26 @@ def test_passages_are_slices_of_their_block_in_order(text, limit):
 
 @given(st.lists(st.integers(1, 12), min_size=1, max_size=60), st.integers(12, 40))
 def test_every_part_of_a_table_has_its_top_and_every_row_is_in_one(sizes, limit):
-    rows = [Row(f"| {'x ' * size}|", number=n) for n, size in enumerate(sizes, start=2)]
-    chunks = chunk(Document([Table(rows, "| a |\n|-|", "In euros", "Sheet")]), words, limit)
+    rows = [Row(["x " * size], number=n) for n, size in enumerate(sizes, start=2)]
+    chunks = chunk(Document([Table(rows, ["a"], "In euros", "Sheet")]), words, limit)
     top = "In euros\n\n| a |\n|-|\n"
     assert all(c.text.startswith(top) and c.sheet == "Sheet" for c in chunks)
     placed = [
-        pair for c in chunks for pair in zip(c.text[len(top) :].split("\n"), c.rows, strict=True)
+        (c.text[row.start : row.end], row.number)
+        for c in chunks
+        for row in c.items
+        if row.kind == "row"
     ]
     assert placed == [(row.text, row.number) for row in rows]
     assert all((c.share is None) == (len(chunks) == 1) for c in chunks)
 
 
 def test_a_row_too_long_for_a_passage_keeps_its_column_names():
-    row = Row(f"| Pump | {'It hums. ' * 60}| 7 |", number=2)
-    chunks = chunk(Document([Table([row], "| Name | Notes | Price |\n|-|-|-|")]), words, 20)
+    row = Row(["Pump", "It hums. " * 60, "7"], number=2)
+    chunks = chunk(Document([Table([row], ["Name", "Notes", "Price"])]), words, 20)
     assert chunks[0].text.startswith("Name: Pump, Notes: It hums.")
     assert chunks[-1].text.endswith("Price: 7.")
-    assert {c.rows for c in chunks} == {(2,)}
+    assert {c.wide_row.of_kind("row")[0].number for c in chunks} == {2}
 
 
 def test_a_heading_that_states_something_and_heads_nothing_is_kept():

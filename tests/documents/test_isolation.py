@@ -2,20 +2,20 @@ import sys
 
 import pytest
 
+from citewise.core.errors import UnreadableFileError
+from citewise.documents import isolation
 from citewise.documents.document import Block
-from citewise.documents.isolation import reader as isolation
-from citewise.errors import UnreadableFileError
 from tests.support.office import zipped
 
 # The real worker, with a reader that misbehaves on request.
 FAULTY = """
 import os, time
 from citewise.documents.formats import plain
-from citewise.documents.isolation import worker
+from citewise.documents import isolation
 sound = plain.read
 plain.read = lambda data: {b"crash": os.abort, b"hang": lambda: time.sleep(600)}.get(
     data, lambda: sound(data))()
-worker.main()
+isolation.serve(isolation.handle, finishes_its_call=False)
 """
 
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from citewise.documents.chunking import chunk
 from citewise.documents.readers import read_document
+from citewise.language.sizes import estimate_tokens
 from citewise.library.source_panel import Cited
-from citewise.text.tokens import estimate_tokens
 from tests.support.disk import files_holding
 from tests.support.fakes import fake_library
 from tests.support.paths import write

@@ -1,8 +1,8 @@
 import pytest
 
-from citewise.errors import UsageError
+from citewise.core.errors import UsageError
 from citewise.evaluation.cases import read_cases
-from citewise.evaluation.judging import contains
+from citewise.evaluation.scoring import contains
 
 
 def read(tmp_path, text, encoding="utf-8"):

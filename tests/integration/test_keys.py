@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from citewise import CitewiseError, Settings, connect
-from citewise.agent.footers import without_footer
+from citewise.answering.markdown import without_footer
 from tests.support.loopback import eventually
 from tests.support.provider import call
 from tests.support.servers import KEYS, citewise

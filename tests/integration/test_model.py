@@ -6,7 +6,7 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from citewise import Draft
-from citewise.agent.footers import without_footer
+from citewise.answering.markdown import without_footer
 from tests.support.loopback import eventually
 from tests.support.provider import KEY, citing, judging, stream
 

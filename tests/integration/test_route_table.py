@@ -7,7 +7,7 @@ import uuid
 import httpx
 import pytest
 
-from citewise.conversations.listing import examined
+from citewise.store.conversations import examined
 from tests.support.servers import KEYS
 
 OPEN = r"GET /(|ok|info|metrics|docs|openapi\.json|web/.*)"

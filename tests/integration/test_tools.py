@@ -5,7 +5,7 @@ import json
 import pytest
 from langgraph_sdk import get_sync_client
 
-from citewise.errors import UsageError
+from citewise.core.errors import UsageError
 from tests.support.provider import call, citing, judging
 from tests.support.servers import citewise
 

@@ -8,10 +8,10 @@ import pytest
 from langchain_qdrant import RetrievalMode
 
 from citewise import Library, Settings
-from citewise.errors import CitewiseError, StoreError, UsageError
-from citewise.library.ingest.sync import Upload
-from citewise.library.priority import Priority
+from citewise.core.errors import CitewiseError, StoreError, UsageError
 from citewise.models.encoder import Encoder
+from citewise.store.embedding import Priority
+from citewise.store.sync import Upload
 from tests.support.loopback import serving
 from tests.support.paths import write
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citewise import Settings
-from citewise.errors import ModelError
+from citewise.core.errors import ModelError
 from citewise.models import cache, convert
 from tests.support.loopback import refusing, serving
 from tests.support.tiny_model import WIDTH, write_tiny_model

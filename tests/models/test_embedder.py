@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from citewise import Settings
-from citewise.errors import ModelError
+from citewise.core.errors import ModelError
+from citewise.core.progress import LoggedProgress
+from citewise.core.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER
 from citewise.models.embedder import LocalEmbedder
 from citewise.models.encoder import Encoder
 from citewise.models.reranker import LocalReranker
-from citewise.progress import LoggedProgress
-from citewise.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER, EARLIER_EMBEDDER
 from tests.support.tiny_model import write_tiny_model
 
 
@@ -97,8 +97,3 @@ def test_the_default_models_share_one_tokenizer():
     names = DEFAULT_EMBEDDER, DEFAULT_RERANKER
     cards = [Encoder(name, Settings(), LoggedProgress()).card for name in names]
     assert cards[0].tokenizer_sha256 == cards[1].tokenizer_sha256
-
-
-def test_a_server_is_sent_the_name_that_version_0_1_sent():
-    assert Settings(embedder_url="http://127.0.0.1:1/v1").embedder == EARLIER_EMBEDDER
-    assert Settings(embedder_url="http://127.0.0.1:1/v1", embedder="own").embedder == "own"

@@ -8,7 +8,7 @@ from langchain_core.language_models.fake_chat_models import FakeMessagesListChat
 from langchain_core.messages import AIMessage, HumanMessage
 
 from citewise import Settings
-from citewise.errors import ChatError
+from citewise.core.errors import ChatError
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
 from tests.support.loopback import serving

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from citewise import Settings
+from citewise.core.progress import LoggedProgress
 from citewise.models.embedder import LocalEmbedder
 from citewise.models.reranker import LocalReranker
-from citewise.progress import LoggedProgress
 
 GOLDEN = json.loads((Path(__file__).parent / "golden/values.json").read_bytes())
 

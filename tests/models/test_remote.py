@@ -7,7 +7,7 @@ from langchain_core.messages import HumanMessage
 from citewise import Library, Settings, connect
 from citewise.agent.model_mode.planning import _calls_in, _replayed
 from citewise.agent.tools.calculator import calculator
-from citewise.errors import ChatError, ModelError
+from citewise.core.errors import ChatError, ModelError
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
 from citewise.models.providers import context_tokens

@@ -1,16 +1,19 @@
 """What a release stored opens in every later one. Each ZIP file is a real CITEWISE_HOME."""
 
 import asyncio
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from citewise import Library, Settings, connect, session_thread_id
-from citewise.conversations.checkpointer import open_checkpointer
-from citewise.library.storage.stamp import FORMAT_VERSION
+from citewise.core.settings import DEFAULT_EMBEDDER
+from citewise.migrations.embedders import FORMER_DEFAULTS
 from citewise.models import cache
-from citewise.settings import DEFAULT_EMBEDDER, EARLIER_EMBEDDER
+from citewise.store.collection import FORMAT_VERSION
+from citewise.store.conversations import open_checkpointer
 
 
 @pytest.fixture(
@@ -81,8 +84,27 @@ def test_a_collection_keeps_its_embedder_until_it_is_rebuilt(stored, docs, monke
     with Library(Settings(home=stored)) as library, connect(library=library) as client:
         check_library(client)
         client.ingest(docs)
-        assert library.store().collection.stamp().embedder == EARLIER_EMBEDDER
+        assert library.store().collection.stamp().embedder in FORMER_DEFAULTS
         assert DEFAULT_EMBEDDER not in prepared, "so it works with no network"
         library.rebuild()
         assert library.store().collection.stamp().embedder == DEFAULT_EMBEDDER
         assert "four minutes" in client.search("水壶多久能烧开？")[0].text
+
+
+def test_an_upgrade_that_is_killed_is_finished_by_the_next_opening(stored):
+    killed_after_a_write = """
+import os, sys
+from citewise import Library, Settings
+from citewise.store.edge.client import EdgeClient
+write = EdgeClient.batch_update_points
+def die(client, *given, **named):
+    write(client, *given, **named)
+    client._engine._child.kill()
+    os._exit(9)
+EdgeClient.batch_update_points = die
+Library(Settings(home=sys.argv[1])).documents()
+"""
+    run = subprocess.run([sys.executable, "-c", killed_after_a_write, stored], check=False)
+    assert run.returncode == 9
+    with connect(settings=Settings(home=stored)) as client:
+        check_library(client)

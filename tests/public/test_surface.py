@@ -9,16 +9,9 @@ from pydantic import BaseModel
 import citewise
 from citewise.agent.context import Context
 from citewise.cli.app import app
+from citewise.core.settings import variable_name
 from citewise.evaluation.report import Metrics, Report
-from citewise.server import (
-    ask_routes,
-    backup_routes,
-    callers,
-    library_routes,
-    openai_routes,
-    reader_routes,
-)
-from citewise.settings import variable_name
+from citewise.server.routes import ask, backup, callers, documents, openai, reading
 
 PINNED = Path(__file__).with_name("surface.txt")
 LIBRARY = """ingest embed rebuild documents remove export restore collections search as_retriever
@@ -57,14 +50,7 @@ def surface():
         yield from (
             f"citewise {name} {o}" for p in command.params for o in p.opts + p.secondary_opts
         )
-    for module in (
-        ask_routes,
-        backup_routes,
-        callers,
-        library_routes,
-        openai_routes,
-        reader_routes,
-    ):
+    for module in (ask, backup, callers, documents, openai, reading):
         for route in module.router.routes:
             name = f"{min(route.methods)} {route.path_format}"
             yield name

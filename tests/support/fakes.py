@@ -9,10 +9,10 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from citewise import Library, Settings, connect
-from citewise.errors import ChatError
-from citewise.library.ranking.signals import Signals
-from citewise.text.terms import terms
-from citewise.text.tokens import estimate_tokens
+from citewise.core.errors import ChatError
+from citewise.language.sizes import estimate_tokens
+from citewise.language.terms import terms
+from citewise.search.signals import Signals
 from tests.support.paths import write
 from tests.support.provider import STEPS
 

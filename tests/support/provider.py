@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 
-from citewise.agent.model_mode import prompts
+from citewise.answering import prompts
 from tests.support.loopback import serving
 
 KEY = "sk-secret-for-the-chat-model"

@@ -94,6 +94,9 @@ class StandIn:
             "POST /facet": facet,
             "POST /points/count": lambda: engine.count(name, parsed(models.CountRequest).filter),
             "POST /points/delete": lambda: engine.delete(name, parsed(models.PointsSelector)),
+            "POST /points/batch": lambda: engine.batch_update_points(
+                name, parsed(models.UpdateOperations).operations
+            ),
             "PUT /points/vectors": lambda: engine.update_vectors(
                 name, parsed(models.UpdateVectors).points
             ),

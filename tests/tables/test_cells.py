@@ -3,7 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from citewise.tables.cells import date_in, decimal_marks, number_in
+from citewise.language.dates import date_in
+from citewise.language.quantities import decimal_marks, number_in
 
 
 @pytest.mark.parametrize(

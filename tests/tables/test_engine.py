@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from citewise.tables import engine
 from citewise.tables.query import Condition, TableError, TableQuery
-from citewise.tables.table import Row, Table
+from citewise.tables.table import Record, Table
 
 KINDS = ["red", "blue", "'; DROP TABLE t; --", "=cmd()"]
 cents = st.decimals(-(10**9), 10**9, places=2)
@@ -15,7 +15,9 @@ records = st.lists(st.tuples(st.sampled_from(KINDS), cents), min_size=1, max_siz
 
 
 def table_of(rows):
-    return Table.of(['kind"; --', "sum"], [[Row("", [k, f"{v:,}"], None, None) for k, v in rows]])
+    return Table.of(
+        ['kind"; --', "sum"], [[Record("", [k, f"{v:,}"], None, None) for k, v in rows]]
+    )
 
 
 @given(

@@ -1,10 +1,22 @@
-"""What a caller may change for one run. Never an address, a key or a path."""
+"""What a caller may change for one run, and its ceilings. Never an address, a key or a path."""
 
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from citewise.agent.model_mode import prompts
+from citewise.answering import prompts
+from citewise.core.errors import SettingsError
+from citewise.core.settings import Settings
+
+DEFAULT_CEILINGS = {
+    "max_retries": 5,
+    "top_k": 20,
+    "max_llm_calls": 12,
+    "max_tool_calls": 12,
+    "deadline_seconds": 300,
+    "max_documents": 100,
+    "max_reading_calls": 10,
+}
 
 
 def _prompt(default: str, node: str, description: str) -> Any:
@@ -68,3 +80,22 @@ class Context(BaseModel):
     verify_prompt: str = _prompt(prompts.JUDGE, "verify", "For judging doubtful sentences.")
     plan_prompt: str = _prompt(prompts.PLAN, "plan", "For calling tools.")
     chat_prompt: str = _prompt(prompts.CHAT, "respond", "For replies not from the documents.")
+
+
+def ceilings_in(settings: Settings) -> dict[str, int]:
+    ceilings = dict(DEFAULT_CEILINGS)
+    for name, _, value in (entry.partition("=") for entry in settings.ceilings):
+        if name not in ceilings or not _is_in_range(name, value):
+            raise SettingsError(
+                f"CITEWISE_CEILINGS is like max_llm_calls=8, in range, for {', '.join(ceilings)}."
+            )
+        ceilings[name] = int(value)
+    return ceilings
+
+
+def _is_in_range(name: str, value: str) -> bool:
+    try:
+        Context.model_validate({name: int(value)})
+    except ValueError:
+        return False
+    return True

@@ -1,69 +1,78 @@
 """The ways for a turn to end. Nothing else adds to `messages`."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from langchain_core.messages import AIMessage
 
-from citewise.agent.evidence.citations import without_markers
-from citewise.agent.footers import with_footer
-from citewise.agent.phrases import phrase, unknown_reply
-from citewise.agent.state import Drafting, Outcome, Search
 from citewise.agent.turn import Turn
-from citewise.answer import Citation, Failure, Passage, Status, closest
+from citewise.answering.citations import without_markers
+from citewise.answering.markdown import with_footer
+from citewise.core.answer import Citation, Failure, Status, closest
+from citewise.core.messages import notice
 from citewise.tables.loading import has_header
 
-
-class Ending(Outcome, Search, Drafting, total=False):
-    """It also clears the turn's working material, which would make a stored thread large."""
+End = Literal["__end__"]
 
 
 def finished(
     turn: Turn, status: Status, answer: str, citations: Sequence[Citation] = (), note: str = ""
-) -> Ending:
-    text = "\n\n".join(filter(None, [answer, note or turn.state["note"]]))
-    return {**_outcome(turn, status, text, citations), "evidence": [], "draft": None}
+) -> End:
+    _reply(turn, status, "\n\n".join(filter(None, [answer, note or turn.search.note])), citations)
+    # The working material would make a stored thread large.
+    turn.search.evidence, turn.search.computed, turn.drafting.draft = [], None, None
+    return "__end__"
 
 
-def not_known(turn: Turn) -> Ending:
-    asked, budget = turn.state["original_query"], turn.budget
-    if budget.seconds <= 0:
-        turn.warn("The turn reached its deadline.")
-    elif turn.state["model_up"] and 0 < turn.context.max_llm_calls <= turn.state["llm_calls"]:
-        turn.warn("The turn used all of its model calls.")
-    if not turn.state["evidence"]:
+def not_known(turn: Turn) -> End:
+    if turn.budget.seconds <= 0:
+        turn.warn(notice("deadline"))
+    elif turn.ledger.model_up and 0 < turn.context.max_llm_calls <= turn.ledger.llm_calls:
+        turn.warn(notice("model_calls_spent"))
+    search = turn.search
+    if not search.evidence:
         turn.report("the library is empty")
-        return finished(turn, "unknown", phrase("empty_library", asked))
+        return finished(turn, "unknown", turn.say("empty_library"))
     turn.report("the evidence is too weak to answer from")
-    if (doubt := turn.state["table_doubt"]) and has_header(turn.evidence[0].passage):
-        return finished(turn, "unknown", without_markers(phrase("table_doubt", asked, doubt)))
-    return finished(turn, "unknown", unknown_reply(asked, turn.state["searched"], _closest(turn)))
+    if search.table_doubt and has_header(search.evidence[0].passage):
+        return finished(
+            turn, "unknown", without_markers(turn.say("table_doubt", search.table_doubt))
+        )
+    return finished(turn, "unknown", without_markers(_what_came_near(turn)))
 
 
-def failed(turn: Turn, failure: Failure, resume_at: str | None) -> Ending:
+def failed(turn: Turn, failure: Failure, resume_at: str) -> End:
     """A failed turn keeps its work, so that it can be resumed."""
     turn.report(failure.code, step="fail")
-    outcome = _outcome(turn, "failed", failure.message, ())
-    return {**outcome, "error": failure.model_dump(), "failed_step": resume_at}
+    _reply(turn, "failed", failure.message, ())
+    turn.outcome.error, turn.outcome.failed_step = failure, resume_at
+    return "__end__"
 
 
-def _outcome(turn: Turn, status: Status, text: str, citations: Sequence[Citation]) -> Ending:
-    cited = [citation.model_dump() for citation in citations]
+def _what_came_near(turn: Turn) -> str:
+    if not (passages := closest(turn.search.passages)):
+        return turn.say("unknown")
+    is_chinese, separator = turn.question.language == "zh", turn.say("separator")
+    places = (f"{p.source} 第 {p.page} 页" if is_chinese and p.page else p.place for p in passages)
+    queries = (f"“{' '.join(query.split())}”" for query in turn.search.searched)
+    searched = turn.say("searched", separator.join(queries))
+    nearest = turn.say("nearest", separator.join(dict.fromkeys(places)))
+    return "\n\n".join([turn.say("unsure"), searched, nearest])
+
+
+def _reply(turn: Turn, status: Status, text: str, citations: Sequence[Citation]) -> None:
+    turn.outcome.status, turn.outcome.answer, turn.outcome.citations = status, text, [*citations]
+    wording = next((item.wording for item in turn.search.evidence[:1]), "")
+    near = closest(turn.search.passages) if status == "unknown" else []
     kept = {
         "status": status,
         "answer": text,
-        "citations": cited,
-        "question": next((item.wording for item in turn.evidence[:1]), "") or turn.question,
-        "warnings": turn.state["warnings"],
-        "passages": [each.model_dump() for each in _closest(turn)] if status == "unknown" else [],
+        "citations": [citation.model_dump() for citation in citations],
+        "question": wording or turn.question.text,
+        "warnings": [each.text() for each in turn.ledger.notices],
+        "passages": [passage.model_dump() for passage in near],
     }
     # The reply of a resumed turn takes the place of its error.
-    errors = (
-        m for m in turn.state["messages"][-1:] if m.response_metadata.get("status") == "failed"
-    )
-    shown = with_footer(text, citations, turn.state["warnings"], turn.question)
-    message = AIMessage(shown, response_metadata=kept, id=next((m.id for m in errors), None))
-    return {"status": status, "answer": text, "citations": cited, "messages": [message]}
-
-
-def _closest(turn: Turn) -> list[Passage]:
-    return closest([Passage.model_validate(passage) for passage in turn.state["passages"]])
+    errors = (m for m in turn.messages[-1:] if m.response_metadata.get("status") == "failed")
+    shown = with_footer(text, citations, turn.ledger.notices, turn.question.text)
+    turn.reply = AIMessage(shown, response_metadata=kept, id=next((m.id for m in errors), None))

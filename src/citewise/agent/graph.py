@@ -1,6 +1,6 @@
 """The graph's shape. A node names the next one in its result, and the labels say when."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -8,39 +8,30 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from citewise.access import Keys
-from citewise.agent.ceilings import ceilings_in
-from citewise.agent.chat_models import chat_models
-from citewise.agent.context import Context
+from citewise.agent.context import Context, ceilings_in
 from citewise.agent.nodes.abstain import abstain
-from citewise.agent.nodes.act import act
-from citewise.agent.nodes.generate import generate
-from citewise.agent.nodes.grade import grade
-from citewise.agent.nodes.plan import plan
-from citewise.agent.nodes.respond import respond
+from citewise.agent.nodes.act import act, plan
+from citewise.agent.nodes.answer import generate, verify
+from citewise.agent.nodes.grade import grade, rewrite
 from citewise.agent.nodes.retrieve import retrieve
-from citewise.agent.nodes.rewrite import rewrite
-from citewise.agent.nodes.route import route
-from citewise.agent.nodes.runner import Step, as_node
-from citewise.agent.nodes.verify import verify
-from citewise.agent.routers import router
+from citewise.agent.nodes.route import respond, route
+from citewise.agent.runner import NodeFunction, as_node
 from citewise.agent.state import InputState, OutputState, State
 from citewise.agent.tools.toolbox import Toolbox, ToolLike
 from citewise.agent.turn import Parts
+from citewise.core.access import Keys
 from citewise.library.library import Library
+from citewise.models.completions import chat_models
+from citewise.platform import journal
 
 Graph = CompiledStateGraph[State, Context, InputState, OutputState]
 
 GRAPH_NAME = "agent"
 
 # Any node may also end the turn as failed, which is not drawn.
-EDGES: dict[Step, dict[str, str]] = {
+EDGES: dict[NodeFunction, dict[str, str]] = {
     route: {"retrieve": "a question", "respond": "small talk"},
-    retrieve: {
-        "grade": "passages",
-        "generate": "a place, or whole documents",
-        END: "a table, or the catalogue",
-    },
+    retrieve: {"grade": "evidence"},
     grade: {"generate": "enough", "rewrite": "weak or incomplete", "abstain": "budget spent"},
     rewrite: {"retrieve": "new queries", "plan": "needs a tool", "grade": "nothing new"},
     plan: {"act": "tool calls", "grade": "done"},
@@ -53,7 +44,7 @@ EDGES: dict[Step, dict[str, str]] = {
         "abstain": "budget spent",
     },
     abstain: {END: "I don't know", "act": "try a tool first", "respond": "just chat"},
-    respond: {END: "a reply", "abstain": "the model is spent"},
+    respond: {END: "a reply"},
 }
 
 
@@ -69,6 +60,7 @@ def build_graph(
     `model` defaults to the one that the library's settings name, if any. `tools` are offered
     beside the built-in ones.
     """
+    journal.check_hooks()
     library = library or Library()
     settings = library.settings
     chat = chat_models(settings, model)
@@ -77,6 +69,15 @@ def build_graph(
     for step, edges in EDGES.items():
         graph.add_node(step.__name__, as_node(step, parts, begins_turn=step is route))
         by_label: dict[Hashable, str] = {label: node for node, label in edges.items()}
-        graph.add_conditional_edges(step.__name__, router(edges), by_label)
+        graph.add_conditional_edges(step.__name__, _router(edges), by_label)
     graph.add_edge(START, "route")
     return graph.compile(checkpointer, name=GRAPH_NAME)
+
+
+def _router(edges: dict[str, str]) -> Callable[[State], list[str]]:
+    def next_node(state: State) -> list[str]:
+        """The label of the edge to take. With none, as after a failure, the run ends."""
+        chosen = state.get("next_node")
+        return [edges[chosen]] if chosen in edges else []
+
+    return next_node

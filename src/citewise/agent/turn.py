@@ -1,22 +1,24 @@
-"""What a node works with: the state, the library, and the ledger of what it spends."""
+"""What a node works with: the turn's records, the library, and the way to tell the caller."""
 
 import logging
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.runtime import Runtime
 
-from citewise.access import Keys
-from citewise.agent.budget import Budget
-from citewise.agent.chat_models import ChatModels
 from citewise.agent.context import Context
-from citewise.agent.evidence.evidence import Evidence, load
-from citewise.agent.question.follow_ups import Exchange, earlier_exchanges
-from citewise.agent.state import Ledger, State
+from citewise.agent.policy import Budget
+from citewise.agent.state import Records
 from citewise.agent.tools.toolbox import Toolbox
+from citewise.answering.history import Exchange, earlier_exchanges
+from citewise.core.access import Keys
+from citewise.core.messages import Notice, phrase
+from citewise.language.question import Question, parsed
 from citewise.library.library import Library
-from citewise.library.scope import Scope
+from citewise.models.completions import ChatModels
+from citewise.search.scope import Scope
 
 logger = logging.getLogger("citewise.agent")
 
@@ -34,15 +36,16 @@ class Parts:
     ceilings: dict[str, int]
 
 
-@dataclass
-class Turn:
-    """Made for one run of one node. `state` is the node's own copy, and includes the ledger."""
+@dataclass(kw_only=True)
+class Turn(Records):
+    """Made for one run of one node, which changes the records in place."""
 
     step: str
-    state: State
     parts: Parts
     runtime: Runtime[Context]
-    ledger: Ledger = field(default_factory=Ledger)
+    context: Context
+    messages: list[AnyMessage]
+    reply: AIMessage | None = None  # Set when the turn ends.
     _clock: float = field(default_factory=time.monotonic)
     _last_draft: float = 0
 
@@ -58,38 +61,29 @@ class Turn:
     def scope(self) -> Scope:
         return self.library.scope(self.collection, self.context.within)
 
-    @cached_property
-    def context(self) -> Context:
-        return Context(**self.state["options"])
-
     @property
     def budget(self) -> Budget:
         self.count_time()
-        return Budget(self.state, self.context)
+        return Budget(self, self.context, has_model=self.parts.chat is not None)
 
     @property
-    def question(self) -> str:
-        return self.state["question"]
-
-    @cached_property
-    def evidence(self) -> list[Evidence]:
-        """As the step began."""
-        return load(self.state["evidence"])
+    def question(self) -> Question:
+        return parsed(self.request.question)
 
     @cached_property
     def history(self) -> list[Exchange]:
-        return earlier_exchanges(self.state["messages"], self.context.history_turns)
-
-    def record(self, entries: Ledger) -> None:
-        self.ledger.update(entries)
-        self.state = {**self.state, **entries}
+        return earlier_exchanges(self.messages, self.context.history_turns)
 
     def count_time(self) -> None:
         then, self._clock = self._clock, time.monotonic()
-        self.record({"seconds": self.state["seconds"] + self._clock - then})
+        self.ledger.seconds += self._clock - then
 
-    def warn(self, warning: str) -> None:
-        self.record({"warnings": list(dict.fromkeys([*self.state["warnings"], warning]))})
+    def say(self, name: str, *values: object) -> str:
+        return phrase(name, self.question.language, *values)
+
+    def warn(self, warning: Notice) -> None:
+        if warning not in self.ledger.notices:
+            self.ledger.notices.append(warning)
 
     def report(self, detail: str, *, step: str = "", **facts: object) -> None:
         """Tell the caller and the log. The web page words `facts` in the reader's language."""

@@ -143,7 +143,7 @@ def ask(
     from citewise.cli import running
 
     def command() -> int:
-        from citewise.cli.head_start import load_models_ahead
+        from citewise.cli.running import load_models_ahead
 
         load_models_ahead(url)
         from citewise.cli import commands, conversing, managing

@@ -8,7 +8,7 @@ from typing import Self
 from rich import progress as bars
 
 from citewise.cli.rendering import err, out, safe
-from citewise.progress import LoggedProgress, Update
+from citewise.core.progress import LoggedProgress, Update
 
 
 class Bars:

@@ -1,29 +1,59 @@
 """The commands that ask, search and serve. Each returns its exit status."""
 
 import asyncio
+import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from citewise.answer import Answer
+from pydantic import BaseModel, JsonValue, ValidationError
+
 from citewise.cli import rendering
 from citewise.cli.bars import Bars
-from citewise.cli.batch import read_batch
 from citewise.cli.conversing import Request, converse, take_turn
 from citewise.cli.managing import Target, as_indexed
 from citewise.cli.running import DONE, FAILED, WRONG_USAGE
-from citewise.client.base import checked_context
+from citewise.client.base import checked_context, first_problem
 from citewise.client.blocking import Client
 from citewise.client.connecting import connect
-from citewise.documents.folders import list_files
-from citewise.errors import QuestionError, UsageError
-from citewise.progress import Update
-from citewise.settings import Settings
+from citewise.client.events import Message
+from citewise.core.answer import Answer
+from citewise.core.errors import QuestionError, UsageError
+from citewise.core.progress import Update
+from citewise.core.settings import Settings
+from citewise.documents.decoding import read_text
+from citewise.sources.folders import list_files
+
+_EXAMPLE = 'Each line is like {"id": "q1", "question": "..."}.'
 
 Context = dict[str, Any]
 
 # About half a minute's embedding. With more than this left, keywords answer at once.
 _WORTH_WAITING_FOR = 1500
+
+
+class BatchLine(BaseModel):
+    id: JsonValue
+    question: str
+    history: list[Message] | None = None
+
+
+def read_batch(file: Path) -> list[BatchLine]:
+    numbered = enumerate(read_text(file).split("\n"), start=1)
+    return [_parse(line, number, file) for number, line in numbered if line.strip()]
+
+
+def _parse(line: str, number: int, file: Path) -> BatchLine:
+    try:
+        fields = json.loads(line)
+        if isinstance(fields, dict):
+            return BatchLine.model_validate({"id": number} | fields)
+        problem = "It is not a JSON object."
+    except json.JSONDecodeError as error:
+        problem = f"It is not JSON ({error.msg}, column {error.colno})."
+    except ValidationError as error:
+        problem = first_problem(error)
+    raise UsageError(f"Line {number} of {file} is wrong. {problem} {_EXAMPLE}")
 
 
 @dataclass(frozen=True)
@@ -101,10 +131,9 @@ def search(target: Target, query: str, limit: int, within: str | None, as_json: 
 
 def serve(path: Path | None, collection: str | None, host: str, port: int, verbose: bool) -> int:
     # Seconds to import, and clients need none of it.
-    from citewise.conversations.checkpointer import FILE_NAME
-    from citewise.conversations.listing import examined
     from citewise.library.library import Library
-    from citewise.server.runtimes.launch import check_can_serve, launch
+    from citewise.server.launch import check_can_serve, launch
+    from citewise.store.conversations import FILE_NAME, examined
 
     given = {"docs": path, "collection": collection}
     settings = Settings(**{name: value for name, value in given.items() if value})

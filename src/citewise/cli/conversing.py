@@ -9,12 +9,12 @@ import typer
 from rich.live import Live
 from rich.text import Text
 
-from citewise.answer import Answer, PendingCall
 from citewise.cli import rendering
 from citewise.cli.rendering import err, safe
 from citewise.client.blocking import Client
 from citewise.client.events import Draft, Event, Step
-from citewise.errors import CitewiseError
+from citewise.core.answer import Answer, PendingCall
+from citewise.core.errors import CitewiseError
 
 _HELP = "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
 

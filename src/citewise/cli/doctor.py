@@ -8,27 +8,20 @@ from typing import Literal
 import httpx
 from rich.text import Text
 
-from citewise import tracing
 from citewise.cli import rendering
 from citewise.cli.managing import Target
 from citewise.cli.running import DONE, FAILED
 from citewise.cli.setup import try_model
 from citewise.client.discovery import find_server
-from citewise.conversations.checkpointer import FILE_NAME
-from citewise.conversations.listing import examined
-from citewise.documents.pages import ocr
-from citewise.errors import CitewiseError, ModelError
+from citewise.core import tracing
+from citewise.core.errors import CitewiseError, ModelError
+from citewise.core.network import failure_of, http_client
+from citewise.core.settings import Settings, for_the_judge, without_secrets
+from citewise.documents.formats import ocr
 from citewise.evaluation.experiments import langsmith_access
 from citewise.library.library import Library
 from citewise.models import cache
-from citewise.network import failure_of, http_client
-from citewise.settings import (
-    DEFAULT_EMBEDDER,
-    EARLIER_EMBEDDER,
-    Settings,
-    for_the_judge,
-    without_secrets,
-)
+from citewise.store.conversations import FILE_NAME, examined
 
 State = Literal["ok", "note", "problem"]
 Finding = tuple[State, str]
@@ -74,10 +67,6 @@ def _models(settings: Settings) -> Finding:
         *([] if settings.embedder_url else [settings.embedder]),
     ]
     absent = [name for name in local if not cache.is_at_hand(name, settings)]
-    is_upgraded = DEFAULT_EMBEDDER in local and cache.is_at_hand(EARLIER_EMBEDDER, settings)
-    kept = f" A collection from 0.1 keeps {EARLIER_EMBEDDER} until `citewise rebuild`."
-    if is_upgraded and absent == [DEFAULT_EMBEDDER]:
-        return "note", f"{DEFAULT_EMBEDDER} will be downloaded when it is needed.{kept}"
     if absent:
         for name in absent:
             status = _status("HEAD", f"{settings.hf_endpoint}/{name}/resolve/main/config.json", {})
@@ -90,7 +79,7 @@ def _models(settings: Settings) -> Finding:
     with Library(settings) as library:
         if outage := library.warm_up():
             return "problem", f"{outage} Check CITEWISE_RERANKER_URL and CITEWISE_RERANKER."
-    return "ok", f"{settings.embedder} and {settings.reranker} run.{kept * is_upgraded}"
+    return "ok", f"{settings.embedder} and {settings.reranker} run."
 
 
 def _store(settings: Settings, target: Target) -> Finding:

@@ -8,11 +8,11 @@ from pathlib import Path
 import typer
 from dotenv import dotenv_values
 
-from citewise import tracing
 from citewise.cli.rendering import can_ask, err, safe, show_note, show_warning
+from citewise.core import tracing
+from citewise.core.errors import SettingsError
+from citewise.core.settings import saved_settings_file
 from citewise.documents.decoding import read_text
-from citewise.errors import SettingsError
-from citewise.settings import saved_settings_file
 
 DEFAULT = Path(".env")
 

@@ -12,13 +12,13 @@ from citewise.cli import rendering
 from citewise.cli.commands import Asking
 from citewise.cli.rendering import out, safe
 from citewise.cli.running import DONE, FAILED
-from citewise.errors import UsageError
+from citewise.core.errors import UsageError
+from citewise.core.files import check_output, replacing
+from citewise.core.progress import Update
 from citewise.evaluation import experiments
 from citewise.evaluation.cases import Case, read_cases
-from citewise.evaluation.judging import Outcome, ask_and_judge
 from citewise.evaluation.report import SHARES, Report
-from citewise.library.whole_file import check_output, replacing
-from citewise.progress import Update
+from citewise.evaluation.scoring import Outcome, ask_and_judge
 
 _MEANINGS = {
     "found": "% had the evidence among the passages",

@@ -14,12 +14,12 @@ from citewise.cli.rendering import can_ask
 from citewise.cli.running import DONE, SOME_FILES_UNREAD
 from citewise.client.blocking import Client
 from citewise.client.connecting import connect
-from citewise.documents.folders import as_text, real
-from citewise.errors import UsageError
-from citewise.library.file_paths import named, named_each_once
-from citewise.library.ingest.vanished import MAY_BE_UNMOUNTED
-from citewise.library.report import IngestReport
-from citewise.settings import expanded, is_url
+from citewise.core.errors import UsageError
+from citewise.core.report import IngestReport
+from citewise.core.settings import expanded, is_url
+from citewise.sources.file_paths import named, named_each_once
+from citewise.sources.folders import as_text, real
+from citewise.sources.vanished import MAY_BE_UNMOUNTED
 
 
 @dataclass(frozen=True)

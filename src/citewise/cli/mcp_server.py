@@ -11,11 +11,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from citewise.answer import Citation, Passage, Reading, Status, closest
 from citewise.client.discovery import find_server
-from citewise.errors import CitewiseError
-from citewise.progress import Update
-from citewise.settings import Settings
+from citewise.core.answer import Citation, Passage, Reading, Status, closest
+from citewise.core.errors import CitewiseError
+from citewise.core.progress import Update
+from citewise.core.settings import Settings
 
 if TYPE_CHECKING:
     from citewise.client.base import AsyncClient

@@ -8,9 +8,9 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from citewise.answer import Answer, Citation, Passage, closest
 from citewise.client.events import Step
-from citewise.library.report import DocumentInfo, IngestReport
+from citewise.core.answer import Answer, Citation, Passage, closest
+from citewise.core.report import DocumentInfo, IngestReport
 
 out = Console(highlight=False)
 err = Console(stderr=True, highlight=False)
@@ -110,7 +110,7 @@ def show_answer(answer: Answer) -> None:
         words = citation.highlight or citation.quote
         quote = [] if _letters(words) in said else [safe(f"“{words}”", "dim")]
         if len(citation.rows) > 1:
-            more = "…" * (len(citation.rows) > _ROWS_NAMED)
+            more = "…" if len(citation.rows) > _ROWS_NAMED else ""
             quote = [safe(f"Rows {', '.join(map(str, citation.rows[:_ROWS_NAMED]))}{more}", "dim")]
         show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), *quote)
     if answer.status == "unknown" and "tool_rejected" not in answer.warning_codes:

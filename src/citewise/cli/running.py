@@ -3,20 +3,39 @@
 import io
 import logging
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
 import typer
 
-from citewise import tracing
 from citewise.cli.env_file import load_env_file
 from citewise.cli.rendering import show_error
-from citewise.errors import CitewiseError, UsageError
+from citewise.client.discovery import find_server
+from citewise.core import tracing
+from citewise.core.errors import CitewiseError, UsageError
+from citewise.core.progress import LoggedProgress
+from citewise.core.settings import Settings
 
 DONE, FAILED, WRONG_USAGE, SOME_FILES_UNREAD = 0, 1, 2, 3
 
 _TRACE_FLUSH_SECONDS = 15
+
+
+def load_models_ahead(url: str | None) -> None:
+    settings = Settings()
+    if url is None and find_server(settings.home) is None:
+        from citewise.models.encoder import Encoder
+
+        names = [] if settings.embedder_url else [settings.embedder]
+        names += [] if settings.reranker_url else [settings.reranker]
+
+        def load() -> None:
+            for name in names:
+                Encoder(name, settings, LoggedProgress()).load_ahead()
+
+        threading.Thread(target=load).start()
 
 
 def run(command: Callable[[], int], env_file: Path | None, verbose: bool = False) -> NoReturn:

@@ -14,12 +14,12 @@ from langchain_core.messages import HumanMessage
 from citewise.agent.tools.calculator import calculator
 from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
-from citewise.errors import ChatError, CitewiseError, UsageError
+from citewise.core.errors import ChatError, CitewiseError, UsageError
+from citewise.core.network import http_client, network_cause
+from citewise.core.settings import DEFAULT_EMBEDDER, Settings, saved_settings, saved_settings_file
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
 from citewise.models.providers import PROVIDERS, model_names
-from citewise.network import http_client, network_cause
-from citewise.settings import DEFAULT_EMBEDDER, Settings, saved_settings, saved_settings_file
 
 _NAMES_SHOWN = 40
 
@@ -83,7 +83,7 @@ def _ask_for_name(listed: list[str], usual: str | None) -> str:
 
 def _show_names(listed: list[str]) -> None:
     if listed:
-        more = f", and {len(listed) - _NAMES_SHOWN} more" * (len(listed) > _NAMES_SHOWN)
+        more = f", and {len(listed) - _NAMES_SHOWN} more" if len(listed) > _NAMES_SHOWN else ""
         err.print(safe(f"The server has: {', '.join(listed[:_NAMES_SHOWN])}{more}."))
 
 

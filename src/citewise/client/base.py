@@ -10,17 +10,17 @@ from typing import Any, Self
 from pydantic import ValidationError
 
 from citewise.agent.context import Context
-from citewise.agent.tools.approval import ids_in, too_late
-from citewise.answer import Answer, Failure, Passage, Reading
+from citewise.agent.tools.approval import ids_in
 from citewise.client.events import Draft, Event, Message, Step, Thread
-from citewise.client.resuming import Json, Run, resumption
-from citewise.conversations.sessions import session_thread_id, title_of
-from citewise.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
-from citewise.library.file_paths import PathLike, named_each_once
-from citewise.library.report import DocumentInfo, IngestReport
-from citewise.progress import Progress
-from citewise.settings import checked_collection, is_url
-from citewise.text.questions import well_formed
+from citewise.client.resuming import Run, decided_too_late, resumption
+from citewise.core.answer import Answer, Failure, Json, Passage, Reading
+from citewise.core.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
+from citewise.core.progress import Progress
+from citewise.core.report import DocumentInfo, IngestReport
+from citewise.core.settings import checked_collection, is_url
+from citewise.language.language import well_formed
+from citewise.sources.file_paths import PathLike, named_each_once
+from citewise.store.sessions import session_thread_id, title_of
 
 History = Sequence[Message | Mapping[str, Any]]
 
@@ -127,7 +127,7 @@ class AsyncClient(ABC):
         if files or not addresses:
             report = await self._index_keywords(files, force)
         for address in addresses:
-            from citewise.client.web.crawl import Crawl  # Its parsers are slow to import.
+            from citewise.sources.crawl import Crawl
 
             site = Crawl(address, crawl, max_pages, delay)
             fetched, gone = await site.run(await self.documents(), self._upload, self._progress)
@@ -230,7 +230,7 @@ class AsyncClient(ABC):
             raise ServerError("The run ended before it had an answer. Ask again.")
         answer = Answer.model_validate(values)
         if named := ids_in((run.command or {}).get("resume")):
-            answer.warnings.append(too_late(named, values.get("settled", [])))
+            answer.warn(decided_too_late(named, values))
         return answer
 
     async def _owner(self) -> str:

@@ -8,11 +8,11 @@ from typing import Any, Self
 
 from anyio.from_thread import start_blocking_portal
 
-from citewise.answer import Answer, Passage, Reading
 from citewise.client.base import AsyncClient, History
 from citewise.client.events import Event, Message, Thread
-from citewise.library.file_paths import PathLike
-from citewise.library.report import DocumentInfo, IngestReport
+from citewise.core.answer import Answer, Passage, Reading
+from citewise.core.report import DocumentInfo, IngestReport
+from citewise.sources.file_paths import PathLike
 
 
 class Client:

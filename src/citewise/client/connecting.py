@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from citewise.client.base import AsyncClient
 from citewise.client.blocking import Client
 from citewise.client.discovery import find_server
-from citewise.errors import UsageError
-from citewise.progress import LoggedProgress, Progress
-from citewise.settings import Settings, revealed
+from citewise.core.errors import UsageError
+from citewise.core.progress import LoggedProgress, Progress
+from citewise.core.settings import Settings, revealed
 
 if TYPE_CHECKING:
     from citewise.library.library import Library

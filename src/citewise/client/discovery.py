@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from citewise.data_folder import make_private
-from citewise.errors import FolderInUseError, StoreError
+from citewise.core.errors import FolderInUseError, StoreError
+from citewise.core.files import make_private
 
 _LOCK = "server.lock"
 _ADDRESS = "server.url"

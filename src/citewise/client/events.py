@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from citewise.answer import Answer, Citation
+from citewise.core.answer import Answer, Citation
 
 
 class Step(BaseModel):

@@ -18,24 +18,29 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from langsmith import uuid7
 
-from citewise import tracing
 from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
-from citewise.answer import Passage, Reading
 from citewise.client.base import AsyncClient
 from citewise.client.discovery import find_server
 from citewise.client.events import Thread
-from citewise.client.resuming import Json, Run
-from citewise.conversations.checkpointer import FILE_NAME, PruningSaver, open_checkpointer
-from citewise.conversations.listing import described, stored_ids
-from citewise.conversations.server_list import unlist
-from citewise.conversations.sessions import is_session
-from citewise.errors import UnknownThreadError
+from citewise.client.resuming import Run
+from citewise.core import tracing
+from citewise.core.answer import Json, Passage, Reading
+from citewise.core.errors import UnknownThreadError
+from citewise.core.report import DocumentInfo, IngestReport
 from citewise.library import reading
-from citewise.library.file_paths import PathLike
-from citewise.library.ingest.sync import Upload
 from citewise.library.library import Library
-from citewise.library.report import DocumentInfo, IngestReport
+from citewise.platform.stopped_server import unlist
+from citewise.sources.file_paths import PathLike
+from citewise.store.conversations import (
+    FILE_NAME,
+    PruningSaver,
+    described,
+    open_checkpointer,
+    stored_ids,
+)
+from citewise.store.sessions import is_session
+from citewise.store.sync import Upload
 
 Result = TypeVar("Result")
 

@@ -2,23 +2,21 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, cast
 
+import anyio
 import httpx
 from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
-from citewise.answer import Answer, Passage, Reading
 from citewise.client.base import AsyncClient
 from citewise.client.events import Thread
-from citewise.client.files import opened, save_whole
-from citewise.client.resuming import Json, Run, for_waiting_calls
-from citewise.client.uploading import upload_changes
-from citewise.conversations.sessions import is_session
-from citewise.errors import (
+from citewise.client.resuming import Run, for_waiting_calls
+from citewise.core.answer import Answer, Json, Passage, Reading
+from citewise.core.errors import (
     CitewiseError,
     ForbiddenError,
     ServerError,
@@ -26,13 +24,17 @@ from citewise.errors import (
     UnknownThreadError,
     UsageError,
 )
-from citewise.library.file_paths import PathLike
-from citewise.library.report import DocumentInfo, IngestReport
-from citewise.library.whole_file import check_export_target
-from citewise.network import async_http_client, failure_of
-from citewise.progress import LoggedProgress, Progress, Update
-from citewise.settings import is_web_address, without_secrets
-from citewise.text.questions import checked_question
+from citewise.core.files import check_export_target, replacing
+from citewise.core.network import async_http_client, failure_of
+from citewise.core.progress import LoggedProgress, Progress, Update
+from citewise.core.report import DocumentInfo, IngestReport
+from citewise.core.settings import is_web_address, without_secrets
+from citewise.language.question import checked_question
+from citewise.sources.file_paths import PathLike
+from citewise.sources.uploading import upload_changes
+from citewise.store.sessions import is_session
+
+_PART_BYTES = 1 << 20
 
 GRAPH = "agent"
 _WRONG_USAGE = (UsageError.code, "invalid_question", "too_large")
@@ -40,6 +42,29 @@ _TIMEOUT = httpx.Timeout(300, connect=5, pool=5)
 _CONNECTION_RETRIES = 5
 _POLL_SECONDS = 0.5
 _IDS_PER_REQUEST = 1000
+
+
+async def save_whole(parts: AsyncIterator[bytes], file: Path) -> None:
+    """A transfer that breaks off leaves any earlier file as it was."""
+    with replacing(file) as partial:
+        async with await anyio.open_file(partial, "wb") as output:
+            async for part in parts:
+                await output.write(part)
+
+
+@asynccontextmanager
+async def opened(file: Path) -> AsyncIterator[AsyncIterator[bytes]]:
+    try:
+        source = await anyio.open_file(file, "rb")
+    except OSError as error:
+        raise UsageError(f"Cannot open {file}: {error.strerror}. Check the path.") from error
+
+    async def parts() -> AsyncIterator[bytes]:
+        while part := await source.read(_PART_BYTES):
+            yield part
+
+    async with source:
+        yield parts()
 
 
 class RemoteClient(AsyncClient):

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from citewise.errors import UnreadableFileError
+from citewise.core.errors import UnreadableFileError
 
 MAX_UNZIPPED_BYTES = 1_000_000_000
 

@@ -5,16 +5,16 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from citewise.core.items import Content, Cutter, Item, Span
+from citewise.core.passage import PARAGRAPH_BREAK
 from citewise.documents.document import Block, Document, Row, Table
+from citewise.documents.markup import line_items
 from citewise.documents.outline import sections
-from citewise.text.sentences import Span, sentence_spans, trim
-from citewise.text.tables import tables_as_prose
+from citewise.language.sentences import sentence_spans, trim
 
 CountTokens = Callable[[str], int]
-
-PARAGRAPH_BREAK = "\n\n"
 
 _LABEL_SHARE = 0.25
 # Half a sentence can drop its condition or its "not", and half a table its total. Either may
@@ -32,24 +32,23 @@ class Chunk:
     text: str
     headings: tuple[str, ...]
     label: str  # The title and headings, shortened, which models read before the text.
+    items: tuple[Item, ...] = ()
     page: int | None = None
     sheet: str | None = None
-    rows: tuple[int, ...] = ()  # The sheet's numbers for the last lines of the text.
     share: tuple[int, int, int] | None = None  # Of a long table: rows before, here and in all.
     section: int = 0  # Counted through the document.
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
-    wide_row: str = ""  # A row that `text` spells out because it is so long, under its header.
+    wide_row: Content | None = None  # A row that `text` spells out because it is so long.
     anchor: str = ""
+
+    def holding(self, content: Content, **changes: Any) -> "Chunk":
+        return replace(self, text=content.text, items=content.items, **changes)
 
 
 class _Piece(NamedTuple):
     joint: str
-    text: str
+    content: Content
     size: int
-
-
-def labelled(label: str, text: str) -> str:
-    return f"{label}\n{text}" if label else text
 
 
 def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk]:
@@ -66,9 +65,9 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
                 chunks += _table_chunks(first, replace(blank, sheet=first.sheet), count, budget)
             else:
                 blocks = (block for block in (first, *others) if isinstance(block, Block))
-                pieces = [piece for block in blocks for piece in _split(block.text, count, budget)]
+                pieces = [p for block in blocks for p in _split(block.content, count, budget)]
                 chunks += (
-                    replace(blank, text=piece.text, joint=piece.joint, page=first.page)
+                    blank.holding(piece.content, joint=piece.joint, page=first.page)
                     for piece in _merge(pieces, budget)
                 )
     return [each for each in chunks if any(map(str.isalnum, each.text))]
@@ -92,13 +91,14 @@ def _label(title: str, headings: tuple[str, ...], count: CountTokens, budget: in
     return " > ".join(names)
 
 
-def _split(text: str, count: CountTokens, budget: int) -> list[_Piece]:
+def _split(content: Content, count: CountTokens, budget: int) -> list[_Piece]:
     """Cut one block into pieces of even size, so that none is a stray last sentence."""
+    text = content.text
     if len(text) <= 8 * budget and (size := count(text)) <= budget:
-        return [_Piece(PARAGRAPH_BREAK, text.strip(), size)]
-    fitted = [
-        f for span in sentence_spans(text) for f in _fit(text, span, count, budget * _OVERRUN)
-    ]
+        return [_Piece(PARAGRAPH_BREAK, content, size)]
+    spans = sentence_spans(text, line_items(text))
+    fitted = [f for span in spans for f in _fit(text, span, count, budget * _OVERRUN)]
+    parts = Cutter(content)
     pieces: list[_Piece] = []
     remaining, first = sum(size for _, size in fitted), 0
     while first < len(fitted):
@@ -109,7 +109,7 @@ def _split(text: str, count: CountTokens, budget: int) -> list[_Piece]:
             size += fitted[last][1]
         start, end = fitted[first][0][0], fitted[last][0][1]
         joint = text[fitted[first - 1][0][1] : start] if first else PARAGRAPH_BREAK
-        pieces.append(_Piece(joint, text[start:end], size))
+        pieces.append(_Piece(joint, parts.next(start, end), size))
         remaining, first = remaining - size, last + 1
     return pieces
 
@@ -133,8 +133,8 @@ def _merge(pieces: list[_Piece], budget: int) -> list[_Piece]:
     for piece in pieces:
         if merged and merged[-1].size + piece.size <= budget:
             last = merged.pop()
-            text = f"{last.text}{piece.joint}{piece.text}"
-            merged.append(_Piece(last.joint, text, last.size + piece.size))
+            both = Content.joined([("", last.content), (piece.joint, piece.content)])
+            merged.append(_Piece(last.joint, both, last.size + piece.size))
         else:
             merged.append(piece)
     return merged
@@ -152,22 +152,17 @@ def _table_chunks(table: Table, blank: Chunk, count: CountTokens, budget: int) -
     groups = _row_groups(sized, part_size)
     before = 0
     for rows, size in groups:
-        body = "\n".join(row.text for row in rows)
-        part = replace(
-            blank,
-            text=f"{top}{body}".lstrip(),
-            page=rows[0].page,
-            rows=tuple(row.number for row in rows if row.number),
-            share=(before, len(rows), len(sized)) if len(groups) > 1 and "|" in body else None,
-        )
+        is_shared = len(groups) > 1 and any(row.cells for row in rows)
+        content, share = table.content_of(rows), (before, len(rows), len(sized))
+        part = blank.holding(content, page=rows[0].page, share=share if is_shared else None)
         before += len(rows)
         if size <= room:
             yield part
         else:  # One row that cannot fit: in pieces, with each value after its column's name.
-            prose = tables_as_prose(f"{table.header}\n{body}".strip()).strip("| ")
-            for piece in _split(prose, count, budget):
-                text = f"{table.caption}\n\n{piece.text}".lstrip()
-                yield replace(part, text=text, wide_row=part.text)
+            prose = replace(table, caption="").content_of(rows).as_prose().strip("| ")
+            for piece in _split(Content(prose), count, budget):
+                text = f"{table.caption}\n\n{piece.content.text}".lstrip()
+                yield part.holding(Content(text), wide_row=content)
 
 
 def _row_groups(sized: list[tuple[Row, int]], room: int) -> list[tuple[list[Row], int]]:

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 import chardet
+from w3lib.encoding import resolve_encoding
 
-from citewise.errors import UnreadableFileError, UsageError
+from citewise.core.errors import UnreadableFileError, UsageError
 
 # Left to choose among all that it knows, the detector takes short Western text for Baltic.
 _LIKELY = (
@@ -16,12 +17,18 @@ _LIKELY = (
 _LINE_END = re.compile("\r+\n|[\r\x0b\x0c\x85\u2028\u2029]")
 
 
-def decode(data: bytes) -> str:
-    """The file's text, with every line ending as a line feed."""
+def decode(data: bytes, declared: str | None = None) -> str:
+    """The text, with every line ending as a line feed. `declared` is a header's charset."""
     try:
-        found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_LIKELY)
-        text = data.decode(found["encoding"] or "binary")
+        # To a browser or a mailer, "gb2312" and "iso-8859-1" name larger sets than to Python.
+        encoding = (
+            resolve_encoding(declared or "")
+            or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_LIKELY)["encoding"]
+        )
+        text = data.decode(encoding or "binary")
     except (UnicodeError, LookupError):
+        if declared:
+            return decode(data)
         raise _not_text() from None
     if "\0" in text:
         raise _not_text()

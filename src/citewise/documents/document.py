@@ -1,6 +1,10 @@
 """What every reader returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from citewise.core.items import Content, ItemKind, header_text, row_text
+from citewise.documents.markup import bare, typed
 
 
 @dataclass(frozen=True)
@@ -17,20 +21,53 @@ class Block:
     text: str
     page: int | None = None
 
+    @property
+    def content(self) -> Content:
+        return typed(self.text.strip())
+
 
 @dataclass(frozen=True)
 class Row:
-    text: str  # One line: cells between bars, or a note.
+    """One line of a table. A note between its rows has no cells."""
+
+    cells: Sequence[str]
     page: int | None = None
     number: int | None = None  # As a spreadsheet shows it.
+    written: str = ""  # A note's words, or the row as a Markdown file has it.
+
+    @property
+    def text(self) -> str:
+        return self.written or row_text(self.cells)
+
+    @property
+    def content(self) -> Content:
+        kind: ItemKind = "row" if self.cells else "note"
+        return Content.line(kind, self.text, [*map(bare, self.cells)], self.number)
 
 
 @dataclass(frozen=True)
 class Table:
     rows: list[Row]
-    header: str = ""  # The column names, and the rule under them.
+    names: Sequence[str] = ()  # Of its columns.
     caption: str = ""  # Its title, unit and period.
     sheet: str | None = None
+    written_header: str = ""  # The names and the rule under them, as a Markdown file has them.
+
+    @property
+    def header(self) -> str:
+        return self.written_header or (header_text(self.names) if self.names else "")
+
+    def content_of(self, rows: Sequence[Row]) -> Content:
+        """Some of its rows, under its caption and header."""
+        names, _, rule = self.header.partition("\n")
+        lines = [
+            Content.line("header", names, [*map(bare, self.names)]),
+            Content.line("rule", rule),
+            *(row.content for row in rows),
+        ]
+        grid = Content.joined(("\n", line) for line in lines if line.text)
+        parts = Content.line("caption", self.caption), grid
+        return Content.joined(("\n\n", part) for part in parts if part.text)
 
 
 Part = Heading | Block | Table

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from citewise.documents.document import Block, Heading, Part, Table
-from citewise.text.labels import opening_label, opens_an_entry
-from citewise.text.sentences import display_width
+from citewise.language.labels import opening_label, opens_an_entry
+from citewise.language.sizes import display_width
 
 _SHORTEST_STATEMENT = 20
 _WIDEST_HEADING = 60

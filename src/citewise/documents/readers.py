@@ -4,10 +4,10 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.grids.captions import with_captions
 from citewise.documents.secrets import blank_secrets
-from citewise.errors import UnreadableFileError
 
 # A module's `read`, or the function after the colon. They are named, not imported, as their
 # libraries take seconds to load.
@@ -47,6 +47,8 @@ _BY_NAME = {
 }
 _CONVERT_TO = {".wps": "docx", ".et": "xlsx", ".dps": "pptx"}
 _LONGEST_HEADING = 300
+
+MAX_FILE_BYTES = 200_000_000
 
 
 def reader_for(name: str) -> str:

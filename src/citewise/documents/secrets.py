@@ -8,12 +8,13 @@ from itertools import accumulate
 
 from langsmith.anonymizer import DEFAULT_SECRET_RULES, SECRET_PLACEHOLDER
 
-from citewise.documents.document import Document, Heading, Part, Table
+from citewise.core.items import Span
+from citewise.core.passage import SECRETS_WARNING
+from citewise.documents.document import Document, Heading, Part, Row, Table
+from citewise.documents.markup import cells_in
 
-WARNING = "it holds a private key or an access token, which was blanked out"
 BLANK = "(secret removed)"
 
-_Span = tuple[int, int]
 
 # LangSmith's rules for whole tokens. Its others go by a name such as "password", and would blank
 # the examples in a manual. Its rule for private keys needs the last line and all the dashes.
@@ -50,13 +51,13 @@ def blank_secrets(document: Document) -> Document:
         return document
     title, rest = blanked[0], iter(blanked[1:])
     parts = [_with_texts(part, rest) for part in document.parts]
-    return Document(parts, title, [*document.warnings, WARNING])
+    return Document(parts, title, [*document.warnings, SECRETS_WARNING])
 
 
 def _blanked(texts: list[str]) -> list[str]:
     whole = "\n".join(texts)
     starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
-    hidden: dict[int, list[_Span]] = {}
+    hidden: dict[int, list[Span]] = {}
     for start, end in sorted([*_private_keys(whole), *_tokens(whole)]):
         for index in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
             offset = starts[index]
@@ -66,7 +67,7 @@ def _blanked(texts: list[str]) -> list[str]:
     return [_without(text, hidden[n]) if n in hidden else text for n, text in enumerate(texts)]
 
 
-def _without(text: str, spans: list[_Span]) -> str:
+def _without(text: str, spans: list[Span]) -> str:
     kept, done = [], 0
     for start, end in spans:
         if start >= done:
@@ -75,7 +76,7 @@ def _without(text: str, spans: list[_Span]) -> str:
     return "".join([*kept, text[done:]])
 
 
-def _tokens(text: str) -> Iterator[_Span]:
+def _tokens(text: str) -> Iterator[Span]:
     for pattern in _TOKENS:
         for found in pattern.finditer(text):
             start, end = found.span(found.lastgroup or 0)
@@ -86,7 +87,7 @@ def _tokens(text: str) -> Iterator[_Span]:
                 yield start, end
 
 
-def _private_keys(text: str) -> Iterator[_Span]:
+def _private_keys(text: str) -> Iterator[Span]:
     """From the first line of each key's body to the last. Prose about keys has no such lines."""
     end = 0
     for opening in _KEY_BEGINS.finditer(text):
@@ -116,8 +117,15 @@ def _texts_of(part: Part) -> list[str]:
 def _with_texts(part: Part, texts: Iterator[str]) -> Part:
     if isinstance(part, Table):
         caption, header = next(texts), next(texts)
-        rows = [replace(row, text=next(texts)) for row in part.rows]
-        return replace(part, caption=caption, header=header, rows=rows)
+        if header != part.header:
+            part = replace(part, names=cells_in(header.partition("\n")[0]), written_header=header)
+        return replace(part, caption=caption, rows=[_row_as(row, next(texts)) for row in part.rows])
     if isinstance(part, Heading):
         return replace(part, text=next(texts), anchor=next(texts))
     return replace(part, text=next(texts))
+
+
+def _row_as(row: Row, text: str) -> Row:
+    if text == row.text:
+        return row
+    return replace(row, cells=cells_in(text) if row.cells else (), written=text)

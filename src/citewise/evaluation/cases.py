@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError, field_validator
 
 from citewise.client.base import first_problem
 from citewise.client.events import Message
+from citewise.core.errors import UnreadableFileError, UsageError
 from citewise.documents.decoding import read_text
 from citewise.documents.formats.delimited import rows_of
-from citewise.errors import UnreadableFileError, UsageError
 
 _COLUMNS = {
     "id": "id|编号",

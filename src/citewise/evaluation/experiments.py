@@ -7,11 +7,11 @@ from typing import Any
 
 import httpx
 
-from citewise.errors import CitewiseError, UsageError
-from citewise.evaluation.judging import Outcome
+from citewise.core.errors import CitewiseError, UsageError
+from citewise.core.network import failure_of, http_client
+from citewise.core.settings import is_web_address, without_secrets
 from citewise.evaluation.report import Report
-from citewise.network import failure_of, http_client
-from citewise.settings import is_web_address, without_secrets
+from citewise.evaluation.scoring import Outcome
 
 _NAMESPACE = uuid.UUID("6f1d2a9c-51f7-4d0b-8a52-6576616c7561")
 _TIMEOUT_SECONDS = 120

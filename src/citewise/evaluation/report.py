@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
+from citewise.core.errors import UsageError
 from citewise.documents.decoding import read_text
-from citewise.errors import UsageError
-from citewise.evaluation.judging import Outcome
+from citewise.evaluation.scoring import Outcome
 
 SHARES = ("found", "correct", "refused", "cited")
 

@@ -11,34 +11,33 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool
 from qdrant_client import QdrantClient
 
-from citewise import tracing
-from citewise.access import acting
-from citewise.answer import Passage
-from citewise.documents.folders import Listing, list_files
-from citewise.documents.isolation.pool import ReaderPool
-from citewise.errors import IndexMismatchError, StoppedError, UsageError
-from citewise.library.file_paths import PathLike, named_each_once
-from citewise.library.ingest import backup, embedding, revisions
-from citewise.library.ingest.background import Upkeep
-from citewise.library.ingest.inventory import inventory
-from citewise.library.ingest.sync import Sync, Upload
-from citewise.library.priority import Priority
-from citewise.library.ranking.grading import scored
-from citewise.library.ranking.signals import WEIGHTS, Signals
-from citewise.library.report import DocumentInfo, IngestReport
-from citewise.library.scope import Scope
-from citewise.library.search.langchain_adapters import FunctionRetriever, search_tool
+from citewise.core import tracing
+from citewise.core.access import acting
+from citewise.core.answer import Passage
+from citewise.core.errors import IndexMismatchError, StoppedError, UsageError
+from citewise.core.files import check_export_target
+from citewise.core.progress import LoggedProgress, Progress, Update
+from citewise.core.report import DocumentInfo, IngestReport
+from citewise.core.settings import DEFAULT_RERANKER, Settings
+from citewise.documents.isolation import ReaderPool
+from citewise.library.langchain import FunctionRetriever, search_tool
 from citewise.library.source_panel import SourceViewer
-from citewise.library.storage.collection import Collection
-from citewise.library.storage.connection import Connection
-from citewise.library.storage.store import Store
-from citewise.library.whole_file import check_export_target
-from citewise.models.embedder import Embedder, LocalEmbedder
-from citewise.models.remote_embedder import RemoteEmbedder
+from citewise.models.embedder import Embedder
 from citewise.models.remote_reranker import RemoteReranker
 from citewise.models.reranker import LocalReranker, Reranker
-from citewise.progress import LoggedProgress, Progress, Update
-from citewise.settings import DEFAULT_RERANKER, Settings
+from citewise.search.grading import scored
+from citewise.search.scope import Scope
+from citewise.search.signals import WEIGHTS, Signals
+from citewise.sources.file_paths import PathLike, named_each_once
+from citewise.sources.folders import Listing, list_files
+from citewise.store import backup, embedding, revisions
+from citewise.store.collection import Collection
+from citewise.store.connection import Connection
+from citewise.store.embedders import Embedders
+from citewise.store.embedding import Priority
+from citewise.store.store import Store
+from citewise.store.sync import Sync, Upload, inventory
+from citewise.store.upkeep import Upkeep
 
 
 class Library:
@@ -58,7 +57,7 @@ class Library:
         tracing.let_off_win()  # Every graph, retriever and tool of ours has a library.
         self.settings = settings or Settings()
         self.progress = progress or LoggedProgress()
-        self._embedder = _embedder_for(self.settings, self.progress)
+        self._embedders = Embedders(self.settings, self.progress)
         self._reranker: Reranker = _reranker_for(self.settings, self.progress)
         self._weights = WEIGHTS
         self._connection = Connection(self.settings, client)
@@ -179,7 +178,7 @@ class Library:
 
     def use_models(self, embedder: Embedder, reranker: Reranker, weights: Signals) -> None:
         """In place of those that the settings name. Call it before anything else."""
-        self._embedder, self._reranker, self._weights = embedder, reranker, weights
+        self._embedders.configured, self._reranker, self._weights = embedder, reranker, weights
 
     def scope(self, collection: str | None = None, within: str | None = None) -> Scope:
         return Scope(
@@ -205,7 +204,7 @@ class Library:
 
     def warm_up(self) -> str:
         """Returns the outage of a remote reranker, if it has one."""
-        self._embedder.embed_query("citewise")
+        self._embedders.configured.embed_query("citewise")
         self._reranker.logits("citewise", ["citewise"])
         return getattr(self._reranker, "outage", "")
 
@@ -267,7 +266,7 @@ class Library:
                 store.collection.delete()
 
     def _store(self, name: str) -> Store:
-        return Store(Collection(name, self._connection, self._embedder), self.settings.home)
+        return Store(Collection(name, self._connection, self._embedders), self.settings.home)
 
     @contextmanager
     def _writing(self, collection: str | None) -> Iterator[Store]:
@@ -282,12 +281,6 @@ class Library:
         if self._closing.is_set():
             raise StoppedError("The ingest was stopped. The next one goes on from here.")
         self.progress(update)
-
-
-def _embedder_for(settings: Settings, progress: Progress) -> Embedder:
-    if settings.embedder_url is None:
-        return LocalEmbedder(settings, progress)
-    return RemoteEmbedder(settings, settings.embedder_url)
 
 
 def _reranker_for(settings: Settings, progress: Progress) -> Reranker:

@@ -1,17 +1,40 @@
 """Read a document as a person does: its outline, and then one section or page."""
 
+import re
 from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 
-from citewise.answer import Reading
-from citewise.errors import UsageError
-from citewise.library.scope import Scope
-from citewise.library.search.stretches import joined
-from citewise.library.storage.records import Entry, StoredPassage
-from citewise.text.terms import content_words, unmatched_words
+from citewise.core.answer import Reading
+from citewise.core.errors import UsageError
+from citewise.core.passage import Entry, StoredPassage
+from citewise.language.sizes import display_width
+from citewise.language.terms import content_words, unmatched_words
+from citewise.search.scope import Scope
+from citewise.search.sections import joined
+from citewise.store.store import Store
+
+_NUMBER = re.compile(r"^(?:[\d.]+\s+|第?[一二三四五六七八九十\d]+[、章节]\s*)")
+_MOST, _DOCUMENTS_TRIED = 4, 12
+_NARROWEST, _WIDEST = 6, 60
 
 _NAMES_SHOWN = 30
 _MOST_CHARACTERS, _LONGEST_OUTLINE = 24_000, 8000
+
+
+def topics(store: Store) -> list[str]:
+    """From the middle of a few documents, where front matter and references are not."""
+    entries = [entry for entry in store.catalogue.some(_DOCUMENTS_TRIED) if entry.version]
+    places = [(e.version or "", e.passages * fifth // 5) for fifth in (2, 1, 3) for e in entries]
+    found = {(p.version, p.position): p for p in store.passages.at(places)}
+    headings = (
+        h for at in places if at in found and not found[at].sheet for h in found[at].headings[-1:]
+    )
+    fitting = (h for h in map(_unnumbered, headings) if _NARROWEST <= display_width(h) <= _WIDEST)
+    return list(dict.fromkeys(fitting))[:_MOST]
+
+
+def _unnumbered(heading: str) -> str:
+    return _NUMBER.sub("", heading)
 
 
 def read(scope: Scope, source: str, heading: str, page: int | None, skip: int) -> Reading:

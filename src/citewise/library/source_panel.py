@@ -9,12 +9,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from citewise.documents.isolation.reader import IsolatedReader
-from citewise.errors import UnreadableFileError
-from citewise.library.search.stretches import joined, joined_rows
-from citewise.library.storage.records import StoredPassage
-from citewise.library.storage.store import Store
-from citewise.text.tables import top_of_table
+from citewise.core.errors import UnreadableFileError
+from citewise.core.passage import StoredPassage
+from citewise.documents.isolation import IsolatedReader
+from citewise.search.sections import joined, joined_rows
+from citewise.store.store import Store
 
 _NEIGHBOURS, _PER_TURN = 2, 8
 _MOST_SECTIONS = 2000
@@ -85,7 +84,8 @@ class SourceViewer:
         if entry.holds_secrets:  # The file and a picture of its page would show them.
             original = None
         passages = store.passages.of_version(entry.version)
-        source = Source(state="same" if same else "changed", warning=store.staleness(entry))
+        stale = store.staleness(entry)
+        source = Source(state="same" if same else "changed", warning=stale.text() if stale else "")
         source.outline, source.has_original = outline(passages), original is not None
         run = _cited_run(passages, cited)
         if not run:
@@ -154,19 +154,11 @@ def _leading_up(passages: list[StoredPassage], run: list[StoredPassage], quote: 
 def _rows(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
     """All the rows that a figure was worked out from, under their header."""
     wanted = set(cited.rows)
-    parts = [
-        p
-        for p in passages
-        if p.sheet == cited.sheet and top_of_table(p.grid) and wanted & set(p.rows)
-    ]
-    lines = (
-        line
-        for part in parts
-        for line, number in zip(part.grid.split("\n")[-len(part.rows) :], part.rows, strict=False)
-        if number in wanted
-    )
-    text = "".join(top_of_table(part.grid) for part in parts[:1]) + "\n".join(lines)
-    return [Shown(heading=parts[0].heading, text=text, cited=True)] if parts else []
+    parts = [p for p in passages if p.sheet == cited.sheet and p.grid.top and wanted & set(p.rows)]
+    if not parts:
+        return []
+    rows = (p.grid.part(i.start, i.end) for p in parts for i in p.grid.items if i.number in wanted)
+    return [Shown(heading=parts[0].heading, text=parts[0].grid.under_top(rows).text, cited=True)]
 
 
 def _cited_run(passages: list[StoredPassage], cited: Cited) -> list[StoredPassage]:
@@ -178,11 +170,12 @@ def _cited_run(passages: list[StoredPassage], cited: Cited) -> list[StoredPassag
         """A position holds only in its own revision, and older citations have none."""
         first = run[0]
         is_placed = cited.position is not None and first.revision == cited.revision
+        distance = min(abs(p.position - (cited.position or 0)) for p in run)
         return (
             (first.heading, first.sheet) == (cited.heading, cited.sheet),
             cited.page in (passage.page for passage in run),
             first.row_of(cited.quote) == cited.row,
-            -min(abs(p.position - (cited.position or 0)) for p in run) * is_placed,
+            -distance if is_placed else 0,
         )
 
     return max((r for r in runs if r and cited.quote in _text_of(r)), key=fit, default=[])

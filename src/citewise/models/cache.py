@@ -7,11 +7,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from citewise.errors import ModelError
+from citewise.core.errors import ModelError
+from citewise.core.progress import Progress, Update
+from citewise.core.settings import Settings
 from citewise.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, ModelCard
 from citewise.models.download import download
-from citewise.progress import Progress, Update
-from citewise.settings import Settings
 
 _LAYOUT = "models-v2"
 _CARD = "card.json"

@@ -11,10 +11,10 @@ from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI
 from pydantic import PrivateAttr, SecretStr
 
+from citewise.core.network import async_http_client, http_client
+from citewise.core.settings import Settings, revealed
 from citewise.models.failures import chat_error
 from citewise.models.providers import provider_at, reply_tokens
-from citewise.network import async_http_client, http_client
-from citewise.settings import Settings, revealed
 
 _REASONING = "reasoning_content"
 _SIGNATURE = "extra_content"

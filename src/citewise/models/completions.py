@@ -6,6 +6,7 @@ No call asks for a JSON schema: providers refuse it, answer null or stream white
 import asyncio
 import json
 import re
+import time
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -15,11 +16,14 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import BaseTool
 
-from citewise.errors import ChatError
+from citewise.core.errors import ChatError
+from citewise.core.settings import Settings, for_the_judge, revealed
+from citewise.language.language import well_formed
+from citewise.language.sizes import estimate_tokens
 from citewise.models.failures import chat_error
-from citewise.settings import Settings, revealed
-from citewise.text.questions import well_formed
-from citewise.text.tokens import estimate_tokens
+from citewise.models.providers import context_tokens
+
+_ASK_AGAIN_SECONDS = 300  # A local server may be restarted with another size.
 
 _THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.S)
 _RUNAWAY_WHITE_SPACE = 300
@@ -35,6 +39,41 @@ _FINISHED = {
     *("tool_calls", "tool_call", "tool_use", "function_call"),
 }
 _STILL_WRITING = {"", "none", "null", "finish_reason_unspecified"}
+
+
+@dataclass
+class ChatModel:
+    model: BaseChatModel
+    settings: Settings
+    context_tokens: int = 0  # Set by `learn_size`.
+    _asked_at: float = 0
+
+    def learn_size(self) -> None:
+        if not self.context_tokens or time.monotonic() > self._asked_at + _ASK_AGAIN_SECONDS:
+            self.context_tokens, self._asked_at = context_tokens(self.settings), time.monotonic()
+
+
+@dataclass(frozen=True)
+class ChatModels:
+    writer: ChatModel
+    judge: ChatModel
+
+
+def chat_models(settings: Settings, given: BaseChatModel | None) -> ChatModels | None:
+    if given is not None:  # It is not at the address in the settings.
+        writer = ChatModel(given, settings.model_copy(update={"model": None}))
+    elif settings.model:
+        writer = _named(settings, settings.model)
+    else:
+        return None
+    name = settings.judge_model
+    return ChatModels(writer, _named(for_the_judge(settings), name) if name else writer)
+
+
+def _named(settings: Settings, name: str) -> ChatModel:
+    from citewise.models.chat import make_chat_model  # openai is slow to import.
+
+    return ChatModel(make_chat_model(settings, name), settings)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import httpx
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
-from citewise.errors import ModelError
+from citewise.core.errors import ModelError
+from citewise.core.network import failure_of, http_client
+from citewise.core.progress import Progress, Update
+from citewise.core.settings import without_secrets
 from citewise.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, WEIGHTS
-from citewise.network import failure_of, http_client
-from citewise.progress import Progress, Update
-from citewise.settings import without_secrets
 
 _TIMEOUT_SECONDS = 30
 _ATTEMPTS = 3
@@ -88,13 +89,10 @@ class _Transfer:
         self._target.parent.mkdir(parents=True, exist_ok=True)
         if self._target.exists() and self._is_checked_by_hash() and self._is_whole(self._target):
             return
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            try:
-                self._append(show)
-                break
-            except httpx.TransportError:
-                if not attempts_left:
-                    raise
+        broke_off = retry_if_exception_type(httpx.TransportError)
+        Retrying(retry=broke_off, stop=stop_after_attempt(_ATTEMPTS), reraise=True)(
+            self._append, show
+        )
         if not self._is_whole(self._partial):
             self._partial.unlink()
             raise OSError(f"{self._target.name} arrived damaged")

@@ -9,10 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
-from citewise.errors import ModelError
+from citewise.core.errors import ModelError
+from citewise.core.progress import Progress
+from citewise.core.settings import Settings
 from citewise.models.encoder import Encoder, Vectors
-from citewise.progress import Progress
-from citewise.settings import DEFAULT_EMBEDDER, EARLIER_EMBEDDER, Settings
 
 _SPECIAL_TOKENS = 2
 # Families that were trained with prefixes which their files do not declare.
@@ -27,6 +27,12 @@ def family_prefixes(model: str) -> tuple[str, str]:
     # Three parts reach the model's name in a Hugging Face cache's snapshot path.
     name = "/".join(Path(model).parts[-3:]).lower().replace("_", " ")
     return next((p for key, p in _FAMILY_PREFIXES.items() if re.search(key, name)), ("", ""))
+
+
+def chosen_prefixes(settings: Settings, usual: tuple[str, str]) -> tuple[str, str]:
+    """An empty setting switches a prefix off."""
+    query, passage = settings.query_prefix, settings.passage_prefix
+    return usual[0] if query is None else query, usual[1] if passage is None else passage
 
 
 class Embedder(Protocol):
@@ -54,9 +60,7 @@ class LocalEmbedder:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.name = settings.embedder
         self._encoder = Encoder(settings.embedder, settings, progress)
-        self._chosen_prefixes = settings.query_prefix, settings.passage_prefix
-        as_before = settings.model_copy(update={"embedder": EARLIER_EMBEDDER})
-        self.earlier = LocalEmbedder(as_before, progress) if self.name == DEFAULT_EMBEDDER else None
+        self._settings = settings
 
     @cached_property
     def fingerprint(self) -> str:
@@ -75,8 +79,8 @@ class LocalEmbedder:
         """For queries and for passages: the user's, else the model's own, else its family's."""
         card = self._encoder.card
         family = family_prefixes(self._encoder.name)
-        query, passage = self._chosen_prefixes
-        return query or card.query_prefix or family[0], passage or card.passage_prefix or family[1]
+        own = card.query_prefix or family[0], card.passage_prefix or family[1]
+        return chosen_prefixes(self._settings, own)
 
     @property
     def max_passage_tokens(self) -> int:

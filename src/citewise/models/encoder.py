@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
-from citewise.errors import ModelError
+from citewise.core.errors import ModelError
+from citewise.core.progress import Progress
+from citewise.core.settings import Settings
 from citewise.models import cache
 from citewise.models.checkpoint import TOKENIZER, ModelCard
-from citewise.progress import Progress
-from citewise.settings import Settings
 
 Vectors = NDArray[np.float32]
 Part = TypeVar("Part")

@@ -5,8 +5,8 @@ from typing import Any
 
 import httpx
 
-from citewise.errors import ChatError
-from citewise.network import http_client, network_cause, retry_after
+from citewise.core.errors import ChatError
+from citewise.core.network import http_client, network_cause, retry_after
 
 TIMED_OUT = "it timed out"
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from citewise.network import http_client
-from citewise.settings import Settings, revealed
+from citewise.core.network import http_client
+from citewise.core.settings import Settings, revealed
 
 HOSTED_CONTEXT_TOKENS = 32_000  # They take far more, but every token is paid for.
 HOSTED_REPLY_TOKENS = 8192  # Room to think, too.

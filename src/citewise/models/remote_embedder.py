@@ -2,29 +2,39 @@
 
 import hashlib
 import json
-import time
 from typing import Any
 
 import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from citewise.errors import ModelError
-from citewise.models.embedder import family_prefixes
+from citewise.core.errors import ModelError
+from citewise.core.network import retry_after
+from citewise.core.settings import Settings, revealed, without_secrets
+from citewise.language.sizes import estimate_tokens
+from citewise.models.embedder import chosen_prefixes, family_prefixes
 from citewise.models.failures import RefusedError, cause_of, chat_error, post_json
-from citewise.settings import Settings, revealed, without_secrets
-from citewise.text.tokens import estimate_tokens
 
 _BATCH = 10  # DashScope refuses more.
 _WINDOW = 480
-_RETRY_PAUSES = (0.5, 1.0)
+_ATTEMPTS = 3
+
+
+def _may_pass(error: BaseException) -> bool:
+    return (
+        isinstance(error, RefusedError | httpx.TransportError) and chat_error(error, None).retryable
+    )
+
+
+def _pause(attempt: RetryCallState) -> float:
+    error = attempt.outcome.exception() if attempt.outcome else None
+    asked = retry_after(error.response.headers) if isinstance(error, RefusedError) else None
+    return max(asked or 0, attempt.attempt_number / 2)
 
 
 class RemoteEmbedder:
-    def __init__(self, settings: Settings, url: str, *, by_family: bool = True) -> None:
+    def __init__(self, settings: Settings, url: str) -> None:
         self.name, self._settings, self._url = settings.embedder, settings, url
-        family = family_prefixes(self.name) if by_family else ("", "")
-        self._prefixes = settings.query_prefix or family[0], settings.passage_prefix or family[1]
-        # Version 0.1 sent no family's prefixes. A collection that it embedded goes on that way.
-        self.earlier = RemoteEmbedder(settings, url, by_family=False) if any(family) else None
+        self._prefixes = chosen_prefixes(settings, family_prefixes(self.name))
 
     @property
     def fingerprint(self) -> str:
@@ -58,14 +68,13 @@ class RemoteEmbedder:
         body = {"model": self.name, "input": texts, "encoding_format": "float"}
         body = {k: v for k, v in (body | settings.embedder_extra_body).items() if v is not None}
         key = revealed(settings.embedder_api_key)
-        for pause in _RETRY_PAUSES:
-            try:
-                return list(post_json(url, key, body, settings.model_timeout)["data"])
-            except (RefusedError, httpx.TransportError) as error:
-                if not (failure := chat_error(error, key)).retryable:
-                    raise
-                time.sleep(max(pause, failure.wait))
-        return list(post_json(url, key, body, settings.model_timeout)["data"])
+        retrying = Retrying(
+            retry=retry_if_exception(_may_pass),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=_pause,
+            reraise=True,
+        )
+        return list(retrying(post_json, url, key, body, settings.model_timeout)["data"])
 
     def _embed_batch(self, texts: list[str]) -> list[list[float]]:
         try:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import httpx
 
+from citewise.core.settings import DEFAULT_RERANKER, Settings, revealed, without_secrets
 from citewise.models.failures import RefusedError, cause_of, post_json
 from citewise.models.reranker import Reranker
-from citewise.settings import DEFAULT_RERANKER, Settings, revealed, without_secrets
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from citewise.errors import ModelError
+from citewise.core.errors import ModelError
+from citewise.core.progress import Progress
+from citewise.core.settings import Settings
 from citewise.models.checkpoint import HEAD
 from citewise.models.encoder import Encoder, Vectors
-from citewise.progress import Progress
-from citewise.settings import Settings
 
 _REMEMBERED_PAIRS = 2048
 

@@ -3,22 +3,19 @@
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from citewise.server import (
-    ask_routes,
-    backup_routes,
-    callers,
-    library_routes,
-    openai_routes,
-    reader_routes,
+from citewise.platform import aegra
+from citewise.server.guards import (
+    LOOPBACK_HOSTS,
+    STUDIO_ORIGINS,
+    BodyLimit,
+    LastingDeletion,
+    RunLimit,
+    SiteGuard,
 )
-from citewise.server.guards.body_size import BodyLimit
-from citewise.server.guards.deleting import LastingDeletion
-from citewise.server.guards.sites import LOOPBACK_HOSTS, STUDIO_ORIGINS, SiteGuard
-from citewise.server.guards.waiting_runs import RunLimit
 from citewise.server.lifespan import lifespan
 from citewise.server.page import add_page
 from citewise.server.problems import explain_errors
-from citewise.server.runtimes import aegra
+from citewise.server.routes import ask, backup, callers, documents, openai, reading
 from citewise.server.shared import keys, library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
@@ -29,7 +26,7 @@ _hosts = None if keys else (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
 add_page(app)
 explain_errors(app)
-for _routes in (ask_routes, callers, library_routes, reader_routes, backup_routes, openai_routes):
+for _routes in (ask, callers, documents, reading, backup, openai):
     app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
 
 if aegra.is_the_server():

@@ -4,8 +4,8 @@ from typing import Any
 
 from langgraph_sdk import Auth
 
-from citewise.access import key_in
-from citewise.errors import UnauthorizedError
+from citewise.core.access import key_in
+from citewise.core.errors import UnauthorizedError
 from citewise.server.shared import keys
 
 _WITHOUT_KEYS = "local"

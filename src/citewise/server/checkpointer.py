@@ -4,8 +4,8 @@ from contextlib import AbstractAsyncContextManager
 
 from langgraph_api.utils import get_auth_ctx
 
-from citewise.conversations.checkpointer import PruningSaver, open_checkpointer
 from citewise.server.shared import library
+from citewise.store.conversations import PruningSaver, open_checkpointer
 
 
 def checkpointer() -> AbstractAsyncContextManager[PruningSaver]:

@@ -8,11 +8,13 @@ from contextlib import ExitStack, asynccontextmanager
 
 from fastapi import FastAPI
 
-from citewise import tracing
 from citewise.client.discovery import announced
-from citewise.errors import StoreError
-from citewise.server.runtimes import dev_queue, dev_threads
+from citewise.client.remote import GRAPH
+from citewise.core import tracing
+from citewise.core.errors import StoreError
+from citewise.platform import dev_server
 from citewise.server.shared import library
+from citewise.store.conversations import FILE_NAME, described, open_checkpointer, stored_ids
 
 logger = logging.getLogger(__name__)
 
@@ -22,18 +24,26 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     resources = ExitStack()
     try:
         await asyncio.to_thread(_start, resources)
-        dev_threads.serialise_saving()
-        dev_threads.serialise_changes()
-        dev_queue.wake_for_work()
-        await dev_threads.reconcile(library.settings.home)
+        if dev_server.is_the_server():
+            dev_server.install()
+            await _list_stored_conversations()
         yield
     finally:
         await asyncio.to_thread(resources.close)
 
 
+async def _list_stored_conversations() -> None:
+    home = library.settings.home
+    if await asyncio.to_thread((home / FILE_NAME).exists):
+        async with open_checkpointer(home) as saver:
+            found = [await described(saver, key) for key in reversed(await stored_ids(saver))]
+        stored = {each.id: {"title": each.title, "owner": each.owner} for each in found if each}
+        await dev_server.reconcile(stored, GRAPH)
+
+
 def _start(resources: ExitStack) -> None:
     settings = library.settings
-    dev_threads.keep_private()
+    dev_server.keep_private()
     if url := os.environ.get("LANGGRAPH_API_URL", "").replace("//0.0.0.0", "//127.0.0.1"):
         resources.enter_context(announced(settings.home, url))
         logger.info("The web page is at %s", url)

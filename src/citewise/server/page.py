@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fastapi import FastAPI, Response
 
-from citewise.errors import NotFoundError
+from citewise.core.errors import NotFoundError
 
 _TYPES = {
     ".html": "text/html",

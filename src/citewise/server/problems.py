@@ -7,8 +7,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
-from citewise.answer import Failure
-from citewise.errors import CitewiseError
+from citewise.core.answer import Failure
+from citewise.core.errors import CitewiseError
 
 logger = logging.getLogger(__name__)
 

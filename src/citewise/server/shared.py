@@ -1,8 +1,8 @@
 """What the server has one of. It lives apart because a graph's file is imported twice."""
 
-from citewise.access import Keys
+from citewise.core.access import Keys
 from citewise.library.library import Library
-from citewise.server.runtimes import unasked_tracing
+from citewise.platform import unasked_tracing
 
 unasked_tracing.undo()
 library = Library()

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
 
-from citewise.answer import Chart, Citation
-from citewise.library.storage.records import StoredPassage
+from citewise.core.answer import Chart, Citation
+from citewise.core.items import header_text, row_text
+from citewise.core.passage import StoredPassage
+from citewise.language.language import Language
 from citewise.tables.engine import Result, run
 from citewise.tables.query import TableQuery
-from citewise.tables.table import Row, Table, Value
+from citewise.tables.table import Record, Table, Value
 from citewise.tables.wording import described, rounded, say, shown, unit_of
-from citewise.text.language import Language
-from citewise.text.tables import header_text, row_text, top_of_table
 
 MOST_SHOWN = 100
 _MOST_ROW_NUMBERS = 1000
@@ -33,17 +33,19 @@ def answer_to(table: Table, query: TableQuery, language: Language) -> TableAnswe
     if query.operation == "list" and rows:
         rows = rows[:MOST_SHOWN]
         body, citations = _listed(table, query, rows), _cited_one_by_one(rows)
-        work += say("shown", language, MOST_SHOWN) * (len(result.rows) > MOST_SHOWN)
+        is_cut = len(result.rows) > MOST_SHOWN
     else:
         figures = _figures(table, query, result)
         body, citations = (
             _reckoned(query, figures, language),
             _cited_together(rows or table.rows[:1], bool(rows)),
         )
-        work += say("shown", language, MOST_SHOWN) * (len(figures) > MOST_SHOWN)
+        is_cut = len(figures) > MOST_SHOWN
         citations[0].chart = _chart(query, result)
         if not rows and query.operation not in ("count", "distinct"):
             body = say("none", language)
+    if is_cut:
+        work += say("shown", language, MOST_SHOWN)
     passages = {row.passage.id: row.passage for row in rows[:MOST_SHOWN] or table.rows[:1]}
     return TableAnswer(body, work, citations, list(passages.values()), result)
 
@@ -71,9 +73,9 @@ def _reckoned(query: TableQuery, figures: list[tuple[str, str]], language: Langu
     return "\n".join([header_text(names), *map(row_text, named)])
 
 
-def _listed(table: Table, query: TableQuery, rows: list[Row]) -> str:
-    top = top_of_table(rows[0].passage.grid)
-    if len({top_of_table(row.passage.grid) for row in rows}) > 1:
+def _listed(table: Table, query: TableQuery, rows: list[Record]) -> str:
+    top = rows[0].passage.grid.top
+    if len({row.passage.grid.top for row in rows}) > 1:
         top = top.rpartition("\n\n")[2]  # Without a caption that holds only for some.
     listing = top + "\n".join(row.line for row in rows)
     column = table.column(query.column) if query.column and query.order else None
@@ -85,19 +87,23 @@ def _listed(table: Table, query: TableQuery, rows: list[Row]) -> str:
     return f"**{name}{rows[0].cells[at]}**\n\n{listing}"
 
 
-def _cited_one_by_one(rows: list[Row]) -> list[Citation]:
+def _cited_one_by_one(rows: list[Record]) -> list[Citation]:
     """Rows that follow each other in one passage share a citation."""
-    runs: list[list[Row]] = []
+    runs: list[list[Record]] = []
     for row in rows:
         last = runs[-1][-1] if runs else None
-        if last and last.passage is row.passage and f"{last.line}\n{row.line}" in row.passage.grid:
+        if (
+            last
+            and last.passage is row.passage
+            and f"{last.line}\n{row.line}" in row.passage.grid.text
+        ):
             runs[-1].append(row)
         else:
             runs.append([row])
     return [_citation(n, run[0], "\n".join(r.line for r in run)) for n, run in enumerate(runs, 1)]
 
 
-def _cited_together(rows: list[Row], matched: bool) -> list[Citation]:
+def _cited_together(rows: list[Record], matched: bool) -> list[Citation]:
     """One for each sheet. It quotes the first row, and lists the numbers of them all."""
     citations: list[Citation] = []
     for _, group in groupby(rows, lambda row: (row.passage.version, row.passage.sheet)):
@@ -107,10 +113,10 @@ def _cited_together(rows: list[Row], matched: bool) -> list[Citation]:
     return citations
 
 
-def _citation(n: int, row: Row, quote: str) -> Citation:
+def _citation(n: int, row: Record, quote: str) -> Citation:
     place = row.passage.location(quote)
     place["row"] = row.number
-    return Citation(**place, n=n, quote=quote, header=top_of_table(row.passage.grid).strip())
+    return Citation(**place, n=n, quote=quote, header=row.passage.grid.top.strip())
 
 
 def _chart(query: TableQuery, result: Result) -> Chart | None:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citewise.library.scope import Scope
-from citewise.library.storage.records import StoredPassage
+from citewise.core.passage import StoredPassage
+from citewise.language.language import language_of
+from citewise.language.terms import content_words, unmatched_words
+from citewise.search.scope import Scope
 from citewise.tables.answers import TableAnswer, answer_to
 from citewise.tables.linking import take_whole_names
 from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, typed
@@ -15,8 +17,6 @@ from citewise.tables.query import TableError, TableQuery
 from citewise.tables.question import asks_for_reckoning
 from citewise.tables.table import Table
 from citewise.tables.wording import declined
-from citewise.text.language import language_of
-from citewise.text.terms import content_words, unmatched_words
 
 _MOST_TABLES_TRIED = 5
 _LONGEST_QUESTION = 300

@@ -3,32 +3,18 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 
-from citewise.checking.units import NUMBER_WORDS
-from citewise.tables.cells import CURRENCIES, SCALES
-from citewise.tables.dates import Period
+from citewise.core.items import Span
+from citewise.language.dates import Period, dates_in
+from citewise.language.quantities import AMOUNT, Number, amount_in
+from citewise.language.units import CURRENCIES, SCALES
 from citewise.tables.linking import Link, is_yes_or_no
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import dimension_in, likeliest_measure, only
 from citewise.tables.query import Condition, TableError, Test
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import words
-from citewise.text.sentences import Span
 
-_CURRENCY = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
-_DIGITS = (
-    rf"-?\d[\d,]{{0,20}}(?:\.\d{{1,12}})?|(?:{'|'.join(NUMBER_WORDS)})\b"
-    rf"|[一二两三四五六七八九十百千]{{1,8}}"
-)
-AMOUNT = (
-    rf"(?:{_CURRENCY})? ?(?:{_DIGITS})(?: ?(?:{'|'.join(SCALES)})(?![a-z]))?(?: ?(?:{_CURRENCY}|%"
-    rf"|percent)(?![a-z]))?"
-)
-_PARTS = re.compile(
-    rf"(?P<before>{_CURRENCY})? ?(?P<digits>{_DIGITS}) ?(?P<scale>{'|'.join(SCALES)})? "
-    rf"?(?P<after>{_CURRENCY})?"
-)
 _COUNTER = "(?:[个件台本次天人岁]|分(?!钟))?"
 _BETWEEN = re.compile(
     rf"(?:between|from) (?P<low>{AMOUNT}) (?:and|to) (?P<high>{AMOUNT})"
@@ -45,22 +31,20 @@ class Comparison:
     amounts: list[str]
 
 
-def amount_of(text: str) -> tuple[Decimal, str]:
-    """With its currency, if it has one."""
-    import cn2an  # Slow to import, and seldom needed.
+def amount_of(text: str) -> Number:
+    if amount := amount_in(text):
+        return amount
+    raise TableError("not understood", text)
 
-    parts = _PARTS.match(text.strip())
-    try:
-        digits = parts["digits"].replace(",", "") if parts else ""
-        plain = (
-            NUMBER_WORDS.get(digits, digits) if digits.isascii() else cn2an.cn2an(digits, "smart")
-        )
-        value = Decimal(str(plain))
-    except (ValueError, ArithmeticError):
-        raise TableError("not understood", text) from None
-    assert parts
-    currency = CURRENCIES.get(parts["before"] or parts["after"], "")
-    return value * SCALES.get(parts["scale"], 1), currency
+
+def take_periods(question: Marked) -> list[Period]:
+    periods = dates_in(question.rest)
+    for period in periods:
+        if period.is_unclear:
+            raise TableError("which day", question.text[slice(*period.span)])
+        question.cross_off(period.span)
+        question.cross_off(period.bound_span)
+    return periods
 
 
 def take_comparisons(question: Marked) -> list[Comparison]:
@@ -169,7 +153,9 @@ class Conditions:
         days = {value for value in column.values if isinstance(value, date)}
         months = range(period.first[0], period.last[0] + 1)
         years = {day.year for day in days if day.month in months} or {day.year for day in days}
-        start, end = period.days(years or {date.min.year})
+        if period.year is None and len(years) > 1:
+            raise TableError("which year", ", ".join(map(str, sorted(years))))
+        start, end = period.days(min(years, default=date.min.year))
         earlier = next((c for c in self.found if c.column == column.name), None)
         if earlier and not period.bound:  # As in "May and June".
             if (start - date.fromisoformat(earlier.values[-1])).days != 1:
@@ -187,7 +173,11 @@ class Conditions:
         is_money |= words("money").search(self._question.text) is not None
         named = [link.columns[0] for link in self.mentions if link.columns[0].is_numeric]
         money = [column for column in named if column.kind == "money" or not is_money]
-        return only(money, "") if money else likeliest_measure(self._table, "money" * is_money)
+        return (
+            only(money, "")
+            if money
+            else likeliest_measure(self._table, "money" if is_money else "")
+        )
 
     def _add(self, column: Column, test: Test, *values: str) -> None:
         self.found.append(Condition(column=column.name, test=test, values=list(values)))

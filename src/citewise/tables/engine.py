@@ -9,9 +9,10 @@ from decimal import Decimal
 from typing import Any
 from weakref import WeakKeyDictionary, finalize
 
-from citewise.tables.cells import date_in, is_empty, number_in
+from citewise.language.dates import date_in
+from citewise.language.quantities import number_in
 from citewise.tables.query import Condition, TableError, TableQuery
-from citewise.tables.table import Column, Table, Value, folded
+from citewise.tables.table import Column, Table, Value, folded, is_empty
 
 MOST_CELLS = 20_000_000
 SECONDS = 10
@@ -70,7 +71,9 @@ class _Engine:
         rows = zip(numbers, (n in table.totals for n in numbers), *stored, strict=True)
         db.executemany(f"INSERT INTO t VALUES (?, ?{', ?' * len(names)})", rows)
         db.commit()
-        db.set_authorizer(lambda action, *_: sqlite3.SQLITE_DENY * (action not in _READING))
+        db.set_authorizer(
+            lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY
+        )
 
     def select(self, sql: str, values: list[Any]) -> list[Any]:
         deadline = time.monotonic() + SECONDS

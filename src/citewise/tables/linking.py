@@ -5,14 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from citewise.core.items import Span
+from citewise.language.language import CHINESE_STOPWORDS, ENGLISH_STOPWORDS, HAN_CHARACTER
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import is_a
 from citewise.tables.query import TableError
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import SYNONYMS, words
-from citewise.text import stopwords
-from citewise.text.language import HAN_CHARACTER
-from citewise.text.sentences import Span
 
 Key = tuple[str, ...]
 
@@ -63,7 +62,7 @@ def take_whole_names(question: Marked, table: Table) -> list[Link]:
     links = []
     for key, span in _runs(question):
         written = question.written[slice(*span)]
-        is_grammar = written.lower() in stopwords.ENGLISH | stopwords.CHINESE
+        is_grammar = written.lower() in ENGLISH_STOPWORDS | CHINESE_STOPWORDS
         values = index.values.get(key, {})
         if is_grammar or written.isdecimal():  # "IT" and "B" can be values, but "it" and "a" not.
             values = {name: cell for name, cell in values.items() if cell == written and span[0]}
@@ -97,7 +96,7 @@ def take_parts_of_names(question: Marked, table: Table, capitalised: bool = Fals
         ends = {written.split()[0], written.split()[-1]}
         if (
             is_slight
-            or ends & (stopwords.ENGLISH | stopwords.CHINESE)
+            or ends & (ENGLISH_STOPWORDS | CHINESE_STOPWORDS)
             or not question.is_free(span)
         ):
             continue
@@ -127,9 +126,9 @@ def take_parts_of_names(question: Marked, table: Table, capitalised: bool = Fals
             alike = [v for v in found if any(_denies(c, written) for c in v.values()) == is_denied]
             found = alike or found
         if len(found) > 1:
-            choices = ", ".join(
-                sorted(cell for each in found for cell in each.values())[:6]
-            ) + " …" * (len(found) > 6)
+            choices = ", ".join(sorted(cell for each in found for cell in each.values())[:6]) + (
+                " …" if len(found) > 6 else ""
+            )
             raise TableError("two meanings", question.written[slice(*span)], choices)
         if columns or found:
             question.cross_off(span)
@@ -146,7 +145,7 @@ def take_names_of_the_table(question: Marked, table: Table, title: str) -> int:
     own, taken = tokens(re.sub(r"(?<=[a-z])(?=\d)", " ", title)), 0
     for key, span in _runs(question):
         written = question.text[slice(*span)]
-        is_word = len(written) > 1 and written not in stopwords.ENGLISH | stopwords.CHINESE
+        is_word = len(written) > 1 and written not in ENGLISH_STOPWORDS | CHINESE_STOPWORDS
         is_word &= not any(c.is_numeric and _has(tokens(c.name), key) for c in table.columns)
         if (
             is_word

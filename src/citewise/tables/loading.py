@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from citewise.library.scope import Scope
-from citewise.library.storage.records import StoredPassage
-from citewise.tables.table import Row, Table
-from citewise.text.tables import cells, is_header_rule, is_table_row, top_of_table
+from citewise.core.passage import StoredPassage
+from citewise.search.scope import Scope
+from citewise.tables.table import Record, Table
 
 _REMEMBERED = 8
 _MOST_OF_ONE_SHAPE = 200
@@ -19,11 +18,12 @@ class Sheet:
 
     def __init__(self, scope: Scope, part: StoredPassage) -> None:
         self._scope, self.part = scope, part
-        top = top_of_table(part.grid)
-        self.names = _distinct(cells(top.split("\n")[-3]))
-        self.caption = top.partition("\n\n")[0] if "\n\n" in top else ""
+        grid = part.grid
+        self.names = _distinct(grid.column_names)
+        self.caption = "".join(map(grid.text_of, grid.of_kind("caption")))
         alone = None if part.share else part.wide_row or part.position
-        self._key = part.version, part.section, part.heading, top, alone, (part.share or [0])[-1]
+        size = part.share[-1] if part.share else 0
+        self._key = part.version, part.section, part.heading, grid.top, alone, size
 
     @property
     def is_spreadsheet(self) -> bool:
@@ -35,7 +35,7 @@ class Sheet:
         path = str(PurePosixPath(self.part.source).with_suffix("")).replace("/", " ")
         return " ".join([path.replace("_", " "), *self.part.headings[-1:], self.caption])
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Record]:
         parts = [self.part]
         if self.part.share:
             stored = filter(has_header, self._scope.passages_of(self.part.version))
@@ -52,8 +52,7 @@ class Sheet:
 
 
 def has_header(passage: StoredPassage) -> bool:
-    top = top_of_table(passage.grid).split("\n")
-    return passage.kind == "document" and len(top) > 2 and is_header_rule(top[-2])
+    return passage.kind == "document" and bool(passage.grid.column_names)
 
 
 def sheets_among(scope: Scope, passages: Sequence[StoredPassage]) -> list[Sheet]:
@@ -99,16 +98,13 @@ def typed(sheets: tuple[Sheet, ...]) -> Table:
     return Table.of(sheets[0].names, [part for part in parts.values() if part][::-1])
 
 
-def _rows_of(part: StoredPassage, width: int) -> Iterator[Row]:
-    lines = part.grid[len(top_of_table(part.grid)) :].split("\n")
-    numbers: list[int | None] = [*[None] * len(lines), *part.rows]
-    for line, number in zip(lines, numbers[-len(lines) :], strict=True):
-        if is_table_row(line):
-            found = [cell.replace("\\|", "|") for cell in cells(line)]
-            yield Row(line, (found + [""] * width)[:width], part, number)
+def _rows_of(part: StoredPassage, width: int) -> Iterator[Record]:
+    grid = part.grid
+    for row in grid.of_kind("row"):
+        yield Record(grid.text_of(row), [*row.cells, *[""] * width][:width], part, row.number)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def _distinct(names: Sequence[str]) -> list[str]:
     return [
         name if name and name not in names[:index] else f"{name} #{index + 1}".strip()
         for index, name in enumerate(names)

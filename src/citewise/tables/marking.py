@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from citewise.core.items import Span
+from citewise.language.language import HAN
+from citewise.language.terms import normalise, stem
 from citewise.tables.vocabulary import words
-from citewise.text.language import HAN
-from citewise.text.sentences import Span
-from citewise.text.terms import normalise, stem
 
 _TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:\.\d+)?[+#]*")
 _TAKEN = "\0"

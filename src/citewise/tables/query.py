@@ -10,7 +10,7 @@ Period = Literal["day", "month", "quarter", "year"]
 
 
 class TableError(Exception):
-    """Why a query cannot be answered: a key of `wording.PROBLEMS`, and the words for it."""
+    """Why a query cannot be answered: its name in messages.toml, and the values for that."""
 
     def __init__(self, problem: str, *details: str) -> None:
         super().__init__(problem, *details)

@@ -2,8 +2,10 @@
 
 import re
 
-from citewise.tables.conditions import AMOUNT, Conditions, amount_of, take_comparisons
-from citewise.tables.dates import take_periods
+from citewise.core.items import Span
+from citewise.language.quantities import AMOUNT
+from citewise.language.terms import content_words
+from citewise.tables.conditions import Conditions, amount_of, take_comparisons, take_periods
 from citewise.tables.linking import (
     Link,
     take_names_of_the_table,
@@ -15,8 +17,6 @@ from citewise.tables.measures import dimension_in, is_a
 from citewise.tables.query import Period, TableError
 from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
-from citewise.text.sentences import Span
-from citewise.text.terms import content_words
 
 # In the order that they are crossed off: "most recent" before "most".
 _CUES = (

@@ -8,9 +8,11 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
-from citewise.library.storage.records import StoredPassage
-from citewise.tables.cells import CURRENCIES, date_in, decimal_marks, is_empty, number_in
-from citewise.text.terms import normalise
+from citewise.core.passage import StoredPassage
+from citewise.language.dates import date_in
+from citewise.language.quantities import decimal_marks, number_in
+from citewise.language.terms import normalise
+from citewise.language.units import CURRENCIES
 
 Kind = Literal["number", "money", "percentage", "date", "text"]
 Value = Decimal | date | str | None
@@ -22,9 +24,11 @@ _TOTAL = r"(?:grand |sub-? ?)?totals?|sum|average|[合小总] ?计|汇总|平均
 _SURELY_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*|.* sub-?total\W*|.*[合小总]计\W*", re.I)
 _MAYBE_TOTAL = re.compile(_TOTAL, re.I)
 
+_NO_VALUE = re.compile(r"\W*|n\W?a\W?|tb[acd]|none|nil|null|无|暂无|不适用|待定", re.I)
+
 
 @dataclass(frozen=True)
-class Row:
+class Record:
     line: str  # As it is quoted.
     cells: list[str]
     passage: StoredPassage
@@ -50,11 +54,11 @@ class Table:
     """Several tables of one shape may be held as one."""
 
     columns: list[Column]
-    rows: list[Row]
+    rows: list[Record]
     totals: set[int]  # Rows that add up others, and so are never counted.
 
     @classmethod
-    def of(cls, names: Sequence[str], parts: Sequence[Sequence[Row]]) -> "Table":
+    def of(cls, names: Sequence[str], parts: Sequence[Sequence[Record]]) -> "Table":
         """Each part is typed by itself, as each file has its own way of writing dates."""
         typed = [_typed(names, part) for part in parts]
         columns = [_joined(same) for same in zip(*typed, strict=True)]
@@ -73,7 +77,7 @@ def folded(text: str) -> str:
     return " ".join(normalise(text).casefold().split())
 
 
-def _typed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
+def _typed(names: Sequence[str], rows: Sequence[Record]) -> list[Column]:
     cells = [[row.cells[index] for row in rows] for index in range(len(names))]
     marks = [decimal_marks(set(column)) for column in cells]
     usual = "," if set().union(*marks) == {","} else "."
@@ -150,7 +154,7 @@ def _joined(parts: Sequence[Column]) -> Column:
     return Column(first.name, first.kind, values, first.unit, units if differ else [], doubt)
 
 
-def _totals(rows: Sequence[Row], columns: list[Column]) -> set[int]:
+def _totals(rows: Sequence[Record], columns: list[Column]) -> set[int]:
     """By its label; or, as "Total Oil" may be a vendor, by its label and its figures together."""
     numeric = [column.values for column in columns if column.is_numeric]
     wordy = [index for index, column in enumerate(columns) if not column.is_numeric]
@@ -175,3 +179,7 @@ def _totals(rows: Sequence[Row], columns: list[Column]) -> set[int]:
                 [a + b for a, b in zip(s, figures, strict=True)] for s in (since, overall)
             )
     return found
+
+
+def is_empty(cell: str) -> bool:
+    return _NO_VALUE.fullmatch(cell) is not None

@@ -4,92 +4,16 @@ import calendar
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
-from citewise.checking.units import MONTHS
+from citewise.core.messages import phrase
+from citewise.language.dates import MONTHS
+from citewise.language.language import Language
 from citewise.tables.engine import Result
 from citewise.tables.query import Condition, TableError, TableQuery
 from citewise.tables.table import Column, Table, Value
-from citewise.text.language import Language
-
-PROBLEMS = {
-    "not understood": (
-        "I could not match “{}” to its columns or values",
-        "“{}”对应不上表中的列或取值",
-    ),
-    "two meanings": ("“{}” could mean {}", "“{}”可能指：{}"),
-    "which column": ("name the column to use ({})", "请指明用哪一列（{}）"),
-    "which year": ("it has dates in {}, so name the year", "表中有 {} 年的日期，请指明年份"),
-    "which day": ("write the date “{}” as 2024-03-31", "请把日期“{}”写成 2024-03-31 的形式"),
-    "which table": ("several tables fit ({}), so name one", "有几张表都符合（{}），请指明一张"),
-    "rows or units": (
-        "ask for the number of rows, or for the total of {}",
-        "请说明是要行数，还是要{}的合计",
-    ),
-    "not people": (
-        "it does not name a person in each row, so ask how many rows",
-        "表中的每一行不一定是一个人，请改问“有多少条”",
-    ),
-    "unsupported": ("“{}” is not one of the operations that I can do", "暂不支持“{}”这种计算"),
-    "no column": ("it has no column “{}”", "表中没有“{}”这一列"),
-    "no value": ("“{}” is not a value of {}", "“{}”不是{}列的取值"),
-    "not numbers": ("the column {} does not hold numbers", "{}列不是数字"),
-    "units": (
-        "the column {} mixes {}; keep each in its own rows or column",
-        "{}列混有 {}，请分开统计",
-    ),
-    "dates": (
-        "the dates in {} could be day first or month first; save them as 2024-03-31",
-        "{}列的日期分不清是日在前还是月在前，请改存为 2024-03-31 的形式",
-    ),
-    "decimals": (
-        "the column {} has both a point and a comma as its decimal mark",
-        "{}列的小数点有的用点，有的用逗号",
-    ),
-    "too large": ("it is too large to work through", "表太大，无法计算"),
-}
-_WORDS = {
-    "declined": (
-        "I can't work that out from {}: {}. Its columns are: {}.",
-        "无法根据 {} 算出结果：{}。该表的列有：{}。",
-    ),
-    "list": ("Rows", "列出各行"),
-    "ranked": ("Rows with the {1} {0}", "按{0}取{1}的行"),
-    "count": ("Count of rows", "行数"),
-    "distinct": ("Number of different values of {}", "{}的不同取值个数"),
-    "sum": ("Sum of {}", "{}的合计"),
-    "mean": ("Mean of {}", "{}的平均值"),
-    "minimum": ("Lowest {}", "{}的最小值"),
-    "maximum": ("Highest {}", "{}的最大值"),
-    "highest": ("highest", "最高"),
-    "lowest": ("lowest", "最低"),
-    "by": (" by {}", "，按{}分组"),
-    "first": (", {} first", "，{}的在前"),
-    "where": (" where {}", "，条件是{}"),
-    "and": (" and ", "，且"),
-    "or": (" or ", "或"),
-    "is": ("{} is {}", "{}为{}"),
-    "is not": ("{} is not {}", "{}不是{}"),
-    "in": ("{} is in {}", "{}在{}"),
-    "between": ("{} is from {} to {}", "{}从 {} 到 {}"),
-    "not between": ("{} is not from {} to {}", "{}不在 {} 到 {} 之间"),
-    "covers": (": {:,} of {:,} rows.", "：共 {1:,} 行，其中 {0:,} 行符合。"),
-    "totals": (" Total rows left out: {:,}.", "未计入合计行 {:,} 行。"),
-    "empty": (" Empty cells in {}: {:,}.", "{}列有 {:,} 个空单元格。"),
-    "unreadable": (
-        " Unreadable cells in {}, left out: {:,}.",
-        "{}列有 {:,} 个单元格无法识别，未计入。",
-    ),
-    "shown": (" The first {} are shown.", "以上是前 {} 个。"),
-    "none": ("No row matches.", "没有符合条件的行。"),
-    "blank": ("(empty)", "（空）"),
-    "month": ("month", "月"),
-    "quarter": ("quarter", "季度"),
-    "year": ("year", "年"),
-    "day": ("day", "日"),
-}
 
 
 def say(key: str, language: Language, *values: object) -> str:
-    return (_WORDS.get(key) or PROBLEMS[key])[language == "zh"].format(*values)
+    return phrase(f"table: {key}", language, *values)
 
 
 def declined(error: TableError, source: str, names: list[str], language: Language) -> str:

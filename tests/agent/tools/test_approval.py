@@ -9,7 +9,7 @@ from langgraph.types import Command
 from langsmith import uuid7
 
 from citewise import Settings, aconnect, build_graph, connect
-from citewise.errors import UsageError
+from citewise.core.errors import UsageError
 from tests.support.fakes import fake_library
 from tests.support.own_tools import calls_made
 from tests.support.provider import call, scripted_provider

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewise.agent.tools.calculator import calculator
-from citewise.errors import ToolError
+from citewise.core.errors import ToolError
 
 
 @pytest.mark.parametrize(

@@ -18,13 +18,13 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Document, Heading
 from citewise.documents.formats.office.number_formats import shown
 from citewise.documents.formats.pdf.preview import preview
-from citewise.documents.isolation.worker import outcome
+from citewise.documents.isolation import handle
+from citewise.documents.lost_words import text_of_part
 from citewise.documents.readers import read_document
-from citewise.documents.survival import text_of_part
-from citewise.errors import UnreadableFileError
 from tests.support.office import edited, saved, workbook, zipped
 from tests.support.pdfs import drawn, pdf
 
@@ -288,7 +288,10 @@ def test_a_cut_or_altered_file_is_read_or_refused_by_name(name, share, junk, is_
     data = SOUND[name]
     at = int(share * len(data))
     broken = data[:at] if is_cut else data[:at] + junk + data[at + len(junk) :]
-    result = outcome("documents.readers:read_document", (name, broken))
+    try:
+        result = handle("documents.readers:read_document", name, broken)
+    except UnreadableFileError as error:
+        result = error
     assert isinstance(result, Document) or (
         isinstance(result, UnreadableFileError) and ";" in str(result)
     )

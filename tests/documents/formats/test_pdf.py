@@ -1,10 +1,10 @@
 import pytest
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Block, Heading, Table
+from citewise.documents.formats import ocr
 from citewise.documents.formats.pdf import pages, reader
-from citewise.documents.pages import ocr
 from citewise.documents.readers import read_document
-from citewise.errors import UnreadableFileError
 from tests.support.pdfs import drawn, pdf, picture_of, table
 from tests.support.servers import FIELD_TRIAL
 

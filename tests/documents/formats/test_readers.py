@@ -1,12 +1,12 @@
 import pytest
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents import archives
 from citewise.documents.document import Block, Heading
 from citewise.documents.readers import read_document
-from citewise.errors import UnreadableFileError
 from tests.support.office import zipped
 
-CHINESE = "员工应在返回后十五个工作日内提交报销单，金额超过五千元的须由部门负责人审批。"
+CHINESE_STOPWORDS = "员工应在返回后十五个工作日内提交报销单，金额超过五千元的须由部门负责人审批。"
 TRADITIONAL = "員工應在返回後十五個工作日內提交報銷單，金額超過五千元的須由部門負責人審批。"
 WESTERN = "The café’s “naïve” menu costs €12 – déjà vu for the hôtel’s guests."
 
@@ -38,7 +38,7 @@ def test_a_heading_is_the_title_only_if_it_covers_the_document(source, title):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((CHINESE, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk")),
+        *((CHINESE_STOPWORDS, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk")),
         (TRADITIONAL, "big5"),
         (WESTERN, "cp1252"),
         (WESTERN, "utf-16-le"),

@@ -4,10 +4,10 @@ import pytest
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Block, Heading, Row, Table
-from citewise.documents.pages import ocr
+from citewise.documents.formats import ocr
 from citewise.documents.readers import read_document
-from citewise.errors import UnreadableFileError
 from tests.support.office import saved, zipped
 from tests.support.pdfs import png
 
@@ -31,7 +31,7 @@ def test_a_web_page_is_read_without_its_navigation():
         Block("It moves 10^3 litres & hums."),
         Block("3. Open\n   - gently"),
         Block("☐ Yes ☑ No"),
-        Table([Row("| P1 | 10 | 12 |")], "| Model | Price Net | Price Gross |\n|-|-|-|", "Prices"),
+        Table([Row(["P1", "10", "12"])], ["Model", "Price Net", "Price Gross"], "Prices"),
     ]
 
 
@@ -48,7 +48,7 @@ def test_word_keeps_headings_and_reads_a_merged_cell_once():
     assert document.title == "Handbook"
     assert document.parts[1:] == [
         Heading("Leave", 2),
-        Table([Row("| A | 25 |  |")], "| Grade | Summer | Winter |\n|-|-|-|", "单位：天"),
+        Table([Row(["A", "25", ""])], ["Grade", "Summer", "Winter"], "单位：天"),
     ]
 
 
@@ -70,7 +70,7 @@ def test_slides_give_their_text_charts_and_notes_by_number():
             Heading("Plan", 2),
             Block("We ship in May.", 2),
         ),
-        Table([Row("| North | 12 |", 2)], "|  | Orders |\n|-|-|"),
+        Table([Row(["North", "12"], 2)], ["", "Orders"]),
         Block("Mention the delay.", 2),
     ]
 

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Table
 from citewise.documents.readers import read_document
-from citewise.errors import UnreadableFileError
 from tests.support.office import edited, workbook
 
 

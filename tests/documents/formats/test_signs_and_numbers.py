@@ -9,8 +9,8 @@ import pytest
 
 from citewise.documents.document import Heading
 from citewise.documents.formats.pdf import pages
+from citewise.documents.lost_words import text_of_part
 from citewise.documents.readers import read_document
-from citewise.documents.survival import text_of_part
 from tests.support.office import saved, zipped
 
 SPACES = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "style", "text", "table"))

@@ -1,1 +1,1 @@
-"""The strategy with a chat model, which routes, writes and judges."""
+"""What a chat model does: it routes, writes and judges."""

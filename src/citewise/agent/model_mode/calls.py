@@ -1,35 +1,33 @@
 """Call the chat model. This is the one place where its budget is spent."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from langchain_core.messages import BaseMessage
 from langchain_core.tools import BaseTool
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
-from citewise.agent.chat_models import ChatModel
-from citewise.agent.strategy import CannotHelpError
 from citewise.agent.turn import Turn
-from citewise.errors import ChatError
-from citewise.models.completions import Reply, get_reply
+from citewise.core.errors import ChatError
+from citewise.core.messages import notice, recognised
+from citewise.models.completions import ChatModel, Reply, get_reply
+
+Result = TypeVar("Result")
 
 _ATTEMPTS = 2
 _PROMPT_SHARE = 0.75
+
+
+class CannotHelpError(Exception):
+    """The model has nothing for this step: it failed, is spent, or was of no use."""
 
 
 @dataclass(frozen=True)
 class ModelCalls:
     turn: Turn
     chat: ChatModel
-
-    @property
-    def left(self) -> int:
-        return self.turn.budget.llm_calls
-
-    @property
-    def has_spare(self) -> bool:
-        """Whether there is a call besides the one that is kept back for the answer."""
-        return self.left >= 2
 
     @property
     def prompt_tokens(self) -> int:
@@ -43,34 +41,53 @@ class ModelCalls:
     ) -> Reply:
         """Raises CannotHelpError if the budget is spent or the model fails."""
         turn = self.turn
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            if self.left < 1:
-                break
-            turn.record({"llm_calls": turn.state["llm_calls"] + 1})
-            try:
-                async with asyncio.timeout(turn.budget.seconds):
-                    model, settings = self.chat.model, self.chat.settings
-                    reply = await get_reply(model, messages, settings, tools, on_text)
-            except TimeoutError:
-                self._give_up("it had not finished at the turn's deadline")
-            except ChatError as error:
-                if error.retryable and attempts_left and self.left:
-                    await asyncio.sleep(min(error.wait, turn.budget.seconds))
-                else:
-                    self._give_up(str(error))
-            else:
-                return self._recorded(reply)
-        raise CannotHelpError
-
-    def _recorded(self, reply: Reply) -> Reply:
-        self.turn.record({"tokens": self.turn.state["tokens"] + reply.tokens})
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(self._is_worth_another_try),
+            stop=stop_after_attempt(_ATTEMPTS),
+            wait=self._pause,
+            reraise=True,
+        )
+        try:
+            reply: Reply = await retrying(self._ask_once, messages, tools, on_text)
+        except (TimeoutError, ChatError) as error:
+            turn.ledger.model_up = False
+            cause = recognised(str(error)) if isinstance(error, ChatError) else notice("model_late")
+            turn.warn(notice("model_failed", cause))
+            raise CannotHelpError from None
+        turn.ledger.tokens += reply.tokens
         if reply.prompt_was_cut:
-            self.turn.warn(
-                "The model's server seems to have cut the prompt. "
-                "Raise its context size, or lower CITEWISE_CONTEXT_TOKENS."
-            )
+            turn.warn(notice("prompt_cut"))
         return reply
 
-    def _give_up(self, cause: str) -> None:
-        self.turn.record({"model_up": False})
-        self.turn.warn(f"The chat model failed, so citewise went on without it: {cause}.")
+    async def _ask_once(
+        self,
+        messages: Sequence[BaseMessage],
+        tools: Sequence[BaseTool],
+        on_text: Callable[[str], None] | None,
+    ) -> Reply:
+        if not self.turn.budget.llm_calls:
+            raise CannotHelpError
+        self.turn.ledger.llm_calls += 1
+        async with asyncio.timeout(self.turn.budget.seconds):
+            return await get_reply(self.chat.model, messages, self.chat.settings, tools, on_text)
+
+    def _is_worth_another_try(self, error: BaseException) -> bool:
+        return isinstance(error, ChatError) and error.retryable and self.turn.budget.llm_calls > 0
+
+    def _pause(self, attempt: RetryCallState) -> float:
+        error = attempt.outcome.exception() if attempt.outcome else None
+        return min(error.wait, self.turn.budget.seconds) if isinstance(error, ChatError) else 0
+
+
+async def with_model(
+    turn: Turn, step: Callable[[Turn, ModelCalls], Awaitable[Result]], as_judge: bool = False
+) -> Result | None:
+    """None if there is no chat model, or it cannot help. The caller then does without it."""
+    if not turn.parts.chat or not turn.budget.llm_calls:
+        return None
+    model = turn.parts.chat.judge if as_judge else turn.parts.chat.writer
+    await asyncio.to_thread(model.learn_size)
+    try:
+        return await step(turn, ModelCalls(turn, model))
+    except CannotHelpError:
+        return None

@@ -4,26 +4,20 @@ import asyncio
 import re
 from contextlib import suppress
 
-from citewise.agent.evidence.evidence import for_writing, grade_of
-from citewise.agent.evidence.survey import spread
-from citewise.agent.model_mode.calls import ModelCalls
-from citewise.agent.model_mode.prompt_sections import (
-    as_data,
-    history_section,
-    in_batches,
-    prompt,
-    sources_section,
-)
-from citewise.agent.phrases import phrase
-from citewise.agent.strategy import CannotHelpError, Draft
+from citewise.agent.model_mode.calls import CannotHelpError, ModelCalls
+from citewise.agent.policy import LOWEST_SCORE
 from citewise.agent.turn import Turn
-from citewise.library.ranking.grading import score_of
-from citewise.library.search.stretches import STRETCH_BYTES
-from citewise.library.storage.records import StoredPassage
-from citewise.text.tokens import estimate_tokens
-
-# Below this score, not even a chat model is asked to answer from the evidence.
-LOWEST_SCORE = 0.1
+from citewise.answering.checking.drafts import strip_markers
+from citewise.answering.citations import CandidateAnswer
+from citewise.answering.prompts import as_data, history_section, in_batches, prompt, sources_section
+from citewise.answering.whole_documents import spread
+from citewise.core.messages import notice
+from citewise.core.passage import StoredPassage
+from citewise.language.sizes import estimate_tokens
+from citewise.models.completions import json_in
+from citewise.search.evidence import for_writing, grade_of
+from citewise.search.grading import score_of
+from citewise.search.sections import STRETCH_BYTES
 
 _FEWEST_SECTIONS = 3
 _LONGEST_SECTION = 8000
@@ -38,26 +32,43 @@ _TASKS = {
 }
 
 
-async def written_draft(turn: Turn, model: ModelCalls) -> Draft:
-    if turn.state["reading"] == "summary":
+async def written_draft(turn: Turn, model: ModelCalls) -> CandidateAnswer:
+    if turn.request.coverage == "summary":
         return await _summary(turn, model)
-    if turn.state["reading"] == "each":
+    if turn.request.coverage == "each":
         return await _sentence_for_each(turn, model)
     passages = await asyncio.to_thread(_sections, turn, model)
     fitting = batches_for(turn, model, passages)[0]
     draft = await _write(turn, model, [fitting])
     if len(fitting) < min(len(passages), _FEWEST_SECTIONS):
-        turn.warn(f"Only {len(fitting)} of {len(passages)} passages fitted the model's context.")
+        turn.warn(notice("context_full", len(fitting), len(passages)))
     return draft
+
+
+async def chat_reply(turn: Turn, model: ModelCalls) -> str:
+    history = history_section(turn.history, model.prompt_tokens)
+    request = prompt(turn.context.chat_prompt, history, turn.request.original_query)
+    return strip_markers((await model.ask(request, on_text=turn.show_draft)).text)
+
+
+async def grade_by_model(turn: Turn, model: ModelCalls) -> None:
+    fitting = batches_for(turn, model, for_writing(turn.search.evidence, turn.context.top_k))[0]
+    sources, question = sources_section(fitting), f"Question: {turn.question.text}"
+    reply = await model.ask(prompt(turn.context.grade_prompt, sources, question))
+    score = json_in(reply.text).get("score")
+    if isinstance(score, int | float) and 0 <= score <= 1:
+        turn.search.retrieval_score = float(score)
+    else:
+        turn.warn(notice("no_grade"))
 
 
 def _sections(turn: Turn, model: ModelCalls) -> list[StoredPassage]:
     """The evidence, in stretches that are as long and as many as the model's context allows."""
-    usual = for_writing(turn.evidence, turn.context.top_k)
+    usual = for_writing(turn.search.evidence, turn.context.top_k)
     size = min(_LONGEST_SECTION, model.prompt_tokens * _BYTES_PER_TOKEN // _FEWEST_SECTIONS // 2)
-    if size <= STRETCH_BYTES or turn.state["reading"] == "place":
+    if size <= STRETCH_BYTES or turn.request.coverage == "place":
         return usual
-    graded = [item for item in turn.evidence if item.pinned or not item.passed_over]
+    graded = [item for item in turn.search.evidence if item.pinned or not item.passed_over]
     found = [p for item in graded for p in item.passages if p.kind != "tool"]
     sections = turn.scope.stretches.around(found, 2 * turn.context.top_k, size)
     results = [passage for passage in usual if passage.kind == "tool"]
@@ -69,35 +80,37 @@ def batches_for(turn: Turn, model: ModelCalls, passages: list[StoredPassage]) ->
     return in_batches(passages, model.prompt_tokens - taken)
 
 
-async def _summary(turn: Turn, model: ModelCalls) -> Draft:
+async def _summary(turn: Turn, model: ModelCalls) -> CandidateAnswer:
     """From an even sample, if the whole document would take too many calls."""
-    calls, evidence = _reading_calls(turn, model), turn.evidence
+    calls, evidence = _reading_calls(turn), turn.search.evidence
     chosen = evidence
     while len(batches := batches_for(turn, model, [item.passage for item in chosen])) > calls:
         chosen = spread(evidence, min(len(chosen) - 1, len(chosen) * calls // len(batches)))
     draft = await _write(turn, model, batches)
     source = evidence[0].passage.source
-    draft.note = phrase("summary", turn.question, len(draft.sources), len(evidence), source)
+    draft.note = turn.say("summary", len(draft.sources), len(evidence), source)
     return draft
 
 
-async def _sentence_for_each(turn: Turn, model: ModelCalls) -> Draft:
-    likely = [item.passage for item in turn.evidence if score_of(grade_of(item)) >= LOWEST_SCORE]
-    batches = batches_for(turn, model, likely)[: _reading_calls(turn, model)]
+async def _sentence_for_each(turn: Turn, model: ModelCalls) -> CandidateAnswer:
+    likely = [
+        item.passage for item in turn.search.evidence if score_of(grade_of(item)) >= LOWEST_SCORE
+    ]
+    batches = batches_for(turn, model, likely)[: _reading_calls(turn)]
     draft = await _write(turn, model, batches)
     if len(draft.sources) < len(likely):
-        turn.warn(f"The model read only {len(draft.sources)} of {len(likely)} likely documents.")
+        turn.warn(notice("some_documents_read", len(draft.sources), len(likely)))
     return draft
 
 
-def _reading_calls(turn: Turn, model: ModelCalls) -> int:
+def _reading_calls(turn: Turn) -> int:
     """One call is kept back for the judge."""
-    return max(1, min(turn.context.max_reading_calls, model.left - 1))
+    return max(1, min(turn.context.max_reading_calls, turn.budget.llm_calls - 1))
 
 
-async def _write(turn: Turn, model: ModelCalls, batches: Batches) -> Draft:
+async def _write(turn: Turn, model: ModelCalls, batches: Batches) -> CandidateAnswer:
     """One call for each batch. If a later call fails, what was written before it stands."""
-    draft = Draft()
+    draft = CandidateAnswer()
     history, *request = _framing(turn, model)
 
     def with_reply(text: str) -> str:
@@ -113,26 +126,27 @@ async def _write(turn: Turn, model: ModelCalls, batches: Batches) -> Draft:
             draft.sources += batch
             draft.text = with_reply(reply.text)
             if missing := _MISSING.search(reply.text):
-                draft.missing = missing[1].strip()[:200] or turn.question
+                draft.missing = missing[1].strip()[:200] or turn.question.text
     if not draft.sources:
         raise CannotHelpError
     return draft
 
 
 def _framing(turn: Turn, model: ModelCalls) -> list[str]:
-    asked = turn.state["original_query"]
+    asked = turn.request.original_query
     return [
         history_section(turn.history, model.prompt_tokens),
-        _TASKS.get(turn.state["reading"], ""),
-        f"Question: {asked}" + ("" if turn.question == asked else f"\nThat is: {turn.question}"),
+        _TASKS.get(turn.request.coverage, ""),
+        f"Question: {asked}"
+        + ("" if turn.question.text == asked else f"\nThat is: {turn.question.text}"),
         _second_chance(turn),
     ]
 
 
 def _second_chance(turn: Turn) -> str:
-    if not turn.state["faults"]:
+    if not turn.drafting.faults:
         return ""
-    faults = "\n".join(f"- {as_data(fault)}" for fault in turn.state["faults"])
+    faults = "\n".join(f"- {as_data(fault)}" for fault in turn.drafting.faults)
     return (
         f"Your last answer was not shown, because these claims failed:\n{faults}\n"
         "Write the whole answer again. Correct them from the sources, and keep every step."

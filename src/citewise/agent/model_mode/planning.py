@@ -1,27 +1,34 @@
 """Ask the model for its next tool calls."""
 
+from dataclasses import dataclass
+
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from citewise.agent.model_mode.calls import ModelCalls
-from citewise.agent.model_mode.prompt_sections import as_data, history_section, prompt
-from citewise.agent.state import Json
-from citewise.agent.strategy import Proposal
-from citewise.agent.tools.proposals import new_call_id
+from citewise.agent.tools.calls import new_call_id
 from citewise.agent.turn import Turn
-from citewise.text.tokens import cut_to_tokens
+from citewise.answering.prompts import as_data, history_section, prompt
+from citewise.core.answer import Json
+from citewise.language.sizes import cut_to_tokens
 
 _MOST_CALLS_AT_ONCE = 20
+
+
+@dataclass(frozen=True)
+class Proposal:
+    calls: list[Json]
+    reasoning: str | None = None  # Some providers want it back with the results.
 
 
 async def next_calls(turn: Turn, model: ModelCalls) -> Proposal:
     # Earlier answers quote documents, so the planner gets only what the user said.
     history = history_section(turn.history, model.prompt_tokens, answers=False)
-    columns = cut_to_tokens(as_data(turn.state["table_columns"]), model.prompt_tokens // 4)
+    columns = cut_to_tokens(as_data(turn.search.table_columns), model.prompt_tokens // 4)
     tables = f"<tables>\n{columns}\n</tables>" if columns else ""
     request = prompt(
-        turn.context.plan_prompt, history, tables, f"Question: {turn.state['original_query']}"
+        turn.context.plan_prompt, history, tables, f"Question: {turn.request.original_query}"
     )
-    earlier = _replayed(turn.state["tool_messages"], model.prompt_tokens // 2)
+    earlier = _replayed(turn.tools.exchanges, model.prompt_tokens // 2)
     reply = await model.ask([*request, *earlier], list(turn.parts.toolbox.tools.values()))
     message = reply.message
     return Proposal(_calls_in(message), message.additional_kwargs.get("reasoning_content"))

@@ -1,53 +1,72 @@
-"""What becomes of a written draft: it is shown, written again, or gives way to quotations."""
+"""What becomes of a written draft: a judge settles its doubts, and it is shown, written again or
+replaced by quotations.
+"""
 
 import asyncio
+from dataclasses import dataclass, replace
+from functools import partial
 
-from citewise.agent.evidence.citations import Quote, citation
-from citewise.agent.model_mode.calls import ModelCalls
-from citewise.agent.model_mode.claims import Finding, examine
-from citewise.agent.model_mode.judging import judged
-from citewise.agent.quote_mode.markdown import write_answer
-from citewise.agent.state import Json
-from citewise.agent.strategy import CannotHelpError, Draft, Redraft, Supported
+from citewise.agent.model_mode.calls import ModelCalls, with_model
 from citewise.agent.turn import Turn
-from citewise.answer import Citation
-from citewise.checking.layout import Row, has_hole, put_together, take_apart
-from citewise.checking.support import Verdict
+from citewise.answering.checking.claims import Finding, examine
+from citewise.answering.checking.drafts import Line, has_hole, put_together, take_apart
+from citewise.answering.checking.support import Verdict
+from citewise.answering.citations import CandidateAnswer, CheckedAnswer, Quote
+from citewise.answering.markdown import write_answer
+from citewise.answering.prompts import as_data, prompt, source_entry
+from citewise.core.answer import Citation, Json
+from citewise.core.messages import notice
+from citewise.core.passage import StoredPassage
+from citewise.language.sizes import estimate_tokens
+from citewise.models.completions import json_in
+from citewise.search.excerpts import widened
 
 _MOST_CLAIMS = 80
 _MOST_SECTIONS_QUOTED = 2
 
+# Slipped in among the real claims. A judge that passes it passes anything.
+_CONTROL = "The office was designed by a famous architect."
+# Bytes kept around each quotation, if the whole sections do not fit.
+_SMALLER_SIZES = (900, 400, 0)
+_REPLY_IS_SHORT = 1.2  # So the prompt may have more of the context than usual.
 
-async def check_draft(turn: Turn, judge: ModelCalls, draft: Draft) -> Supported | Redraft:
-    """Raises CannotHelpError where quote mode should answer instead."""
-    rows = take_apart(draft.text)
-    by_code = await asyncio.to_thread(_examine_all, turn, rows, draft)
-    findings = await judged(turn, judge, draft, by_code)
+
+@dataclass(frozen=True)
+class Redraft:
+    faults: list[str]  # Each claim that failed, and why.
+
+
+async def check_draft(turn: Turn, draft: CandidateAnswer) -> CheckedAnswer | Redraft | None:
+    """None if nothing in it can be kept."""
+    lines = take_apart(draft.text)
+    by_code = await asyncio.to_thread(_examine_all, turn, lines, draft)
+    findings: list[Finding] | None = by_code
+    if any(finding.verdict == Verdict.DOUBTFUL for finding in by_code):
+        findings = await with_model(turn, partial(_judged, draft, by_code), as_judge=True)
     _report(turn, by_code, findings or by_code)
     if findings is None:
-        turn.warn("No judge could be trusted with the model's answer.")
-        raise CannotHelpError
+        turn.warn(notice("no_judge"))
+        return None
     failed = [finding for finding in findings if finding.verdict == Verdict.NO]
     # A new draft needs its own call, and one for the judge.
-    can_redraft = not turn.state["faults"] and judge.has_spare and turn.budget.can_draft
-    if failed and can_redraft and turn.state["reading"] in ("passages", "place"):
+    can_redraft = not turn.drafting.faults and turn.budget.has_spare_call and turn.budget.can_draft
+    if failed and can_redraft and turn.request.coverage in ("passages", "place"):
         return Redraft([f"“{finding.claim.statement}”: {finding.reason}" for finding in failed])
     citations = _number(findings)
     if not citations:
-        raise CannotHelpError
-    if has_hole(rows) and turn.state["reading"] in ("passages", "place"):
-        turn.warn(
-            "The heart of the model's answer did not pass the checks, so its source is quoted."
-        )
+        return None
+    if has_hole(lines) and turn.request.coverage in ("passages", "place"):
+        turn.warn(notice("heart_unsupported"))
         return _sections_quoted(findings)
     if failed:
-        turn.warn(f"{len(failed)} of {len(findings)} sentences were removed as unsupported.")
-    return Supported(put_together(rows), citations, draft.sources, draft.note)
+        turn.warn(notice("sentences_removed", len(failed), len(findings)))
+    text = put_together(lines)
+    return CheckedAnswer(text=text, citations=citations, read=draft.sources, note=draft.note)
 
 
-def _examine_all(turn: Turn, rows: list[Row], draft: Draft) -> list[Finding]:
-    claims = [claim for row in rows for claim in row.claims]
-    question = f"{turn.state['original_query']}\n{turn.question}"
+def _examine_all(turn: Turn, lines: list[Line], draft: CandidateAnswer) -> list[Finding]:
+    claims = [claim for line in lines for claim in line.claims]
+    question = f"{turn.request.original_query}\n{turn.question.text}"
     plain = " ".join(claim.statement for claim in claims[:_MOST_CLAIMS])
     found: list[Finding] = []
     for claim in claims[:_MOST_CLAIMS]:
@@ -64,7 +83,7 @@ def _number(findings: list[Finding]) -> list[Citation]:
             cited = (
                 citations.setdefault(
                     (q.passage.id, q.text),
-                    citation(len(citations) + 1, q.passage, q.text, q.highlight),
+                    q.cited_as(len(citations) + 1),
                 )
                 for q in finding.quotes
             )
@@ -72,11 +91,11 @@ def _number(findings: list[Finding]) -> list[Citation]:
     return list(citations.values())
 
 
-def _sections_quoted(findings: list[Finding]) -> Supported:
+def _sections_quoted(findings: list[Finding]) -> CheckedAnswer:
     used = {quote.passage.id: quote.passage for finding in findings for quote in finding.quotes}
     sections = list(used.values())[:_MOST_SECTIONS_QUOTED]
-    citations = [citation(n, each, Quote.whole(each).text) for n, each in enumerate(sections, 1)]
-    return Supported(write_answer(citations, {s.title for s in sections}), citations, sections)
+    text, citations = write_answer(list(map(Quote.whole, sections)))
+    return CheckedAnswer(text=text, citations=citations, read=sections)
 
 
 def _report(turn: Turn, by_code: list[Finding], findings: list[Finding]) -> None:
@@ -91,4 +110,67 @@ def _report(turn: Turn, by_code: list[Finding], findings: list[Finding]) -> None
     ]
     kept, written = sum(verdict["kept"] for verdict in verdicts), len(verdicts)
     turn.report(f"{kept} of {written} sentences supported", supported=kept, checked=written)
-    turn.record({"verdicts": verdicts})
+    turn.ledger.verdicts = verdicts
+
+
+async def _judged(
+    draft: CandidateAnswer, findings: list[Finding], turn: Turn, judge: ModelCalls
+) -> list[Finding] | None:
+    """With every doubt settled; or None if there is no judge to trust."""
+    doubts = [index for index, each in enumerate(findings) if each.verdict == Verdict.DOUBTFUL]
+    room = int(judge.prompt_tokens * _REPLY_IS_SHORT) - estimate_tokens(turn.context.verify_prompt)
+    request = await asyncio.to_thread(_request, turn, draft, [findings[i] for i in doubts], room)
+    rulings = json_in((await judge.ask(prompt(turn.context.verify_prompt, request))).text)
+    if rulings.get(str(len(doubts) + 1)) is not False:
+        return None
+    settled = list(findings)
+    for number, index in enumerate(doubts, start=1):
+        settled[index] = _ruled(findings[index], rulings.get(str(number)))
+    return settled
+
+
+def _request(turn: Turn, draft: CandidateAnswer, doubts: list[Finding], room: int) -> str:
+    claims = [*(as_data(finding.claim.statement) for finding in doubts), _CONTROL]
+    workings = [formula for finding in doubts for formula in finding.workings]
+    question = "\nThat is: ".join(dict.fromkeys([turn.request.original_query, turn.question.text]))
+    rest = [
+        f"Question: {as_data(question)}",
+        f"<draft>\n{as_data(draft.text, markers=True)}\n</draft>",
+        f"Arithmetic that code has checked: {'; '.join(workings)}" if workings else "",
+        "\n".join(f"Claim {n}: {text}" for n, text in enumerate(claims, start=1)),
+    ]
+    quotes = [quote for finding in doubts for quote in finding.quotes]
+    used = {quote.passage.id for quote in quotes}
+    used |= {
+        draft.sources[n - 1].id
+        for f in doubts
+        for n in f.claim.cited
+        if 0 < n <= len(draft.sources)
+    }
+    numbered = [(n, each) for n, each in enumerate(draft.sources, start=1) if each.id in used]
+    for size in (None, *_SMALLER_SIZES):
+        entries = (
+            source_entry(n, each if size is None else _around(each, [q.text for q in quotes], size))
+            for n, each in numbered or enumerate(draft.sources[:1], start=1)
+        )
+        sources = "<sources>\n" + "\n\n".join(entries) + "\n</sources>"
+        request = "\n\n".join(filter(None, [sources, *rest]))
+        if estimate_tokens(request) <= room:
+            break
+    return request
+
+
+def _around(source: StoredPassage, quotes: list[str], size: int) -> StoredPassage:
+    text, content = source.text, source.content
+    spans = sorted((text.find(q), text.find(q) + len(q)) for q in quotes if q in text)
+    wider = dict.fromkeys(span if content.top else widened(content, span, size) for span in spans)
+    return source.holding(content.under_top(content.part(*span) for span in wider))
+
+
+def _ruled(finding: Finding, ruling: object) -> Finding:
+    if ruling is True:
+        return replace(finding, verdict=Verdict.YES, reason="the judge accepted it")
+    reason = "the judge found that the sources do not say all of this"
+    return replace(
+        finding, verdict=Verdict.NO, reason=reason if ruling is False else "the judge skipped it"
+    )

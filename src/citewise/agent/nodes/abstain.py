@@ -2,69 +2,67 @@
 
 from typing import Literal
 
-from citewise.agent.endings import Ending, failed, finished, not_known
-from citewise.agent.evidence.citations import without_markers
-from citewise.agent.nodes import End, Go
-from citewise.agent.phrases import phrase
-from citewise.agent.state import Question, Tools
-from citewise.agent.strategy import Proposal
-from citewise.agent.tools.fates import UNCERTAIN, Fate, calls_that
-from citewise.agent.tools.proposals import Proposed, new_call_id, proposed, shown_call
-from citewise.agent.tools.toolbox import overdue_warning
+from citewise.agent.endings import End, failed, finished, not_known
+from citewise.agent.state import Ledger
+from citewise.agent.tools.approval import CallStatus
+from citewise.agent.tools.calls import UNCERTAIN, calls_that, new_call_id, propose, shown_call
 from citewise.agent.tools.web import SEARCH_WEB
 from citewise.agent.turn import Turn
-from citewise.answer import Failure
+from citewise.answering.citations import without_markers
+from citewise.core.messages import notice
 
-Result = Go[Literal["respond", "act"] | End, Ending | Question | Tools | Proposed]
 
-
-async def abstain(turn: Turn) -> Result:
-    state = turn.state
-    if outage := state["tool_outage"]:
-        ending = failed(turn, Failure.model_validate(outage), resume_at="abstain")
-        return Go("__end__", ending, Tools(tool_outage=None, tries_again=True))
-    if state["tries_again"]:
+async def abstain(turn: Turn) -> Literal["respond", "act"] | End:
+    tools = turn.tools
+    if turn.search.dead_end:
+        return finished(turn, "unknown", turn.search.dead_end)
+    if outage := tools.outage:
+        tools.outage, tools.tries_again = None, True
+        return failed(turn, outage, resume_at="abstain")
+    if tools.tries_again:
         return _try_again(turn)
     if said := _not_done(turn):
         turn.report("a tool was not run")
-        turn.state["passages"] = []  # So that its message offers no closest passages.
-        return Go("__end__", finished(turn, "unknown", said))
-    if state["helper"] == "chat":
-        return Go("respond")
-    if state["web_left"] and turn.budget.tool_calls:
+        turn.search.passages = []  # So that its message offers no closest passages.
+        return finished(turn, "unknown", said)
+    if turn.request.helper == "chat":
+        return "respond"
+    if tools.web_left and turn.budget.tool_calls:
         return _try_the_web(turn)
-    return Go("__end__", not_known(turn))
+    return not_known(turn)
 
 
 def _not_done(turn: Turn) -> str:
     lines = (
-        phrase(kind, turn.question, shown_call(call))
-        for kind, fate in (("rejected", Fate.REJECTED), ("cut_short", UNCERTAIN))
-        for call in calls_that(fate, turn.state["tool_messages"])
+        turn.say(kind, shown_call(call))
+        for kind, statuses in (("rejected", [CallStatus.REJECTED]), ("cut_short", UNCERTAIN))
+        for call in calls_that(turn, *statuses)
     )
     return without_markers("\n\n".join(dict.fromkeys(lines)))
 
 
-def _try_again(turn: Turn) -> Result:
+def _try_again(turn: Turn) -> Literal["act"]:
     """A resumed turn makes the calls that found a tool down, asking again for any approval."""
-    earlier = turn.state["tool_messages"]
-    failures = calls_that((Fate.DOWN, Fate.OVERDUE), earlier)
-    down = {shown_call(call): call for call in failures}.values()
-    calls = [{"id": new_call_id(), "name": call["name"], "args": call["args"]} for call in down]
-    warnings = [overdue_warning(call["name"]) for call in calls_that(Fate.OVERDUE, earlier)]
-    turn.record({"seconds": 0, "llm_calls": 0, "warnings": list(dict.fromkeys(warnings))})
-    turn.state["tool_calls"] = 0
-    turn.report(", ".join(map(shown_call, calls)), step="plan")
-    return Go(
-        "act", proposed(turn, Proposal(calls), earlier), Tools(tool_calls=0, tries_again=False)
-    )
+    down = {shown_call(c): c for c in calls_that(turn, CallStatus.DOWN, CallStatus.OVERDUE)}
+    calls = [{"id": new_call_id(), "name": c["name"], "args": c["args"]} for c in down.values()]
+    turn.ledger = Ledger(tokens=turn.ledger.tokens, model_up=turn.ledger.model_up)
+    for call in calls_that(turn, CallStatus.OVERDUE):
+        turn.warn(notice("tool_overdue", call["name"]))
+    turn.tools.tool_calls, turn.tools.tries_again = 0, False
+    turn.report(", ".join(down), step="plan")
+    propose(turn, calls)
+    return "act"
 
 
-def _try_the_web(turn: Turn) -> Result:
+def _try_the_web(turn: Turn) -> Literal["act"]:
     """With the user's own question, so that no model or document words the search."""
-    call = {"id": new_call_id(), "name": SEARCH_WEB, "args": {"query": turn.question}}
+    call = {"id": new_call_id(), "name": SEARCH_WEB, "args": {"query": turn.question.text}}
     turn.report(shown_call(call), step="try_web")
-    proposal = proposed(turn, Proposal([call]), earlier=[])
-    proposal["web_left"] = False
-    question: Question = {"route": "tools", "helper": "documents", "reading": "passages"}
-    return Go("act", proposal, question, Ending(missing=""))
+    turn.tools.exchanges, turn.tools.web_left, turn.drafting.missing = [], False, ""
+    propose(turn, [call])
+    turn.request.route, turn.request.helper, turn.request.coverage = (
+        "tools",
+        "documents",
+        "passages",
+    )
+    return "act"

@@ -1,45 +1,62 @@
-"""Run the proposed tool calls. Each gets a reply, and only a success becomes evidence."""
+"""Choose tool calls and run them. Each gets a reply, and only a success becomes evidence."""
 
 from typing import Any, Literal
 
 from langgraph.config import get_config
 from langgraph.types import interrupt
 
-from citewise.agent.evidence.evidence import Evidence, accumulate, dump
-from citewise.agent.nodes import Go
-from citewise.agent.run_clock import requested_at_ms
-from citewise.agent.state import Json, Search
-from citewise.agent.tools.approval import approved_arguments, ids_in, request_for, too_late
-from citewise.agent.tools.batch import STARTED, run_batch
-from citewise.agent.tools.fates import Fate
-from citewise.agent.tools.journal import Journal
-from citewise.agent.tools.proposals import Proposed, key_of, shown_call
+from citewise.agent.model_mode.calls import with_model
+from citewise.agent.model_mode.planning import next_calls
+from citewise.agent.state import Outcome
+from citewise.agent.tools.approval import (
+    CallStatus,
+    approved_arguments,
+    ids_in,
+    request_for,
+    too_late,
+)
+from citewise.agent.tools.calls import STARTED, propose, run_batch, shown_call, without_rejected
 from citewise.agent.tools.toolbox import ToolResult
 from citewise.agent.turn import Turn
-from citewise.answer import Failure
-from citewise.errors import ToolError
+from citewise.core.answer import Failure, Json
+from citewise.core.errors import ToolError
+from citewise.core.messages import notice
+from citewise.platform.journal import Journal, requested_at_ms
+from citewise.search.evidence import Evidence, accumulate
+from citewise.search.tuning import TUNING
 
-_CHOSEN_BY_THE_MODEL = 2.0  # Added to the grade of what it chose to read.
 _DECISIONS_REMEMBERED = 20
 
 
-class Acted(Proposed, Search, total=False):
-    """What `act` may change."""
+async def plan(turn: Turn) -> Literal["act", "grade"]:
+    if turn.outcome.pending:  # A late decision left these calls waiting.
+        return "act"
+    may_plan = turn.request.helper == "tools" and turn.budget.has_spare_call
+    if may_plan and turn.budget.tool_calls and (proposal := await with_model(turn, next_calls)):
+        calls = without_rejected(turn, proposal.calls)
+        turn.report(", ".join(map(shown_call, calls)) or "done")
+        if calls:
+            propose(turn, calls, proposal.reasoning)
+            return "act"
+    if not turn.tools.exchanges:  # No tool was ever called, so it is for the documents after all.
+        turn.request.route, turn.request.helper = "rag", "documents"
+    return "grade"
 
 
-async def act(turn: Turn) -> Go[Literal["plan"], Acted]:
-    proposal, pending = turn.state["tool_messages"][-1], turn.state["pending"]
-    calls, journal = proposal["calls"], Journal(get_config())
+async def act(turn: Turn) -> Literal["plan"]:
+    proposal, journal = turn.tools.exchanges[-1], Journal(get_config())
+    calls, pending = proposal["calls"], [call.model_dump() for call in turn.outcome.pending]
     if pending and STARTED in await journal.read():
-        turn.warn("These calls had been decided already, and that decision stands.")
+        turn.warn(notice("decided_already"))
     elif pending:
         reply = interrupt(request_for(pending))
         if _is_for_other_calls(reply, pending, proposal):
-            turn.warn(too_late(ids_in(reply), turn.state["settled"]))
-            return Go("plan", {"status": "needs_approval"})
+            turn.warn(too_late(ids_in(reply), turn.tools.settled))
+            return "plan"
         calls = _as_decided(calls, pending, reply)
-    changes = _recorded(turn, await run_batch(turn, journal, calls))
-    return Go("plan", {**changes, "status": None, "answer": "", "pending": []})
+    _record(turn, await run_batch(turn, journal, calls))
+    turn.outcome = Outcome()
+    return "plan"
 
 
 def _is_for_other_calls(reply: Any, pending: list[Json], proposal: Json) -> bool:
@@ -53,47 +70,39 @@ def _is_for_other_calls(reply: Any, pending: list[Json], proposal: Json) -> bool
 def _as_decided(calls: list[Json], pending: list[Json], reply: Any) -> list[Json]:
     decisions: dict[str, Json] = {call["id"]: {"rejected": True} for call in pending}
     decisions |= {key: {"args": args} for key, args in approved_arguments(pending, reply).items()}
-    return [call | decisions.get(key_of(call), {}) for call in calls]
+    return [call | decisions.get(call["key"], {}) for call in calls]
 
 
-def _recorded(turn: Turn, ends: list[tuple[Json, Fate, ToolResult]]) -> Acted:
-    *earlier, proposal = turn.state["tool_messages"]
-    replies: list[Json] = []
-    evidence, outage = turn.evidence, turn.state["tool_outage"]
-    for call, _, outcome in ends:
-        kinds = sorted({p.kind for p in outcome.passages} | set(outcome.has_read * ["document"]))
-        replies.append({"type": "tool", "id": call["id"], "text": outcome.reply, "kinds": kinds})
-        evidence = accumulate(evidence, _as_evidence(outcome))
-        if outcome.problem:
-            turn.warn(outcome.problem)
-        if outcome.outage:
-            outage = Failure.of(ToolError(outcome.problem)).model_dump()
-        elif outcome.passages:
-            outage = None
-        turn.report(outcome.problem or f"{call['name']}: {len(outcome.passages)} found")
-    left = turn.context.max_tool_calls - turn.state["tool_calls"]
-    calls = [call | {"fate": fate.name} for call, fate, _ in ends]
-    waited = {call["id"] for call in turn.state["pending"]}
-    settled = [
-        {"id": key_of(call), "call": shown_call(call), "outcome": fate.value}
-        for call, fate, _ in ends
-        if key_of(call) in waited
-    ]
-    return {
-        "tool_messages": [*earlier, proposal | {"calls": calls}, *replies],
-        "tool_calls": turn.state["tool_calls"] + min(len(calls), left),
-        "tool_outage": outage,
-        "evidence": dump(evidence),
-        "settled": [*turn.state["settled"], *settled][-_DECISIONS_REMEMBERED:],
-    }
+def _record(turn: Turn, ends: list[tuple[Json, CallStatus, ToolResult]]) -> None:
+    tools, waited = turn.tools, {call.id for call in turn.outcome.pending}
+    calls = [call | {"status": status.name} for call, status, _ in ends]
+    tools.exchanges[-1] = tools.exchanges[-1] | {"calls": calls}
+    tools.tool_calls = min(tools.tool_calls + len(calls), turn.context.max_tool_calls)
+    for call, status, result in ends:
+        kinds = {passage.kind for passage in result.passages}
+        kinds |= {"document"} if result.has_read else set()
+        reply = {"type": "tool", "id": call["id"], "text": result.reply, "kinds": sorted(kinds)}
+        tools.exchanges.append(reply)
+        turn.search.evidence = accumulate(turn.search.evidence, _as_evidence(result))
+        problem = result.problem.text() if result.problem else ""
+        if result.problem:
+            turn.warn(result.problem)
+        if result.outage:
+            tools.outage = Failure.of(ToolError(problem))
+        elif result.passages:
+            tools.outage = None
+        if call["key"] in waited:
+            settled = {"id": call["key"], "call": shown_call(call), "status": status.name}
+            tools.settled = [*tools.settled, settled][-_DECISIONS_REMEMBERED:]
+        turn.report(problem or f"{call['name']}: {len(result.passages)} found")
 
 
-def _as_evidence(outcome: ToolResult) -> list[Evidence]:
+def _as_evidence(result: ToolResult) -> list[Evidence]:
     return [
         Evidence(
             passage=passage,
-            pinned=outcome.is_chosen or passage.kind == "tool" or rank == 0,
-            nudge=_CHOSEN_BY_THE_MODEL * outcome.is_chosen,
+            pinned=result.is_chosen or passage.kind == "tool" or rank == 0,
+            nudge=TUNING.chosen_by_the_model if result.is_chosen else 0.0,
         )
-        for rank, passage in enumerate(outcome.passages)
+        for rank, passage in enumerate(result.passages)
     ]

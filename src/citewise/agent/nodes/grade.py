@@ -1,61 +1,94 @@
-"""Score the evidence against the user's question, and decide what the turn does next."""
+"""Score the evidence, decide what the turn does next, and choose what else to try."""
 
 import asyncio
+from functools import partial
 from typing import Literal
 
-from citewise.agent.evidence.evidence import (
-    Query,
-    best_passages,
-    dump,
-    for_writing,
-    graded,
-    untried,
-    with_stretches,
-    words_of,
-)
-from citewise.agent.evidence.second_hop import open_queries
-from citewise.agent.modes import in_best_mode
-from citewise.agent.nodes import Go
-from citewise.agent.state import Search
-from citewise.agent.strategy import Graded
+from citewise.agent.model_mode.calls import with_model
+from citewise.agent.model_mode.drafting import grade_by_model
+from citewise.agent.model_mode.routing import Rewrite, rewrite_by_model
+from citewise.agent.policy import after_grading
+from citewise.agent.quote_mode import next_queries
 from citewise.agent.turn import Turn
-from citewise.library.ranking.grading import CLEAR_WINNER, grade_for, scored
+from citewise.core.messages import recognised
+from citewise.search.evidence import Query, best_passages, graded, untried, with_stretches, words_of
+from citewise.search.grading import grade_for, scored
+from citewise.search.second_hop import open_queries
+from citewise.search.tuning import TUNING
 
 
-async def grade(turn: Turn) -> Go[Literal["generate", "rewrite", "abstain"], Search]:
-    local, changes = await asyncio.to_thread(_grade_locally, turn)
+async def grade(turn: Turn) -> Literal["generate", "rewrite", "abstain"]:
+    search, threshold = turn.search, turn.context.score_threshold
+    if search.dead_end:
+        return "abstain"
+    if search.computed or turn.request.coverage != "passages":
+        return "generate"
+    hops: list[Query] = []
+    if any(item.awaits_grade for item in search.evidence):
+        hops = await asyncio.to_thread(_grade_locally, turn)
+        if turn.context.grader == "model" and turn.budget.has_spare_call:
+            await with_model(turn, grade_by_model)
     if turn.scope.warning:
-        turn.warn(turn.scope.warning)
-    decision = await in_best_mode(turn, lambda mode: mode.grade(local))
-    score, threshold = decision.score, turn.context.score_threshold
-    verdict = "weak" if score < threshold else "partial" if local.hops else "enough"
+        turn.warn(recognised(turn.scope.warning))
+    score = search.retrieval_score
+    verdict = "weak" if score < threshold else "partial" if hops else "enough"
     words = {"weak": f"below {threshold:.2f}", "partial": "for part of the question"}
     turn.report(f"{score:.2f}, {words.get(verdict, verdict)}", score=score, verdict=verdict)
-    changes["retrieval_score"] = score
-    if decision.action == "answer":
-        return Go("generate", changes)
-    if decision.action == "give up":
-        return Go("abstain", changes)
-    hops = [query.model_dump() for query in local.hops]
-    return Go("rewrite", {**changes, "rewrite_for": decision.action, "queries": hops})
+    action = after_grading(turn.budget, bool(hops), bool(turn.history))
+    if action == "answer":
+        return "generate"
+    if action == "give up":
+        return "abstain"
+    search.rewrite_for, search.queries = action, hops
+    return "rewrite"
 
 
-def _grade_locally(turn: Turn) -> tuple[Graded, Search]:
-    """Against the question, never a rewrite, which would flatter its own results."""
-    state, context, evidence = turn.state, turn.context, turn.evidence
-    score, changes = state["retrieval_score"], Search()
-    hops: list[Query] = []
-    if is_new := any(item.awaits_grade for item in evidence):
-        asked = words_of(turn.question, evidence)
-        enough = max(CLEAR_WINNER, grade_for(context.score_threshold))
-        evidence = graded(asked, evidence, turn.scope.grader, context.top_k, enough)
-        evidence = with_stretches(asked, evidence, turn.scope.stretches, context.top_k)
-        passages = [scored(*best) for best in best_passages(evidence, context.top_k)]
-        score = passages[0].score
-        changes = {"evidence": dump(evidence), "passages": [p.model_dump() for p in passages]}
-        first_look = state["retry_count"] == 0 and turn.budget.can_retry
-        if first_look and state["route"] == "rag":
-            hops = untried(open_queries(asked, evidence), state["searched"])
-    usable = for_writing(evidence, context.top_k) if turn.budget.can_draft else []
-    unseen = [passage for passage in usable if passage.id not in state["shown"]]
-    return Graded(evidence, score, is_new, unseen, hops), changes
+def _grade_locally(turn: Turn) -> list[Query]:
+    """Returns searches for any part of the question that the evidence leaves open."""
+    search, top_k = turn.search, turn.context.top_k
+    asked = words_of(turn.question.text, search.evidence)
+    enough = max(TUNING.clear_winner, grade_for(turn.context.score_threshold))
+    evidence = graded(asked, search.evidence, turn.scope.grader, top_k, enough)
+    search.evidence = with_stretches(asked, evidence, turn.scope.stretches, top_k)
+    search.passages = [scored(*best) for best in best_passages(search.evidence, top_k)]
+    search.retrieval_score = search.passages[0].score
+    if search.retry_count == 0 and turn.budget.can_retry and turn.request.route == "rag":
+        return untried(open_queries(asked, search.evidence), search.searched)
+    return []
+
+
+async def rewrite(turn: Turn) -> Literal["retrieve", "plan", "grade"]:
+    search, request, budget = turn.search, turn.request, turn.budget
+    if search.rewrite_for == "second hop":  # `grade` has written the queries already.
+        return _search_for(turn, Rewrite(search.queries, is_retry=True))
+    may_retry = budget.can_retry and not (search.rewrite_for == "follow-up" and budget.is_strong)
+    chosen = await with_model(turn, partial(rewrite_by_model, may_retry=may_retry))
+    if chosen is None:
+        chosen = Rewrite(
+            await asyncio.to_thread(next_queries, turn) if may_retry else [], may_retry
+        )
+    request.coverage, request.helper = chosen.coverage, chosen.helper
+    if chosen.coverage != "passages":
+        turn.report(f"the model suggests: {chosen.coverage}")
+        return "retrieve"
+    if chosen.helper != "documents":
+        turn.report(f"the model suggests: {chosen.helper}")
+        if chosen.helper == "chat":
+            return "grade"  # The evidence gets its say before any chat.
+        request.route = "tools"
+        return "plan"
+    if chosen.question:
+        request.question = chosen.question
+        search.evidence = [item.ungraded() for item in search.evidence]
+    return _search_for(turn, chosen)
+
+
+def _search_for(turn: Turn, chosen: Rewrite) -> Literal["retrieve", "grade"]:
+    search, queries = turn.search, chosen.queries
+    turn.report(", ".join(f"“{query.text}”" for query in queries) or "nothing new to search for")
+    if not queries:
+        search.exhausted |= chosen.is_retry
+        return "grade"
+    search.queries = queries
+    search.retry_count += chosen.is_retry
+    return "retrieve"

@@ -3,11 +3,26 @@
 import asyncio
 from typing import Literal
 
-from citewise.agent.endings import Ending, finished
-from citewise.agent.evidence.citations import without_markers
-from citewise.agent.evidence.evidence import Evidence, dump, grade_of, load
-from citewise.agent.evidence.indexing_wait import wait_for_indexing
-from citewise.agent.evidence.named_places import (
+from langchain_core.documents import Document
+
+from citewise.agent.indexing_wait import wait_for_indexing
+from citewise.agent.tools.documents import columns_and_values
+from citewise.agent.turn import Turn
+from citewise.answering.citations import CheckedAnswer, without_markers
+from citewise.answering.whole_documents import best_of_each, catalogue, document_meant
+from citewise.core.passage import Entry, StoredPassage
+from citewise.library.langchain import FunctionRetriever
+from citewise.search.candidates import Hit
+from citewise.search.evidence import (
+    Evidence,
+    Query,
+    accumulate,
+    direct_evidence,
+    grade_of,
+    words_of,
+)
+from citewise.search.grading import score_of, scored
+from citewise.search.places import (
     READING_BYTES,
     as_runs,
     from_the_part_asked,
@@ -15,113 +30,179 @@ from citewise.agent.evidence.named_places import (
     passages_after,
     passages_at,
 )
-from citewise.agent.evidence.searching import Searched, search
-from citewise.agent.evidence.stale_sources import warn_of_stale_sources
-from citewise.agent.evidence.survey import best_of_each, catalogue
-from citewise.agent.evidence.table_answers import from_tables, written
-from citewise.agent.nodes import End, Go
-from citewise.agent.phrases import phrase
-from citewise.agent.question.places import place_named
-from citewise.agent.question.whole_documents import document_meant, question_behind
-from citewise.agent.state import Question, Search
-from citewise.agent.tools.tables import columns_and_values
-from citewise.agent.turn import Turn
-from citewise.library.ranking.grading import score_of, scored
-from citewise.library.storage.records import Entry, StoredPassage
-from citewise.tables.asking import Declined
+from citewise.search.question_words import CANDIDATES
+from citewise.search.second_hop import hops_among
+from citewise.search.tuning import TUNING
+from citewise.tables.answers import TableAnswer
+from citewise.tables.asking import Declined, ask_tables
+from citewise.tables.question import asks_for_reckoning
 
 _EXAMPLES = 5
 _CERTAIN = 10.0  # The grade of a place that was asked for.
+_LONGEST_CHAIN = 6
 
 
-Result = Go[Literal["grade", "generate"] | End, Search | Searched | Question | Ending]
-
-
-async def retrieve(turn: Turn) -> Result:
+async def retrieve(turn: Turn) -> Literal["grade"]:
     await wait_for_indexing(turn)
-    reading = turn.state["reading"]
-    if reading == "place":
-        if after := await asyncio.to_thread(passages_after, turn.scope, turn.history[-1]):
-            return _read(turn, after)
-        return Go("__end__", finished(turn, "unknown", phrase("no_more", turn.question)))
-    if reading == "passages":
-        if not turn.state["searched"] and (there := await _go_to_named_place(turn)):
-            return there
-        found = await search(turn, turn.question, turn.state["queries"])
-        return Go("grade", found) if turn.state["searched"] else await _try_tables(turn, found)
-    documents = await asyncio.to_thread(turn.scope.documents)
-    turn.report(f"{reading}, among {len(documents)} documents", step="survey")
-    if not documents:
-        return Go("__end__", finished(turn, "unknown", phrase("empty_library", turn.question)))
-    if reading == "summary":
-        return await _open_document(turn, documents)
-    if reading == "each":
-        return Go("generate", await _check_each(turn, documents))
-    shown = documents[: turn.context.max_documents]
-    note = phrase("catalogue", turn.question, len(shown), len(documents))
-    return Go("__end__", finished(turn, "answered", *catalogue(shown), note))
+    coverage, is_first = turn.request.coverage, not turn.search.searched
+    if coverage == "place":
+        await asyncio.to_thread(_go_on, turn)
+    elif coverage != "passages":
+        await _read_whole_documents(turn)
+    elif not (is_first and await asyncio.to_thread(_go_to_named_place, turn)):
+        await _search(turn)
+        if is_first:
+            await asyncio.to_thread(_try_tables, turn)
+    return "grade"
 
 
-async def _try_tables(turn: Turn, found: Searched) -> Result:
-    hits = [item.passage for item in load(found["evidence"])]
-    result, question = await asyncio.to_thread(from_tables, turn, turn.question, hits)
-    if result is None:
-        return Go("grade", found)
+async def _search(turn: Turn) -> None:
+    search, queries = turn.search, turn.search.queries
+    found = [await _hits(turn, query.text) for query in queries]
+    if not search.searched and queries[0].text == (typed := turn.question.text):
+        hits = [hit for each in found for hit in each]
+        mended = turn.request.question = await asyncio.to_thread(turn.scope.respelled, typed, hits)
+        for index, query in enumerate(queries if mended != typed else []):
+            query.text = query.text.replace(typed, mended)
+            found[index] = await _hits(turn, query.text)
+    known = search.evidence
+    search.evidence = await asyncio.to_thread(_with_hits, turn.question.text, known, queries, found)
+    waiting = [item for item in search.evidence if item.awaits_grade]
+    new = len(waiting) - sum(item.awaits_grade for item in known)
+    # A passage that several wordings found is graded for each, and counted once.
+    count = min(new, len({item.passage.id for item in waiting}))
+    detail = f"{count or 'no'} {'new ' if known else ''}passage{'' if count == 1 else 's'}"
+    turn.report(detail, new=count, searched=[query.text for query in queries])
+    # One retry that finds nothing new leaves another kind of query to try.
+    search.exhausted = not new and (search.retry_count > 1 or not search.evidence)
+    search.searched += [query.text for query in queries]
+    search.current_query = queries[-1].text
+
+
+def _with_hits(
+    question: str, evidence: list[Evidence], queries: list[Query], found: list[list[Hit]]
+) -> list[Evidence]:
+    asked = words_of(question, evidence)
+    for query, hits in sorted(
+        zip(queries, found, strict=True), key=lambda p: p[0].text != question
+    ):
+        if query.after:
+            items = hops_among(asked, query.after, hits)
+        else:
+            items = direct_evidence(question, query, hits)
+        most = None if query.text == question else TUNING.hits_per_extra_query
+        evidence = accumulate(evidence, items[:most])
+    return evidence
+
+
+async def _hits(turn: Turn, query: str) -> list[Hit]:
+    """Through a retriever, which is what LangSmith shows as a search."""
+    limit = max(CANDIDATES, turn.context.top_k)
+
+    def find(text: str) -> list[Document]:
+        return [hit.to_document() for hit in turn.scope.hits(text, limit)]
+
+    retriever = FunctionRetriever(find=find, name="hybrid_search")
+    return [Hit.from_document(hit) for hit in await retriever.ainvoke(query)]
+
+
+def _try_tables(turn: Turn) -> None:
+    search = turn.search
+    result, chain = _ask_tables(turn)
     if isinstance(result, Declined):
-        columns = await asyncio.to_thread(columns_and_values, result.sheets)
-        return Go("grade", found, Search(table_doubt=result.reason, table_columns=columns))
-    turn.report(result.work, step="query")
-    passages = [scored(each, _CERTAIN) for each in result.passages[: turn.context.top_k]]
-    turn.state = {**turn.state, "question": question}
-    await warn_of_stale_sources(turn, result.citations)
-    ending = finished(turn, "answered", written(result), result.citations)
-    ending["passages"] = [passage.model_dump() for passage in passages]
-    return Go("__end__", found, ending, Search(retrieval_score=score_of(_CERTAIN)))
+        search.table_doubt, search.table_columns = result.reason, columns_and_values(result.sheets)
+    elif result:
+        turn.report(result.work, step="query")
+        turn.request.question = chain
+        search.passages = [scored(p, _CERTAIN) for p in result.passages[: turn.context.top_k]]
+        search.retrieval_score, search.evidence = score_of(_CERTAIN), []
+        search.computed = CheckedAnswer(text=_written(result), citations=result.citations)
 
 
-async def _go_to_named_place(turn: Turn) -> Result | None:
-    place = place_named(turn.question)
-    found = await asyncio.to_thread(passages_at, turn.scope, place, turn.history) if place else []
-    if not place or not found:
-        return None
-    return _read(turn, await asyncio.to_thread(from_the_part_asked, place.rest, found))
+def _ask_tables(turn: Turn) -> tuple[TableAnswer | Declined | None, str]:
+    """Also the question with those that it follows up, one on each line."""
+    question, hits = turn.question, [item.passage for item in turn.search.evidence]
+    turns = [" ".join(question.text.split())]
+    if turn.history and (question.leans_back or not question.has_question_word):
+        first, *later = turn.history[-1].standalone.split("\n")
+        chain = [first, *later[-_LONGEST_CHAIN:], *turns]
+        is_new_question = asks_for_reckoning(question.text) and not question.leans_back
+        found = None if is_new_question else ask_tables(turn.scope, chain, hits)
+        if isinstance(found, TableAnswer) or (found and question.leans_back):
+            return found, "\n".join(chain)
+    return ask_tables(turn.scope, turns, hits), question.text
 
 
-def _read(turn: Turn, passages: list[StoredPassage]) -> Result:
+def _written(answer: TableAnswer) -> str:
+    markers = "".join(f"[{citation.n}]" for citation in answer.citations)
+    body, work = without_markers(answer.body), without_markers(answer.work)
+    if answer.result.matched == 1 and not answer.result.figures and body[:2] != "**":
+        return f"{body}\n\n{markers}"  # One row that was looked up needs no explaining.
+    return f"{body}\n\n{work} {markers}"
+
+
+def _go_on(turn: Turn) -> None:
+    if after := passages_after(turn.scope, turn.history[-1].citations):
+        _read(turn, after)
+    else:
+        turn.search.dead_end = turn.say("no_more")
+
+
+def _go_to_named_place(turn: Turn) -> bool:
+    place, last_cited = turn.question.place, turn.history[-1].citations if turn.history else []
+    if place and (found := passages_at(turn.scope, place, last_cited)):
+        _read(turn, from_the_part_asked(place.rest, found))
+        return True
+    return False
+
+
+def _read(turn: Turn, passages: list[StoredPassage]) -> None:
     shown, is_all = opening_of(as_runs(passages), READING_BYTES)
-    turn.report(f"went to {scored(shown[0], 0).place}", new=len(shown), searched=[turn.question])
-    evidence = [Evidence(passage=each, grade=_CERTAIN, pinned=True) for each in shown]
-    found: Search = {
-        "evidence": dump(evidence),
-        "passages": [scored(each, _CERTAIN).model_dump() for each in shown],
-        "retrieval_score": score_of(_CERTAIN),
-        "searched": [turn.question],
-        "note": "" if is_all else phrase("more", turn.question),
-    }
-    return Go("generate", found, {"reading": "place", "helper": "documents"})
+    place = scored(shown[0], 0).place
+    turn.report(f"went to {place}", new=len(shown), searched=[turn.question.text])
+    _take(turn, [Evidence(passage=each, grade=_CERTAIN, pinned=True) for each in shown])
+    turn.search.note = "" if is_all else turn.say("more")
+    turn.request.coverage, turn.request.helper = "place", "documents"
 
 
-async def _check_each(turn: Turn, documents: list[Entry]) -> Search:
-    limits = turn.budget.seconds / 2, turn.context.max_documents
-    evidence = await asyncio.to_thread(best_of_each, turn.scope, turn.question, documents, *limits)
-    passages = [scored(item.passage, grade_of(item)) for item in evidence]
-    return {
-        "evidence": dump(evidence),
-        "passages": [passage.model_dump() for passage in passages],
-        "retrieval_score": passages[0].score if passages else 0,
-        "searched": [turn.question],
-        "note": phrase("each", turn.question, len(evidence), len(documents)),
-    }
+def _take(turn: Turn, graded: list[Evidence]) -> None:
+    search = turn.search
+    search.evidence, search.searched = graded, [turn.question.text]
+    search.passages = [scored(item.passage, grade_of(item)) for item in graded]
+    search.retrieval_score = search.passages[0].score if graded else 0
 
 
-async def _open_document(turn: Turn, documents: list[Entry]) -> Result:
-    meant = await asyncio.to_thread(lambda: document_meant(turn.question, documents, turn.history))
-    if meant:
+async def _read_whole_documents(turn: Turn) -> None:
+    search, coverage, most = turn.search, turn.request.coverage, turn.context.max_documents
+    documents = await asyncio.to_thread(turn.scope.documents)
+    turn.report(f"{coverage}, among {len(documents)} documents", step="survey")
+    if not documents:
+        search.dead_end = turn.say("empty_library")
+    elif coverage == "summary":
+        await _open_document(turn, documents)
+    elif coverage == "each":
+        limits = turn.budget.seconds / 2, most
+        _take(
+            turn,
+            await asyncio.to_thread(best_of_each, turn.scope, turn.question, documents, *limits),
+        )
+        search.note = turn.say("each", len(search.evidence), len(documents))
+    else:
+        text, citations = catalogue(documents[:most])
+        note = turn.say("catalogue", len(citations), len(documents))
+        search.computed = CheckedAnswer(text=text, citations=citations, note=note)
+
+
+async def _open_document(turn: Turn, documents: list[Entry]) -> None:
+    if meant := await asyncio.to_thread(
+        lambda: document_meant(turn.question, documents, turn.history)
+    ):
         passages = await asyncio.to_thread(turn.scope.passages_of, meant.version)
-        return Go("generate", {"evidence": dump(Evidence(passage=each) for each in passages)})
-    if question := question_behind(turn.question):
-        found = await search(turn, question, [{"text": question}])
-        return Go("grade", found, {"reading": "passages"})
-    examples = ", ".join(entry.source for entry in documents[:_EXAMPLES])
-    reply = without_markers(phrase("which_document", turn.question, examples))
-    return Go("__end__", finished(turn, "unknown", reply))
+        turn.search.evidence = [Evidence(passage=each) for each in passages]
+    elif question := turn.question.as_ordinary_question:
+        turn.request.question, turn.request.coverage = question, "passages"
+        turn.search.queries = [Query(text=question)]
+        await _search(turn)
+    else:
+        examples = ", ".join(entry.source for entry in documents[:_EXAMPLES])
+        turn.search.dead_end = without_markers(turn.say("which_document", examples))

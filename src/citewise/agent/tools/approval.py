@@ -1,12 +1,26 @@
 """Ask a caller to approve tool calls, and read the reply."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import Any
 
-from citewise.agent.state import Json
+from citewise.core.answer import Json
+from citewise.core.messages import Notice, notice
 
 _HOW_TO_REPLY = 'Reply "approve", "reject", or {"type": "edit", "args": {...}}.'
 _DECISIONS = ["approve", "edit", "reject"]
+
+
+class CallStatus(StrEnum):
+    """What became of a call. Each value is the code of the notice that says so."""
+
+    RAN = "call_ran"
+    FAILED = "call_failed"
+    DOWN = "call_found_tool_down"
+    REJECTED = "call_was_rejected"
+    SKIPPED = "call_was_skipped"
+    UNKNOWN = "call_was_cut_short"
+    OVERDUE = "call_was_overdue"
 
 
 def request_for(pending: list[Json]) -> Json:
@@ -54,11 +68,13 @@ def approved_arguments(pending: list[Json], reply: Any) -> dict[str, Json]:
     return approved
 
 
-def too_late(ids: Sequence[str], settled: list[Json]) -> str:
+def too_late(ids: Sequence[str], settled: list[Json]) -> Notice:
     """For a decision on calls that no longer wait: what became of them, or of the latest."""
     meant = [each for each in settled if each["id"] in ids] if ids else settled[-1:]
-    outcomes = (f"{each['call']} {each['outcome']}." for each in meant)
-    return " ".join(["Nothing was changed: that call is not waiting for approval.", *outcomes])
+    if not meant:
+        return notice("decision_late")
+    first, *others = (notice(CallStatus[each["status"]].value, each["call"]) for each in meant)
+    return notice("decision_late_outcome", first.model_copy(update={"further": tuple(others)}))
 
 
 def _listed(reply: Any, calls: int) -> list[Any]:

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from langchain_core.tools import tool
 
-from citewise.errors import ToolError
+from citewise.core.errors import ToolError
 
 _LONGEST_EXPRESSION = 300
 _MOST_BITS = 2000

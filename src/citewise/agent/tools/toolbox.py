@@ -14,16 +14,15 @@ from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolInvocationError
 
 from citewise.agent.tools.calculator import calculator
-from citewise.agent.tools.reading import READ, reading_tools
-from citewise.agent.tools.results import as_passages
-from citewise.agent.tools.tables import table_tool
-from citewise.agent.tools.web import SEARCH_WEB, web_search_tool
-from citewise.errors import SettingsError, UsageError
+from citewise.agent.tools.documents import READ, reading_tools, table_tool
+from citewise.agent.tools.web import SEARCH_WEB, as_passages, web_search_tool
+from citewise.core.errors import SettingsError, UsageError
+from citewise.core.messages import Notice, notice, recognised
+from citewise.core.passage import StoredPassage
+from citewise.library.langchain import SEARCH_DOCUMENTS, search_tool
 from citewise.library.library import Library
-from citewise.library.scope import Scope
-from citewise.library.search.langchain_adapters import SEARCH_DOCUMENTS, search_tool
-from citewise.library.storage.records import StoredPassage
 from citewise.models.failures import TIMED_OUT, cause_of
+from citewise.search.scope import Scope
 
 ToolLike = BaseTool | Callable[..., Any]
 
@@ -36,7 +35,7 @@ _BAD_CALL = "its arguments are wrong"
 class ToolResult:
     reply: str  # For the model.
     passages: list[StoredPassage] = field(default_factory=list)
-    problem: str = ""  # For the user; never evidence.
+    problem: Notice | None = None  # For the user; never evidence.
     failed: bool = False
     outage: bool = False
     is_overdue: bool = False  # It may have had its effect, or may yet.
@@ -70,16 +69,16 @@ class Toolbox:
                 f"{', '.join(self.tools)}."
             )
 
-    def why_approve(self, name: str, kinds_read: Iterable[str]) -> str | None:
+    def why_approve(self, name: str, kinds_read: Iterable[str]) -> Notice | None:
         """A model that has read a document or a web page may be following orders found there."""
         if name not in self.tools:
             return None
         metadata = self.tools[name].metadata or {}
         if name in self._settings.approve_tools or metadata.get("requires_approval"):
-            return "This tool always needs approval."
+            return notice("always_needs_approval")
         read = set(kinds_read) & ({"document"} if name == SEARCH_WEB else {"document", "web"})
         if read and not self.only_reads(name):
-            return "The model chose this call after reading text that could have steered it."
+            return notice("may_be_steered")
         return None
 
     def only_reads(self, name: str) -> bool:
@@ -112,23 +111,16 @@ class Toolbox:
         if is_ours or name == SEARCH_WEB:
             is_chosen = is_ours and name == READ
             return ToolResult(result.text, result.artifact, has_read=is_ours, is_chosen=is_chosen)
-        cut = f"{name}'s result was cut to {len(text):,} characters." if text != result.text else ""
+        cut = notice("tool_result_cut", name, f"{len(text):,}") if text != result.text else None
         arguments = json.dumps(call["args"], ensure_ascii=False)
         return ToolResult(text, as_passages("tool", name, f"{name} {arguments}", text), cut)
 
     def _timed_out(self, name: str) -> ToolResult:
         if self.only_reads(name) or name == SEARCH_WEB:
             return _failed(name, TIMED_OUT, outage=True)
-        problem = overdue_warning(name)
-        reply = f"ERROR. {problem} This is not a result."
+        problem = notice("tool_overdue", name)
+        reply = f"ERROR. {problem.text()} This is not a result."
         return ToolResult(reply, problem=problem, failed=True, outage=True, is_overdue=True)
-
-
-def overdue_warning(name: str) -> str:
-    return (
-        f"The tool {name} timed out, so its result is unknown. It may have had its effect, "
-        "and may still be running. Check before you ask again."
-    )
 
 
 def _explain(error: Exception) -> str:
@@ -139,8 +131,8 @@ def _explain(error: Exception) -> str:
 
 
 def _failed(name: str, cause: str, outage: bool = False) -> ToolResult:
-    problem = f"The tool {name} failed: {cause.rstrip('.')}."
-    reply = f"ERROR. {problem} This is not a result."
+    problem = notice("tool_failed", name, recognised(cause.rstrip(".")))
+    reply = f"ERROR. {problem.text()} This is not a result."
     return ToolResult(reply, problem=problem, failed=True, outage=outage)
 
 

@@ -1,16 +1,22 @@
-"""Web search through Tavily."""
+"""Text from outside the library: web search through Tavily, and results as passages."""
 
 import asyncio
-from typing import Any
+import hashlib
+from typing import Any, Literal
 
 from langchain_core.tools import BaseTool, tool
 
-from citewise.agent.tools.results import as_passages
-from citewise.errors import ToolError
-from citewise.library.search.langchain_adapters import listed
-from citewise.library.storage.records import StoredPassage
+from citewise.core.errors import ToolError
+from citewise.core.passage import StoredPassage
+from citewise.core.settings import Settings, is_web_address, revealed
+from citewise.documents.chunking import chunk
+from citewise.documents.document import Block, Document
+from citewise.language.language import well_formed
+from citewise.language.sizes import estimate_tokens
+from citewise.library.langchain import listed
 from citewise.models.failures import cause_of, post_json
-from citewise.settings import Settings, is_web_address, revealed
+
+_PASSAGE_TOKENS = 250
 
 SEARCH_WEB = "search_web"
 
@@ -22,6 +28,30 @@ _CAUSES = {
     429: "Tavily's rate limit was reached",
     **dict.fromkeys((403, 432, 433), "the Tavily plan's limit was reached"),
 }
+
+
+def as_passages(
+    kind: Literal["web", "tool"], source: str, title: str, text: str
+) -> list[StoredPassage]:
+    text, title = well_formed(text), well_formed(title)
+    revision = hashlib.sha256(text.encode("utf-8")).hexdigest()
+    pieces = chunk(Document([Block(text)], title), estimate_tokens, _PASSAGE_TOKENS)
+    return [
+        StoredPassage(
+            kind=kind,
+            document=source,
+            version=f"{source} {title} {revision}",
+            position=position,
+            source=source,
+            revision=revision,
+            title=title or source,
+            headings=[title] if title else [],
+            label=piece.label,
+            text=piece.text,
+            items=piece.items,
+        )
+        for position, piece in enumerate(pieces)
+    ]
 
 
 def web_search_tool(settings: Settings) -> BaseTool:

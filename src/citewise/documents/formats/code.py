@@ -2,9 +2,9 @@
 
 import re
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Part
-from citewise.errors import UnreadableFileError
 
 _TOP_LEVEL_GAP = re.compile(r"\n(?:[ \t]*\n)+(?=\S)")
 _MOST_LINES = 20

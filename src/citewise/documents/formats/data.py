@@ -6,13 +6,12 @@ from typing import Any
 
 from lxml import etree
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.archives import xml_in
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part, Row, Table
 from citewise.documents.formats import code, markdown
-from citewise.errors import UnreadableFileError
-from citewise.text.questions import well_formed
-from citewise.text.tables import header_text, row_text
+from citewise.language.language import well_formed
 
 _DEEPEST = 40
 _LONGEST_CELL = 300
@@ -102,9 +101,7 @@ def _as_table(items: list[Any]) -> Table | None:
     if not is_flat or not 1 < len(names) <= _MOST_COLUMNS:
         return None
     rows = ([" ".join(_as_text(record.get(name)).split()) for name in names] for record in records)
-    return Table(
-        [Row(row_text(row)) for row in rows], header_text([" ".join(n.split()) for n in names])
-    )
+    return Table([Row(row) for row in rows], [" ".join(name.split()) for name in names])
 
 
 def _fields(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:

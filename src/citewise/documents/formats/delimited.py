@@ -7,11 +7,11 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.decoding import decode
 from citewise.documents.document import Document
-from citewise.documents.folders import MAX_FILE_BYTES
 from citewise.documents.grids.tables import GridRow, tables_in
-from citewise.errors import UnreadableFileError
+from citewise.documents.readers import MAX_FILE_BYTES
 
 _SEPARATORS = "\t;,|"  # In a tie, the one that is least likely to be part of a value.
 _DECLARED = re.compile(r'"?sep=(.)"?\n', re.I)

@@ -5,12 +5,12 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup
 
+from citewise.core.child import beat
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.archives import open_archive
 from citewise.documents.document import Document, Heading, Part
 from citewise.documents.formats.html import parse
 from citewise.documents.formats.html_tree import parts_of
-from citewise.documents.isolation.heartbeat import beat
-from citewise.errors import UnreadableFileError
 
 _ENCRYPTION = "META-INF/encryption.xml"
 

@@ -58,7 +58,8 @@ def _flatten(page: Tag) -> None:
     while waiting:
         tag, depth = waiting.pop()
         is_wrapper = depth > _DEEPEST and tag.name not in _KEPT_AT_ANY_DEPTH
-        deep += [tag] * is_wrapper
+        if is_wrapper:
+            deep.append(tag)
         waiting += ((c, depth + (not is_wrapper)) for c in tag.children if isinstance(c, Tag))
     for tag in deep:
         if tag.name == "div":

@@ -12,8 +12,8 @@ from citewise.documents.document import Block, Heading, Part
 from citewise.documents.formats.numerals import FORMS_BY_EXAMPLE, written
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, check_size, tables_in
-from citewise.documents.survival import text_of_part
-from citewise.text.language import without_wrap_spaces
+from citewise.documents.lost_words import text_of_part
+from citewise.language.language import without_wrap_spaces
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(

@@ -2,11 +2,11 @@
 
 import io
 
+from citewise.core.child import beat
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Block, Document, Part
+from citewise.documents.formats import ocr
 from citewise.documents.grids.tables import GridRow, tables_in
-from citewise.documents.isolation.heartbeat import beat
-from citewise.documents.pages import ocr
-from citewise.errors import UnreadableFileError
 
 
 def read(data: bytes) -> Document:

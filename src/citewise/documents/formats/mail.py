@@ -10,12 +10,12 @@ from dataclasses import replace
 from email.message import EmailMessage
 from typing import cast
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.formats import html, plain
 from citewise.documents.readers import read_document, reader_for
-from citewise.errors import UnreadableFileError
-from citewise.text.questions import well_formed
+from citewise.language.language import well_formed
 
 _MOST_NESTED = 4
 _GB2312_IN_A_HEADER = re.compile(rb"=\?gb2312\?", re.I)  # Mailers say so of any Chinese.
@@ -31,10 +31,7 @@ def read_eml(data: bytes) -> Document:
     parts: list[Part] = []
     if body := cast(EmailMessage | None, message.get_body(("html", "plain"))):
         content = cast(bytes, body.get_payload(decode=True))
-        try:
-            text = content.decode(body.get_content_charset() or "")
-        except (LookupError, UnicodeError):  # Mailers say gb2312 for GBK, or say nothing.
-            text = decode(content)
+        text = decode(content, body.get_content_charset())
         parts = _body(text, body.get_content_subtype() == "html")
     return _with_attachments(fields, parts, _attachments(message))
 

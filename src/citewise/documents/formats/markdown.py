@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part, Row, Table
 from citewise.documents.formats.html_tree import parts_of
-from citewise.text.tables import is_table_row
+from citewise.documents.markup import cells_in
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)$", re.M)
@@ -50,8 +50,9 @@ def from_text(whole: str) -> Document:
 
 def _table(source: str) -> Table:
     lines = (line.strip() for line in source.split("\n"))
-    names, rule, *rows = (line if is_table_row(line) else f"| {line} |" for line in lines)
-    return Table([Row(row) for row in rows], f"{names}\n{rule}")
+    names, rule, *rows = (line if line.startswith("|") else f"| {line} |" for line in lines)
+    body = [Row(cells_in(row), written=row) for row in rows]
+    return Table(body, cells_in(names), written_header=f"{names}\n{rule}")
 
 
 def _as_seen(match: re.Match[str]) -> str:

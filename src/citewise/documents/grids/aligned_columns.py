@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from citewise.documents.grids.headers import column_names, is_amount, is_figure
-from citewise.documents.pages.words import Box, Line, Word, around, gap, joined, line_text, lines_of
+from citewise.documents.grids.words import Box, Line, Word, around, gap, joined, line_text, lines_of
 
 _BETWEEN_CELLS = 0.7  # In line heights.
 _CLEARLY_APART = 1.2

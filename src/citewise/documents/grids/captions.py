@@ -4,14 +4,16 @@ import re
 from dataclasses import replace
 
 from citewise.documents.document import Block, Part, Table
-from citewise.text.sentences import display_width, sentences
-from citewise.text.tables import TICK_BOX
+from citewise.language.sentences import sentences
+from citewise.language.sizes import display_width
 
 _NUMBERED = re.compile(r"\W*(?:Table|Tab\.|Exhibit|续?表) ?[A-Z]?[\dIVX]+(?:[-.]\d+)*[.:：]?\s")
 _SENTENCE_END = re.compile(r"[.。!！?？]\W*$")
 _WIDEST_TITLE = 120
 _WIDEST_NUMBERED = 300
 _MOST_LINES = 3
+
+TICK_BOX = re.compile("[□☐☑☒■√✓✔]")
 
 
 def with_captions(parts: list[Part]) -> list[Part]:

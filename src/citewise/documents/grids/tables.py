@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Row, Table
 from citewise.documents.grids.headers import MERGED, column_names, filled, header_height, is_amount
-from citewise.errors import UnreadableFileError
-from citewise.text.tables import header_text, row_text
 
 _NO_VALUE = re.compile(
     r"\W*|n\W?a\W?|tb[acd]|none|nil|null|free|unknown|无|暂无|不适用|待定|免费", re.I
@@ -30,7 +29,7 @@ class GridRow:
         return len(filled(self.cells)) == 1
 
     def as_note(self) -> Row:
-        return Row(" ".join(self.cells[i] for i in filled(self.cells)), self.page, self.number)
+        return Row((), self.page, self.number, " ".join(self.cells[i] for i in filled(self.cells)))
 
 
 @dataclass
@@ -145,8 +144,8 @@ def _table(rows: list[GridRow], titles: list[str], sheet: str | None, headed: bo
     height = header_height([row.cells for row in rows[:_SAMPLE]]) if headed else 0
     names, overall = column_names([row.cells for row in rows[:height]])
     body = [
-        Row(row_text(["" if c == MERGED else c for c in row.cells]), row.page, row.number)
+        Row(["" if c == MERGED else c for c in row.cells], row.page, row.number)
         for row in rows[height:]
     ]
     caption = " · ".join(filter(None, [*titles, overall]))
-    return Table(body, header_text(names) if height else "", caption, sheet)
+    return Table(body, names if height else (), caption, sheet)

@@ -14,7 +14,7 @@ from citewise.documents.formats.html_tree import parts_of, text_of, with_address
 from citewise.documents.formats.office.drawings import chart_rows, equation_text
 from citewise.documents.formats.office.word_numbering import Numbering, Styles, W, value_of
 from citewise.documents.formats.symbol_fonts import as_drawn
-from citewise.documents.survival import lost_from
+from citewise.documents.lost_words import lost_from
 
 _STYLES = "\n".join(
     ["p[style-name='Title'] => h1.title:fresh", *(f"p.level{n} => h{n}:fresh" for n in range(1, 7))]

@@ -11,11 +11,11 @@ from typing import Literal
 import office_oxide
 from striprtf.striprtf import rtf_to_text
 
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Block, Document, Part
 from citewise.documents.formats import delimited, html
 from citewise.documents.formats.office import docx, pptx, xlsx
 from citewise.documents.grids.tables import GridRow, tables_in
-from citewise.errors import UnreadableFileError
 
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _UNSEEN_IN_RTF = re.compile(r"\{[^{}]{0,400}?\\(?:deleted|strike|striked1|v)(?![a-z\d])[^{}]*\}")

@@ -10,6 +10,7 @@ from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
+from citewise.core.child import beat
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.formats.office.drawings import chart_rows, equation_text
@@ -17,8 +18,7 @@ from citewise.documents.formats.office.slide_order import in_reading_order
 from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, as_drawn
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, tables_in
-from citewise.documents.isolation.heartbeat import beat
-from citewise.documents.survival import lost_from
+from citewise.documents.lost_words import lost_from
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"

@@ -12,13 +12,13 @@ from lxml import etree
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.worksheet._reader import WorkSheetParser
 
+from citewise.core.child import beat
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.archives import open_archive, with_members, xml_in
 from citewise.documents.document import Document, Heading, Part
 from citewise.documents.formats.office.number_formats import shown
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, check_size, tables_in
-from citewise.documents.isolation.heartbeat import beat
-from citewise.errors import UnreadableFileError
 
 Cells = dict[int, dict[int, str]]  # By row and column.
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from liteparse.types import AnnotationRect, LayoutBlock
 
-from citewise.documents.pages.words import Word, around, lines_of, text_of
+from citewise.documents.grids.words import Word, around, lines_of, text_of
 
 
 def headings_apart(blocks: list[LayoutBlock], words: list[Word]) -> Iterator[LayoutBlock]:

@@ -14,12 +14,12 @@ from citewise.documents.formats.pdf.pages import USUAL_CODES, segments_on, words
 from citewise.documents.formats.pdf.ruled import ruled_tables
 from citewise.documents.formats.pdf.text_layer import letters_in
 from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, phrases_of
+from citewise.documents.grids.captions import TICK_BOX
 from citewise.documents.grids.headers import is_figure
-from citewise.documents.pages.reading_order import columns_of, in_reading_order
-from citewise.documents.pages.words import Box, Word, around, joined, line_text, lines_of, text_of
-from citewise.text.language import without_wrap_spaces
-from citewise.text.sentences import display_width
-from citewise.text.tables import TICK_BOX
+from citewise.documents.grids.reading_order import columns_of, in_reading_order
+from citewise.documents.grids.words import Box, Word, around, joined, line_text, lines_of, text_of
+from citewise.language.language import without_wrap_spaces
+from citewise.language.sizes import display_width
 
 _EMPHASIS_OR_ESCAPE = re.compile(r"\\([\\*_`])|\*+")
 _WIDEST_ROW_LABEL = 40
@@ -279,4 +279,6 @@ def _margin(words: list[Word], height: float) -> str:
     if not words:
         return ""
     box = around(words)
-    return "top" if box.bottom < _EDGE * height else "bottom" * (box.top > (1 - _EDGE) * height)
+    if box.bottom < _EDGE * height:
+        return "top"
+    return "bottom" if box.top > (1 - _EDGE) * height else ""

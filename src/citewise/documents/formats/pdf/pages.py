@@ -12,12 +12,11 @@ from typing import Any
 from liteparse import LiteParse, ParseError
 from liteparse.types import ParsedPage, TextItem, WordBox
 
+from citewise.core.child import beat
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, signs_of
-from citewise.documents.isolation.heartbeat import beat
-from citewise.documents.pages.words import Box, Word
-from citewise.errors import UnreadableFileError
-from citewise.text import stopwords
-from citewise.text.language import language_of
+from citewise.documents.grids.words import Box, Word
+from citewise.language.language import ENGLISH_STOPWORDS, language_of
 
 MAX_PAGES = 5000
 
@@ -122,7 +121,7 @@ def is_garbled(page: ParsedPage) -> bool:
 
 def _has_words(text: str) -> bool:
     words = re.findall("[a-z]{2,}", text.lower())
-    grammar = sum(word in stopwords.ENGLISH for word in words)
+    grammar = sum(word in ENGLISH_STOPWORDS for word in words)
     return grammar >= _LEAST_GRAMMAR * len(words) or language_of(text) == "zh"
 
 

@@ -8,8 +8,8 @@ from liteparse.types import ParsedPage
 
 from citewise.documents.formats.pdf import pages
 from citewise.documents.formats.pdf.layout import words_in_reading_order
-from citewise.documents.pages.words import Word, around, lines_of
-from citewise.text.terms import normalise
+from citewise.documents.grids.words import Word, around, lines_of
+from citewise.language.terms import normalise
 
 Area = tuple[float, float, float, float]  # Left, top, width and height, from 0 to 1.
 

@@ -5,10 +5,11 @@ from collections import defaultdict
 from dataclasses import replace
 
 from citewise.documents.formats.pdf.layout import Piece
-from citewise.documents.pages.words import joined
-from citewise.text.labels import opening_label
-from citewise.text.language import HAN
-from citewise.text.sentences import display_width, sentence_spans
+from citewise.documents.grids.words import joined
+from citewise.language.labels import opening_label
+from citewise.language.language import HAN
+from citewise.language.sentences import sentence_spans
+from citewise.language.sizes import display_width
 
 _WIDEST_HEADING = 90
 _SCALES = {1: 2.0, 2: 1.5, 3: 1.3}  # A heading level, and its least size against the body text.

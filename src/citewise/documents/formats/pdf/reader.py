@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, groupby
 
+from citewise.core.child import beat
+from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.formats import ocr
 from citewise.documents.formats.pdf import pages
 from citewise.documents.formats.pdf.layout import Piece, piece_from, pieces_of
 from citewise.documents.formats.pdf.margins import without_running_text
@@ -13,9 +16,6 @@ from citewise.documents.formats.pdf.prose import rejoined, title_of, with_true_h
 from citewise.documents.formats.pdf.text_layer import TextLayer, letters_in
 from citewise.documents.grids.headers import filled, is_amount
 from citewise.documents.grids.tables import GridRow, tables_in
-from citewise.documents.isolation.heartbeat import beat
-from citewise.documents.pages import ocr
-from citewise.errors import UnreadableFileError
 
 _FEWEST_TITLE_LETTERS = 10
 _WATERMARK_LETTERS, _STRAY_LETTERS = 40, 5

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from citewise.documents.grids.aligned_columns import Rows, aligned_rows
 from citewise.documents.grids.headers import MERGED, is_figure
-from citewise.documents.pages.words import Box, Word, around, text_of
+from citewise.documents.grids.words import Box, Word, around, text_of
 
 _SNAP = 3.0  # Points within which two lines are one.
 _MOST_LINES = 600  # More than this is a drawing.

@@ -1,1 +1,0 @@
-"""What a turn has gathered, and how it is cited."""

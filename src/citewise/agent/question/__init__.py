@@ -1,1 +1,0 @@
-"""Understanding a message by rule, before any search."""

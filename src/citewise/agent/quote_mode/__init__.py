@@ -1,1 +1,0 @@
-"""The strategy with no chat model: queries by rule, and answers in quotations."""

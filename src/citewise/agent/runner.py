@@ -1,0 +1,91 @@
+"""Run a step as a LangGraph node: for its caller, within the ceilings, and catching failures."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Protocol, cast
+
+from langgraph.config import get_config
+from langgraph.runtime import Runtime
+
+from citewise.agent.context import Context
+from citewise.agent.endings import failed
+from citewise.agent.nodes.route import start_afresh
+from citewise.agent.state import Records, State
+from citewise.agent.turn import Parts, Turn
+from citewise.core.access import Caller, acting_for
+from citewise.core.answer import Answer, Failure, Json
+from citewise.core.errors import CitewiseError, UnauthorizedError
+from citewise.core.messages import notice
+from citewise.migrations.turns import as_today
+from citewise.platform.journal import Journal
+
+NodeFunction = Callable[[Turn], Awaitable[str]]
+
+
+class Node(Protocol):
+    async def __call__(self, state: State, *, runtime: Runtime[Context]) -> State: ...
+
+
+def as_node(step: NodeFunction, parts: Parts, begins_turn: bool) -> Node:
+    async def node(state: State, *, runtime: Runtime[Context]) -> State:
+        stored = await as_today(dict(state), Journal(get_config()))
+        # As a subgraph it inherits its parent's context, of any type; fields of our names apply.
+        options = (runtime.context or {}) if begins_turn else stored["options"]
+        turn = Turn(
+            **vars(Records.load(stored)),
+            step=step.__name__,
+            parts=parts,
+            runtime=runtime,
+            context=Context.model_validate(options, from_attributes=True),
+            messages=stored.get("messages") or [],
+        )
+        if begins_turn:
+            await start_afresh(turn)
+            stored = turn.dump()
+        if parts.keys and runtime.server_info:
+            _keep_within_ceilings(turn)
+        try:
+            with _for_the_caller(turn):
+                next_node = await step(turn)
+        except CitewiseError as error:  # The server would hide a raised error's cause.
+            vars(turn).update(vars(Records.load(stored)), ledger=turn.ledger)
+            next_node = failed(turn, Failure.of(error), resume_at=turn.step)
+        return cast(State, _changes(turn, dict(state)) | {"next_node": next_node})
+
+    return node
+
+
+def _changes(turn: Turn, before: Json) -> Json:
+    turn.count_time()
+    after = turn.dump() | {"options": turn.context.model_dump(exclude_defaults=True)}
+    run = turn.runtime.execution_info
+    run_id = (run and run.run_id) or get_config().get("metadata", {}).get("run_id")
+    after |= {"thread_id": run.thread_id if run else None, "run_id": run_id and str(run_id)}
+    if turn.outcome.status:
+        # Clients take it from here, as the `values` stream repeats the whole conversation.
+        turn.runtime.stream_writer({"answer": Answer.model_validate(after).model_dump()})
+    changes = {key: value for key, value in after.items() if (key, value) not in before.items()}
+    return changes | ({"messages": [turn.reply]} if turn.reply else {})
+
+
+def _keep_within_ceilings(turn: Turn) -> None:
+    """In every node, because a caller can edit their thread's state between nodes."""
+    for record in (turn.ledger, turn.search, turn.drafting, turn.tools):
+        for name, spent in record:
+            if isinstance(spent, int | float) and spent < 0:
+                setattr(record, name, 0)
+    ceilings = turn.parts.ceilings.items()
+    if over := {name: most for name, most in ceilings if getattr(turn.context, name) > most}:
+        turn.context = turn.context.model_copy(update=over)
+        turn.warn(notice("budget_lowered", ", ".join(f"{k} to {v}" for k, v in over.items())))
+
+
+def _for_the_caller(turn: Turn) -> AbstractContextManager[None]:
+    """The server names the run's caller, and no input can change that."""
+    server, keys = turn.runtime.server_info, turn.parts.keys
+    if not keys or server is None:
+        return nullcontext()
+    try:
+        return acting_for(keys.named(server.user.identity if server.user else None))
+    except UnauthorizedError:  # The key was withdrawn while its run waited.
+        return acting_for(Caller(can_write=False, collections=()))

@@ -1,0 +1,101 @@
+"""Find the words in one passage that a claim rests on, which become its citation's quote."""
+
+from dataclasses import dataclass
+
+from citewise.answering.checking.statement import Statement, statement_of, term_of
+from citewise.core.items import GRID_LINES, Content, Span
+from citewise.language.quantities import Quantity, same_number
+from citewise.language.sentences import sentence_spans
+
+_MOST_SENTENCES = 4
+_WORDS_TO_JOIN = 2
+_FIGURE_WEIGHT = 1.5  # In words.
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A sentence, or a table row with its header."""
+
+    span: Span
+    statement: Statement
+    header: Span | None = None
+
+
+@dataclass(frozen=True)
+class Window:
+    source: Content
+    lines: list[Segment]
+    best: Span | None = None  # The line that is closest to the claim, if any is close.
+
+    @property
+    def quote(self) -> str:
+        rows = [line for line in self.lines if line.header and self.source.top]
+        start = rows[0].span[0] if rows else min((x.header or x.span)[0] for x in self.lines)
+        return self.source.text[start : max(line.span[1] for line in self.lines)]
+
+    @property
+    def highlight(self) -> str:
+        return self.source.text[slice(*self.best)] if self.best else ""
+
+    def closeness(self, claim: Statement) -> float:
+        """The share of the claim's words and figures that it has."""
+        figures = [figure for figure in claim.quantities if not figure.incidental]
+        held = {figure for line in self.lines for figure in _held(figures, line)}
+        whole = len(claim.words) + _FIGURE_WEIGHT * len(figures)
+        return (len(self.terms & set(claim.words)) + _FIGURE_WEIGHT * len(held)) / (whole or 1)
+
+    @property
+    def headers(self) -> list[str]:
+        headers = [self.source.text[slice(*line.header)] for line in self.lines if line.header]
+        caption = self.source.top.split("\n")[:1] if headers else []
+        return list(dict.fromkeys(filter(None, [*caption, *headers])))
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        statements = (*map(statement_of, self.headers), *(line.statement for line in self.lines))
+        return [quantity for statement in statements for quantity in statement.quantities]
+
+    @property
+    def terms(self) -> frozenset[str]:
+        statements = (*map(statement_of, self.headers), *(line.statement for line in self.lines))
+        return frozenset().union(*(statement.terms for statement in statements))
+
+
+def window_for(claim: Statement, source: Content) -> Window:
+    """Chosen by wording and by figures. With neither in common, as across languages, all of it."""
+    remaining = _lines(source)
+    names = set(map(term_of, claim.names))
+    wanted, figures = set(claim.words), [q for q in claim.quantities if not q.incidental]
+    chosen: list[Segment] = []
+    while remaining and len(chosen) < _MOST_SENTENCES:
+        best = max(remaining, key=lambda line: _fit(wanted, names, figures, line))
+        gained, held = wanted & best.statement.terms, _held(figures, best)
+        needed = 1 if best.header or not chosen else _WORDS_TO_JOIN
+        if len(gained) < needed and not held:
+            break
+        chosen.append(best)
+        remaining.remove(best)
+        wanted, figures = wanted - gained, [figure for figure in figures if figure not in held]
+    best_first = chosen[0].span if chosen else None
+    return Window(source, sorted(chosen or remaining, key=lambda line: line.span), best_first)
+
+
+def _fit(wanted: set[str], names: set[str], figures: list[Quantity], line: Segment) -> float:
+    shared = wanted & line.statement.terms
+    return len(shared) - len(shared & names) / 4 + _FIGURE_WEIGHT * len(_held(figures, line))
+
+
+def _held(figures: list[Quantity], line: Segment) -> list[Quantity]:
+    return [f for f in figures if any(same_number(f, found) for found in line.statement.quantities)]
+
+
+def _lines(source: Content) -> list[Segment]:
+    kinds = {item.start: item.kind for item in source.of_kind(*GRID_LINES)}
+    lines, header = [], None
+    for span in sentence_spans(source.text, source.items):
+        kind = kinds.get(span[0])
+        if kind != "rule":
+            header = span if kind == "header" else header if kind == "row" else None
+        if kind in ("row", None):
+            lines.append(Segment(span, statement_of(source.text[slice(*span)]), header))
+    return lines

@@ -1,0 +1,132 @@
+"""Write an answer as Markdown: each quotation under its heading, and the sources below."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import quote as url_quote
+
+from citewise.answering.citations import Quote, without_markers
+from citewise.core.answer import Citation
+from citewise.core.items import GRID_LINES, Content
+from citewise.core.messages import Notice
+from citewise.core.passage import StoredPassage
+from citewise.language.language import language_of, without_wrap_spaces
+from citewise.language.sentences import WRAPPED_LINE_WIDTH
+from citewise.language.sizes import display_width
+from citewise.language.terms import content_words
+
+_FENCE = "```"
+_CLOSING_MARKS = ".!?:;。！？：；"
+# Two commands on one line would be another command, so such lines are left as they are.
+_COMMAND = re.compile(r"[|{}\\$=<>]|\s(?:--?\w|[.~]?/\w)")
+
+_RULE = "\n\n---\n\n"
+_MARKUP = re.compile(r"[\\`*_\[\]<>&$~|]")
+
+
+def write_answer(quotes: list[Quote]) -> tuple[str, list[Citation]]:
+    citations = [quote.cited_as(n) for n, quote in enumerate(quotes, start=1)]
+    parts: list[str] = []
+    above, is_headed = None, False
+    has_several_sources = len({citation.source for citation in citations}) > 1
+    titles = {"", *(quote.passage.title for quote in quotes)}  # They add nothing to the source.
+    for quote, citation in zip(quotes, citations, strict=True):
+        heading, place = "".join(quote.passage.headings[-1:]), (citation.source, citation.heading)
+        # After another section's heading, words without their own would seem to stand under it.
+        is_title = heading in titles and not is_headed
+        is_said = heading == citation.sheet or (heading and quote.text.startswith(heading))
+        if not (is_title or is_said or citation.header or place == above):
+            name = _section_name(quote.passage, has_several_sources)
+            parts.append(f"### {without_markers(name)}")
+            is_headed = True
+        parts.append(_with_marker(quote, citation))
+        above = place
+    return "\n\n".join(parts), citations
+
+
+def _section_name(passage: StoredPassage, has_several_sources: bool) -> str:
+    """Among several documents, "Examples" or "Description" alone does not say of what."""
+    *outer, heading = passage.headings or [passage.source]
+    if has_several_sources and outer and len(content_words(heading)) == 1:
+        return f"{outer[-1]} > {heading}"
+    return heading
+
+
+def _with_marker(quote: Quote, citation: Citation) -> str:
+    content = quote.content
+    text = _laid_out(_with_highlight(content, citation.highlight))
+    if citation.header:
+        between = "\n" if quote.passage.content.column_names else "\n\n"
+        text = without_markers(citation.header) + between + text
+    ends = (item.end for item in content.of_kind("listing", *GRID_LINES))
+    stands_alone = max(ends, default=-1) >= len(content.text)
+    return text + ("\n\n" if stands_alone else " ") + f"[{citation.n}]"
+
+
+def _with_highlight(quote: Content, highlight: str) -> Content:
+    """Its first paragraph in bold, unless it is code, a row, or all that is quoted."""
+    part = quote.find(highlight)
+    later = (item.start for item in part.items if item.start > 0)
+    item = part.opening("list item")
+    words = highlight[len(item.marker) if item else 0 : min(later, default=None)]
+    # Markdown ends bold only after a letter, or before a space, which Chinese does not have.
+    words = words.partition("\n\n")[0].strip().rstrip(_CLOSING_MARKS)
+    start = quote.text.find(words, quote.text.find(highlight))
+    is_prose = not quote.part(start, start + len(words)).of_kind("listing", *GRID_LINES)
+    if not words or highlight == quote.text or "*" in words or not is_prose:
+        return quote
+    return quote.with_inserted(start + len(words), "**").with_inserted(start, "**")
+
+
+def _laid_out(content: Content) -> str:
+    """Listings as they are, with any fence that the quotation cut off. Prose is unwrapped."""
+    parts, done = [], 0
+    for start, end in content.listings:
+        code = content.text[start:end]
+        opening = "" if code.lstrip().startswith(_FENCE) else f"{_FENCE}\n"
+        closing = "" if (opening + code).count(_FENCE) > 1 else f"\n{_FENCE}"
+        parts += [_unwrapped(content.part(done, start)), opening, code, closing]
+        done = end
+    return "".join([*parts, _unwrapped(content.part(done))])
+
+
+def _unwrapped(prose: Content) -> str:
+    """Lines that an editor wrapped are joined, so that the reader's window can wrap them."""
+    kinds = {item.start: item.kind for item in prose.of_kind("list item", *GRID_LINES)}
+    lines: list[str] = []
+    was_long, at = False, 0
+    for line in without_markers(prose.text).split("\n"):
+        kind, at = kinds.get(at + len(line) - len(line.lstrip())), at + len(line) + 1
+        goes_on = was_long and line.strip() and not kind
+        if goes_on and not any(map(_COMMAND.search, (lines[-1], line))):
+            joint = without_wrap_spaces(f"{lines[-1][-1]} {line.lstrip()[0]}")[1:-1]
+            lines[-1] += joint + line.lstrip()
+        else:
+            lines.append(line.rstrip())
+        was_long = display_width(line.strip()) >= WRAPPED_LINE_WIDTH and kind not in GRID_LINES
+    return "\n".join(lines) + prose.text[len(prose.text.rstrip(" ")) :]
+
+
+def with_footer(
+    answer: str, citations: Sequence[Citation], warnings: Sequence[Notice], question: str
+) -> str:
+    """With its sources and warnings, for programs that show only a message's text."""
+    lines = [f"- {_source(each)}" for each in citations if each.source != "catalogue"]
+    lines += (f"- ⚠ {_as_text(each.text(language_of(question)))}" for each in warnings)
+    return answer + _RULE + "\n".join(lines) if lines else answer
+
+
+def without_footer(text: str) -> str:
+    answer, rule, footer = text.rpartition(_RULE)
+    return answer if rule and footer.startswith(("- [", "- ⚠")) else text
+
+
+def _source(citation: Citation) -> str:
+    heading = "" if citation.heading == citation.sheet else citation.heading
+    place = _as_text(" · ".join(filter(None, [citation.place, heading])))
+    address = citation.url or (citation.source if citation.kind == "web" else "")
+    link = f"[{place}]({url_quote(address, safe=':/?#&=%+,;@')})" if address else place
+    return f"[{citation.n}] {link}"
+
+
+def _as_text(words: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))

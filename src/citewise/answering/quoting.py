@@ -1,0 +1,258 @@
+"""Find the words that answer, and quote them with what a reader needs around them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citewise.answering.citations import Quote
+from citewise.answering.rows import quoted_rows
+from citewise.core.items import Span
+from citewise.core.passage import labelled
+from citewise.language.language import language_of
+from citewise.language.question import parsed
+from citewise.language.sizes import size_of
+from citewise.language.terms import content_words, unmatched_words
+from citewise.search.evidence import Evidence, grade_of
+from citewise.search.excerpts import Excerpt, blocks_of, excerpts, likely_excerpts, widened
+from citewise.search.grading import Scorer, in_context
+
+_MOST_BYTES_ABOVE = 1200
+
+# In bytes. A list or a listing that belongs to the words is shown whole, however long.
+_FIRST_QUOTE = 800
+_SHORT_REPLY = 1200  # To a question in a heading. It often opens with the heart of the matter.
+_LATER_QUOTE = 550
+_BEFORE_THE_HIGHLIGHT = 450
+_EACH_END_OF_A_HOP = 290
+_GAP_WORTH_FILLING = 300
+_ROOM_FOR_MORE = 1400
+_SHORT_REST = 400  # Of a stretch. Its last lines often hold the cure or the exception.
+
+_MOST_PASSAGES = 3
+_MOST_QUOTES = 3
+# In grades: how far behind the best a passage or a sentence may be, and still be quoted.
+_PASSAGE_MARGIN = 1.5
+_TOSS_UP = 0.8
+_EXCERPT_MARGIN = 2.6
+_LOWEST_RIVAL = -0.3
+_SENTENCE_WEIGHT = 0.4
+_WORDING_WEIGHT = 1.5
+_PASSAGE_WEIGHT = 0.8
+
+
+def lead_in_and_item(quote: Quote) -> list[Quote]:
+    """An answer far down a long list would be buried, so the items above it are left out."""
+    text, at = quote.text, quote.text.find(quote.highlight)
+    items = [item for item in quote.content.of_kind("list item") if item.start >= 0]
+    outermost = min((item.indent for item in items), default=0)
+    starts = [item.start for item in items if item.indent == outermost]
+    start = max((each for each in starts if each <= at), default=0)
+    if size_of(text[:start]) <= _MOST_BYTES_ABOVE:
+        return [quote]
+    end = next((each for each in starts if each >= at + len(quote.highlight)), len(text))
+    lead_in = Quote(passage=quote.passage, text=text[: starts[0]].strip())
+    item = quote.model_copy(update={"text": text[start:end].strip()})
+    return [lead_in, item] if lead_in.text else [item]
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    evidence: Evidence
+    excerpt: Excerpt
+
+    @property
+    def text(self) -> str:
+        return self.evidence.passage.text[slice(*self.excerpt.span)]
+
+    def as_read(self, question: str) -> str:
+        passage, lead = self.evidence.passage, self.evidence.lead
+        if lead:
+            return f"{lead.text}\n{labelled(passage.named_label, self.excerpt.focus.as_prose())}"
+        return in_context(question, passage, self.excerpt.focus)
+
+    def wording(self, question: str) -> float:
+        """The share of the question's words that it adds to its label, or else that it has."""
+        left = unmatched_words(question, self.evidence.passage.named_label)
+        words = left or content_words(question)
+        lacking = unmatched_words(" ".join(words), self.excerpt.focus.text)
+        return 1 - len(lacking) / len(words) if words else 0
+
+    @property
+    def span(self) -> Span:
+        """Within its stretch."""
+        start = max(0, self.evidence.whole.text.find(self.evidence.passage.text))
+        return start + self.excerpt.span[0], start + self.excerpt.span[1]
+
+    @property
+    def has_own_steps(self) -> bool:
+        whole = self.evidence.whole.content
+        own = whole.part(*widened(whole, self.span, 0)).of_kind("list item", "listing")
+        return any(item.start >= 0 or item.kind == "listing" for item in own)
+
+    def is_in(self, quotes: list[Quote]) -> bool:
+        return any(self.text in quote.text for quote in quotes)
+
+    def quoted(self, question: str, size: int, earlier: list[Quote]) -> Quote:
+        passage, whole = self.evidence.passage, self.evidence.whole
+        if passage.content.top and whole.text == passage.text:
+            return quoted_rows(question, passage, self.text)
+        shown = {quote.text[slice(*span)] for quote in earlier for span in blocks_of(quote.content)}
+        before = _BEFORE_THE_HIGHLIGHT // (2 if self.has_own_steps else 1)
+        start, end = widened(whole.content, self.span, size, before, shown)
+        if size == _FIRST_QUOTE and not earlier and size_of(whole.text[end:]) <= _SHORT_REST:
+            end = len(whole.text)
+        return Quote(passage=whole, text=whole.text[start:end], highlight=self.text)
+
+
+def choose_quotes(
+    question: str, evidence: list[Evidence], score: Scorer, size: int = _FIRST_QUOTE
+) -> list[Quote]:
+    """`evidence` is graded, best first."""
+    best = evidence[0]
+    if best.lead:
+        return _both_ends(question, evidence, score)
+    rivals = [] if best.opens_section else _close_rivals(question, evidence)
+    ranked = _ranked(question, [best, *rivals], score)
+    first = ranked[0][1]
+    if size == _FIRST_QUOTE and _needs_it_all(question, first):
+        whole = first.evidence.whole
+        quotes = [Quote(passage=whole, text=whole.text, highlight=first.text)]
+    else:
+        quotes = [first.quoted(question, size, [])]
+    for candidate in _other_sides(question, evidence, quotes):
+        quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
+    for merit, candidate in ranked[1:]:
+        has_room = sum(size_of(quote.text) for quote in quotes) <= _ROOM_FOR_MORE
+        is_close = merit >= ranked[0][0] - _EXCERPT_MARGIN and len(quotes) < _MOST_QUOTES
+        if has_room and is_close and _adds_to(candidate, quotes):
+            quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
+    if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])):
+        quotes.append(runner_up.quoted(question, _FIRST_QUOTE, quotes))
+    if not (best.opens_section or parsed(question).sides or parsed(question).is_how_to):
+        quotes[:1] = lead_in_and_item(quotes[0])
+    return _run_together(quotes)
+
+
+def _runner_up(ranked: list[tuple[float, _Candidate]], first: Quote) -> _Candidate | None:
+    """A long first quotation must not hide another stretch that is about as likely to be right."""
+    least = grade_of(ranked[0][1].evidence) - _TOSS_UP
+    for _, part in ranked:
+        is_elsewhere = part.evidence.whole.id != first.passage.id
+        if is_elsewhere and grade_of(part.evidence) >= least and _adds_to(part, [first]):
+            return part
+    return None
+
+
+def _needs_it_all(question: str, best: _Candidate) -> bool:
+    """A section asked for, a short reply, a comparison, or a how-to with steps around it."""
+    item = best.evidence
+    is_how_to = parsed(question).is_how_to and not best.has_own_steps
+    is_a_reply = (
+        item.passage.heading.endswith(("?", "？")) and size_of(item.whole.text) <= _SHORT_REPLY
+    )
+    return not item.passage.content.top and (
+        item.opens_section or is_how_to or is_a_reply or bool(parsed(question).sides)
+    )
+
+
+def _ranked(question: str, items: list[Evidence], score: Scorer) -> list[tuple[float, _Candidate]]:
+    ranked = []
+    for item in items:
+        wording = item.wording or question
+        parts = [_Candidate(item, part) for part in likely_excerpts(wording, item.passage.content)]
+        logits = score(wording, [part.as_read(wording) for part in parts])
+        # A sentence is only as good as the passage around it.
+        ranked += [
+            (
+                _SENTENCE_WEIGHT * logit
+                + _WORDING_WEIGHT * part.wording(question)
+                + _PASSAGE_WEIGHT * grade_of(item),
+                part,
+            )
+            for logit, part in zip(logits, parts, strict=True)
+        ]
+    return sorted(ranked, key=lambda pair: -pair[0])
+
+
+def _close_rivals(question: str, evidence: list[Evidence]) -> list[Evidence]:
+    best = evidence[0]
+    # Joined to the question before, a follow-up also finds what answered that one.
+    is_joined = best.wording.endswith(question)
+    return [
+        item
+        for item in evidence[1:_MOST_PASSAGES]
+        if grade_of(item) >= max(grade_of(best) - _PASSAGE_MARGIN, _LOWEST_RIVAL)
+        and not item.lead
+        and item.wording == best.wording
+        and (not is_joined or item.passage.shares_section_with(best.passage))
+        and language_of(item.passage.text) in map(language_of, (question, best.passage.text))
+        and not _lacks_a_name(question, item, best)
+    ]
+
+
+def _lacks_a_name(question: str, rival: Evidence, best: Evidence) -> bool:
+    """The question names the best passage's document or section in a word that the rival lacks."""
+    above = best.passage.searchable_text.removesuffix(best.passage.text)
+    elsewhere = set(unmatched_words(question, rival.whole.searchable_text))
+    return bool(elsewhere - set(unmatched_words(question, above)))
+
+
+def _adds_to(candidate: _Candidate, quotes: list[Quote]) -> bool:
+    """A table's rows are chosen together, so it is quoted once."""
+    passage = candidate.evidence.passage
+    same_table = passage.content.top and any(q.passage.id == passage.id for q in quotes)
+    return not same_table and not candidate.is_in(quotes)
+
+
+def _other_sides(
+    question: str, evidence: list[Evidence], quotes: list[Quote]
+) -> Iterator[_Candidate]:
+    """For each side of a comparison that the quotations have yet to mention, where it is."""
+    for side in parsed(question).sides:
+        items = [item for item in evidence if not item.passed_over and not item.lead]
+        items.sort(key=lambda item: item.wording != side.question)
+        parts = [
+            _Candidate(item, part) for item in items for part in excerpts(item.passage.content)
+        ]
+        own_section = [part for part in parts if side.heads(part.evidence.passage.headings)]
+        if own_section and not any(side.heads(quote.passage.headings) for quote in quotes):
+            yield own_section[0]
+        elif not side.is_in(" ".join(f"{q.passage.heading} {q.text}" for q in quotes)):
+            yield from [part for part in parts if side.is_in(part.text)][:1]
+
+
+def _both_ends(question: str, evidence: list[Evidence], score: Scorer) -> list[Quote]:
+    """The link, the best words of the second passage, and any better ones on either side."""
+    hop = evidence[0]
+    assert hop.lead
+    start = hop.lead.passage
+    stretch = next((e.stretch for e in evidence if e.stretch and e.passage.id == start.id), None)
+    first = Evidence(passage=start, stretch=stretch, grade=grade_of(hop))
+    ranked = [part for _, part in _ranked(question, [hop, first], score)]
+    link = [part for part in ranked if not part.evidence.lead and part.text == hop.lead.sentence]
+    second = [part for part in ranked if part.evidence.lead]
+    quotes: list[Quote] = []
+    for part in [*link[:1], *second[:1], *ranked[:_MOST_QUOTES]]:
+        if len(quotes) < _MOST_QUOTES and _adds_to(part, quotes):
+            quotes.append(part.quoted(question, _EACH_END_OF_A_HOP if quotes else 0, quotes))
+    return _run_together(quotes)
+
+
+def _run_together(quotes: list[Quote]) -> list[Quote]:
+    """Quotations that lie close together in one stretch become one."""
+    merged: list[Quote] = []
+    for quote in quotes:
+        text = quote.passage.text
+        for index, other in enumerate(merged):
+            if other.passage.text == text and not quote.passage.content.top:
+                (a, b), (c, d) = sorted(_span_of(each) for each in (quote, other))
+                if size_of(text[b:c]) <= _GAP_WORTH_FILLING:
+                    merged[index] = other.model_copy(update={"text": text[a : max(b, d)]})
+                    break
+        else:
+            merged.append(quote)
+    return merged
+
+
+def _span_of(quote: Quote) -> tuple[int, int]:
+    start = quote.passage.text.find(quote.text)
+    return start, start + len(quote.text)

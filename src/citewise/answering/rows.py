@@ -1,0 +1,83 @@
+"""Which rows of a table to quote, and whether they are enough for a sum, a count or a ranking."""
+
+import re
+
+from citewise.answering.citations import Quote
+from citewise.core.answer import Citation
+from citewise.core.items import GRID_LINES
+from citewise.core.passage import StoredPassage
+from citewise.language.cues import cue
+from citewise.language.names import mentions
+from citewise.language.question import parsed
+from citewise.language.terms import content_words, unmatched_words
+
+
+def quoted_rows(question: str, passage: StoredPassage, best: str) -> Quote:
+    """The rows that the question names. If it names none, it asks about them all."""
+    content, top = passage.content, passage.content.top
+    rows = list(map(content.text_of, content.of_kind("row", "note")))
+    own = " ".join(unmatched_words(question, f"{passage.named_label} {top}"))
+    lacking = [set(unmatched_words(own, row)) for row in rows]
+    at = next((index for index, row in enumerate(rows) if best in row), 0)
+    at = next((index for index, each in enumerate(lacking) if each < lacking[at]), at)
+    if all(each == lacking[at] for each in lacking):
+        return Quote(passage=passage, text="\n".join(rows), highlight=rows[at])
+    # Another row is another fact, so it is quoted only if it is named as fully or by other words.
+    fewest = len(lacking[at])
+    named = [i for i, each in enumerate(lacking) if i == at or len(each) <= fewest]
+    text = "\n".join(rows[named[0] : named[-1] + 1])
+    return Quote(passage=passage, text=text, highlight=rows[at])
+
+
+def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
+    """Not where the question names the quoted row, as in "What were total assets?"."""
+    quoted = passage.content.find(quote)
+    if not (parsed(question).is_over_rows and (passage.share or quoted.opening(*GRID_LINES))):
+        return False
+    rows = passage.content.of_kind("row")
+    own = [cell for row in quoted.of_kind("row") for cell in row.cells if content_words(cell)]
+    own = [cell for cell in own if not cue("over rows").fullmatch(cell)]  # Such as "Total".
+    unique = (cell for cell in own if sum(cell in row.cells for row in rows) == 1)
+    return not any(_names(question, cell) for cell in unique)
+
+
+def with_all_rows(question: str, quotes: list[Quote]) -> list[Quote]:
+    """Every row that the passage has, as no single one answers."""
+    found: dict[tuple[str, str], Quote] = {}
+    for quote in quotes:
+        passage, text = quote.passage, quote.text
+        if needs_many_rows(question, passage, text):
+            text = passage.content.body.text
+        found[passage.id, text] = quote.model_copy(update={"text": text})
+    return list(found.values())
+
+
+def rows_covered(
+    question: str, citations: list[Citation], read: list[StoredPassage]
+) -> tuple[int, int] | None:
+    """Rows read and rows in all, if the answer reckons over a table that was read in part."""
+    for citation in citations:
+        for cited in (p for p in read if p.share and citation.quote in p.text):
+            whole = citation.quote.count("\n") + 1 == (cited.share or [0, 0])[1] > 1
+            if needs_many_rows(question, cited, citation.quote) or (
+                whole and parsed(question).is_over_rows
+            ):
+                parts = {p.share[0]: p.share for p in read if p.share and _same_table(p, cited)}
+                shares = list(parts.values())
+                if (covered := sum(share[1] for share in shares)) < shares[0][2]:
+                    return covered, shares[0][2]
+    return None
+
+
+def _names(question: str, cell: str) -> bool:
+    label = re.sub(r"[(（].*?[)）]|^.{1,3}[、：]", "", cell).strip()
+    words = content_words(label)
+    return mentions(question, label) or 2 * len(unmatched_words(label, question)) < len(words)
+
+
+def _same_table(one: StoredPassage, other: StoredPassage) -> bool:
+    def table(passage: StoredPassage) -> tuple[object, ...]:
+        total = passage.share and passage.share[2]
+        return passage.version, passage.headings, passage.content.top, total
+
+    return table(one) == table(other)

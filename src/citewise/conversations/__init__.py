@@ -1,1 +1,0 @@
-"""Conversations that last: their ids, and the checkpointer that stores them."""

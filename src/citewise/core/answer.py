@@ -1,0 +1,122 @@
+"""The Answer: the same from the graph, the command line and the client."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from citewise.core.errors import CitewiseError
+from citewise.core.messages import Notice
+
+Json = dict[str, Any]
+Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
+Route = Literal["rag", "chat", "tools"]
+
+_CLOSEST_SHOWN = 3
+_LOWEST_CLOSE_SCORE = 0.15
+
+
+def place_in(source: str, page: int | None, sheet: str | None, row: int | None) -> str:
+    unit = "slide" if source.lower().endswith(".pptx") else "page"
+    parts = source, page and f"{unit} {page}", sheet and f"sheet {sheet}", row and f"row {row}"
+    return ", ".join(str(part) for part in parts if part)
+
+
+class Located(BaseModel):
+    source: str = Field(description="The file's path, relative to the folder that was ingested.")
+    page: int | None = Field(default=None, description="Or slide, from 1; null if it has none.")
+    sheet: str | None = None
+    row: int | None = Field(default=None, description="The first, as a spreadsheet numbers it.")
+    heading: str = Field(default="", description="The headings above it, joined by ' > '.")
+    revision: str = Field(default="", description="SHA-256 of the file as it was indexed.")
+    document: str | None = Field(default=None, description="The document's id in its collection.")
+    collection: str | None = None
+    position: int | None = Field(default=None, description="Its place in that revision, from 0.")
+    url: str | None = Field(default=None, description="For a web page, with the section's anchor.")
+
+    @property
+    def place(self) -> str:
+        return place_in(self.source, self.page, self.sheet, self.row)
+
+
+class Chart(BaseModel):
+    kind: Literal["bar", "line"]
+    labels: list[str]
+    values: list[float]
+
+
+class Citation(Located):
+    """The words behind one `[n]` marker."""
+
+    n: int
+    kind: Literal["document", "web", "tool"] = "document"
+    quote: str = Field(description="Verbatim from the source.")
+    highlight: str = Field(
+        default="", description="The words within `quote` that answer most directly, or empty."
+    )
+    header: str = Field(default="", description="For table rows: the caption and column names.")
+    rows: list[int] = Field(default=[], description="Those that a figure was worked out from.")
+    chart: Chart | None = Field(default=None, description="That figure for each group of them.")
+
+
+class Passage(Located):
+    """A piece of a document, and how well it answers the question."""
+
+    text: str
+    score: float = Field(description="0 to 1.")
+
+
+class Reading(Located):
+    """A part of a document, whole and in order."""
+
+    text: str = Field(description="As Markdown, with its subsections' headings.")
+    outline: str = Field(description="The document's headings, as a Markdown list.")
+    next_skip: int | None = Field(default=None, description="If there is more: `skip` to get it.")
+
+
+def closest(passages: list[Passage]) -> list[Passage]:
+    """Those worth reading beside "I don't know". There are none if nothing came near."""
+    return [each for each in passages[:_CLOSEST_SHOWN] if each.score >= _LOWEST_CLOSE_SCORE]
+
+
+class Failure(BaseModel):
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: CitewiseError) -> "Failure":
+        return cls(code=error.code, message=str(error))
+
+
+class PendingCall(BaseModel):
+    """A tool call that waits for approval."""
+
+    id: str
+    tool: str
+    args: dict[str, Any]
+    reason: str
+    code: str = Field(default="", description="Of the reason.")
+
+
+class Answer(BaseModel):
+    status: Status
+    answer: str = Field(description="Text with [n] markers that point into `citations`.")
+    citations: list[Citation] = []
+    passages: list[Passage] = Field(default=[], description="The evidence weighed, best first.")
+    route: Route = "rag"
+    original_query: str = ""
+    current_query: str = ""
+    retrieval_score: float = 0.0
+    retry_count: int = 0
+    llm_calls: int = 0
+    tool_calls: int = 0
+    tokens: int = 0
+    thread_id: str | None = None
+    run_id: str | None = None
+    warnings: list[str] = []
+    warning_codes: list[str] = Field(default=[], description="One for each warning.")
+    pending: list[PendingCall] = []
+    error: Failure | None = None
+
+    def warn(self, warning: Notice) -> None:
+        self.warnings.append(warning.text())
+        self.warning_codes.append(warning.code)

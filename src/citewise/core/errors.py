@@ -1,0 +1,92 @@
+"""Errors that users can act on. Each message names the cause and the cure."""
+
+
+class CitewiseError(Exception):
+    """Base of every expected error. `code` is stable; the message may be reworded."""
+
+    code = "error"
+
+
+class UsageError(CitewiseError):
+    code = "usage"
+
+
+class QuestionError(UsageError):
+    code = "invalid_question"
+
+
+class SettingsError(UsageError):
+    code = "invalid_settings"
+
+
+class UnreadableFileError(CitewiseError):
+    code = "unreadable_file"
+
+
+class ModelError(CitewiseError):
+    code = "model_unavailable"
+
+
+class ChatError(CitewiseError):
+    """The chat model gave nothing usable. `retryable` says whether asking again may help."""
+
+    code = "chat_model_unavailable"
+
+    def __init__(self, message: str, retryable: bool = False, wait: float = 0.5) -> None:
+        super().__init__(message)
+        self.retryable, self.wait = retryable, wait
+
+
+class ToolError(CitewiseError):
+    code = "tool_failed"
+
+
+class StoreError(CitewiseError):
+    code = "store_unavailable"
+
+
+def index_failure(folder: object, cause: str) -> StoreError:
+    return StoreError(
+        f"The index in {folder} failed: {cause}. Check that the folder is writable and the disk "
+        "has space. If the index is damaged, restore a backup, or move that folder away and "
+        "ingest or import again."
+    )
+
+
+class IndexMismatchError(CitewiseError):
+    code = "index_mismatch"
+
+
+class StillIndexingError(CitewiseError):
+    code = "still_indexing"
+
+
+class UnauthorizedError(CitewiseError):
+    code = "unauthorized"
+
+
+class ForbiddenError(CitewiseError):
+    code = "forbidden"
+
+
+class NotFoundError(CitewiseError):
+    code = "not_found"
+
+
+class StoppedError(CitewiseError):
+    code = "stopped"
+
+
+class FolderInUseError(CitewiseError):
+    code = "folder_in_use"
+
+
+class ServerError(CitewiseError):
+    code = "server_unavailable"
+
+
+class UnknownThreadError(CitewiseError):
+    code = "unknown_thread"
+
+    def __init__(self, thread_id: str) -> None:
+        super().__init__(f"There is no thread {thread_id}. Use an id that `threads()` lists.")

@@ -1,0 +1,158 @@
+"""Catalogue entries and passages, as stored. Changing one changes the stored format."""
+
+import uuid
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import Any, Literal
+from urllib.parse import quote as quoted
+
+from langchain_core.documents import Document
+from pydantic import BaseModel
+
+from citewise.core.items import Content, Item
+
+_NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
+_LONGEST_FILE_NAME = 40
+
+SECRETS_WARNING = "it holds a private key or an access token, which was blanked out"
+
+
+PARAGRAPH_BREAK = "\n\n"
+
+
+def labelled(label: str, text: str) -> str:
+    return f"{label}\n{text}" if label else text
+
+
+@lru_cache(maxsize=4096)  # A turn asks for the same passages' ids thousands of times.
+def point_id(*parts: object) -> str:
+    return str(uuid.uuid5(_NAMESPACE, "\0".join(map(str, parts))))
+
+
+class Entry(BaseModel):
+    """A document in the catalogue. Only passages of its `version` may be shown."""
+
+    root: str
+    source: str
+    title: str = ""
+    revision: str = ""
+    version: str | None = None
+    reading: int = 0  # The READING_VERSION that made its passages.
+    passages: int = 0
+    warnings: list[str] = []
+    error: str | None = None  # Why its latest content could not be read.
+    uploaded: bool = False  # Then `root` is only a label, and is never opened.
+    url: str | None = None  # For a document from the web.
+    etag: str | None = None
+    leftovers: list[str] = []  # Other versions whose passages may still be stored.
+
+    @property
+    def id(self) -> str:
+        return point_id("document", self.root, self.source)
+
+    @property
+    def holds_secrets(self) -> bool:
+        """Its file does. They are blanked out in its passages."""
+        return SECRETS_WARNING in self.warnings
+
+
+class StoredPassage(BaseModel):
+    document: str
+    version: str
+    position: int
+    source: str
+    revision: str
+    title: str  # The document's own, which it may lack.
+    headings: list[str]
+    page: int | None = None
+    sheet: str | None = None
+    share: list[int] | None = None  # Of a long table: rows before, here and in all.
+    label: str  # Without the file's name, so that a rename changes no dense vector.
+    text: str
+    items: tuple[Item, ...] = ()
+    section: int = 0  # Counted through the document.
+    joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
+    wide_row: Content | None = None  # A row that `text` spells out because it is so long.
+    url: str | None = None
+    anchor: str = ""
+    # Not stored:
+    page_starts: list[tuple[int, int]] = []  # For passages joined together: offset and page.
+    kind: Literal["document", "web", "tool"] = "document"
+    collection: str | None = None
+
+    @property
+    def id(self) -> str:
+        return point_id("passage", self.version, self.position)
+
+    @property
+    def content(self) -> Content:
+        return Content(self.text, self.items)
+
+    @property
+    def grid(self) -> Content:
+        """The content, with any table in it as rows of cells."""
+        return self.wide_row or self.content
+
+    @property
+    def rows(self) -> list[int]:
+        """The sheet's numbers for its rows. Only a spreadsheet has them."""
+        return [item.number for item in self.grid.items if item.number]
+
+    @property
+    def is_table(self) -> bool:
+        return bool(self.share or self.sheet or self.rows or self.content.top)
+
+    @property
+    def heading(self) -> str:
+        return " > ".join(self.headings)
+
+    @property
+    def named_label(self) -> str:
+        """With the file's name standing in for a missing title."""
+        name = "" if self.title else PurePosixPath(self.source).stem[:_LONGEST_FILE_NAME]
+        return " > ".join(filter(None, [name, self.label]))
+
+    @property
+    def labelled_text(self) -> str:
+        return labelled(self.named_label, self.text)
+
+    @property
+    def searchable_text(self) -> str:
+        """Keywords have no length limit, so they get the path, title and headings in full."""
+        path = self.source.rpartition(".")[0].replace("/", " ") if self.kind == "document" else ""
+        return "\n".join([*dict.fromkeys([path, self.title, *self.headings]), self.text])
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"text", "kind"}, exclude_defaults=True)
+
+    def shares_section_with(self, other: "StoredPassage") -> bool:
+        ours, theirs = ((p.version, p.section, p.headings, p.sheet) for p in (self, other))
+        return ours == theirs
+
+    def page_of(self, words: str) -> int | None:
+        offset = self.text.find(words)
+        return next((page for at, page in self.page_starts[::-1] if at <= offset), self.page)
+
+    def row_of(self, quote: str) -> int | None:
+        at = 0 if self.wide_row else self.text.rfind(quote)
+        return next(
+            (item.number for item in self.grid.items if item.number and item.end > at), None
+        )
+
+    def holding(self, content: Content, **changes: Any) -> "StoredPassage":
+        return self.model_copy(update={"text": content.text, "items": content.items, **changes})
+
+    def location(self, quote: str, highlight: str = "") -> dict[str, Any]:
+        """The fields that citations and returned passages share."""
+        own = self.model_dump(include={"source", "sheet", "revision", "collection"})
+        document = self.document if self.kind == "document" else None
+        own["page"] = self.page_of(quote[quote.find(highlight) :] if highlight else quote)
+        fragment = f"page={own['page']}" if own["page"] else quoted(self.anchor, safe=":/%")
+        own["url"] = self.url and f"{self.url}#{fragment}".removesuffix("#")
+        own["position"] = self.position if document else None
+        return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}
+
+    @classmethod
+    def from_document(cls, document: Document) -> "StoredPassage":
+        return cls.model_validate(document.metadata | {"text": document.page_content})

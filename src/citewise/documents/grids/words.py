@@ -1,0 +1,85 @@
+"""Words with their places on a page, whether from a text layer or from OCR."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from citewise.language.language import without_wrap_spaces
+
+_TOUCHING = 0.12  # In line heights.
+_SAME_LINE = 0.4
+
+
+@dataclass(frozen=True)
+class Box:
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def x(self) -> float:
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        return (self.top + self.bottom) / 2
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def holds(self, other: "Box") -> bool:
+        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+
+
+@dataclass(frozen=True)
+class Word(Box):
+    text: str
+    size: float = 0.0
+
+
+Line = list[Word]
+
+
+def around(boxes: Sequence[Box]) -> Box:
+    lefts, tops = (box.left for box in boxes), (box.top for box in boxes)
+    return Box(min(lefts), min(tops), max(b.right for b in boxes), max(b.bottom for b in boxes))
+
+
+def lines_of(words: Iterable[Word]) -> list[Line]:
+    lines: list[Line] = []
+    for word in sorted(words, key=lambda word: word.y):
+        first = lines[-1][0] if lines else None
+        if first and word.y - first.y <= _SAME_LINE * max(word.height, first.height):
+            lines[-1].append(word)
+        else:
+            lines.append([word])
+    return [sorted(line, key=lambda word: word.left) for line in lines]
+
+
+def gap(first: Word, second: Word) -> float:
+    """In line heights."""
+    return (second.left - first.right) / max(first.height, second.height, 1)
+
+
+def line_text(line: Line) -> str:
+    spaced = (b.text if gap(a, b) < _TOUCHING else f" {b.text}" for a, b in pairwise(line))
+    return "".join([line[0].text, *spaced])
+
+
+def text_of(words: Iterable[Word]) -> str:
+    text = ""
+    for line in map(line_text, lines_of(words)):
+        text = joined(text, line)
+    return text
+
+
+def joined(first: str, second: str) -> str:
+    """Two lines as one, with a word that was hyphenated between them made whole."""
+    if first[-2:-1].isalpha() and first.endswith("-") and second[:1].isalnum():
+        return (
+            first[:-1] + second if first[-2].islower() and second[0].islower() else first + second
+        )
+    seam = without_wrap_spaces(f"{first[-1:]} {second[:1]}")
+    return f"{first[:-1]}{seam}{second[1:]}".strip()

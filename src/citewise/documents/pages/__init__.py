@@ -1,1 +1,0 @@
-"""Words with positions on a page, from a PDF or from OCR."""

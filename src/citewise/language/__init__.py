@@ -1,0 +1,1 @@
+"""English and Chinese: terms, sentences, quantities, dates and questions."""

@@ -1,0 +1,104 @@
+"""The words that hint at what a message is for, in English and Chinese."""
+
+import re
+from functools import cache
+from typing import Literal
+
+Cue = Literal[
+    "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
+    "latest", "otherwise", "authors", "abstract", "conclusion", "bibliography", "over rows",
+    "how to", "asks",
+]  # fmt: skip
+
+# English alternatives match whole words in any case. Chinese ones match anywhere.
+_CUES: dict[Cue, tuple[str, str]] = {
+    "document": (
+        "(?:document|doc|file|paper|report|manual|handbook|article|pdf|section|chapter)s?",
+        "这?[份篇]|文档|文件|论文|报告|手册|文章|资料",
+    ),
+    "summary": ("summari[sz]e|(?:summary|overview) of|tl;?dr", "总结|概括|概述|主要内容"),
+    "refers back": (
+        r"(?-i:[Ii]ts?)|they|them|their|he|she|him|his|her|this|these|those|that(?=\W*$| one)"
+        "|^(?:and|what about|how about)",
+        r"(?<!其)[它他她]|[这那][个些种]|^那|呢\W*$",
+    ),
+    "go on": (
+        "go on|continue|carry on|keep going|(?:tell me |show me )?more|what else|and then|next",
+        "继续[说讲]?|接着[说讲]?|然后呢|还有[吗呢]|后面呢|下一[步段]",
+    ),
+    "asker": ("i|my|we|our", "我"),
+    "condition": ("(?:if|since|because|as|when)(?= (?:i|my|we|our) )", "如果|因为"),
+    "comparison": (
+        "vs|versus|compared?|comparison|differences?(?: between)?|different|differ",
+        "有?(?:什么|啥|何)?(?:区别|差别|差异|不同|不一样)|差在哪|对比|比较|相比",
+    ),
+    "and": ("vs|versus|and|or|with|to|from", "和|跟|与|还是|、"),
+    "how to": (
+        "how (?:do|can|should|would|to)|steps?|procedure|commands?|instructions",
+        "怎么(?!样)|如何|怎样|咋|步骤|流程|命令",
+    ),
+    "asks": ("what|which|who|whose|when|where|how|list|show", "什么|哪|谁|多少|几|列出"),
+    "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
+    "otherwise": ("otherwise|elsewhere|(?:all|any|every|in|for) other|^other", "其他|其它|其余"),
+    "authors": ("authors?|who wrote|written by", "作者|谁写"),
+    "abstract": ("abstract|(?:executive )?summary|overview", "摘 ?要|概述|概要"),
+    "conclusion": ("conclusions?|concluding|discussion|summary", "结论|总结|结语|结束语"),
+    "bibliography": (
+        "references?|bibliography|cit(?:ed?|es|ing|ations?)|contents|chapters?",
+        "参考文献|引用|目 ?录|章节",
+    ),
+    "over rows": (
+        r"total|sum|altogether|combined|overall|average|mean|median|how many|count|number of"
+        r"|rank\w*|top \d+|most|least|best|worst|(?:high|low|larg|small|bigg|great|few|long|short"
+        r"|cheap|new|old|lat|earli|fast|slow)est|m(?:ax|in)imum|percentage|share"
+        r"|(?:over|above|under|below|than) [$€£]?\d+",
+        r"以[上下]|超过|[高低大小]于|占比|比例|总|合计|一共|共有|平均|最|排名|排行|前[\d十五三]+|多少[个家人条名项笔种]|几[个家条项种]",
+    ),
+}
+
+_PLEASANTRIES = {
+    "greeting": r"hi|hello|hey|good (?:morning|afternoon|evening)|how are you(?: doing| today)?"
+    r"|[你您]好[吗嗎]?|嗨|哈[喽囉]|早上好|早安|下午好|晚上好|在[吗嗎]",
+    "introduction": r"(?:who|what) are you|what can you (?:do|help me with)|help|what s your name"
+    r"|what is your name|(?:introduce|tell me about) yourself|how do (?:you work|i use you)"
+    r"|[你您](?:是[谁誰]|是什[么麼]|叫什[么麼](?:名字)?|(?:能|[会會]|可以)(?:做|[干幹])些?(?:什[么麼]|啥))"
+    r"|(?:做个)?自我介[绍紹](?:一下)?|介[绍紹](?:一?下)?[你您]?自己",
+    "thanks": r"thanks(?: a lot)?|thank you(?: very much| so much)?|cheers|ok|okay|great|got it"
+    r"|[谢謝]{2}[你您]?|多[谢謝]|(?:非常)?感[谢謝][你您]?|好的|明白了?|收到",
+    "farewell": r"bye|goodbye|see you|good night|再[见見]|拜拜|晚安",
+}
+_POLITE = r"there|again|citewise|please|and|(?:can|could) you|[啊呀啦哦吧请請]"
+PLEASANTRY = re.compile(
+    "(?:"
+    + "|".join(f"(?P<{kind}>{phrases})" for kind, phrases in _PLEASANTRIES.items())
+    + f"|{_POLITE})"
+    r"(?![a-z]) ?"
+)
+
+_DOCUMENT = r"(?:document|doc|file|paper|report|manual|article|pdf)"
+_CHINESE_DOCUMENT = r"(?:文档|文件|论文|报告|手册|文章|资料)"
+CATALOGUE = re.compile(
+    rf"(?:(?:what|which|how many) {_DOCUMENT}s (?:do (?:you|i|we) have|are (?:there|indexed"
+    rf"|available|in (?:the|my|your) library))|(?:list|show)(?: me)?(?: all)?"
+    rf"(?: the| my| your)? {_DOCUMENT}s"
+    rf"|(?:你|我|库里|文档库里?)?(?:都|一共)?有(?:哪些|什么|多少[份篇个]?){_CHINESE_DOCUMENT}|列出(?:所有|全部)?的?{_CHINESE_DOCUMENT})\W*",
+    re.I,
+)
+EACH_DOCUMENT = re.compile(
+    rf"^(?:which|what) (?:of (?:the|my|these) )?{_DOCUMENT}s "
+    r"(?!(?:do|does|did|should|must|will|can|were|of|are (?:needed|required))\b)"
+    rf"|^有?哪(?:些|几[份篇个]){_CHINESE_DOCUMENT}[中里]?(?!需要|是必)",
+    re.I,
+)
+SUMMARY_FILLER = re.compile(r"\b(?:give|write|brief(?:ly)?|short|quick|whole)\b|这本|帮我", re.I)
+MENTIONS = re.compile("mentions?|提到|提及", re.I)
+IS_ABOUT = re.compile(
+    rf"{MENTIONS.pattern}|uses?|discuss(?:es)?|covers?|talks?|使用|用|涉及|讨论|讲", re.I
+)
+SUMMARY_ORDER = re.compile(r"(?:please |请|帮我)*(?:summari[sz]e|总结|概括|概述)", re.I)
+
+
+@cache
+def cue(name: Cue) -> re.Pattern[str]:
+    english, chinese = _CUES[name]
+    return re.compile(rf"(?<![\w-](?<=[ -~]))(?:{english})(?![a-z\d_-])|{chinese}", re.I)

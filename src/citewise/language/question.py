@@ -1,0 +1,207 @@
+"""What counts as a question, and what its wording says that it is for."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
+
+from citewise.core.errors import QuestionError
+from citewise.language.comparisons import Side, sides_of
+from citewise.language.cues import (
+    CATALOGUE,
+    EACH_DOCUMENT,
+    IS_ABOUT,
+    MENTIONS,
+    PLEASANTRY,
+    SUMMARY_FILLER,
+    SUMMARY_ORDER,
+    Cue,
+    cue,
+)
+from citewise.language.dates import periods_in
+from citewise.language.labels import Label, labels_in
+from citewise.language.language import Language, language_of, well_formed
+from citewise.language.names import names_in
+from citewise.language.sentences import clauses, sentences
+from citewise.language.sizes import display_width
+from citewise.language.terms import content_words, unmatched_words
+
+MAX_QUESTION_CHARACTERS = 2000
+
+# The longer a question grows beyond this, the higher a reranker scores any text at all.
+_WIDEST_QUESTION = 320
+
+_DOTTED_NUMBER = re.compile(r"(?<![\w.](?<=[ -~]))[1-9]\d?(?:\.\d{1,2}){1,4}(?![\d%]|\.\d)")
+_MOST_WORDS_BESIDE_A_BARE_NUMBER = 5
+
+_MOST_WORDS_BEFORE_A_PRONOUN = 3
+
+# What must be read to answer: the best passages, one place, or whole documents in some way.
+Coverage = Literal["passages", "place", "catalogue", "summary", "each"]
+
+
+def checked_question(question: str) -> str:
+    text = question.strip()
+    if not any(map(str.isalnum, text)):
+        raise QuestionError("The question is empty. Ask something about your documents, in words.")
+    if len(text) > MAX_QUESTION_CHARACTERS:
+        length, limit = f"{len(text):,}", f"{MAX_QUESTION_CHARACTERS:,}"
+        raise QuestionError(
+            f"问题有 {length} 个字符，上限是 {limit}。请缩短问题；长文本请作为文档导入。"
+            if language_of(text) == "zh"
+            else f"The question has {length} characters, and the limit is {limit}. "
+            "Shorten it, and ingest long text as a document."
+        )
+    return well_formed(text)
+
+
+def shortened(message: str) -> str:
+    """The sentences that ask, and as many of those nearest to them as a reranker can take."""
+    if display_width(message) <= _WIDEST_QUESTION:
+        return message
+    parts = sentences(message)
+    asking = [i for i, part in enumerate(parts) if part.endswith(("?", "？"))] or [len(parts) - 1]
+    kept: list[int] = []
+    for index in sorted(range(len(parts)), key=lambda i: (i not in asking, abs(asking[-1] - i))):
+        if kept and sum(display_width(parts[i]) for i in (*kept, index)) > _WIDEST_QUESTION:
+            break
+        kept.append(index)
+    return " ".join(parts[index] for index in sorted(kept))[-_WIDEST_QUESTION:]
+
+
+class Place(NamedTuple):
+    """A page, a numbered section or article, a table or a figure that a question names."""
+
+    label: Label | None  # None for the front of a document, where its authors are named.
+    rest: str  # What else the question says.
+
+
+@lru_cache(maxsize=256)
+def parsed(text: str) -> "Question":
+    """Every step of a turn gets the same Question, so each part of it is worked out once."""
+    return Question(text)
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a message means, as far as its wording tells. Make one with `parsed`."""
+
+    text: str
+
+    @cached_property
+    def language(self) -> Language:
+        return language_of(self.text)
+
+    @cached_property
+    def small_talk(self) -> str | None:
+        """The kind of pleasantry, if that is all there is: "Hi, what is X?" is a question."""
+        words = " ".join(re.findall(r"\w+", unicodedata.normalize("NFKC", self.text).casefold()))
+        kind, position = None, 0
+        while match := PLEASANTRY.match(words, position):
+            kind, position = match.lastgroup or kind, match.end()
+        return kind if position == len(words) else None
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        if CATALOGUE.fullmatch(self.text):
+            return "catalogue"
+        if EACH_DOCUMENT.match(self.text):
+            return "each"
+        return "summary" if self._has("summary") else "passages"
+
+    @cached_property
+    def is_how_to(self) -> bool:
+        return self._has("how to")
+
+    @cached_property
+    def is_over_rows(self) -> bool:
+        """It may want a sum, a count or a ranking, which no single row of a table gives."""
+        return self._has("over rows")
+
+    @cached_property
+    def is_chatty(self) -> bool:
+        return (len(clauses(self.text)) > 1 or self.is_how_to) and self._has("asker")
+
+    @cached_property
+    def has_question_word(self) -> bool:
+        return self._has("asks")
+
+    @cached_property
+    def wants_the_latest(self) -> bool:
+        return self._has("latest") and not self.periods
+
+    @cached_property
+    def wants_a_bibliography(self) -> bool:
+        return self._has("bibliography")
+
+    @cached_property
+    def asks_to_go_on(self) -> bool:
+        rest, count = cue("go on").subn(" ", self.text)
+        return count > 0 and not content_words(rest)
+
+    @cached_property
+    def leans_back(self) -> bool:
+        """It has a pronoun or the like, and nothing before it that the pronoun could stand for."""
+        if not (found := cue("refers back").search(self.text)):
+            return False
+        before = self.text[: found.start()]
+        is_early = len(content_words(before)) <= _MOST_WORDS_BEFORE_A_PRONOUN
+        return is_early and (found[0].startswith("呢") or not names_in(before))
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        """Empty unless it is a comparison."""
+        return sides_of(self.text)
+
+    @cached_property
+    def periods(self) -> dict[str, set[int]]:
+        """Those that it asks about, which the year in "I joined in 2021" is not."""
+        parts = [part for clause in clauses(self.text) for part in cue("condition").split(clause)]
+        last = cue("condition").split("".join(clauses(self.text)[-1:]))
+        main = next((part for part in last if part.strip()), self.text)
+        return periods_in(" ".join(p for p in parts if p == main or not cue("asker").search(p)))
+
+    @cached_property
+    def place(self) -> Place | None:
+        labels = list(labels_in(self.text))
+        if len(labels) == 1 or (labels and labels[0][0].kind == "page"):
+            label, words = labels[0]
+            return Place(label, self.text.replace(words, " "))
+        if len(numbers := _DOTTED_NUMBER.findall(self.text)) == 1:
+            rest = self.text.replace(numbers[0], " ")
+            if len(content_words(rest)) <= _MOST_WORDS_BESIDE_A_BARE_NUMBER:
+                return Place(Label("section", numbers[0]), rest)
+        rest, count = cue("authors").subn(" ", self.text)
+        return Place(None, rest) if count else None
+
+    @cached_property
+    def without_preamble(self) -> str:
+        """The last clause of the last sentence that asks."""
+        asking = [each for each in sentences(self.text) if each.endswith(("?", "？"))]
+        parts = clauses(asking[-1] if asking else self.text) or [self.text]
+        return parts[-1] if len(content_words(parts[-1])) > 1 else " ".join(parts[-2:])
+
+    @cached_property
+    def topic(self) -> str:
+        """What is left of a request once "summarise this paper" is taken out."""
+        rest = cue("document").sub(" ", cue("summary").sub(" ", self.text))
+        return " ".join(content_words(SUMMARY_FILLER.sub(" ", rest)))
+
+    @property
+    def as_ordinary_question(self) -> str:
+        """A request such as "Summarise the rules on returns" is a question on its topic."""
+        return self.topic if SUMMARY_ORDER.match(self.text) or not self.topic else self.text
+
+    @cached_property
+    def condition(self) -> str:
+        """From "Which papers use BM25?", what a single paper is searched for."""
+        words = content_words(EACH_DOCUMENT.sub("", self.text))
+        return " ".join(word for word in words if not IS_ABOUT.fullmatch(word)) or self.text
+
+    def is_met_by(self, text: str) -> bool:
+        """To mention a thing, a text need only have its name."""
+        return bool(MENTIONS.search(self.text)) and not unmatched_words(self.condition, text)
+
+    def _has(self, name: Cue) -> bool:
+        return cue(name).search(self.text) is not None

@@ -1,1 +1,0 @@
-"""Getting documents into the index and out of it."""

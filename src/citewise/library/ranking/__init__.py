@@ -1,1 +1,0 @@
-"""Grading how well each passage answers."""

@@ -1,1 +1,0 @@
-"""What is kept in Qdrant and on disk, and the engines that keep it."""

@@ -1,0 +1,157 @@
+"""What a question asks for, weighed against the passages that its search found."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from citewise.core.passage import StoredPassage
+from citewise.language.cues import cue
+from citewise.language.dates import parts_of_year
+from citewise.language.language import HAN_CHARACTER, language_of
+from citewise.language.names import is_chinese_noun, mentions, names_in
+from citewise.language.question import Question
+from citewise.language.terms import content_words, unmatched_words
+from citewise.search.look_alikes import Editions
+
+CANDIDATES = 30
+
+_QUALIFIER = re.compile(r"\s*[(（].*")
+_SHORTEST_TITLE = 2
+_SHORTEST_NAME = 3
+_MOST_OF_THE_QUESTION = 0.7
+
+
+class QuestionWords:
+    def __init__(self, question: Question, pool: Sequence[StoredPassage]) -> None:
+        self.question, self.text, self.language = question, question.text, question.language
+        # A passage that tells two things apart need not have the word "difference".
+        plain = content_words(cue("comparison").sub(" ", self.text))
+        self.words = [
+            word for word in content_words(self.text) if word in plain or not word.isascii()
+        ]
+        self._parts, self.editions = parts_of_year(self.text), Editions(question, pool)
+        self._lacking: dict[str, set[str]] = {}
+        self._pool = [passage for passage in pool if passage.kind != "tool"]
+        self._in_document: dict[str, set[str]] = defaultdict(set)
+        for passage in self._pool:
+            self._in_document[passage.document] |= set(self.words) - self.lacking(passage)
+        found_in = {w: sum(w not in self.lacking(p) for p in self._pool) for w in self.words}
+        # A word that few of the hits have tells them apart.
+        self._weights = {w: math.log(1 + (len(pool) + 1) / (n + 1)) for w, n in found_in.items()}
+        # A table that can be compared or ranked need not have the word "compare" or "highest".
+        self.unknown = [
+            word
+            for word, count in found_in.items()
+            if not count and not any(cue(name).match(word) for name in ("comparison", "over rows"))
+        ]
+        self.identifiers = {word for word in self.words if self._is_identifier(word)}
+        self.few_hits = len(pool) < CANDIDATES
+        names = names_in(self.text)
+        self._named = {word for name in names for word in content_words(name)}
+        self._named &= set(self.words)
+        # A company or product that the library lacks. An abbreviation may be spelt out there.
+        firsts = [name.split()[0] for name in names]
+        self._has_only_unknown_names = bool(firsts) and all(
+            word.isascii() and word.istitle() and found_in.get(word) == 0 for word in firsts
+        )
+
+    def _is_identifier(self, word: str) -> bool:
+        """Such as max_size, GPU or HX40, or any Latin word amid Chinese. It has no synonyms."""
+        if not word.isascii() or not any(map(str.isalpha, word)):
+            return False
+        has_digit = any(map(str.isdigit, word)) and word[0].isalpha()
+        return self.language == "zh" or "_" in word or has_digit or word[1:] != word[1:].lower()
+
+    def lacking(self, *passages: StoredPassage) -> set[str]:
+        """The question's words that none of these has."""
+        for passage in passages:
+            if passage.id not in self._lacking:
+                self._lacking[passage.id] = self.not_in(passage.searchable_text)
+        return set.intersection(*(self._lacking[passage.id] for passage in passages))
+
+    def not_in(self, text: str) -> set[str]:
+        """A period counts as there in any spelling, such as January-June for the first half."""
+        same = (words for part, words in self._parts.items() if part in parts_of_year(text))
+        return set(unmatched_words(self.text, " ".join([text, *same]))).intersection(self.words)
+
+    def share_of(self, words: Iterable[str]) -> float:
+        return sum(self._weights[word] for word in words) / (sum(self._weights.values()) or 1)
+
+    def is_foreign(self, passage: StoredPassage) -> bool:
+        return language_of(passage.text) != self.language
+
+    def names_lacking(self, *passages: StoredPassage) -> float:
+        """The share of the question's names that no hit from these passages' documents has."""
+        named = self._named
+        if any(map(self.is_foreign, passages)):  # Only a name in the other script would match.
+            chinese = self.language == "zh"
+            named = {word for word in named if bool(HAN_CHARACTER.match(word)) != chinese}
+        seen = set().union(*(self._in_document[passage.document] for passage in passages))
+        return len(named & self.lacking(*passages) - seen) / len(named) if named else 0.0
+
+    def in_heading(self, passage: StoredPassage) -> float:
+        """The share of the question's words that the nearest heading has, if it is no title."""
+        heading = "".join(passage.headings[-1:])
+        found = set(self.words) - self.not_in(heading) if heading != passage.title else set()
+        return self.share_of(found)
+
+    def asks_for_the_section(self, passage: StoredPassage) -> bool:
+        """Then the answer begins where the section does, whichever part of it matched best."""
+        return self.names_the_heading(passage) or (
+            self.question.is_how_to and self.in_heading(passage) >= _MOST_OF_THE_QUESTION
+        )
+
+    def matches_only_the_title(self, passages: Sequence[StoredPassage]) -> bool:
+        """They are on the question's subject, and have nothing of what it asks about that."""
+        asked_for = self.not_in(f"{passages[0].title} {passages[0].source}")
+        return bool(asked_for) and asked_for <= self.lacking(*passages)
+
+    def asks_about_an_unknown_name(self, passage: StoredPassage) -> bool:
+        """It asks about a firm or product that the library lacks.
+
+        Chinese has no capitals, so there it is unknown nouns where the title has another name.
+        """
+        if self.is_foreign(passage):
+            return False
+        opening = "".join(takewhile(self.unknown.__contains__, self.words))
+        after = self.text.removeprefix(opening)[:_SHORTEST_NAME]
+        in_its_place = self.text.startswith(opening) and passage.title.find(after) > 0
+        is_name = len(opening) >= _SHORTEST_NAME and is_chinese_noun(opening)
+        return self._has_only_unknown_names or (is_name and in_its_place)
+
+    def names_the_title(self, passage: StoredPassage) -> bool:
+        subject = subject_of(passage)
+        return bool(subject) and not unmatched_words(subject, self.text)
+
+    def names_the_heading(self, passage: StoredPassage) -> bool:
+        """It asks for a section by name and for nothing else, as in "the report's conclusion"."""
+        heading = _QUALIFIER.sub("", "".join(passage.headings[-1:]))
+        name = " ".join(word for word in content_words(heading) if not _is_numbering(word))
+        if not name or heading == passage.title or unmatched_words(name, self.text):
+            return False
+        if (
+            " " in name
+            and cue("document").search(self.text)
+            and mentions(" ".join(self.words), name)
+        ):
+            return True  # As in: what does the section "Fire Doors" say?
+        above = passage.searchable_text.removesuffix(passage.text)
+        return not unmatched_words(cue("document").sub(" ", self.text), above)
+
+
+def _is_numbering(word: str) -> bool:
+    return not word.strip("0123456789.IVX")
+
+
+def subject_of(passage: StoredPassage) -> str:
+    """The title without any qualifier in brackets: "Mercury" for "Mercury (planet)"."""
+    subject = _QUALIFIER.sub("", passage.title)
+    return subject if len(subject) >= _SHORTEST_TITLE and content_words(subject) else ""
+
+
+def is_subject_of(text: str, passage: StoredPassage) -> str:
+    """The passage's title or last heading, if the text mentions it."""
+    names = (subject_of(passage), *passage.headings[-1:])
+    return next((name for name in names if len(name) > 2 and mentions(text, name)), "")

@@ -1,0 +1,204 @@
+"""Middleware, also for the platform's own routes: sites, body size, waiting runs, deletion."""
+
+import asyncio
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from contextvars import ContextVar
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from citewise.client.remote import RemoteClient
+from citewise.core.access import Keys, key_in
+from citewise.core.errors import UnauthorizedError
+from citewise.documents.readers import MAX_FILE_BYTES
+from citewise.platform import dev_server
+from citewise.server.problems import refusal
+
+logger = logging.getLogger(__name__)
+
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+STUDIO_ORIGINS = tuple(
+    f"https://{region}smith.langchain.com" for region in ("", "eu.", "apac.", "aws.")
+)
+
+MAX_BODY_BYTES = 2_000_000
+
+_UPLOADS = {("PUT", "/documents"): MAX_FILE_BYTES, ("PUT", "/import"): 20_000_000_000}
+
+_STARTS_A_RUN = re.compile(
+    r"/ask|/v1/chat/completions|/resume/.*|"
+    r"/mcp/?|/a2a/.*|(?:/threads/[^/]+)?/(?:runs(?:/wait|/stream|/batch)?|commands)/?",
+    re.S,
+)
+_RUN = re.compile(r"/threads/([0-9a-f-]{36})/runs/([0-9a-f-]{36})")
+_IDS = tuple(re.compile(rb'"%b":\s*"([0-9a-f-]{36})"' % name) for name in (b"thread_id", b"run_id"))
+
+_counted: ContextVar[bool] = ContextVar("counted", default=False)  # /ask calls the app again.
+
+_THREAD = re.compile(r"/threads/([0-9a-fA-F-]{32,36})/?")
+
+
+class SiteGuard:
+    def __init__(
+        self, app: ASGIApp, hosts: Collection[str] | None, origins: Collection[str]
+    ) -> None:
+        self._app, self._hosts, self._origins = app, hosts, origins
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # The platform marks its calls to itself so, and no request from outside can.
+        internal = scope["type"] == "lifespan" or scope.get("root_path") == "/noauth"
+        reason = None if internal else self._refusal(Headers(scope=scope))
+        handler = self._app
+        if reason and scope["type"] == "websocket":
+            handler = WebSocketClose(code=1008)
+        elif reason:
+            handler = refusal(scope["path"], 403, "forbidden", reason)
+        await handler(scope, receive, send)
+
+    def _refusal(self, headers: Headers) -> str | None:
+        host = headers.get("host", "").lower()
+        if self._hosts is not None and _host_name(host) not in self._hosts:
+            _log_once("host", host, "CITEWISE_ALLOWED_HOSTS")
+            return "This host name is not allowed. To use it, add it to CITEWISE_ALLOWED_HOSTS."
+        origin = headers.get("origin", "").lower()
+        if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):
+            _log_once("origin", origin, "CITEWISE_ALLOWED_ORIGINS")
+            return "This origin is not allowed. To use it, add it to CITEWISE_ALLOWED_ORIGINS."
+        return None
+
+
+@lru_cache(maxsize=64)
+def _log_once(kind: str, name: str, variable: str) -> None:
+    """A browser hides the reply from the page that was refused."""
+    logger.warning("Refused the %s %.200r. If it is yours, add it to %s.", kind, name, variable)
+
+
+def _host_name(host: str) -> str | None:
+    try:
+        return urlsplit(f"//{host}").hostname
+    except ValueError:
+        return None
+
+
+class BodyLimit:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        limit = _UPLOADS.get((scope["method"], scope["path"]), MAX_BODY_BYTES)
+        message = f"The request is over {limit // 10**6:,} MB. Split or shorten it."
+        too_large = refusal(scope["path"], 413, "too_large", message)
+        declared = Headers(scope=scope).get("content-length", "0")
+        if declared.isdecimal() and int(declared) > limit:
+            return await too_large(scope, receive, send)
+        size = 0
+
+        async def counted() -> Message:
+            nonlocal size
+            part = await receive()
+            size += len(part.get("body", b""))
+            return part if size <= limit else {"type": "http.disconnect"}
+
+        async def unless_refused(part: Message) -> None:
+            if size <= limit:
+                await send(part)
+
+        try:
+            await self._app(scope, counted, unless_refused)
+        except Exception:
+            if size <= limit:
+                raise
+        return await too_large(scope, receive, send) if size > limit else None
+
+
+class RunLimit:
+    """Counts requests in progress, and runs that outlived theirs."""
+
+    def __init__(self, app: ASGIApp, keys: Keys, limit: int) -> None:
+        self._app, self._keys, self._limit = app, keys, limit
+        self._requests: Counter[str] = Counter()
+        self._runs: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._admitting: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        name = self._caller(scope)
+        if name is None:
+            return await self._app(scope, receive, send)
+        if scope["path"].rstrip("/").endswith("/runs/batch"):
+            return await refusal(scope["path"], 403, "forbidden", "Start runs one by one.")(
+                scope, receive, send
+            )
+        if not await self._admit(name, scope):
+            message = f"This key has {self._limit} unfinished runs. Wait for one, and try again."
+            return await refusal(scope["path"], 429, "too_many_runs", message)(scope, receive, send)
+        started: set[tuple[str, str]] = set()
+
+        async def noting_the_run(message: Message) -> None:
+            if not started and scope["path"].startswith(("/runs", "/threads")):
+                started.update(_run_in(message))
+            await send(message)
+
+        token = _counted.set(True)
+        try:
+            return await self._app(scope, receive, noting_the_run)
+        finally:
+            _counted.reset(token)
+            self._requests[name] -= 1
+            self._runs[name] |= started
+
+    def _caller(self, scope: Scope) -> str | None:
+        posts = scope["type"] == "http" and scope["method"] == "POST"
+        if not (self._keys and posts and _STARTS_A_RUN.fullmatch(scope["path"])) or _counted.get():
+            return None
+        try:
+            return self._keys.caller(key_in(Headers(scope=scope))).name
+        except UnauthorizedError:
+            return None  # The route will refuse it.
+
+    async def _admit(self, name: str, scope: Scope) -> bool:
+        async with self._admitting[name]:
+            if self._requests[name] < self._limit <= self._requests[name] + len(self._runs[name]):
+                async with RemoteClient.of_app(
+                    scope["app"], key_in(Headers(scope=scope))
+                ) as client:
+                    for run in list(self._runs[name]):
+                        if not await client.is_unfinished(*run):
+                            self._runs[name].discard(run)
+            admitted = self._requests[name] + len(self._runs[name]) < self._limit
+            self._requests[name] += admitted
+            return admitted
+
+
+def _run_in(message: Message) -> list[tuple[str, str]]:
+    if message["type"] == "http.response.start":
+        found = _RUN.search(Headers(raw=message["headers"]).get("content-location", ""))
+        return [(found[1], found[2])] if found else []
+    thread, run = (pattern.search(message.get("body", b"")) for pattern in _IDS)
+    return [(thread[1].decode(), run[1].decode())] if thread and run else []
+
+
+class LastingDeletion:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        deletes = scope.get("method") == "DELETE" and scope.get("root_path") != "/noauth"
+        if not (thread := deletes and _THREAD.fullmatch(scope["path"])):
+            return await self._app(scope, receive, send)
+        async with RemoteClient.of_app(scope["app"], key_in(Headers(scope=scope))) as client:
+            await client.cancel_runs(thread[1])
+
+        async def once_saved(message: Message) -> None:
+            if message["type"] == "http.response.start" and message["status"] != 401:
+                await asyncio.to_thread(dev_server.save_now)
+            await send(message)
+
+        return await self._app(scope, receive, once_saved)

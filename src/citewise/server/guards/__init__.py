@@ -1,1 +1,0 @@
-"""Middleware, which also covers the platform's own routes."""

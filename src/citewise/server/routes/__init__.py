@@ -1,0 +1,1 @@
+"""citewise's own HTTP routes."""

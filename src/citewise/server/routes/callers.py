@@ -1,0 +1,30 @@
+"""The key check for citewise's own routes. The platform's would also lock the web page."""
+
+from collections.abc import AsyncIterator
+
+from fastapi import APIRouter, Depends, Request
+from pydantic import BaseModel
+
+from citewise.core.access import acting, acting_for, key_in
+from citewise.server.shared import keys
+
+
+async def _identified(request: Request) -> AsyncIterator[None]:
+    with acting_for(keys.caller(key_in(request.headers))):
+        yield
+
+
+NEEDS_A_KEY = [Depends(_identified)]
+
+router = APIRouter(tags=["Ask"])
+
+
+class Me(BaseModel):
+    name: str
+    can_write: bool
+
+
+@router.get("/me")
+async def me() -> Me:
+    """Whose key this is. The name is empty on a server without keys."""
+    return Me(name=acting.get().name, can_write=acting.get().can_write)

@@ -1,0 +1,157 @@
+"""Routes that search and manage the library. None takes a path on the server."""
+
+import asyncio
+import re
+from pathlib import PurePosixPath
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query, Request
+from pydantic import BaseModel, Field
+
+from citewise.core.access import acting
+from citewise.core.answer import Failure, Passage
+from citewise.core.errors import UsageError
+from citewise.core.report import DocumentInfo, FileProblem, IngestReport
+from citewise.core.settings import is_web_address
+from citewise.library.source_panel import Cited, Source
+from citewise.server.problems import outward
+from citewise.server.shared import library
+from citewise.sources.folders import as_text, real
+from citewise.store.sync import Upload, page_of_inventory
+
+router = APIRouter(tags=["Library"])
+
+Name = Annotated[str, Query(min_length=1, max_length=1024)]
+
+_CONTROL = re.compile("[\x00-\x1f\x7f]")
+
+
+class SearchRequest(BaseModel):
+    query: str
+    limit: int = 5
+    collection: str | None = None
+    within: str | None = Field(default=None, max_length=1024)
+
+
+class SearchReply(BaseModel):
+    passages: list[Passage]
+
+
+class Documents(BaseModel):
+    documents: list[DocumentInfo]
+    total: int = Field(description="How many there are on all pages.")
+    unread: list[FileProblem] = Field(default=[], description="Watched files that were refused.")
+
+
+class Removal(BaseModel):
+    ids: list[UUID]
+
+
+class Collections(BaseModel):
+    collections: list[str]
+    default: str
+
+
+class Embedding(BaseModel):
+    without_vectors: int
+    error: Failure | None
+
+
+@router.post("/search")
+def search(body: SearchRequest) -> SearchReply:
+    """The passages that best answer the query, best first."""
+    found = library.search(body.query, body.limit, collection=body.collection, within=body.within)
+    return SearchReply(passages=found)
+
+
+@router.post("/source")
+def source(cited: Cited) -> Source:
+    """A citation in its document. Send the citation as it came."""
+    return library.viewer.open(library.store(cited.collection), cited)
+
+
+@router.get("/collections")
+def collections() -> Collections:
+    return Collections(collections=library.collections(), default=library.name_of(None))
+
+
+@router.put("/collections/{collection}", status_code=204)
+def create_collection(collection: str) -> None:
+    """Make an empty one. An upload makes its collection too."""
+    library.create_collection(collection)
+
+
+@router.delete("/collections/{collection}", status_code=204)
+def delete_collection(collection: str) -> None:
+    """Only one that has no documents."""
+    library.delete_empty_collection(collection)
+
+
+@router.get("/documents")
+def documents(
+    collection: str | None = None,
+    name: Annotated[str, Query(description="Only paths that hold this.")] = "",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int | None, Query(ge=1, description="All of them, unless given.")] = None,
+) -> Documents:
+    found, total = page_of_inventory(library.store(collection), name, offset, limit)
+    folder = library.settings.docs
+    if not folder or library.name_of(collection) != library.settings.collection:
+        return Documents(documents=found, total=total)
+    watched = as_text(real(folder))
+    for each in found:
+        each.watched = PurePosixPath(each.root, each.source).is_relative_to(watched)
+    listed = {each.source for each in found if each.watched and each.error}
+    unread = [
+        FileProblem(source=source, reason=why)
+        for source, why in library.upkeep.unread.items()
+        if source not in listed and name.casefold() in source.casefold()
+    ]
+    return Documents(documents=found, total=total, unread=unread[:limit])
+
+
+@router.put("/documents")
+async def upload(
+    request: Request,
+    source: Name,
+    root: Name = "uploads",
+    collection: str | None = None,
+    copy_of: UUID | None = None,
+    url: Annotated[str | None, Query(max_length=2048, description="It is never fetched.")] = None,
+    etag: Annotated[str | None, Query(max_length=1024)] = None,
+) -> IngestReport:
+    """Add or update a document; the body is the file. It returns when keywords are indexed."""
+    acting.get().check_can_write()  # Before the body is read.
+    path = PurePosixPath(source)
+    if path.is_absolute() or ".." in path.parts or str(path) != source or _CONTROL.search(root):
+        raise UsageError("Give `source` as a relative path, such as manuals/pump.pdf.")
+    if url is not None and not is_web_address(url):
+        raise UsageError("Give `url` in full, starting with http:// or https://.")
+    place = Upload(root, source, str(copy_of) if copy_of else None, url, etag)
+    report = await asyncio.to_thread(library.upload, place, await request.body(), collection)
+    library.upkeep.tend_soon(library.name_of(collection))
+    return report
+
+
+@router.post("/documents/remove")
+def remove(body: Removal, collection: str | None = None) -> IngestReport:
+    """Take documents out of the index, and delete the copies of those that were uploaded."""
+    removed = library.remove_by_id(list(map(str, body.ids)), collection)
+    library.upkeep.after_removal(library.name_of(collection))
+    return IngestReport(removed=removed)
+
+
+@router.post("/embed")
+def embed(collection: str | None = None, rebuild: bool = False) -> Embedding:
+    """Have missing dense vectors filled in; with `rebuild`, by a changed embedder."""
+    if rebuild:
+        library.rebuild(quick=True, collection=collection)
+    name = library.name_of(collection)
+    waiting = library.scope(name).without_vectors()
+    problem = library.upkeep.embedding_problems.get(name)
+    if waiting:
+        library.upkeep.tend_soon(name)
+    return Embedding(
+        without_vectors=waiting, error=outward(Failure.of(problem))[0] if problem else None
+    )

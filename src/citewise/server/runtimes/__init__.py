@@ -1,1 +1,0 @@
-"""What differs between the servers that can run the graph."""

@@ -1,0 +1,147 @@
+"""Match documents to files on disk, and to the names that users give. It opens nothing."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Generic, Protocol, TypeVar
+from urllib.parse import unquote
+
+from citewise.core.errors import UsageError
+from citewise.core.report import FileProblem
+from citewise.core.settings import is_url
+from citewise.sources.folders import (
+    GITIGNORE,
+    OUTWARD_LINK,
+    OWN_IGNORE,
+    Listing,
+    as_text,
+    leads_out,
+)
+
+_KEPT = ".gitignore names it, but it was indexed already; name it in .citewiseignore to drop it"
+
+
+class Placed(Protocol):
+    root: str
+    source: str
+
+
+PathLike = str | os.PathLike[str]
+Known = TypeVar("Known", bound=Placed)
+
+
+@dataclass(frozen=True)
+class File(Generic[Known]):
+    path: Path
+    root: str
+    source: str
+    known: Known | None
+
+
+@dataclass(frozen=True)
+class Plan(Generic[Known]):
+    files: list[File[Known]]
+    gone: list[Known]
+    unreadable: list[FileProblem]
+    kept: list[FileProblem]  # Indexed before .gitignore was honoured, or before it named them.
+    passed_over: dict[str, int]
+
+
+def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]:
+    """By place on disk, so that a folder and one inside it never index a file twice."""
+    documents = list(documents)
+    known = {place_of(document): document for document in documents}
+    found = {place_of_file(f): (f, each.root) for each in reversed(listings) for f in each.files}
+    by_git = {
+        place_of_file(p)
+        for each in listings
+        for p, why in each.passed_over.items()
+        if why == GITIGNORE
+    }
+    ignored = [at for at in known if at not in found and not by_git.isdisjoint([at, *at.parents])]
+    found |= {
+        at: (Path(at), Path(known[at].root))
+        for at in ignored
+        if Path(at).is_file() and not all(leads_out(Path(at), each.root) for each in listings)
+    }
+    kept = [FileProblem(source=known[at].source, reason=_KEPT) for at in ignored if at in found]
+    files = [
+        File(path, old.root, old.source, old)
+        if (old := known.get(place))
+        else File(path, as_text(root), as_text(path.relative_to(root)), None)
+        for place, (path, root) in sorted(found.items())
+    ]
+    # An import can leave a second entry for one place, under another root.
+    gone = [
+        document
+        for document in documents
+        if ((place := place_of(document)) not in found or known[place] is not document)
+        and any(would_list(each, place) for each in listings)
+    ]
+    problems = (problem for each in listings for problem in each.unreadable.items())
+    unreadable = [FileProblem(source=as_text(file), reason=why) for file, why in problems]
+    counts = Counter(why for each in listings for why in each.passed_over.values())
+    return Plan(files, gone, unreadable, kept, dict(counts))
+
+
+def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
+    """The documents at or under each place that the name could mean."""
+    if is_url(name):  # As a citation gives it.
+        documents, name = list(documents), name.partition("#")[0]
+        if pages := [
+            each
+            for each in documents
+            if getattr(each, "url", None) == name and not name.endswith("/")
+        ]:
+            return {name: pages}
+        name = unquote(name)
+    wanted = PurePosixPath(name.replace("\\", "/")).parts
+    exact: dict[str, list[Known]] = defaultdict(list)
+    loose: dict[str, list[Known]] = defaultdict(list)
+    # Splitting every path would take most of a question's time in a large library.
+    last = wanted[-1] if wanted else ""
+    for document in (d for d in documents if wanted and (last in d.source or last in f"/{d.root}")):
+        parts = place_of(document).parts
+        starts = [i for i in range(len(parts)) if parts[i : i + len(wanted)] == wanted]
+        under_root = len(PurePosixPath(document.root).parts)
+        if starts:
+            start = under_root if under_root in starts else starts[-1]
+            place = str(PurePosixPath(*parts[: start + len(wanted)]))
+            (exact if start in (0, under_root) else loose)[place].append(document)
+    if not (exact or loose):
+        raise UsageError(f"The library has no file or folder “{name}”. See `citewise list`.")
+    return exact or loose
+
+
+def named_each_once(documents: Sequence[Known], names: Iterable[str]) -> list[Known]:
+    """The documents under all the names. A name that could mean two places is refused."""
+    found = (document for name in names for document in _named_once(documents, name))
+    return list({(document.root, document.source): document for document in found}.values())
+
+
+def _named_once(documents: Iterable[Known], name: str) -> list[Known]:
+    places = named(documents, name)
+    if len(places) > 1:
+        choices = ", ".join(sorted(places)[:5])
+        raise UsageError(f"“{name}” could mean {choices}. Give the whole path of one.")
+    return next(iter(places.values()))
+
+
+def place_of(document: Placed) -> PurePosixPath:
+    return PurePosixPath(document.root, document.source)
+
+
+def place_of_file(path: Path) -> PurePosixPath:
+    return PurePosixPath(as_text(path))
+
+
+def would_list(listing: Listing, place: PurePosixPath) -> bool:
+    """Whether a file's absence from the listing shows that it is gone."""
+    dropped = (GITIGNORE, OWN_IGNORE, OUTWARD_LINK)
+    skipped = (path for path, why in listing.passed_over.items() if why not in dropped)
+    unseen = (*listing.unreadable, *skipped)
+    return place.is_relative_to(place_of_file(listing.path)) and not any(
+        place.is_relative_to(place_of_file(path)) for path in unseen
+    )

@@ -1,0 +1,56 @@
+"""An ingest through a server. It is sent the files, and never a path to open."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from citewise.core.errors import UnreadableFileError
+from citewise.core.progress import Progress, Update
+from citewise.core.report import DocumentInfo, IngestReport
+from citewise.documents.readers import reader_for
+from citewise.sources.file_paths import File, plan
+from citewise.sources.folders import list_files, load
+from citewise.sources.vanished import to_remove
+
+Upload = Callable[[dict[str, str], bytes], Awaitable[IngestReport]]
+
+
+async def upload_changes(
+    paths: Sequence[Path],
+    known: list[DocumentInfo],
+    upload: Upload,
+    progress: Progress,
+    force: bool,
+) -> tuple[IngestReport, list[DocumentInfo]]:
+    """What was done, and the documents that are still to be removed."""
+    listings = await asyncio.to_thread(lambda: [list_files(path) for path in paths])
+    work = await asyncio.to_thread(plan, listings, known)
+    by_content = {document.revision: document.id for document in known}
+    report = IngestReport(failed=work.unreadable, warnings=work.kept, passed_over=work.passed_over)
+    read: dict[str, str] = {}
+    for done, file in enumerate(work.files):
+        progress(Update("Uploading", done, len(work.files), "files"))
+        try:
+            reader_for(file.source)
+            data = await asyncio.to_thread(load, file.path)
+            revision = hashlib.sha256(data).hexdigest()
+            report += (sent := await _send(file, data, revision, by_content, upload))
+            read |= {} if sent.failed else {file.source: revision}
+        except UnreadableFileError as error:
+            report.note_failure(file.source, str(error), bool(file.known and file.known.revision))
+    if work.files:
+        progress(Update("Uploading", len(work.files), len(work.files), "files"))
+    gone, removal = await asyncio.to_thread(to_remove, listings, known, work.gone, read, force)
+    return report + removal, gone
+
+
+async def _send(
+    file: File[DocumentInfo], data: bytes, revision: str, by_content: dict[str, str], upload: Upload
+) -> IngestReport:
+    if file.known and file.known.revision == revision and not file.known.outdated:
+        report = IngestReport(unchanged=1)
+        report.note_warnings(file.source, file.known.warnings)
+        return report
+    copy = {"copy_of": by_content[revision]} if revision in by_content else {}
+    return await upload({"root": file.root, "source": file.source, **copy}, data)

@@ -1,0 +1,1 @@
+"""What is kept: Qdrant collections, original files and conversations."""

@@ -1,0 +1,157 @@
+"""The passages of a collection: keyword vectors at once, dense vectors when they are ready."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import cast
+
+from langchain_core.embeddings import Embeddings
+from langchain_qdrant import QdrantVectorStore, RetrievalMode, SparseEmbeddings, SparseVector
+from qdrant_client import models
+
+from citewise.core.passage import StoredPassage, point_id
+from citewise.language.terms import Weights, term_counts, weights_of
+from citewise.models.embedder import Embedder
+from citewise.store.collection import DOCUMENT, IN_ORDER, KEYWORDS, KIND, VERSION, Collection, among
+
+Vector = list[float]
+Ranking = list[tuple[StoredPassage, float]]
+
+_MOST_DOCUMENTS = 100_000
+
+
+class Bm25(SparseEmbeddings):
+    def embed_documents(self, texts: list[str]) -> list[SparseVector]:
+        return [SparseVector(indices=i, values=values) for i, values in weights_of(texts)]
+
+    def embed_query(self, text: str) -> SparseVector:
+        indices = sorted(term_counts(text))
+        return SparseVector(indices=indices, values=[1.0] * len(indices))
+
+
+class _LangChainEmbeddings(Embeddings):
+    """QdrantVectorStore takes only this class."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+
+    def embed_documents(self, texts: list[str]) -> list[Vector]:
+        return self._embedder.embed_documents(texts)
+
+    def embed_query(self, text: str) -> Vector:
+        return self._embedder.embed_query(text)
+
+
+class Passages:
+    def __init__(self, collection: Collection) -> None:
+        self._collection, self._bm25 = collection, Bm25()
+
+    def keywords_of(self, passages: Sequence[StoredPassage]) -> list[Weights]:
+        return weights_of([passage.searchable_text for passage in passages])
+
+    def add(
+        self,
+        passages: Sequence[StoredPassage],
+        sparse: Sequence[Weights],
+        dense: Mapping[str, Vector],
+    ) -> None:
+        """`dense` has the vectors that are known already, by passage id."""
+        name, points = self._collection.dense, []
+        for passage, (indices, values) in zip(passages, sparse, strict=True):
+            key = passage.id
+            vectors: dict[str, models.Vector] = {name: dense[key]} if key in dense else {}
+            vectors[KEYWORDS] = models.SparseVector(indices=indices, values=values)
+            payload = {KIND: "passage", "page_content": passage.text, "metadata": passage.metadata}
+            # Validating every number again would take a quarter of the first pass.
+            points.append(
+                models.PointStruct.model_construct(id=key, vector=vectors, payload=payload)
+            )
+        self._collection.upsert(points)
+
+    def set_dense(self, vectors: Mapping[str, Vector]) -> None:
+        name = self._collection.dense
+        points = [models.PointVectors(id=key, vector={name: v}) for key, v in vectors.items()]
+        with self._collection.client() as client:
+            client.update_vectors(self._collection.name, points, wait=True, ordering=IN_ORDER)
+
+    def delete(self, key: str, values: Sequence[str]) -> None:
+        selector = models.FilterSelector(filter=models.Filter(must=[among(key, values)]))
+        with self._collection.client() as client:
+            client.delete(self._collection.name, selector, wait=True, ordering=IN_ORDER)
+
+    def of_version(self, version: str) -> list[StoredPassage]:
+        points = self._collection.scroll(models.Filter(must=[among(VERSION, [version])]))
+        return sorted(map(self._passage, points), key=lambda passage: passage.position)
+
+    def at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
+        """By version and position. Those that do not exist are left out."""
+        ids = sorted({point_id("passage", *place) for place in places})
+        with self._collection.client() as client:
+            points = client.retrieve(self._collection.name, ids) if ids else []
+        return list(map(self._passage, points))
+
+    def with_dense(self, versions: Sequence[str]) -> Iterator[tuple[StoredPassage, Vector]]:
+        name = self._collection.dense
+        where = models.Filter(
+            must=[among(VERSION, versions), models.HasVectorCondition(has_vector=name)]
+        )
+        for point in self._collection.scroll(where, with_dense=True):
+            yield self._passage(point), cast(dict[str, Vector], point.vector)[name]
+
+    def without_dense(self, page_size: int, ids: Sequence[str] = ()) -> Iterator[StoredPassage]:
+        return map(self._passage, self._collection.scroll(self._waiting(ids), False, page_size))
+
+    def count(self, versions: Sequence[str] = ()) -> int:
+        condition = among(VERSION, versions) if versions else among(KIND, ["passage"])
+        return self._collection.count(models.Filter(must=[condition]))
+
+    def count_without_dense(self) -> int:
+        return self._collection.count(self._waiting())
+
+    def without_dense_by_version(self) -> dict[str, int]:
+        with self._collection.client() as client:
+            found = client.facet(
+                self._collection.name, VERSION, self._waiting(), limit=_MOST_DOCUMENTS
+            )
+        return {str(hit.value): hit.count for hit in found.hits}
+
+    def nearest(
+        self,
+        query: str,
+        mode: RetrievalMode,
+        limit: int,
+        except_versions: Sequence[str] = (),
+        documents: Sequence[str] | None = None,
+    ) -> Ranking:
+        where = models.Filter(
+            must=None if documents is None else [among(DOCUMENT, documents)],
+            must_not=[among(VERSION, except_versions)] if except_versions else None,
+        )
+        collection = self._collection
+        params = collection.keyword_search if mode is RetrievalMode.SPARSE else None
+        with collection.client() as client:
+            hits = QdrantVectorStore(
+                client,
+                collection.name,
+                embedding=_LangChainEmbeddings(collection.embedder),
+                sparse_embedding=self._bm25,
+                retrieval_mode=mode,
+                vector_name=collection.dense,
+                sparse_vector_name=KEYWORDS,
+                validate_collection_config=False,  # The stamp is a stricter check.
+            ).similarity_search_with_score(query, limit, where, params)
+        for document, _ in hits:
+            document.metadata["collection"] = collection.name
+        found = [(StoredPassage.from_document(document), score) for document, score in hits]
+        # Engines order ties differently.
+        return sorted(found, key=lambda hit: (-round(hit[1], 5), hit[0].source, hit[0].position))
+
+    def _waiting(self, ids: Sequence[str] = ()) -> models.Filter:
+        return models.Filter(
+            must=[models.HasIdCondition(has_id=list(ids)) if ids else among(KIND, ["passage"])],
+            must_not=[models.HasVectorCondition(has_vector=self._collection.dense)],
+        )
+
+    def _passage(self, point: models.Record) -> StoredPassage:
+        payload = point.payload or {}
+        return StoredPassage(
+            **payload["metadata"], text=payload["page_content"], collection=self._collection.name
+        )

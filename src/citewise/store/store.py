@@ -1,0 +1,129 @@
+"""Everything that is kept for one collection: its catalogue, passages and original files."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+from qdrant_client import models
+
+from citewise.core.errors import StoreError, UnreadableFileError
+from citewise.core.files import make_private
+from citewise.core.messages import Notice, notice
+from citewise.core.passage import Entry
+from citewise.sources.folders import load
+from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
+from citewise.store.passages import Passages
+
+_DOCUMENTS = models.Filter(must=[among(KIND, ["document"])])
+
+
+class Catalogue:
+    """Where no other process can write, it is read once and then kept in step with the writes."""
+
+    def __init__(self, collection: Collection) -> None:
+        self._collection, self._memory = collection, collection.connection.memory
+
+    def entries(self) -> list[Entry]:
+        with self._memory.lock:
+            held = self._memory.catalogues.get(self._collection.name)
+            if held is None:
+                points = self._collection.scroll(_DOCUMENTS)
+                held = {str(point.id): Entry.model_validate(point.payload) for point in points}
+                if self._memory.is_sole_writer:
+                    self._memory.catalogues[self._collection.name] = held
+            return sorted(held.values(), key=lambda entry: (entry.source, entry.root))
+
+    def some(self, count: int) -> list[Entry]:
+        points = islice(self._collection.scroll(_DOCUMENTS, page_size=count), count)
+        return [Entry.model_validate(point.payload) for point in points]
+
+    def get(self, ids: Iterable[str]) -> dict[str, Entry]:
+        with self._collection.client() as client:
+            points = client.retrieve(self._collection.name, sorted(set(ids)))
+        found = (p.payload for p in points if p.payload and p.payload.get(KIND) == "document")
+        return {entry.id: entry for entry in map(Entry.model_validate, found)}
+
+    def save(self, entries: Sequence[Entry]) -> None:
+        with self._changing() as held:
+            self._collection.upsert([bare_point(e.id, "document", e.model_dump()) for e in entries])
+            held.update((entry.id, entry.model_copy()) for entry in entries)
+
+    def delete(self, entries: Sequence[Entry]) -> None:
+        selector = models.PointIdsList(points=[entry.id for entry in entries])
+        with self._changing() as held, self._collection.client() as client:
+            client.delete(self._collection.name, selector, wait=True, ordering=IN_ORDER)
+            for entry in entries:
+                held.pop(entry.id, None)
+
+    @contextmanager
+    def _changing(self) -> Iterator[dict[str, Entry]]:
+        """After a write that failed, the catalogue is read again."""
+        with self._memory.lock:
+            held = self._memory.catalogues.pop(self._collection.name, None)
+            yield {} if held is None else held
+            if held is not None:
+                self._memory.catalogues[self._collection.name] = held
+
+
+class Originals:
+    def __init__(self, home: Path, collection: str) -> None:
+        self._home, self._folder = home, home / "originals" / collection
+
+    def keep(self, entry: Entry, data: bytes) -> None:
+        if entry.holds_secrets:  # A copy would pass them on to every export.
+            return
+        file = self._folder / entry.id / entry.revision
+        try:
+            make_private(self._home)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data)
+        except OSError as error:
+            raise StoreError(
+                f"Cannot keep {entry.source} in {self._folder}: {error.strerror}. Free some space."
+            ) from error
+
+    def get(self, entry: Entry) -> bytes | None:
+        """The content that is indexed, or None if the file is gone or has changed since."""
+        if not entry.revision.isalnum():
+            return None
+        kept = self._folder / entry.id / entry.revision
+        with suppress(UnreadableFileError):
+            data = load(kept if entry.uploaded else Path(entry.root, entry.source))
+            if hashlib.sha256(data).hexdigest() == entry.revision:
+                return data
+        return None
+
+    def is_on_disk(self, entry: Entry) -> bool:
+        return not entry.uploaded and Path(entry.root).is_dir()
+
+    def drop_all_but_current(self, entry: Entry) -> None:
+        folder = self._folder / entry.id
+        if entry.holds_secrets or not (entry.uploaded and entry.revision):
+            return shutil.rmtree(folder, ignore_errors=True)
+        for file in folder.glob("*"):
+            if file.name != entry.revision:
+                with suppress(OSError):
+                    file.unlink()
+        return None
+
+
+class Store:
+    def __init__(self, collection: Collection, home: Path) -> None:
+        self.collection = collection
+        self.catalogue = Catalogue(collection)
+        self.passages = Passages(collection)
+        self.originals = Originals(home, collection.name)
+
+    def staleness(self, entry: Entry) -> Notice | None:
+        """Why the indexed text may not be the file's, if it may not."""
+        if entry.error:
+            return notice("source_unreadable", entry.source)
+        # With a Qdrant server, the file may be on whichever machine ingested it.
+        is_local = not entry.uploaded and self.collection.is_embedded
+        if is_local and not os.path.exists(Path(entry.root, entry.source)):  # noqa: PTH110
+            return notice("source_gone", entry.source)
+        return None

@@ -1,0 +1,216 @@
+"""Each document's state, for people."""
+
+import hashlib
+import uuid
+from collections import deque
+from collections.abc import Callable, Container, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from citewise.core.errors import UnreadableFileError
+from citewise.core.passage import Entry, StoredPassage
+from citewise.core.progress import Progress, Update
+from citewise.core.report import DocumentInfo, IngestReport
+from citewise.documents import isolation
+from citewise.documents.chunking import chunk
+from citewise.documents.document import Document
+from citewise.documents.formats import ocr
+from citewise.documents.isolation import IsolatedReader
+from citewise.documents.readers import reader_for
+from citewise.sources.file_paths import plan
+from citewise.sources.folders import Listing, load
+from citewise.sources.vanished import to_remove
+from citewise.store import revisions
+from citewise.store.revisions import Writer
+from citewise.store.store import Store
+
+# Raise it when readers or chunking improve: unchanged files are then read again.
+READING_VERSION = 3
+
+# Reranking time grows with length, and a short passage is a precise citation.
+_MAX_PASSAGE_TOKENS = 126
+
+
+_Read = tuple[str, Document | UnreadableFileError | None]  # With None, it has not changed.
+
+
+@dataclass(frozen=True)
+class Upload:
+    root: str
+    source: str
+    copy_of: str | None = None  # The id of a document that may have the same content.
+    url: str | None = None
+    etag: str | None = None
+
+
+def is_outdated(entry: Entry) -> bool:
+    lacked_ocr = any(ocr.WAS_MISSING in warning for warning in entry.warnings)
+    return entry.reading < READING_VERSION or (lacked_ocr and ocr.is_installed())
+
+
+class Sync:
+    """One ingest."""
+
+    def __init__(self, store: Store, readers: isolation.ReaderPool, progress: Progress) -> None:
+        self._store, self._readers, self._progress = store, readers, progress
+        self._report = IngestReport()
+        self._writer = Writer(store)
+        self._by_content: dict[str, str | None] = {}
+        self._read: dict[str, str] = {}
+        self._files_done = self._files_in_all = 0
+        if not store.collection.exists():
+            store.collection.create()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._writer.close()
+
+    def folders(
+        self, listings: Sequence[Listing], untouched: Container[Path], force: bool
+    ) -> IngestReport:
+        entries = self._store.catalogue.entries()
+        revisions.settle(self._store, entries)
+        self._by_content = {entry.revision: entry.version for entry in entries}
+        work = plan(listings, entries)
+        files = [file for file in work.files if file.path not in untouched]
+        self._files_in_all = len(files)
+        ahead: deque[tuple[Entry, Future[_Read]]] = deque()
+        self._show()
+        for file in files:
+            old = file.known or Entry(root=file.root, source=file.source)
+            reading = partial(self._read_if_changed, old, partial(load, file.path))
+            ahead.append((old, self._readers.submit(reading)))
+            if len(ahead) > 2 * isolation.SIZE:
+                self._bring_in_line(*ahead.popleft())
+        while ahead:
+            self._bring_in_line(*ahead.popleft())
+        self._writer.finish()
+        # Last, so that a renamed file can take over its vectors.
+        gone, removal = to_remove(listings, entries, work.gone, self._read, force)
+        revisions.remove(self._store, gone)
+        self._report += removal
+        self._report.failed += work.unreadable
+        self._report.warnings += work.kept
+        self._report.passed_over = work.passed_over
+        self._show(is_done=True)
+        return self._report
+
+    def upload(self, upload: Upload, data: bytes) -> IngestReport:
+        new = Entry(root=upload.root, source=upload.source)
+        stored = self._store.catalogue.get(filter(None, [new.id, upload.copy_of]))
+        self._by_content = {entry.revision: entry.version for entry in stored.values()}
+        old = stored.get(new.id, new)
+        revisions.settle(self._store, [old])
+        reading = self._readers.submit(partial(self._read_if_changed, old, lambda: data))
+        self._bring_in_line(old, reading, (upload, data))
+        self._writer.finish()
+        return self._report
+
+    def _read_if_changed(
+        self, old: Entry, content: Callable[[], bytes], reader: IsolatedReader
+    ) -> _Read:
+        """On a thread of the pool."""
+        reader_for(old.source)  # Before a large file of the wrong kind is loaded.
+        revision = hashlib.sha256(data := content()).hexdigest()
+        if revision == old.revision and not is_outdated(old):
+            return revision, None
+        try:
+            return revision, reader.read(old.source, data, self._show)
+        except UnreadableFileError as error:
+            return revision, error
+
+    def _bring_in_line(
+        self, old: Entry, reading: Future[_Read], sent: tuple[Upload, bytes] | None = None
+    ) -> None:
+        try:
+            revision, found = reading.result()
+        except UnreadableFileError as error:  # It was never opened, so its entry stays as it is.
+            revision, found = None, error
+        if revision and not isinstance(found, Document):
+            self._record_error(old, str(found) if found else None)
+        if isinstance(found, UnreadableFileError):
+            self._report.note_failure(old.source, str(found), old.version is not None)
+        elif revision:
+            self._read[old.source] = revision
+            if found:
+                self._stage(old, revision, found, *(sent or (None, None)))
+            else:
+                self._report.unchanged += 1
+                self._report.note_warnings(old.source, old.warnings)
+        self._files_done += 1
+        self._show()
+
+    def _stage(
+        self,
+        old: Entry,
+        revision: str,
+        document: Document,
+        upload: Upload | None,
+        copy: bytes | None,
+    ) -> None:
+        entry = Entry(root=old.root, source=old.source, title=document.title)
+        if upload:
+            entry.uploaded, entry.url, entry.etag = True, upload.url, upload.etag
+        entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
+        passages = self._passages(entry, document)
+        entry.passages = len(passages)
+        entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
+        donor = self._by_content.get(revision, old.version)
+        self._writer.add(revisions.Revision(entry, passages, donor, copy))
+        self._report.note_warnings(entry.source, entry.warnings)
+        self._report.passages += len(passages)
+        self._report.updated += old.version is not None
+        self._report.added += old.version is None
+
+    def _passages(self, entry: Entry, document: Document) -> list[StoredPassage]:
+        embedder = self._store.collection.embedder
+        limit = min(_MAX_PASSAGE_TOKENS, embedder.max_passage_tokens)
+        shared = entry.model_dump(include={"version", "source", "revision", "title", "url"})
+        shared |= {"document": entry.id} | ({} if entry.url else {"anchor": ""})
+        return [
+            StoredPassage(**(vars(piece) | shared), position=position)
+            for position, piece in enumerate(chunk(document, embedder.count_tokens, limit))
+        ]
+
+    def _record_error(self, entry: Entry, error: str | None) -> None:
+        if entry.error != error:
+            current = self._store.catalogue.get([entry.id]).get(entry.id, entry)
+            self._store.catalogue.save([current.model_copy(update={"error": error})])
+
+    def _show(self, part_of_a_file: float = 0.0, is_done: bool = False) -> None:
+        if self._files_in_all and (self._files_done < self._files_in_all or is_done):
+            done = self._files_done + part_of_a_file
+            self._progress(Update("Indexing keywords", done, self._files_in_all, "files"))
+
+
+def inventory(store: Store) -> list[DocumentInfo]:
+    return page_of_inventory(store)[0]
+
+
+def page_of_inventory(
+    store: Store, name: str = "", offset: int = 0, limit: int | None = None
+) -> tuple[list[DocumentInfo], int]:
+    """Some of the documents whose paths hold `name`, and how many such there are."""
+    if not store.collection.exists():
+        return [], 0
+    waiting, name = store.passages.without_dense_by_version(), name.casefold()
+    entries = store.catalogue.entries()
+    matching = [e for e in entries if (e.version or e.error) and name in e.source.casefold()]
+    shown = matching[offset:][:limit]
+    return [described(e, waiting.get(e.version or "", 0)) for e in shown], len(matching)
+
+
+def described(entry: Entry, without_vectors: int) -> DocumentInfo:
+    return DocumentInfo(
+        **entry.model_dump(exclude={"title"}),
+        id=entry.id,
+        title=entry.title or PurePosixPath(entry.source).stem,
+        state="failed" if entry.error else "keywords" if without_vectors else "ready",
+        without_vectors=without_vectors,
+        outdated=bool(entry.error or entry.leftovers) or is_outdated(entry),
+    )

@@ -1,0 +1,168 @@
+"""A server's work in the background: following its folder, embedding, and erasing removed text."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Container, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from citewise.core.errors import CitewiseError, StoppedError
+from citewise.core.report import IngestReport
+from citewise.sources.folders import LOCKED, Listing, States, list_files, states_of
+from citewise.sources.vanished import MAY_BE_UNMOUNTED
+
+logger = logging.getLogger(__name__)
+
+LOOK_EVERY_SECONDS = 1.0
+_RETRY_SECONDS = 15.0
+_LOCKED_SECONDS = 5.0
+_TURN_SECONDS = 30.0  # For one collection, before the next gets its turn.
+_IDLE_SHARE = 20  # A large folder is looked at less often.
+# Writes wait while removed text is erased, so a large library is erased less often.
+_ERASING_SHARE = 5
+
+SyncFolders = Callable[[Sequence[Listing], Container[Path]], IngestReport]
+
+
+class Embed(Protocol):
+    def __call__(self, seconds: float | None, *, collection: str | None) -> IngestReport: ...
+
+
+class Upkeep:
+    """Idle until it is asked to follow a folder or to embed."""
+
+    def __init__(self, embed: Embed, erase: Callable[[str], None]) -> None:
+        self._embed, self._erase = embed, erase
+        self._erase_after: dict[str, float] = {}
+        self._look_again = threading.Event()
+        self._stopping, self._changed = threading.Event(), threading.Condition()
+        self._threads: dict[str, threading.Thread] = {}
+        self._due: dict[str, float] = {}
+        self.first_pass_began: float | None = None  # None again once it has ended.
+        self.folder_problem: CitewiseError | None = None
+        self.unread: dict[str, str] = {}  # Why, for each file of the folder that was refused.
+        self.embedding_problems: dict[str, CitewiseError] = {}
+
+    def follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
+        self.first_pass_began = time.monotonic()
+        self._start("follow", lambda: self._follow(folder, sync, collection))
+
+    def after_removal(self, collection: str) -> None:
+        self._look_again.set()  # What was removed may be what the folder's warning is about.
+        self.tend_soon(collection)
+
+    def tend_soon(self, collection: str) -> None:
+        """Erase what was removed from it, and embed what was added."""
+        with self._changed:
+            self.embedding_problems.pop(collection, None)
+            self._due[collection] = time.monotonic()
+            self._changed.notify()
+            self._start("embed", self._keep_tending)
+
+    @property
+    def is_embedding(self) -> bool:
+        return "embed" in self._threads and not self.embedding_problems
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping.set()
+            self._changed.notify()
+        for thread in list(self._threads.values()):
+            thread.join()
+        self._threads.clear()
+        self._stopping.clear()
+
+    def _start(self, name: str, work: Callable[[], None]) -> None:
+        if name not in self._threads and not self._stopping.is_set():
+            self._threads[name] = threading.Thread(target=work, name=name, daemon=True)
+            self._threads[name].start()
+
+    def _follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
+        """By polling, which also works on network drives, and across a remount."""
+        indexed: States | None = None
+        seen: States = {}
+        pause = 0.0
+        while not self._stopping.wait(pause):
+            began = time.monotonic()
+            try:
+                listing = list_files(folder)
+                seen, earlier = states_of(listing), seen
+                pause = max(LOOK_EVERY_SECONDS, _IDLE_SHARE * (time.monotonic() - began))
+                # Waiting for the names to settle lets a rename be seen whole.
+                is_due = seen != indexed or self._look_again.is_set()
+                if indexed is None or (is_due and seen.keys() == earlier.keys()):
+                    self._look_again.clear()
+                    growing = {p for p in seen if indexed is not None and seen[p] != earlier[p]}
+                    same = {p for p in seen if indexed and seen[p] == indexed.get(p)}
+                    report = sync([listing], same | growing)
+                    _log(report)
+                    still = {s: why for s, why in self.unread.items() if listing.root / s in same}
+                    kept = (each for each in report.warnings if MAY_BE_UNMOUNTED in each.reason)
+                    self.unread = still | {p.source: p.reason for p in (*report.failed, *kept)}
+                    # Unlocking a file does not change it, so it is tried again regardless.
+                    locked = {listing.root / p.source for p in report.failed if LOCKED in p.reason}
+                    indexed = {path: seen[path] for path in seen.keys() - growing - locked}
+                    pause = max(pause, _LOCKED_SECONDS if locked else 0)
+                    self.tend_soon(collection)
+                self.folder_problem = None
+            except Exception as error:  # noqa: BLE001 - Questions report it, and it is retried.
+                self.folder_problem, pause = _noted(error, self.folder_problem), _RETRY_SECONDS
+            self.first_pass_began = None
+
+    def _keep_tending(self) -> None:
+        while collection := self._next_due():
+            wait = self._erase_when_due(collection)
+            try:
+                if self._embed(_TURN_SECONDS, collection=collection).without_vectors:
+                    wait = 0
+                self.embedding_problems.pop(collection, None)
+            except Exception as error:  # noqa: BLE001 - Clients report it, and it is retried.
+                earlier = self.embedding_problems.get(collection)
+                self.embedding_problems[collection] = _noted(error, earlier)
+                wait = _RETRY_SECONDS
+            if wait is not None:
+                with self._changed:  # Unless a write has asked for a sooner turn.
+                    self._due.setdefault(collection, time.monotonic() + wait)
+
+    def _erase_when_due(self, collection: str) -> float | None:
+        """Returns how long to wait before trying again, or None if it is done."""
+        began = time.monotonic()
+        if (wait := self._erase_after.get(collection, 0) - began) > 0:
+            return wait
+        try:
+            self._erase(collection)
+        except Exception as error:  # noqa: BLE001 - It is logged, and retried.
+            _noted(error, None)
+            self._erase_after[collection] = time.monotonic() + _RETRY_SECONDS
+            return _RETRY_SECONDS
+        self._erase_after[collection] = began + _ERASING_SHARE * (time.monotonic() - began)
+        return None
+
+    def _next_due(self) -> str | None:
+        with self._changed:
+            while not self._stopping.is_set():
+                first = min(self._due, key=self._due.__getitem__, default=None)
+                wait = None if first is None else self._due[first] - time.monotonic()
+                if first and wait is not None and wait <= 0:
+                    del self._due[first]
+                    return first
+                self._changed.wait(wait)
+        return None
+
+
+def _noted(error: Exception, earlier: CitewiseError | None) -> CitewiseError:
+    unexpected = CitewiseError("Indexing the documents failed. The server's log has the cause.")
+    problem = error if isinstance(error, CitewiseError) else unexpected
+    if str(problem) != str(earlier) and not isinstance(error, StoppedError):
+        logger.error(
+            "Indexing failed. %s", error, exc_info=error if problem is unexpected else None
+        )
+    return problem
+
+
+def _log(report: IngestReport) -> None:
+    for problem in (*report.failed, *report.warnings):
+        logger.warning("%r: %s", problem.source, problem.reason)
+    if report != IngestReport(**report.model_dump(include={"without_vectors", "passed_over"})):
+        logger.info("Documents: %s", report.summary)

@@ -1,1 +1,0 @@
-"""Terms, sentences, names and language, for Chinese and English."""

@@ -1,0 +1,84 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citewise.agent.tools.web import as_passages
+from citewise.answering.checking.claims import examine
+from citewise.answering.checking.drafts import take_apart
+from citewise.answering.checking.support import Verdict
+
+YES, JUDGE, NO = Verdict.YES, Verdict.DOUBTFUL, Verdict.NO
+HEADER = "| Boat | Day | Week |\n|-|-|-|\n"
+TEXTS = [
+    "The Alder river is 120 km long. Orla was bought by Penn. It floods in spring.",
+    "The Birch river is 85 km long. Bring a permit and a map. Loads < 5 kg cost $9.",
+    f"Run it:\n\n```\nmake  demo --safe\n```\n\n{HEADER}| Punt | 30 | 140 |",
+]
+SOURCES = [
+    *(
+        as_passages("web", f"https://{n}.example", "", t)[0]
+        for n, t in zip("abc", TEXTS, strict=True)
+    ),
+    *as_passages("tool", "lookup", 'lookup {"length": 999}', "Nothing matched."),
+]
+
+
+def finding_for(written):
+    [claim] = [claim for row in take_apart(written) for claim in row.claims]
+    return examine(claim, SOURCES, "How long?")
+
+
+@pytest.mark.parametrize(
+    ("written", "verdict"),
+    [
+        ("The Birch river is 85 km long.", YES),
+        ("The Birch river is **85 km** long [2].", YES),
+        ("```sh\nmake demo --safe\n```", YES),
+        (f"{HEADER}| Punt | 30 | 140 |", YES),
+        # Each of these is false, or may be, in a way that code cannot be sure of.
+        ("Orla bought Penn [1].", JUDGE),
+        ("Bring a permit or a map [2].", JUDGE),
+        ("Loads > 5 kg cost $9 [2].", JUDGE),
+        ("Loads < 5 kg cost €9 [2].", JUDGE),
+        ("Loads cost $9 [2].", JUDGE),
+        ("It floods in spring [1].", JUDGE),
+        ("The Birch river is 120 km long [1][2].", JUDGE),
+        ("**No permit is needed**", JUDGE),
+        ("No permit is needed for these:", JUDGE),
+        ("```sh\nmake demo\n```", JUDGE),
+        ("| Boat | Week | Day |\n|-|-|-|\n| Punt | 30 | 140 |", JUDGE),
+        ("The length is 999 [4].", NO),
+        ("The Alder and the Birch are 213 km long together [1][2].", NO),
+        ("The Cedar river is 85 km long:", NO),
+    ],
+)
+def test_code_decides_only_what_it_is_sure_of(written, verdict):
+    finding = finding_for(written)
+    assert finding.verdict == verdict, finding.reason
+
+
+def test_a_worked_out_figure_cites_its_operands():
+    finding = finding_for("The Alder is 35 km longer than the Birch [1][2].")
+    assert finding.workings == ("120 - 85 = 35",)
+    first, second = (quote.text for quote in finding.quotes)
+    assert ("120 km" in first, "85 km" in second) == (True, True)
+
+
+def test_a_wrong_marker_is_moved_to_the_source_that_has_the_words():
+    [quote] = finding_for("A permit and a map are needed [1].").quotes
+    assert "Bring a permit and a map." in quote.text
+
+
+pieces = st.lists(
+    st.sampled_from(
+        [*"|-\n.。 5,两万不%$", "[1]", "May ", "TS-2", "days", "|---|\n", "Ab ", "```"]
+    ),
+    max_size=25,
+)
+
+
+@given(pieces.map("".join), pieces.map("".join))
+def test_any_text_gets_a_verdict_and_verbatim_quotes(draft, source):
+    sources = as_passages("web", "https://a.example", "", f"Text. {source}")
+    for claim in (claim for row in take_apart(draft) for claim in row.claims):
+        assert all(q.text in q.passage.text for q in examine(claim, sources, "", draft).quotes)
