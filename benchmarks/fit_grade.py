@@ -1,115 +1,178 @@
-"""Fit the weights in library/ranking/signals.py, and check them on sets left out of the fit.
+"""Fit the weights in search/signals.py, and judge them on sets that were left out of the fit.
 
-python benchmarks/fit_grade.py DATA_FOLDER... [--work FOLDER]
+python benchmarks/fit_grade.py DATA_FOLDER... [--work FOLDER] [--chart FILE.svg]
 
-For each question the model chooses among its ten leading passages and "none of them", by softmax.
-Of a large set only every third question is used, so the rest stay unseen.
+The grade is fitted first: for each question it chooses among the leading passages and "none of
+them", by softmax. The chance is then fitted on whole answers, by logistic regression. Every set
+weighs the same, and each is judged with weights that were fitted on the others.
 """
 
 import argparse
+import asyncio
 import math
+import pickle
+import random
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from chart import reliability_chart
 from numpy.typing import NDArray
-from sets import Question, indexed, questions_of
+from sets import Question, folder_name, indexed, questions_of
 
-from citewise.language.question import parsed
-from citewise.search.excerpts import widened
+from citewise import Answer, Library, build_graph
+from citewise.agent.context import Context
+from citewise.agent.state import Records
+from citewise.language.question import parsed, shortened
+from citewise.search.evidence import confidence_of
 from citewise.search.grading import doubted
-from citewise.search.question_words import CANDIDATES, QuestionWords
+from citewise.search.question_words import QuestionWords
 from citewise.search.scope import Scope
-from citewise.search.sections import joined
-from citewise.search.signals import Signals
+from citewise.search.signals import FITTED, Confidence, Signals
+from citewise.search.tuning import TUNING
 
 Array = NDArray[np.float64]
 
-RIDGE = 0.004
-LARGE_SET = 100
-LEADING = 10
-QUOTED_BYTES = 900
-# The fit makes zero an even chance. A quotation that misses shows itself for what it is, so we
-# answer from somewhat under that.
-LEANING = 1.0
-# Set by hand, as the sets have few questions that are on the subject and have no answer.
-MISSED_WORD = -1.2
+RIDGE = 0.003
+MOST_QUESTIONS, MOST_BY_KEYWORDS = 150, 25
+KEYWORDS_WEIGHT = 0.25  # Of a set's weight, for its questions before any passage has a vector.
+QUOTED_BYTES = 1200
 # Labels miss passages that also answer, so "none" is surer for an unanswerable question.
-UNANSWERABLE_WEIGHT, NOT_FOUND_WEIGHT = 1.5, 0.4
+UNANSWERABLE_WEIGHT, NOT_FOUND_WEIGHT = 1.0, 0.5
+THRESHOLD = 0.6
+BANDS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 1.01)
 
 
 class Example(NamedTuple):
-    signals: Array  # A row for each passage.
+    """A choice among rows of values, of which some or none are right."""
+
+    values: Array
     right: Array
     weight: float
 
 
-def example(scope: Scope, question: Question) -> Example:
-    text = question.case.question
-    text = scope.respelled(text, scope.hits(text, CANDIDATES))
-    hits = scope.hits(text, CANDIDATES)
-    asked = QuestionWords(parsed(text), [hit.passage for hit in hits])
-    base = scope.grader.baseline(asked, hits)
-    hits = [hit for hit in hits[:LEADING] if doubted(asked, hit.passage, 1) > 0]
-    signals = scope.grader.read_hits(asked, hits, LEADING, math.inf, base)
-    right = []
-    for hit, near in zip(hits, scope.stretches.neighbours([h.passage for h in hits]), strict=True):
-        whole, spans = joined(near)
-        span = widened(whole.content, spans[near.index(hit.passage)], QUOTED_BYTES)
-        right.append(question.is_evidence(whole.source, whole.text[slice(*span)]))
-    missed = UNANSWERABLE_WEIGHT if question.case.unanswerable else NOT_FOUND_WEIGHT
-    return Example(np.array(signals, dtype=float), np.array(right), 1 if any(right) else missed)
-
-
-def examples(data: Path, work: Path) -> list[Example]:
-    """Each set weighs the same."""
-    questions = questions_of(data)
-    chosen = questions[1::3] if len(questions) > LARGE_SET else questions
-    with indexed(data, work) as library:
-        found = [example(library.scope(), each) for each in chosen if not each.case.history]
-    return [each._replace(weight=each.weight / len(found)) for each in found if len(each.right)]
-
-
 def fit(found: list[Example]) -> Array:
-    size, total = len(Signals._fields), sum(each.weight for each in found)
+    size, total = found[0].values.shape[1], sum(each.weight for each in found)
     ridge = RIDGE * total * np.diag([*np.ones(size - 1), 0.01])
     fitted = np.zeros(size)
-    for _ in range(25):  # Newton's method.
+    for _ in range(15):  # Newton's method.
         slope, curve = ridge @ fitted, ridge.copy()
-        for signals, right, weight in found:
-            odds = np.exp(signals @ fitted)
+        for values, right, weight in found:
+            odds = np.exp(values @ fitted)
             chance, wanted = odds / (1 + odds.sum()), odds * right / ((odds * right).sum() or 1)
-            mean = chance @ signals
-            slope += weight * (chance - wanted) @ signals
-            curve += weight * ((signals.T * chance) @ signals - np.outer(mean, mean))
+            mean = chance @ values
+            slope += weight * (chance - wanted) @ values
+            curve += weight * ((values.T * chance) @ values - np.outer(mean, mean))
         fitted -= 0.8 * np.linalg.solve(curve, slope)
     return fitted
 
 
-def separation(found: list[Example], weights: Array) -> str:
-    """The area under the ROC curve, between answerable questions and unanswerable ones."""
-    best = np.array([(each.signals @ weights).max() for each in found])
-    heaviest = max(each.weight for each in found)
-    yes = best[[each.right.any() for each in found]]
-    no = best[[each.weight == heaviest and not each.right.any() for each in found]]
-    return f"{np.mean(yes[:, None] > no):.3f}" if len(no) else "-"
+def fit_without(name: str, sets: dict[str, list[Example]]) -> Array:
+    """Two samples of one source, in folders of one name, are left out together."""
+    others = (found for key, found in sets.items() if Path(key).name != Path(name).name)
+    return fit([each for found in others for each in found])
+
+
+def sample(data: Path, most: int) -> list[Question]:
+    questions = questions_of(data)
+    return random.Random(0).sample(questions, min(most, len(questions)))
+
+
+def passage_example(scope: Scope, question: Question) -> Example:
+    whole = question.case.question
+    text = scope.respelled(shortened(whole), hits := scope.hits(whole, TUNING.candidates))
+    hits = hits if text == shortened(whole) != whole else scope.hits(text, TUNING.candidates)
+    asked = QuestionWords(parsed(text), [hit.passage for hit in hits])
+    usual = scope.grader.usual_logit(asked, hits)
+    hits = [hit for hit in hits[: TUNING.most_graded] if doubted(asked, hit.passage, 1) > 0]
+    signals = scope.grader.read_hits(asked, hits, len(hits), usual)
+    stretches = (scope.stretches.around([hit.passage], 1, QUOTED_BYTES)[0] for hit in hits)
+    right = [question.is_evidence(each.source, each.text) for each in stretches]
+    missed = UNANSWERABLE_WEIGHT if question.case.unanswerable else NOT_FOUND_WEIGHT
+    return Example(np.array(signals, dtype=float), np.array(right), 1 if any(right) else missed)
+
+
+def passage_examples(data: Path, work: Path) -> list[Example]:
+    """Kept in `work`, as reading them takes most of the time."""
+    saved = work / folder_name(data) / f"signals-{len(Signals._fields)}.pickle"
+    if not saved.exists():
+        found = []
+        for quick, most, weight in (
+            (False, MOST_QUESTIONS, 1),
+            (True, MOST_BY_KEYWORDS, KEYWORDS_WEIGHT),
+        ):
+            chosen = [q for q in sample(data, most) if not (q.case.history or q.is_reckoned)]
+            with indexed(data, work, quick) as library:
+                examples = [passage_example(library.scope(), each) for each in chosen]
+            found += [(v, r, w * weight / len(chosen)) for v, r, w in examples if len(r)]
+        saved.write_bytes(pickle.dumps(found))
+    return [Example(*each) for each in pickle.loads(saved.read_bytes())]
+
+
+async def answer_example(library: Library, question: Question) -> Example | None:
+    """The answer that would be given however unsure. None if it is not the search's."""
+    history = [(each.role, each.content) for each in question.case.history]
+    request: Any = {"messages": [*history, ("user", question.case.question)]}
+    context, state, evidence = Context(score_threshold=0), Json(), list[Evidence]()
+    async for update in build_graph(library=library).astream(
+        request, context=context, stream_mode="updates"
+    ):
+        state |= next(iter(update.values()))
+        if "grade" in update:
+            records = Records.load(state)
+            evidence = records.search.evidence if records.request.coverage == "passages" else []
+    marks = question.marks(Answer.model_validate(state))
+    if not evidence or state["status"] != "answered" or not marks.keys() & {"correct", "refused"}:
+        return None
+    confidence = np.array([confidence_of(evidence[0], evidence)], dtype=float)
+    return Example(confidence, np.array([marks.get("correct", False)]), 1)
+
+
+def answer_examples(data: Path, work: Path, weights: Array) -> list[Example]:
+    with indexed(data, work) as library:
+        library.use_scoring(FITTED._replace(weights=Signals(*weights.tolist())))
+        asked = (asyncio.run(answer_example(library, q)) for q in sample(data, MOST_QUESTIONS))
+        found = list(filter(None, asked))
+    return [each._replace(weight=1 / len(found)) for each in found]
+
+
+def report(answers: dict[str, list[Example]], chart: Path | None) -> None:
+    judged = []
+    for name, found in answers.items():
+        weights = fit_without(name, answers)
+        own = [(1 / (1 + math.exp(-each.values[0] @ weights)), each.right[0]) for each in found]
+        given = [right for chance, right in own if chance >= THRESHOLD]
+        print(f"{Path(name).name:20} {sum(given):3} right of {len(given):3} given, of {len(own):3}")
+        judged += own
+    chances, right = np.array(judged).T
+    bands = [(chances >= low) & (chances < high) for low, high in pairwise(BANDS)]
+    points = [
+        (chances[band].mean(), right[band].mean(), int(band.sum())) for band in bands if band.any()
+    ]
+    for chance, share, count in points:
+        print(f"mean score {chance:.2f}: {share:.0%} of {count} are right")
+    print(
+        f"{right[chances >= THRESHOLD].mean():.1%} of the answers at {THRESHOLD} or more are right"
+    )
+    if chart:
+        chart.write_text(reliability_chart(points), encoding="utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, default=Path(".bench"))
+    parser.add_argument("--chart", type=Path)
     arguments = parser.parse_args()
-    sets = {data.name: examples(data, arguments.work) for data in arguments.folders}
-    logit_alone = np.eye(len(Signals._fields))[0]
-    print(f"{'AUC on':20} reranker  fitted without it")
-    for name, found in sets.items():
-        others = fit([each for other in sets if other != name for each in sets[other]])
-        print(f"{name:20} {separation(found, logit_alone):9} {separation(found, others)}")
-    weights = fit([each for found in sets.values() for each in found])
-    weights[-1] += LEANING
-    weights[Signals._fields.index("missed_word")] = MISSED_WORD
-    print(Signals(*weights.round(2).tolist()))
+    passages = {str(data): passage_examples(data, arguments.work) for data in arguments.folders}
+    print(Signals(*fit_without("", passages).round(2).tolist()), flush=True)
+    answers = {
+        name: answer_examples(Path(name), arguments.work, fit_without(name, passages))
+        for name in passages
+    }
+    print(Confidence(*fit_without("", answers).round(2).tolist()))
+    report(answers, arguments.chart)
 
 
 if __name__ == "__main__":

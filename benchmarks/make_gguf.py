@@ -40,11 +40,11 @@ def add_tensors(writer: Any, model: str, config: dict[str, Any]) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for name, stored in load_weights(Path(hf_hub_download(model, "model.safetensors"))).items():
-        tensor = stored
+        tensor = stored.astype(np.float32)
         if count := heads.get(name.split(".")[-2]):
             # llama.cpp rotates neighbouring pairs, where the checkpoint rotates the two halves.
             tensor = (
-                stored.reshape(count, 2, -1, stored.shape[1]).swapaxes(1, 2).reshape(stored.shape)
+                tensor.reshape(count, 2, -1, stored.shape[1]).swapaxes(1, 2).reshape(stored.shape)
             )
         target = names.get_name(name, try_suffixes=(".weight",))
         if tensor.ndim == 1:

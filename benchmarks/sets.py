@@ -100,10 +100,15 @@ def questions_of(data: Path) -> list[Question]:
     return questions
 
 
+def folder_name(data: Path) -> str:
+    """For its index. A set's training part may be a folder of the same name under `train`."""
+    return f"train-{data.name}" if data.parent.name == "train" else data.name
+
+
 def documents_of(data: Path, work: Path) -> Path:
     if (data / "docs").is_dir():
         return data / "docs"
-    folder = work / data.name / "docs"
+    folder = work / folder_name(data) / "docs"
     folder.mkdir(parents=True, exist_ok=True)
     for document in read_records(data / "corpus.jsonl"):
         text = f"# {document['title']}\n\n{document['text']}\n"
@@ -113,7 +118,9 @@ def documents_of(data: Path, work: Path) -> Path:
 
 def indexed(data: Path, work: Path, quick: bool = False) -> Library:
     """The index is kept in `work`, so a second run starts at once."""
-    library = Library(Settings(home=work / data.name / ("quick" if quick else "home"), model=None))
+    library = Library(
+        Settings(home=work / folder_name(data) / ("quick" if quick else "home"), model=None)
+    )
     library.ingest(documents_of(data, work), quick=quick)
     return library
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from citewise.core.answer import closest
 from citewise.library.source_panel import Cited
 from tests.support.fakes import MIDDLING, STRONG, asking
 

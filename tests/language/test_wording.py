@@ -34,14 +34,6 @@ def test_a_very_long_message_keeps_its_question():
         assert len(shortened(message)) < 400
 
 
-def test_the_asking_part_follows_the_preamble():
-    assert parsed("My car broke down, is towing covered?").without_preamble == "is towing covered?"
-    assert (
-        parsed("Hi! I am new. How do I add a user? Thanks!").without_preamble
-        == "How do I add a user?"
-    )
-
-
 @pytest.mark.parametrize(
     ("message", "keeps_year"),
     [

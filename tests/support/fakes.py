@@ -12,12 +12,15 @@ from citewise import Library, Settings, connect
 from citewise.core.errors import ChatError
 from citewise.language.sizes import estimate_tokens
 from citewise.language.terms import terms
-from citewise.search.signals import Signals
+from citewise.search.signals import Confidence, Scoring, Signals
 from tests.support.paths import write
 from tests.support.provider import STEPS
 
-# The grade is then the fake reranker's logit, and nothing else.
-LOGIT_ALONE = Signals(**dict.fromkeys(Signals._fields, 0.0))._replace(logit=1.0)
+# The grade is then the fake reranker's logit, and zero just reaches the default threshold.
+LOGIT_ALONE = Scoring(
+    Signals(**dict.fromkeys(Signals._fields, 0.0))._replace(logit=1.0, matching_row=1.0),
+    Confidence(grade=1.0, lead=0.0, hop=0.0, constant=0.41),
+)
 STRONG, MIDDLING, HOPELESS = 4.0, -1.0, -8.0
 
 

@@ -12,6 +12,7 @@ KEY = "sk-secret-for-the-chat-model"
 STEPS = {
     prompts.ADVISE: "advise",
     prompts.ANSWER: "answer",
+    prompts.CHOOSE: "choose",
     prompts.GRADE: "grade",
     prompts.JUDGE: "judge",
     prompts.PLAN: "plan",

@@ -43,7 +43,7 @@ class Context(BaseModel):
         default=0.6,
         ge=0,
         le=1,
-        description="The retrieval score needed to answer. Raise it to refuse more often.",
+        description="The chance of being right that is needed to quote with no model's say.",
     )
     top_k: int = Field(
         default=5, ge=1, le=50, description="How many passages are kept as evidence and returned."
@@ -70,12 +70,17 @@ class Context(BaseModel):
     grader: Literal["local", "model"] = Field(
         default="local", description="What scores the evidence: the reranker or the chat model."
     )
+    answer_style: Literal["write", "quote"] | None = Field(
+        default=None,
+        description="With `quote`, a chat model searches and chooses, and code quotes.",
+    )
     documents_only: bool = Field(default=False, description="Never chat beyond greetings.")
     web_fallback: bool = Field(
         default=False, description="Search the web when the documents lack the answer."
     )
     rewrite_prompt: str = _prompt(prompts.ADVISE, "rewrite", "For routing and writing queries.")
     answer_prompt: str = _prompt(prompts.ANSWER, "generate", "For writing the answer.")
+    choose_prompt: str = _prompt(prompts.CHOOSE, "generate", "For choosing what to quote.")
     grade_prompt: str = _prompt(prompts.GRADE, "grade", "For scoring evidence.")
     verify_prompt: str = _prompt(prompts.JUDGE, "verify", "For judging doubtful sentences.")
     plan_prompt: str = _prompt(prompts.PLAN, "plan", "For calling tools.")

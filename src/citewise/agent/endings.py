@@ -8,11 +8,14 @@ from langchain_core.messages import AIMessage
 from citewise.agent.turn import Turn
 from citewise.answering.citations import without_markers
 from citewise.answering.markdown import with_footer
-from citewise.core.answer import Citation, Failure, Status, closest
+from citewise.core.answer import Answer, Citation, Failure, Passage, Status
 from citewise.core.messages import notice
+from citewise.search.tuning import TUNING
 from citewise.tables.loading import has_header
 
 End = Literal["__end__"]
+
+_TELLING_LINE = 60  # Characters. A shorter line may stand in many sections.
 
 
 def finished(
@@ -20,7 +23,9 @@ def finished(
 ) -> End:
     _reply(turn, status, "\n\n".join(filter(None, [answer, note or turn.search.note])), citations)
     # The working material would make a stored thread large.
-    turn.search.evidence, turn.search.computed, turn.drafting.draft = [], None, None
+    turn.search.evidence, turn.search.sections = [], []
+    turn.drafting.given, turn.drafting.carried = [], []
+    turn.search.computed = turn.drafting.draft = None
     return "__end__"
 
 
@@ -50,7 +55,7 @@ def failed(turn: Turn, failure: Failure, resume_at: str) -> End:
 
 
 def _what_came_near(turn: Turn) -> str:
-    if not (passages := closest(turn.search.passages)):
+    if not (passages := _related(turn, ())):
         return turn.say("unknown")
     is_chinese, separator = turn.question.language == "zh", turn.say("separator")
     places = (f"{p.source} 第 {p.page} 页" if is_chinese and p.page else p.place for p in passages)
@@ -60,19 +65,36 @@ def _what_came_near(turn: Turn) -> str:
     return "\n\n".join([turn.say("unsure"), searched, nearest])
 
 
+def _related(turn: Turn, citations: Sequence[Citation]) -> list[Passage]:
+    sections = turn.search.sections
+    if not sections or (not citations and sections[0].score < TUNING.least_related):
+        return []
+    new = (each for each in sections if not any(_repeats(each, cited) for cited in citations))
+    return list(new)[: TUNING.most_related]
+
+
+def _repeats(passage: Passage, cited: Citation) -> bool:
+    if cited.rows and (passage.document, passage.sheet) == (cited.document, cited.sheet):
+        return True  # It is a part of the table that the figure was worked out from.
+    lines = (line for line in cited.quote.split("\n") if len(line) >= _TELLING_LINE)
+    overlaps = cited.quote in passage.text or any(line in passage.text for line in lines)
+    return passage.text in cited.quote or (passage.document == cited.document and overlaps)
+
+
 def _reply(turn: Turn, status: Status, text: str, citations: Sequence[Citation]) -> None:
     turn.outcome.status, turn.outcome.answer, turn.outcome.citations = status, text, [*citations]
     wording = next((item.wording for item in turn.search.evidence[:1]), "")
-    near = closest(turn.search.passages) if status == "unknown" else []
+    turn.outcome.related = _related(turn, citations) if status in ("answered", "unknown") else []
     kept = {
         "status": status,
         "answer": text,
         "citations": [citation.model_dump() for citation in citations],
         "question": wording or turn.question.text,
         "warnings": [each.text() for each in turn.ledger.notices],
-        "passages": [passage.model_dump() for passage in near],
+        "passages": [passage.model_dump() for passage in turn.outcome.related],
     }
     # The reply of a resumed turn takes the place of its error.
     errors = (m for m in turn.messages[-1:] if m.response_metadata.get("status") == "failed")
-    shown = with_footer(text, citations, turn.ledger.notices, turn.question.text)
+    answer = Answer(**dict(turn.outcome), original_query=turn.request.original_query)
+    shown = with_footer(answer, turn.ledger.notices)
     turn.reply = AIMessage(shown, response_metadata=kept, id=next((m.id for m in errors), None))

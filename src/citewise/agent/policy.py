@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from citewise.agent.context import Context
-from citewise.agent.state import Records, RewriteReason
-from citewise.search.evidence import for_writing
+from citewise.agent.state import Guess, Records, RewriteReason
 from citewise.tables.loading import has_header
 
 _MOST_GENERATIONS = 3
 
-# Below this score, not even a chat model is asked to answer from the evidence.
+# Below this score, evidence is not read against a model's own word: its grade, or its "chat".
 LOWEST_SCORE = 0.1
 
 Action = Literal["answer", "give up"] | RewriteReason
@@ -21,6 +20,7 @@ class Budget:
     records: Records
     context: Context
     has_model: bool
+    model_chooses: bool = True
 
     @property
     def seconds(self) -> float:
@@ -71,9 +71,27 @@ class Budget:
         return self.records.drafting.generations < most
 
     @property
+    def can_consult(self) -> bool:
+        """Whether a model will judge the evidence. Otherwise the local score decides."""
+        return self.llm_calls > 0 and self.model_chooses
+
+    @property
     def is_strong(self) -> bool:
         search = self.records.search
         return bool(search.evidence) and search.retrieval_score >= self.context.score_threshold
+
+
+def guess_wins(guess: Guess, budget: Budget) -> bool:
+    chance, best = guess.passages[0].score, budget.records.search.passages[0]
+    threshold = budget.context.score_threshold
+    if guess.coverage == "each":  # One document that fits is better answered from in full.
+        fitting = sum(passage.score >= threshold for passage in guess.passages)
+        return fitting > 1 or (not budget.is_strong and (fitting > 0 or budget.can_consult))
+    # The search's best may be the very table or place, which the guess reads better.
+    is_the_same = any(
+        (each.document, each.heading) == (best.document, best.heading) for each in guess.passages
+    )
+    return chance >= threshold and (is_the_same or chance >= best.score)
 
 
 def after_grading(budget: Budget, has_hops: bool, has_history: bool) -> Action:
@@ -81,7 +99,7 @@ def after_grading(budget: Budget, has_hops: bool, has_history: bool) -> Action:
     is_about_a_table = search.table_doubt and has_header(search.evidence[0].passage)
     if budget.can_route and is_about_a_table and budget.tool_calls:
         return "table"
-    if budget.can_route and has_history:
+    if budget.can_route and has_history and budget.model_chooses:
         return "follow-up"
     if budget.is_strong and has_hops:
         return "second hop"
@@ -91,14 +109,15 @@ def after_grading(budget: Budget, has_hops: bool, has_history: bool) -> Action:
 
 
 def _is_worth_a_draft(budget: Budget) -> bool:
-    records, context = budget.records, budget.context
-    usable = for_writing(records.search.evidence, context.top_k) if budget.can_draft else []
-    unseen = {passage.kind for passage in usable if passage.id not in records.drafting.shown}
+    records, search = budget.records, budget.records.search
+    found = (item.passage for item in search.evidence if budget.can_draft)
+    unseen = {passage.kind for passage in found if not records.drafting.has_seen(passage)}
     if not unseen or "tool" in unseen:
         return bool(unseen)
-    if not budget.llm_calls:  # Evidence that a model found wanting is not quoted instead.
+    if not budget.can_consult:  # Evidence that a model found wanting is not quoted instead.
         return budget.is_strong and not records.drafting.missing
-    # The model gets its say on middling evidence, once it has had the chance to search better.
-    lowest = min(LOWEST_SCORE, context.score_threshold)
-    is_middling = records.request.route == "tools" or records.search.retrieval_score >= lowest
-    return budget.is_strong or (is_middling and not budget.can_route)
+    has_said_no = records.request.helper == "chat" or budget.context.grader == "model"
+    if has_said_no and search.retrieval_score < min(LOWEST_SCORE, budget.context.score_threshold):
+        return False
+    # The model reads even the weakest evidence, once it has had the chance to search better.
+    return budget.is_strong or not budget.can_route

@@ -15,6 +15,7 @@ from typing_extensions import TypedDict  # On Python 3.11, pydantic gives only t
 from citewise.answering.citations import CandidateAnswer, CheckedAnswer
 from citewise.core.answer import Citation, Failure, Json, Passage, PendingCall, Route, Status
 from citewise.core.messages import Notice
+from citewise.core.passage import StoredPassage
 from citewise.language.question import Coverage
 from citewise.search.evidence import Evidence, Query
 
@@ -33,6 +34,7 @@ class OutputState(InputState):
     answer: str
     citations: list[Json]
     passages: list[Json]
+    related: list[Json]
     route: Route
     original_query: str
     current_query: str
@@ -71,6 +73,19 @@ class Request(BaseModel):
     route: Route = "rag"
 
 
+class Guess(BaseModel):
+    """What the wording hints at: a place, a table's query or a survey. It competes in `grade`."""
+
+    coverage: Coverage
+    passages: list[Passage]  # The first one's score is the chance that the guess is right.
+    evidence: list[Evidence] = []
+    computed: CheckedAnswer | None = None
+    question: str = ""  # With those that it follows up.
+    note: str = ""
+    step: str = "retrieve"
+    detail: str = ""
+
+
 class Search(BaseModel):
     """The loop of `retrieve`, `grade` and `rewrite`."""
 
@@ -79,10 +94,12 @@ class Search(BaseModel):
     current_query: str = ""
     evidence: list[Evidence] = []
     passages: list[Passage] = []
+    sections: list[Passage] = []  # The best of each section, from which `related` is chosen.
     retrieval_score: float = 0.0
     rewrite_for: RewriteReason = "weak evidence"
     retry_count: int = 0
     exhausted: bool = False  # Another search would find nothing new.
+    guess: Guess | None = None
     computed: CheckedAnswer | None = None  # What code worked out from a table or the catalogue.
     dead_end: str = ""  # The reply, if there turned out to be nothing to read.
     table_doubt: str = ""  # Why a table that the question seems to be about could not be queried.
@@ -94,10 +111,16 @@ class Drafting(BaseModel):
     """`generate` and `verify`."""
 
     draft: CandidateAnswer | None = None
-    shown: list[str] = []  # The passages that `generate` has seen.
+    given: list[StoredPassage] = []  # What `generate` has worked from, and is not given again.
+    carried: list[StoredPassage] = []  # What the model asked to have in its next prompt.
     generations: int = 0
     faults: list[str] = []  # Why the last draft was sent back. Only one in a turn is.
     missing: str = ""  # What the model said the evidence lacks.
+
+    def has_seen(self, passage: StoredPassage) -> bool:
+        return any(
+            each.version == passage.version and passage.text in each.text for each in self.given
+        )
 
 
 class Tools(BaseModel):
@@ -128,6 +151,7 @@ class Outcome(BaseModel):
     status: Status | None = None
     answer: str = ""
     citations: list[Citation] = []
+    related: list[Passage] = []
     pending: list[PendingCall] = []
     error: Failure | None = None
     failed_step: str | None = None  # Where a failed turn resumes.

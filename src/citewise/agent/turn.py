@@ -64,7 +64,8 @@ class Turn(Records):
     @property
     def budget(self) -> Budget:
         self.count_time()
-        return Budget(self, self.context, has_model=self.parts.chat is not None)
+        has_model = self.parts.chat is not None
+        return Budget(self, self.context, has_model, self.library.settings.model_chooses)
 
     @property
     def question(self) -> Question:
@@ -73,6 +74,11 @@ class Turn(Records):
     @cached_property
     def history(self) -> list[Exchange]:
         return earlier_exchanges(self.messages, self.context.history_turns)
+
+    @property
+    def topic(self) -> str:
+        """The question that opened the subject, which this one may follow up."""
+        return self.history[-1].standalone.partition("\n")[0] if self.history else ""
 
     def count_time(self) -> None:
         then, self._clock = self._clock, time.monotonic()

@@ -1,30 +1,22 @@
-"""Check quotations against the evidence, number them, and notice when they disagree."""
+"""Quotations, and the answers that are made of them."""
 
 import re
-from itertools import combinations
 
 from pydantic import BaseModel
 
-from citewise.answering.checking.statement import statement_of
 from citewise.core.answer import Citation
 from citewise.core.items import GRID_LINES, Content
 from citewise.core.passage import StoredPassage
-from citewise.language.quantities import same_amount
-from citewise.search.evidence import Evidence, grade_of
-from citewise.search.excerpts import excerpts
-from citewise.search.question_words import QuestionWords
+from citewise.search.evidence import Evidence
 
 _CODE_OR_BRACKETED_NUMBER = re.compile(r"(```.*?```|`[^`\n]+`)|\[(\d+)\]", re.S)
-
-_SAME_WORDING = 0.6
-_NEARLY_AS_GOOD = 1.5
-_MOST_RIVALS = 3
 
 
 class Quote(BaseModel):
     passage: StoredPassage
     text: str
     highlight: str = ""
+    introduction: str = ""  # Shown in place of its heading.
 
     @classmethod
     def whole(cls, passage: StoredPassage) -> "Quote":
@@ -52,7 +44,10 @@ class CandidateAnswer(BaseModel):
     quotes: list[Quote] = []
     text: str = ""
     sources: list[StoredPassage] = []
-    missing: str = ""
+    missing: str = ""  # What the model wants searched for.
+    is_absent: bool = False  # The model says that the library lacks the answer.
+    read_on: StoredPassage | None = None  # The source whose sequel it wants.
+    still_needed: list[StoredPassage] = []
     note: str = ""
 
 
@@ -81,53 +76,3 @@ def table_header(passage: StoredPassage) -> str:
 def without_markers(text: str) -> str:
     """A paper's own [12] becomes ［12］, so that it is not taken for one of our markers."""
     return _CODE_OR_BRACKETED_NUMBER.sub(lambda match: match[1] or f"［{match[2]}］", text)
-
-
-def rival_quotes(
-    asked: QuestionWords, quotes: list[Quote], evidence: list[Evidence]
-) -> list[Quote]:
-    """What other documents say instead, where nothing in the question chooses between them."""
-    if not quotes or evidence[0].lead:
-        return []
-    first = quotes[0].passage
-    rivals: list[Quote] = []
-    ours = [quote.highlight or quote.text for quote in quotes if quote.passage.id == first.id]
-    for item in evidence:
-        other = item.passage
-        if (
-            _origin(other) != _origin(first)
-            and not item.lead
-            and grade_of(item) >= grade_of(evidence[0]) - _NEARLY_AS_GOOD
-            and asked.lacking(other) <= asked.lacking(first)
-        ):
-            parts = (other.text[slice(*excerpt.span)] for excerpt in excerpts(other.content))
-            found = (part for part in parts if any(disagree(part, text) for text in ours))
-            closest = sorted(found, key=lambda part: -_likeness(part, ours[0]))[:1]
-            rivals += (Quote(passage=other, text=text) for text in closest)
-    shown = "\n".join(quote.text for quote in quotes)
-    return [rival for rival in rivals if rival.text not in shown][:_MOST_RIVALS]
-
-
-def in_conflict(citations: list[Citation]) -> bool:
-    return any(
-        (one.document, one.header) != (other.document, other.header)
-        and disagree(one.highlight or one.quote, other.highlight or other.quote)
-        for one, other in combinations(citations, 2)
-    )
-
-
-def _origin(passage: StoredPassage) -> tuple[str, str]:
-    return passage.document, table_header(passage)
-
-
-def disagree(one: str, other: str) -> bool:
-    first, second = statement_of(one).quantities, statement_of(other).quantities
-    return _likeness(one, other) >= _SAME_WORDING and all(
-        any(not any(same_amount(figure, rival) for rival in theirs) for figure in ours)
-        for ours, theirs in ((first, second), (second, first))
-    )
-
-
-def _likeness(one: str, other: str) -> float:
-    first, second = set(statement_of(one).words), set(statement_of(other).words)
-    return len(first & second) / max(1, len(first | second))

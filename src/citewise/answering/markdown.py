@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from urllib.parse import quote as url_quote
 
 from citewise.answering.citations import Quote, without_markers
-from citewise.core.answer import Citation
+from citewise.core.answer import Answer, Citation, Passage
 from citewise.core.items import GRID_LINES, Content
-from citewise.core.messages import Notice
+from citewise.core.messages import Notice, phrase
 from citewise.core.passage import StoredPassage
 from citewise.language.language import language_of, without_wrap_spaces
 from citewise.language.sentences import WRAPPED_LINE_WIDTH
@@ -19,6 +19,7 @@ _CLOSING_MARKS = ".!?:;。！？：；"
 # Two commands on one line would be another command, so such lines are left as they are.
 _COMMAND = re.compile(r"[|{}\\$=<>]|\s(?:--?\w|[.~]?/\w)")
 
+_EXCERPT_CHARACTERS = 200
 _RULE = "\n\n---\n\n"
 _MARKUP = re.compile(r"[\\`*_\[\]<>&$~|]")
 
@@ -34,7 +35,10 @@ def write_answer(quotes: list[Quote]) -> tuple[str, list[Citation]]:
         # After another section's heading, words without their own would seem to stand under it.
         is_title = heading in titles and not is_headed
         is_said = heading == citation.sheet or (heading and quote.text.startswith(heading))
-        if not (is_title or is_said or citation.header or place == above):
+        if quote.introduction:
+            parts.append(f"### {without_markers(quote.introduction)}")
+            is_headed = True
+        elif not (is_title or is_said or citation.header or place == above):
             name = _section_name(quote.passage, has_several_sources)
             parts.append(f"### {without_markers(name)}")
             is_headed = True
@@ -106,26 +110,37 @@ def _unwrapped(prose: Content) -> str:
     return "\n".join(lines) + prose.text[len(prose.text.rstrip(" ")) :]
 
 
-def with_footer(
-    answer: str, citations: Sequence[Citation], warnings: Sequence[Notice], question: str
-) -> str:
-    """With its sources and warnings, for programs that show only a message's text."""
-    lines = [f"- {_source(each)}" for each in citations if each.source != "catalogue"]
-    lines += (f"- ⚠ {_as_text(each.text(language_of(question)))}" for each in warnings)
-    return answer + _RULE + "\n".join(lines) if lines else answer
+def with_footer(answer: Answer, warnings: Sequence[Notice]) -> str:
+    """With its sources, warnings and related sections, for programs that show only a message."""
+    language = language_of(answer.original_query)
+    cited = (each for each in answer.citations if each.source != "catalogue")
+    lines = [f"- [{each.n}] {_source(each)}" for each in cited]
+    lines += (f"- ⚠ {_as_text(each.text(language))}" for each in warnings)
+    for passage in answer.related:
+        # Under an answer they are a pointer. Under "I don't know" they are all that there is.
+        words = passage.text if answer.status == "unknown" else excerpt(passage.text)
+        lines.append(
+            f"- ↪ {phrase('related', language)}: {_source(passage)}\n  > {_as_text(words)}"
+        )
+    return answer.answer + _RULE + "\n".join(lines) if lines else answer.answer
+
+
+def excerpt(text: str) -> str:
+    flat = " ".join(text.split())
+    return flat if len(flat) <= _EXCERPT_CHARACTERS else f"{flat[:_EXCERPT_CHARACTERS]}…"
 
 
 def without_footer(text: str) -> str:
     answer, rule, footer = text.rpartition(_RULE)
-    return answer if rule and footer.startswith(("- [", "- ⚠")) else text
+    return answer if rule and footer.startswith(("- [", "- ⚠", "- ↪")) else text
 
 
-def _source(citation: Citation) -> str:
-    heading = "" if citation.heading == citation.sheet else citation.heading
-    place = _as_text(" · ".join(filter(None, [citation.place, heading])))
-    address = citation.url or (citation.source if citation.kind == "web" else "")
-    link = f"[{place}]({url_quote(address, safe=':/?#&=%+,;@')})" if address else place
-    return f"[{citation.n}] {link}"
+def _source(item: Citation | Passage) -> str:
+    heading = "" if item.heading == item.sheet else item.heading
+    place = _as_text(" · ".join(filter(None, [item.place, heading, item.date])))
+    is_from_the_web = isinstance(item, Citation) and item.kind == "web"
+    address = item.url or (item.source if is_from_the_web else "")
+    return f"[{place}]({url_quote(address, safe=':/?#&=%+,;@')})" if address else place
 
 
 def _as_text(words: str) -> str:

@@ -14,29 +14,7 @@ from citewise.language.terms import content_words, unmatched_words
 from citewise.search.evidence import Evidence, grade_of
 from citewise.search.excerpts import Excerpt, blocks_of, excerpts, likely_excerpts, widened
 from citewise.search.grading import Scorer, in_context
-
-_MOST_BYTES_ABOVE = 1200
-
-# In bytes. A list or a listing that belongs to the words is shown whole, however long.
-_FIRST_QUOTE = 800
-_SHORT_REPLY = 1200  # To a question in a heading. It often opens with the heart of the matter.
-_LATER_QUOTE = 550
-_BEFORE_THE_HIGHLIGHT = 450
-_EACH_END_OF_A_HOP = 290
-_GAP_WORTH_FILLING = 300
-_ROOM_FOR_MORE = 1400
-_SHORT_REST = 400  # Of a stretch. Its last lines often hold the cure or the exception.
-
-_MOST_PASSAGES = 3
-_MOST_QUOTES = 3
-# In grades: how far behind the best a passage or a sentence may be, and still be quoted.
-_PASSAGE_MARGIN = 1.5
-_TOSS_UP = 0.8
-_EXCERPT_MARGIN = 2.6
-_LOWEST_RIVAL = -0.3
-_SENTENCE_WEIGHT = 0.4
-_WORDING_WEIGHT = 1.5
-_PASSAGE_WEIGHT = 0.8
+from citewise.search.tuning import TUNING
 
 
 def lead_in_and_item(quote: Quote) -> list[Quote]:
@@ -46,7 +24,7 @@ def lead_in_and_item(quote: Quote) -> list[Quote]:
     outermost = min((item.indent for item in items), default=0)
     starts = [item.start for item in items if item.indent == outermost]
     start = max((each for each in starts if each <= at), default=0)
-    if size_of(text[:start]) <= _MOST_BYTES_ABOVE:
+    if size_of(text[:start]) <= TUNING.most_above_an_item:
         return [quote]
     end = next((each for each in starts if each >= at + len(quote.highlight)), len(text))
     lead_in = Quote(passage=quote.passage, text=text[: starts[0]].strip())
@@ -96,15 +74,19 @@ class _Candidate:
         if passage.content.top and whole.text == passage.text:
             return quoted_rows(question, passage, self.text)
         shown = {quote.text[slice(*span)] for quote in earlier for span in blocks_of(quote.content)}
-        before = _BEFORE_THE_HIGHLIGHT // (2 if self.has_own_steps else 1)
+        before = TUNING.before_the_highlight // (2 if self.has_own_steps else 1)
         start, end = widened(whole.content, self.span, size, before, shown)
-        if size == _FIRST_QUOTE and not earlier and size_of(whole.text[end:]) <= _SHORT_REST:
+        if (
+            size >= TUNING.first_quote
+            and not earlier
+            and size_of(whole.text[end:]) <= TUNING.short_rest
+        ):
             end = len(whole.text)
         return Quote(passage=whole, text=whole.text[start:end], highlight=self.text)
 
 
 def choose_quotes(
-    question: str, evidence: list[Evidence], score: Scorer, size: int = _FIRST_QUOTE
+    question: str, evidence: list[Evidence], score: Scorer, size: int = TUNING.first_quote
 ) -> list[Quote]:
     """`evidence` is graded, best first."""
     best = evidence[0]
@@ -113,28 +95,37 @@ def choose_quotes(
     rivals = [] if best.opens_section else _close_rivals(question, evidence)
     ranked = _ranked(question, [best, *rivals], score)
     first = ranked[0][1]
-    if size == _FIRST_QUOTE and _needs_it_all(question, first):
+    if size == TUNING.first_quote and _needs_it_all(question, first):
         whole = first.evidence.whole
         quotes = [Quote(passage=whole, text=whole.text, highlight=first.text)]
+    elif size == TUNING.first_quote and _is_in_other_words(question, first):
+        quotes = [first.quoted(question, TUNING.stretch, [])]
     else:
         quotes = [first.quoted(question, size, [])]
     for candidate in _other_sides(question, evidence, quotes):
-        quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
+        quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
     for merit, candidate in ranked[1:]:
-        has_room = sum(size_of(quote.text) for quote in quotes) <= _ROOM_FOR_MORE
-        is_close = merit >= ranked[0][0] - _EXCERPT_MARGIN and len(quotes) < _MOST_QUOTES
+        has_room = sum(size_of(quote.text) for quote in quotes) <= TUNING.room_for_more
+        is_close = (
+            merit >= ranked[0][0] - TUNING.sentence_margin and len(quotes) < TUNING.most_quotes
+        )
         if has_room and is_close and _adds_to(candidate, quotes):
-            quotes.append(candidate.quoted(question, _LATER_QUOTE, quotes))
+            quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
     if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])):
-        quotes.append(runner_up.quoted(question, _FIRST_QUOTE, quotes))
+        quotes.append(runner_up.quoted(question, TUNING.first_quote, quotes))
     if not (best.opens_section or parsed(question).sides or parsed(question).is_how_to):
         quotes[:1] = lead_in_and_item(quotes[0])
     return _run_together(quotes)
 
 
+def _is_in_other_words(question: str, best: _Candidate) -> bool:
+    is_foreign = language_of(question) != language_of(best.evidence.passage.text)
+    return not is_foreign and best.wording(question) < TUNING.sure_sentence
+
+
 def _runner_up(ranked: list[tuple[float, _Candidate]], first: Quote) -> _Candidate | None:
     """A long first quotation must not hide another stretch that is about as likely to be right."""
-    least = grade_of(ranked[0][1].evidence) - _TOSS_UP
+    least = grade_of(ranked[0][1].evidence) - TUNING.toss_up
     for _, part in ranked:
         is_elsewhere = part.evidence.whole.id != first.passage.id
         if is_elsewhere and grade_of(part.evidence) >= least and _adds_to(part, [first]):
@@ -147,7 +138,8 @@ def _needs_it_all(question: str, best: _Candidate) -> bool:
     item = best.evidence
     is_how_to = parsed(question).is_how_to and not best.has_own_steps
     is_a_reply = (
-        item.passage.heading.endswith(("?", "？")) and size_of(item.whole.text) <= _SHORT_REPLY
+        item.passage.heading.endswith(("?", "？"))
+        and size_of(item.whole.text) <= TUNING.short_reply
     )
     return not item.passage.content.top and (
         item.opens_section or is_how_to or is_a_reply or bool(parsed(question).sides)
@@ -156,16 +148,18 @@ def _needs_it_all(question: str, best: _Candidate) -> bool:
 
 def _ranked(question: str, items: list[Evidence], score: Scorer) -> list[tuple[float, _Candidate]]:
     ranked = []
+    by_logit, by_wording, by_passage = TUNING.sentence_merit
     for item in items:
         wording = item.wording or question
         parts = [_Candidate(item, part) for part in likely_excerpts(wording, item.passage.content)]
+        literals = parsed(wording).literals
+        parts = [part for part in parts if any(each in part.text for each in literals)] or parts
         logits = score(wording, [part.as_read(wording) for part in parts])
-        # A sentence is only as good as the passage around it.
         ranked += [
             (
-                _SENTENCE_WEIGHT * logit
-                + _WORDING_WEIGHT * part.wording(question)
-                + _PASSAGE_WEIGHT * grade_of(item),
+                by_logit * logit
+                + by_wording * part.wording(question)
+                + by_passage * grade_of(item),
                 part,
             )
             for logit, part in zip(logits, parts, strict=True)
@@ -179,8 +173,8 @@ def _close_rivals(question: str, evidence: list[Evidence]) -> list[Evidence]:
     is_joined = best.wording.endswith(question)
     return [
         item
-        for item in evidence[1:_MOST_PASSAGES]
-        if grade_of(item) >= max(grade_of(best) - _PASSAGE_MARGIN, _LOWEST_RIVAL)
+        for item in evidence[1 : TUNING.most_quotes]
+        if grade_of(item) >= max(grade_of(best) - TUNING.passage_margin, TUNING.lowest_rival)
         and not item.lead
         and item.wording == best.wording
         and (not is_joined or item.passage.shares_section_with(best.passage))
@@ -231,9 +225,9 @@ def _both_ends(question: str, evidence: list[Evidence], score: Scorer) -> list[Q
     link = [part for part in ranked if not part.evidence.lead and part.text == hop.lead.sentence]
     second = [part for part in ranked if part.evidence.lead]
     quotes: list[Quote] = []
-    for part in [*link[:1], *second[:1], *ranked[:_MOST_QUOTES]]:
-        if len(quotes) < _MOST_QUOTES and _adds_to(part, quotes):
-            quotes.append(part.quoted(question, _EACH_END_OF_A_HOP if quotes else 0, quotes))
+    for part in [*link[:1], *second[:1], *ranked[: TUNING.most_quotes]]:
+        if len(quotes) < TUNING.most_quotes and _adds_to(part, quotes):
+            quotes.append(part.quoted(question, TUNING.each_end_of_a_hop if quotes else 0, quotes))
     return _run_together(quotes)
 
 
@@ -245,7 +239,7 @@ def _run_together(quotes: list[Quote]) -> list[Quote]:
         for index, other in enumerate(merged):
             if other.passage.text == text and not quote.passage.content.top:
                 (a, b), (c, d) = sorted(_span_of(each) for each in (quote, other))
-                if size_of(text[b:c]) <= _GAP_WORTH_FILLING:
+                if size_of(text[b:c]) <= TUNING.gap_worth_filling:
                     merged[index] = other.model_copy(update={"text": text[a : max(b, d)]})
                     break
         else:

@@ -12,15 +12,14 @@ from citewise.core.passage import Entry, StoredPassage
 from citewise.language.cues import cue
 from citewise.language.language import language_of
 from citewise.language.names import mentions
-from citewise.language.question import Question, parsed
+from citewise.language.question import Question
 from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
-from citewise.search.evidence import Evidence, grade_of
-from citewise.search.grading import CLEAR_WINNER
-from citewise.search.look_alikes import is_bibliography_or_contents
+from citewise.search.evidence import Evidence, Query, direct_evidence, graded, words_of
+from citewise.search.look_alikes import is_bibliography, is_contents
 from citewise.search.places import as_runs, opening_of
-from citewise.search.question_words import QuestionWords
 from citewise.search.scope import Scope
+from citewise.search.tuning import TUNING
 
 Each = TypeVar("Each")
 
@@ -56,25 +55,19 @@ def best_of_each(
 ) -> list[Evidence]:
     """Each document's best passage, likeliest document first, until the limit or the time is up."""
     topic = question.condition
-    wide = [hit.passage for hit in scope.hits(topic, _WIDE_SEARCH)]
-    asked, likely = (
-        QuestionWords(parsed(topic), wide),
-        list(dict.fromkeys(passage.document for passage in wide)),
-    )
+    likely = (hit.passage.document for hit in scope.hits(topic, _WIDE_SEARCH))
     order = dict.fromkeys([*likely, *(document.id for document in documents)])
     deadline = time.monotonic() + seconds
     best: list[Evidence] = []
     for document in list(order)[:limit]:
         if best and time.monotonic() > deadline:
             break
-        hits = [
-            Evidence(passage=h.passage) for h in scope.hits(topic, _HITS_PER_DOCUMENT, document)
-        ]
-        for hit, grade in zip(hits, scope.grader.grade_hits(asked, hits, len(hits)), strict=True):
-            is_met = question.is_met_by(hit.passage.labelled_text)
-            hit.grade = max(grade, CLEAR_WINNER) if is_met else grade
-        best += sorted(hits, key=grade_of)[-1:]
-    return sorted(best, key=grade_of, reverse=True)
+        hits = direct_evidence(
+            topic, Query(text=topic), scope.hits(topic, TUNING.candidates, document)
+        )
+        asked = words_of(topic, hits)
+        best += graded(asked, hits[:_HITS_PER_DOCUMENT], scope.grader, _HITS_PER_DOCUMENT)[:1]
+    return sorted(best, key=lambda item: -item.chance)
 
 
 def spread(items: list[Each], count: int) -> list[Each]:
@@ -84,7 +77,7 @@ def spread(items: list[Each], count: int) -> list[Each]:
 
 def quoted_summary(question: str, passages: list[StoredPassage]) -> CandidateAnswer:
     """The abstract and the conclusion; or without them, how each main section begins."""
-    runs = [run for run in as_runs(passages) if not is_bibliography_or_contents(run)]
+    runs = [run for run in as_runs(passages) if not (is_bibliography(run) or is_contents(run))]
     runs = runs or passages
     prose = [run for run in runs if not run.is_table] or runs
     half = (len(prose) + 1) // 2

@@ -207,11 +207,23 @@ def evaluate(
 
 
 @app.command()
-def init(env_file: EnvFile = None) -> None:
+def init(
+    local: Annotated[
+        bool, typer.Option("--local", help="Run a chat model on this machine.")
+    ] = False,
+    model: Annotated[
+        str | None,
+        typer.Option(help="With --local: a GGUF file, or a name as in owner/model:Q4_K_M."),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Download without asking.")] = False,
+    env_file: EnvFile = None,
+) -> None:
     """Choose a chat model and a download mirror, try them, and save them for this user."""
+    if model and not local:
+        raise typer.BadParameter("--model goes with --local")
     from citewise.cli import running, setup
 
-    running.run(setup.init, env_file)
+    running.run(lambda: setup.init_local(model, yes) if local else setup.init(), env_file)
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from citewise.client.events import Message
 from citewise.core.answer import Answer
 from citewise.core.errors import QuestionError, UsageError
 from citewise.core.progress import Update
+from citewise.core.report import IngestReport
 from citewise.core.settings import Settings
 from citewise.documents.decoding import read_text
 from citewise.sources.folders import list_files
@@ -28,14 +30,18 @@ _EXAMPLE = 'Each line is like {"id": "q1", "question": "..."}.'
 
 Context = dict[str, Any]
 
-# About half a minute's embedding. With more than this left, keywords answer at once.
-_WORTH_WAITING_FOR = 1500
+
+# If embedding would take longer, keywords answer at once and it is left for later.
+_WORTH_WAITING_SECONDS = 30
+_TRIAL_SECONDS = 2
+_MOST_PASSAGES_A_SECOND = 100
 
 
 class BatchLine(BaseModel):
     id: JsonValue
     question: str
     history: list[Message] | None = None
+    within: str | list[str] | None = None
 
 
 def read_batch(file: Path) -> list[BatchLine]:
@@ -71,10 +77,19 @@ class Asking:
         if self.docs:
             report = client.ingest(self.docs, quick=True)
             rendering.show_file_problems(report)
-            if patient or report.without_vectors <= _WORTH_WAITING_FOR:
-                report += client.embed()
+            report += client.embed() if patient else _embed_if_quick(client, report.without_vectors)
             rendering.show_report(report, rendering.err)
         return self.context | ({"within": as_indexed(client, self.within)} if self.within else {})
+
+
+def _embed_if_quick(client: Client, waiting: int) -> IngestReport:
+    """The speed depends on the embedder and the machine, so it is measured."""
+    if not 0 < waiting <= _WORTH_WAITING_SECONDS * _MOST_PASSAGES_A_SECOND:
+        return IngestReport(without_vectors=waiting)
+    began = time.monotonic()
+    trial = client.embed(_TRIAL_SECONDS)
+    needed = trial.without_vectors * (time.monotonic() - began) / max(1, trial.embedded)
+    return trial + client.embed() if needed <= _WORTH_WAITING_SECONDS else trial
 
 
 def ask(asking: Asking, request: Request, as_json: bool) -> int:
@@ -106,7 +121,8 @@ def ask_batch(asking: Asking, file: Path) -> int:
         context = asking.prepare(client, patient=True)
         for done, line in enumerate(lines):
             bars(Update("Answering", done, len(lines), "questions"))
-            answer = client.ask(line.question, history=line.history or (), context=context)
+            own = context | ({"within": line.within} if line.within else {})
+            answer = client.ask(line.question, history=line.history or (), context=own)
             with bars.paused():
                 rendering.show_json({"id": line.id} | answer.model_dump())
             if answer.error and answer.error.code != QuestionError.code:

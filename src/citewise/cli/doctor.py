@@ -21,6 +21,7 @@ from citewise.documents.formats import ocr
 from citewise.evaluation.experiments import langsmith_access
 from citewise.library.library import Library
 from citewise.models import cache
+from citewise.models.local import local_server
 from citewise.store.conversations import FILE_NAME, examined
 
 State = Literal["ok", "note", "problem"]
@@ -112,6 +113,8 @@ def _ocr() -> Finding:
 
 
 def _chat_model(settings: Settings) -> Finding:
+    if settings.local_model and not settings.model:
+        settings = local_server(settings).started()
     if not settings.model and settings.tools:
         return "problem", "None is set, so CITEWISE_TOOLS is unused. `citewise init` adds one."
     if not settings.model:

@@ -27,7 +27,15 @@ _RUN_CODE = ("CITEWISE_TOOLS", "CITEWISE_CONFIG")
 _HARMLESS = {
     f"CITEWISE_{name}"
     for name in (
-        *("COLLECTION", "DEVICE", "DOCUMENTS_ONLY", "THINKING", "SHARDS", "REPLICAS"),
+        *(
+            "COLLECTION",
+            "DEVICE",
+            "DOCUMENTS_ONLY",
+            "THINKING",
+            "ANSWER_STYLE",
+            "SHARDS",
+            "REPLICAS",
+        ),
         *("MODEL_TIMEOUT", "TOOL_TIMEOUT", "CONTEXT_TOKENS", "REPLY_TOKENS"),
         *("APPROVE_TOOLS", "READ_ONLY", "KEY_COLLECTIONS", "MAX_WAITING_RUNS"),
     )

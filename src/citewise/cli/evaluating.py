@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from citewise.agent.context import Context
+from citewise.answering.markdown import excerpt
 from citewise.cli import rendering
 from citewise.cli.commands import Asking
 from citewise.cli.rendering import out, safe
@@ -156,9 +157,7 @@ def _show_outcomes(title: str, outcomes: list[Outcome]) -> None:
         out.print(f"\n{title}", style="bold")
     for outcome in outcomes[:_FAILURES_SHOWN]:
         wanted = "no answer" if outcome.case.unanswerable else " | ".join(outcome.case.answers)
-        given = (
-            rendering.excerpt(outcome.answer) if outcome.status != "unknown" else "I don't know."
-        )
+        given = excerpt(outcome.answer) if outcome.status != "unknown" else "I don't know."
         detail = f"Wanted {wanted or 'an answer'}; scored {outcome.score:.2f}: {given}"
         label = Text(
             f"  {outcome.lost_at or 'passed':<9}", "yellow" if outcome.lost_at else "green"

@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from citewise.client.discovery import find_server
-from citewise.core.answer import Citation, Passage, Reading, Status, closest
+from citewise.core.answer import Citation, Passage, Reading, Status
 from citewise.core.errors import CitewiseError
 from citewise.core.progress import Update
 from citewise.core.settings import Settings
@@ -37,6 +37,7 @@ class Asked(BaseModel):
     status: Status = Field(description="`unknown` if the documents do not answer it.")
     answer: str = Field(description="With [n] markers that point into `citations`.")
     citations: list[Citation]
+    related: list[Passage] = Field(description="The next best sections. `read` opens one.")
     closest: list[Passage] = Field(description="What came near, when the status is `unknown`.")
     warnings: list[str]
 
@@ -123,14 +124,13 @@ def serve(url: str | None, collection: str | None) -> int:
         answer = await access.run(call, lambda client: client.ask(question, context=context))
         if answer.error:
             raise ToolError(answer.error.message)
-        near = closest(answer.passages) if answer.status == "unknown" else []
-        return Asked(**dict(answer), closest=near)
+        return Asked(**dict(answer), closest=answer.related if answer.status == "unknown" else [])
 
     @tool
     async def search(query: str, call: Call, limit: int = 5, within: Within = None) -> Found:
         """Find the short passages that best match a question or keywords, best first.
 
-        A score of 0.6 or more likely answers. Give a hit's `source` and `heading` to `read`.
+        The score is the chance that it answers. Give a hit's `source` and `heading` to `read`.
         """
         found = await access.run(call, lambda client: client.search(query, limit, within=within))
         return Found(passages=found)

@@ -8,9 +8,12 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
+from citewise.answering.markdown import excerpt
 from citewise.client.events import Step
-from citewise.core.answer import Answer, Citation, Passage, closest
+from citewise.core.answer import Answer, Citation, Passage
+from citewise.core.messages import phrase
 from citewise.core.report import DocumentInfo, IngestReport
+from citewise.language.language import language_of
 
 out = Console(highlight=False)
 err = Console(stderr=True, highlight=False)
@@ -25,7 +28,6 @@ _STYLED = re.compile(
 _STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
 _ROWS_NAMED = 20
-_EXCERPT_CHARACTERS = 200
 
 
 def can_ask() -> bool:
@@ -113,10 +115,14 @@ def show_answer(answer: Answer) -> None:
             more = "…" if len(citation.rows) > _ROWS_NAMED else ""
             quote = [safe(f"Rows {', '.join(map(str, citation.rows[:_ROWS_NAMED]))}{more}", "dim")]
         show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), *quote)
-    if answer.status == "unknown" and "tool_rejected" not in answer.warning_codes:
-        for passage in closest(answer.passages):
+    if answer.related:
+        out.print(safe(f"\n{phrase('related', language_of(answer.original_query))}", "bold"))
+    for passage in answer.related:
+        if answer.status == "unknown":
             out.print()
             _show_passage(passage, safe(passage.text))
+        else:
+            _show_passage(passage, safe(excerpt(passage.text), "dim"))
 
 
 def _styled(markdown: str) -> Text:
@@ -146,13 +152,12 @@ def _show_passage(passage: Passage, text: Text) -> None:
 
 def _place(item: Citation | Passage) -> Text:
     heading = f" · {item.heading}" if item.heading not in ("", item.sheet) else ""
-    rest = item.place[len(item.source) :] + heading + (f" · {item.url}" if item.url else "")
+    rest = (
+        item.place[len(item.source) :]
+        + heading
+        + "".join(f" · {each}" for each in (item.date, item.url) if each)
+    )
     return Text.assemble(safe(item.source, "bold"), safe(rest))
-
-
-def excerpt(text: str) -> str:
-    flat = " ".join(text.split())
-    return flat if len(flat) <= _EXCERPT_CHARACTERS else f"{flat[:_EXCERPT_CHARACTERS]}…"
 
 
 def show_beside(console: Console, label: Text, *lines: Text) -> None:

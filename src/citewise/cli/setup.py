@@ -4,32 +4,43 @@ import asyncio
 import json
 import os
 import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import httpx
 import typer
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import BaseMessage, HumanMessage
 
 from citewise.agent.tools.calculator import calculator
+from citewise.answering.trial import Abilities, abilities_of
+from citewise.cli.bars import Bars
 from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
 from citewise.core.errors import ChatError, CitewiseError, UsageError
 from citewise.core.network import http_client, network_cause
-from citewise.core.settings import DEFAULT_EMBEDDER, Settings, saved_settings, saved_settings_file
+from citewise.core.settings import (
+    DEFAULT_EMBEDDER,
+    Settings,
+    expanded,
+    saved_settings,
+    saved_settings_file,
+)
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
+from citewise.models.download import RemoteFile
+from citewise.models.local import LocalServer, check_can_run, memory_needed
 from citewise.models.providers import PROVIDERS, model_names
+
+# Apache-2.0, trained on both languages, and small enough for a laptop.
+DEFAULT_LOCAL_MODEL = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf"
 
 _NAMES_SHOWN = 40
 
 
 def init() -> int:
-    file = saved_settings_file()
-    if saved_settings().keys() - Settings.model_fields.keys():
-        raise UsageError(
-            f"{file} was not written by `citewise init`. Set CITEWISE_CONFIG to another file."
-        )
+    file = _own_settings_file()
     chosen = _ask_for_model()
     err.print("Local models download from Hugging Face. In China, try https://hf-mirror.com.")
     chosen["hf_endpoint"] = _ask("Download from", Settings().hf_endpoint)
@@ -39,10 +50,90 @@ def init() -> int:
         try_model(settings, settings.model, cure)
         err.print(safe(f"{settings.model} answered."))
         _try_a_tool(settings, settings.model)
+        chosen |= _style_for(settings)
     _try_mirror(settings.hf_endpoint.rstrip("/"))
-    _save(chosen, file)
-    out.print(safe(f"Saved in {file}. A server that is running needs a restart."), soft_wrap=True)
-    return DONE
+    return _save(chosen, file)
+
+
+def init_local(name: str | None, yes: bool) -> int:
+    file, endpoint = _own_settings_file(), Settings().hf_endpoint
+    server = None
+    try:
+        weights = _local_file(name or DEFAULT_LOCAL_MODEL, endpoint.rstrip("/"), yes)
+        chosen: dict[str, Any] = {
+            "model": None,
+            "local_model": str(weights),
+            "hf_endpoint": endpoint,
+        }
+        server = LocalServer(Settings(**chosen))
+        err.print("Starting the model.")
+        settings = server.started()
+        try_model(settings, weights.stem, "Nothing was saved. Try another model, with --model.")
+        chosen |= _style_for(settings)
+        if not server.is_running:
+            raise ChatError(
+                "the model's process stopped, perhaps for lack of memory; try a smaller one"
+            )
+    except ChatError as error:
+        raise CitewiseError(f"Nothing was saved: {error}.") from None
+    finally:
+        if server:
+            server.stop()
+    return _save(chosen, file)
+
+
+def _local_file(name: str, endpoint: str, yes: bool) -> Path:
+    if (given := expanded(name)).is_file():
+        _state_the_needs(given.name, given.stat().st_size)
+        return given.absolute()
+    remote = RemoteFile.find(name, endpoint, Settings().cache / "chat")
+    _state_the_needs(remote.path.name, remote.size)
+    if not remote.path.exists() and not yes:
+        typer.confirm(f"Download it to {remote.path.parent}?", default=True, abort=True, err=True)
+    with Bars() as bars:
+        remote.fetch(endpoint, bars)
+    return remote.path
+
+
+def _state_the_needs(name: str, size: int) -> None:
+    memory = memory_needed(size)
+    err.print(
+        safe(f"{name} is {size / 1e9:.1f} GB, and needs about {memory / 1e9:.1f} GB of memory.")
+    )
+    check_can_run(size)
+
+
+def _style_for(settings: Settings) -> dict[str, Any]:
+    """So that a weak model makes nothing worse."""
+    err.print("Trying it on a few questions.")
+
+    async def tried() -> Abilities:
+        model = make_chat_model(settings, settings.model or "")
+
+        async def ask(messages: Sequence[BaseMessage]) -> str:
+            with suppress(ChatError):
+                return (await get_reply(model, messages, settings)).text
+            return ""
+
+        return await abilities_of(ask)
+
+    able = asyncio.run(tried())
+    if able.writes:
+        err.print("It writes and checks answers well, so it will write them.")
+    elif able.chooses:
+        err.print("It erred in writing or checking, so it will choose passages, to be quoted.")
+    else:
+        err.print("It erred in choosing passages too, so it will only reword searches.")
+    return {"answer_style": "write" if able.writes else "quote", "model_chooses": able.chooses}
+
+
+def _own_settings_file() -> Path:
+    file = saved_settings_file()
+    if saved_settings().keys() - Settings.model_fields.keys():
+        raise UsageError(
+            f"{file} was not written by `citewise init`. Set CITEWISE_CONFIG to another file."
+        )
+    return file
 
 
 def _ask(question: str, default: str | None = None) -> str:
@@ -122,7 +213,7 @@ def _try_mirror(endpoint: str) -> None:
         err.print("The models can be downloaded.")
 
 
-def _save(chosen: dict[str, Any], file: Path) -> None:
+def _save(chosen: dict[str, Any], file: Path) -> int:
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         descriptor, staged = tempfile.mkstemp(dir=file.parent)  # Readable by this user only.
@@ -133,3 +224,5 @@ def _save(chosen: dict[str, Any], file: Path) -> None:
         raise CitewiseError(
             f"Cannot write {file}: {error.strerror}. Set CITEWISE_CONFIG to another file."
         ) from error
+    out.print(safe(f"Saved in {file}. A server that is running needs a restart."), soft_wrap=True)
+    return DONE

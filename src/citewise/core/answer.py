@@ -11,9 +11,6 @@ Json = dict[str, Any]
 Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
 Route = Literal["rag", "chat", "tools"]
 
-_CLOSEST_SHOWN = 3
-_LOWEST_CLOSE_SCORE = 0.15
-
 
 def place_in(source: str, page: int | None, sheet: str | None, row: int | None) -> str:
     unit = "slide" if source.lower().endswith(".pptx") else "page"
@@ -32,6 +29,7 @@ class Located(BaseModel):
     collection: str | None = None
     position: int | None = Field(default=None, description="Its place in that revision, from 0.")
     url: str | None = Field(default=None, description="For a web page, with the section's anchor.")
+    date: str | None = Field(default=None, description="The document's, as 2027-03-09.")
 
     @property
     def place(self) -> str:
@@ -62,7 +60,7 @@ class Passage(Located):
     """A piece of a document, and how well it answers the question."""
 
     text: str
-    score: float = Field(description="0 to 1.")
+    score: float = Field(description="The chance that it answers the question, from 0 to 1.")
 
 
 class Reading(Located):
@@ -71,11 +69,6 @@ class Reading(Located):
     text: str = Field(description="As Markdown, with its subsections' headings.")
     outline: str = Field(description="The document's headings, as a Markdown list.")
     next_skip: int | None = Field(default=None, description="If there is more: `skip` to get it.")
-
-
-def closest(passages: list[Passage]) -> list[Passage]:
-    """Those worth reading beside "I don't know". There are none if nothing came near."""
-    return [each for each in passages[:_CLOSEST_SHOWN] if each.score >= _LOWEST_CLOSE_SCORE]
 
 
 class Failure(BaseModel):
@@ -102,6 +95,7 @@ class Answer(BaseModel):
     answer: str = Field(description="Text with [n] markers that point into `citations`.")
     citations: list[Citation] = []
     passages: list[Passage] = Field(default=[], description="The evidence weighed, best first.")
+    related: list[Passage] = Field(default=[], description="Up to four other sections, best first.")
     route: Route = "rag"
     original_query: str = ""
     current_query: str = ""

@@ -34,6 +34,10 @@ class Child:
         self._command, self._replies = command, Messages()
         self._process: subprocess.Popen[bytes] | None = None
 
+    @property
+    def is_alive(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
     def call(
         self,
         *request: object,

@@ -13,6 +13,9 @@ from citewise.core.items import Content, Item
 
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
 _LONGEST_FILE_NAME = 40
+_PER_STRETCH = 3
+
+DatedBy = Literal["", "front matter", "mail header", "file name", "properties"]
 
 SECRETS_WARNING = "it holds a private key or an access token, which was blanked out"
 
@@ -44,6 +47,8 @@ class Entry(BaseModel):
     uploaded: bool = False  # Then `root` is only a label, and is never opened.
     url: str | None = None  # For a document from the web.
     etag: str | None = None
+    date: str = ""  # In ISO 8601. A mail's has its time too.
+    dated_by: DatedBy = ""
     leftovers: list[str] = []  # Other versions whose passages may still be stored.
 
     @property
@@ -75,6 +80,7 @@ class StoredPassage(BaseModel):
     wide_row: Content | None = None  # A row that `text` spells out because it is so long.
     url: str | None = None
     anchor: str = ""
+    date: str = ""  # The document's.
     # Not stored:
     page_starts: list[tuple[int, int]] = []  # For passages joined together: offset and page.
     kind: Literal["document", "web", "tool"] = "document"
@@ -130,6 +136,17 @@ class StoredPassage(BaseModel):
         ours, theirs = ((p.version, p.section, p.headings, p.sheet) for p in (self, other))
         return ours == theirs
 
+    @property
+    def stretch_key(self) -> tuple[object, ...]:
+        """Its section; or in a document with no headings, a run of a few passages."""
+        is_headed = self.section > 0 or len(self.headings) > 1
+        return (
+            self.version,
+            self.section,
+            self.heading,
+            -1 if is_headed else self.position // _PER_STRETCH,
+        )
+
     def page_of(self, words: str) -> int | None:
         offset = self.text.find(words)
         return next((page for at, page in self.page_starts[::-1] if at <= offset), self.page)
@@ -150,6 +167,7 @@ class StoredPassage(BaseModel):
         own["page"] = self.page_of(quote[quote.find(highlight) :] if highlight else quote)
         fragment = f"page={own['page']}" if own["page"] else quoted(self.anchor, safe=":/%")
         own["url"] = self.url and f"{self.url}#{fragment}".removesuffix("#")
+        own["date"] = self.date[:10] or None
         own["position"] = self.position if document else None
         return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}
 

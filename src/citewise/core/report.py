@@ -21,6 +21,8 @@ class DocumentInfo(BaseModel):
     uploaded: bool = Field(default=False, description="Sent to a server, which keeps a copy.")
     url: str | None = Field(default=None, description="For a document from the web.")
     etag: str | None = None
+    date: str = Field(default="", description="In ISO 8601, or empty if nothing gives one.")
+    dated_by: str = Field(default="", description="Such as its front matter or its file name.")
     watched: bool = Field(default=False, description="In the folder that the server follows.")
 
 

@@ -12,7 +12,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from citewise.core.errors import SettingsError, UsageError
 
-DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
+DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-311m-multilingual-r2"
+FAST_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
 _COLLECTION_RULE = "use up to 64 letters, digits, hyphens and underscores"
@@ -33,6 +34,7 @@ class Settings(BaseSettings):
     embedder: str = DEFAULT_EMBEDDER
     query_prefix: str | None = None
     passage_prefix: str | None = None
+    pooling: Literal["cls", "mean", "max"] | None = None
     reranker: str = DEFAULT_RERANKER
     reranker_url: str | None = Field(default=None, repr=False)
     reranker_api_key: SecretStr | None = None
@@ -43,6 +45,9 @@ class Settings(BaseSettings):
     embedder_extra_body: Annotated[dict[str, Any], NoDecode] = {}
     hf_endpoint: str = Field(default="https://huggingface.co", validation_alias="HF_ENDPOINT")
     model: str | None = None
+    local_model: Path | None = None  # A GGUF file, used if `model` names no other.
+    answer_style: Literal["write", "quote"] = "write"
+    model_chooses: bool = True  # If false, a chat model only rewords searches.
     openai_base_url: str = Field(
         default="https://api.openai.com/v1", validation_alias="OPENAI_BASE_URL", repr=False
     )
@@ -74,7 +79,10 @@ class Settings(BaseSettings):
     allowed_origins: CommaList = ()
 
     def __init__(self, **values: Any) -> None:
-        values = _saved_defaults(values) | values
+        # Elsewhere an empty variable is one that is not set. Here it switches the prefix off.
+        prefixes = ("query_prefix", "passage_prefix")
+        off = {name: "" for name in prefixes if os.environ.get(variable_name(name)) == ""}
+        values = _saved_defaults(values) | off | values
         try:
             super().__init__(**{_argument_name(field): value for field, value in values.items()})
         except ValidationError as error:
@@ -85,7 +93,7 @@ class Settings(BaseSettings):
             )
             raise SettingsError(f"A setting is wrong. {'; '.join(problems)}.") from None
 
-    @field_validator("home", "cache", "docs")
+    @field_validator("home", "cache", "docs", "local_model")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and expanded(path).absolute()
@@ -229,7 +237,9 @@ def _saved_defaults(given: dict[str, Any]) -> dict[str, Any]:
     """What `citewise init` saved, where nothing else is set. A key goes only to its own address."""
     saved = saved_settings()
     chosen = {f for f in Settings.model_fields if f in given or os.environ.get(variable_name(f))}
-    if "model" in chosen and chosen & {"openai_base_url", "openai_api_key"}:
+    if ("model" in chosen and chosen & {"openai_base_url", "openai_api_key"}) or (
+        "model" in chosen and saved.get("local_model")
+    ):
         saved = {name: value for name, value in saved.items() if name == "hf_endpoint"}
     elif "openai_base_url" in saved:
         chosen -= {"openai_base_url", "openai_api_key"}

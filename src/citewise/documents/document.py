@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from citewise.core.items import Content, ItemKind, header_text, row_text
+from citewise.core.passage import DatedBy
 from citewise.documents.markup import bare, typed
 
 
@@ -78,3 +79,5 @@ class Document:
     parts: list[Part]
     title: str = ""
     warnings: list[str] = field(default_factory=list)
+    date: str = ""  # In ISO 8601.
+    dated_by: DatedBy = ""

@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import PurePath
 
 from citewise.core.errors import UnreadableFileError
+from citewise.documents.dating import dated
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.grids.captions import with_captions
 from citewise.documents.secrets import blank_secrets
@@ -68,7 +69,7 @@ def read_document(name: str, data: bytes) -> Document:
     """The title is the document's own, or a heading over all of it."""
     module, _, function = reader_for(name).partition(":")
     read = getattr(import_module(f"citewise.documents.formats.{module}"), function or "read")
-    document = blank_secrets(read(data))
+    document = dated(blank_secrets(read(data)), name)
     title = (document.title or _sole_heading(document))[:_LONGEST_HEADING]
     parts = [part for found in document.parts for part in _with_short_headings(found)]
     return replace(document, title=title, parts=with_captions(parts))

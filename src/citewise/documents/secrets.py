@@ -51,7 +51,9 @@ def blank_secrets(document: Document) -> Document:
         return document
     title, rest = blanked[0], iter(blanked[1:])
     parts = [_with_texts(part, rest) for part in document.parts]
-    return Document(parts, title, [*document.warnings, SECRETS_WARNING])
+    return replace(
+        document, parts=parts, title=title, warnings=[*document.warnings, SECRETS_WARNING]
+    )
 
 
 def _blanked(texts: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
-    "latest", "otherwise", "authors", "abstract", "conclusion", "bibliography", "over rows",
+    "latest", "authors", "abstract", "conclusion", "over rows",
     "how to", "asks",
 ]  # fmt: skip
 
@@ -39,14 +39,9 @@ _CUES: dict[Cue, tuple[str, str]] = {
     ),
     "asks": ("what|which|who|whose|when|where|how|list|show", "什么|哪|谁|多少|几|列出"),
     "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
-    "otherwise": ("otherwise|elsewhere|(?:all|any|every|in|for) other|^other", "其他|其它|其余"),
     "authors": ("authors?|who wrote|written by", "作者|谁写"),
     "abstract": ("abstract|(?:executive )?summary|overview", "摘 ?要|概述|概要"),
     "conclusion": ("conclusions?|concluding|discussion|summary", "结论|总结|结语|结束语"),
-    "bibliography": (
-        "references?|bibliography|cit(?:ed?|es|ing|ations?)|contents|chapters?",
-        "参考文献|引用|目 ?录|章节",
-    ),
     "over rows": (
         r"total|sum|altogether|combined|overall|average|mean|median|how many|count|number of"
         r"|rank\w*|top \d+|most|least|best|worst|(?:high|low|larg|small|bigg|great|few|long|short"
@@ -91,9 +86,8 @@ EACH_DOCUMENT = re.compile(
     re.I,
 )
 SUMMARY_FILLER = re.compile(r"\b(?:give|write|brief(?:ly)?|short|quick|whole)\b|这本|帮我", re.I)
-MENTIONS = re.compile("mentions?|提到|提及", re.I)
 IS_ABOUT = re.compile(
-    rf"{MENTIONS.pattern}|uses?|discuss(?:es)?|covers?|talks?|使用|用|涉及|讨论|讲", re.I
+    r"mentions?|提到|提及|uses?|discuss(?:es)?|covers?|talks?|使用|用|涉及|讨论|讲", re.I
 )
 SUMMARY_ORDER = re.compile(r"(?:please |请|帮我)*(?:summari[sz]e|总结|概括|概述)", re.I)
 

@@ -12,7 +12,6 @@ from citewise.language.cues import (
     CATALOGUE,
     EACH_DOCUMENT,
     IS_ABOUT,
-    MENTIONS,
     PLEASANTRY,
     SUMMARY_FILLER,
     SUMMARY_ORDER,
@@ -36,6 +35,9 @@ _DOTTED_NUMBER = re.compile(r"(?<![\w.](?<=[ -~]))[1-9]\d?(?:\.\d{1,2}){1,4}(?![
 _MOST_WORDS_BESIDE_A_BARE_NUMBER = 5
 
 _MOST_WORDS_BEFORE_A_PRONOUN = 3
+_LITERAL = re.compile(
+    r"""(?<![A-Za-z\d])(['"`])(\S[^'"`\n]{2,200})\1(?![A-Za-z\d])|[“「]([^”」\n]{3,200})[”」]"""
+)
 
 # What must be read to answer: the best passages, one place, or whole documents in some way.
 Coverage = Literal["passages", "place", "catalogue", "summary", "each"]
@@ -75,6 +77,7 @@ class Place(NamedTuple):
 
     label: Label | None  # None for the front of a document, where its authors are named.
     rest: str  # What else the question says.
+    is_certain: bool = True  # False for a bare number, which need not be a section's.
 
 
 @lru_cache(maxsize=256)
@@ -120,20 +123,12 @@ class Question:
         return self._has("over rows")
 
     @cached_property
-    def is_chatty(self) -> bool:
-        return (len(clauses(self.text)) > 1 or self.is_how_to) and self._has("asker")
-
-    @cached_property
     def has_question_word(self) -> bool:
         return self._has("asks")
 
     @cached_property
     def wants_the_latest(self) -> bool:
         return self._has("latest") and not self.periods
-
-    @cached_property
-    def wants_a_bibliography(self) -> bool:
-        return self._has("bibliography")
 
     @cached_property
     def asks_to_go_on(self) -> bool:
@@ -171,16 +166,9 @@ class Question:
         if len(numbers := _DOTTED_NUMBER.findall(self.text)) == 1:
             rest = self.text.replace(numbers[0], " ")
             if len(content_words(rest)) <= _MOST_WORDS_BESIDE_A_BARE_NUMBER:
-                return Place(Label("section", numbers[0]), rest)
+                return Place(Label("section", numbers[0]), rest, is_certain=False)
         rest, count = cue("authors").subn(" ", self.text)
         return Place(None, rest) if count else None
-
-    @cached_property
-    def without_preamble(self) -> str:
-        """The last clause of the last sentence that asks."""
-        asking = [each for each in sentences(self.text) if each.endswith(("?", "？"))]
-        parts = clauses(asking[-1] if asking else self.text) or [self.text]
-        return parts[-1] if len(content_words(parts[-1])) > 1 else " ".join(parts[-2:])
 
     @cached_property
     def topic(self) -> str:
@@ -199,9 +187,26 @@ class Question:
         words = content_words(EACH_DOCUMENT.sub("", self.text))
         return " ".join(word for word in words if not IS_ABOUT.fullmatch(word)) or self.text
 
-    def is_met_by(self, text: str) -> bool:
-        """To mention a thing, a text need only have its name."""
-        return bool(MENTIONS.search(self.text)) and not unmatched_words(self.condition, text)
-
     def _has(self, name: Cue) -> bool:
         return cue(name).search(self.text) is not None
+
+    @cached_property
+    def literals(self) -> list[str]:
+        """What it puts in quotation marks or backticks, which is meant letter for letter."""
+        return [match[match.lastindex or 0] for match in _LITERAL.finditer(self.text)]
+
+    @cached_property
+    def parts(self) -> list[str]:
+        """The separate questions in the message; none unless there are several.
+
+        One that leans on another, or shares a word with it, is asked together with it.
+        """
+        parts: list[str] = []
+        for text in (each for each in sentences(self.text) if each.endswith(("?", "？"))):
+            words = content_words(text)
+            is_new = len(words) > 1 and unmatched_words(text, " ".join(parts)) == words
+            if not parts or (is_new and not parsed(text).leans_back):
+                parts.append(text)
+            else:
+                parts[-1] += f" {text}"
+        return parts if len(parts) > 1 else []

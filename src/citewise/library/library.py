@@ -18,7 +18,7 @@ from citewise.core.errors import IndexMismatchError, StoppedError, UsageError
 from citewise.core.files import check_export_target
 from citewise.core.progress import LoggedProgress, Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
-from citewise.core.settings import DEFAULT_RERANKER, Settings
+from citewise.core.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER, FAST_EMBEDDER, Settings
 from citewise.documents.isolation import ReaderPool
 from citewise.library.langchain import FunctionRetriever, search_tool
 from citewise.library.source_panel import SourceViewer
@@ -27,7 +27,7 @@ from citewise.models.remote_reranker import RemoteReranker
 from citewise.models.reranker import LocalReranker, Reranker
 from citewise.search.grading import scored
 from citewise.search.scope import Scope
-from citewise.search.signals import WEIGHTS, Signals
+from citewise.search.signals import FITTED, UNFITTED, Scoring
 from citewise.sources.file_paths import PathLike, named_each_once
 from citewise.sources.folders import Listing, list_files
 from citewise.store import backup, embedding, revisions
@@ -59,7 +59,7 @@ class Library:
         self.progress = progress or LoggedProgress()
         self._embedders = Embedders(self.settings, self.progress)
         self._reranker: Reranker = _reranker_for(self.settings, self.progress)
-        self._weights = WEIGHTS
+        self._scoring: Scoring | None = None
         self._connection = Connection(self.settings, client)
         self._readers, self._priority = ReaderPool(), Priority()
         self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
@@ -176,15 +176,24 @@ class Library:
 
     # The rest is for citewise's own use, and is not public.
 
-    def use_models(self, embedder: Embedder, reranker: Reranker, weights: Signals) -> None:
+    def use_models(self, embedder: Embedder, reranker: Reranker, scoring: Scoring) -> None:
         """In place of those that the settings name. Call it before anything else."""
-        self._embedders.configured, self._reranker, self._weights = embedder, reranker, weights
+        self._embedders.configured, self._reranker, self._scoring = embedder, reranker, scoring
+
+    def use_scoring(self, scoring: Scoring) -> None:
+        self._scoring = scoring
 
     def scope(self, collection: str | None = None, within: str | None = None) -> Scope:
+        settings = self.settings
+        is_fitted = (
+            settings.embedder in (DEFAULT_EMBEDDER, FAST_EMBEDDER)
+            and settings.reranker == DEFAULT_RERANKER
+            and not settings.reranker_url
+        )
         return Scope(
             self.store(collection),
             self._reranker,
-            self._weights,
+            self._scoring or (FITTED if is_fitted else UNFITTED),
             self._priority,
             within,
             self._complete_until,

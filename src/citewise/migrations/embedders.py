@@ -28,6 +28,7 @@ def as_they_once_meant(settings: Settings, stamped: str) -> list[Settings]:
         settings.model_copy(
             update={
                 "embedder": stamped,
+                "pooling": "mean",  # For a folder that does not say.
                 "query_prefix": settings.query_prefix or query,
                 "passage_prefix": settings.passage_prefix or passage,
             }

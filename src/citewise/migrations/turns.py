@@ -18,7 +18,7 @@ _WHOLE_DOCUMENTS = ("catalogue", "summary", "each")
 _RECORDS = {
     "request": "question coverage helper",
     "search": "queries searched evidence rewrite_for exhausted table_doubt table_columns note",
-    "drafting": "draft shown generations faults missing",
+    "drafting": "draft generations faults missing",
     "tools": "exchanges outage tries_again settled web_left",
     "ledger": "seconds model_up notices",
 }

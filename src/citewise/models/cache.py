@@ -51,7 +51,7 @@ def _cache_name(name: str) -> str:
     if source.is_dir():
         files = (source / file for file in (*REQUIRED_FILES, *OPTIONAL_FILES))
         state = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
-        return f"folder--{hashlib.sha256(ascii(state).encode()).hexdigest()[:16]}"
+        return f"local--{hashlib.sha256(ascii(state).encode()).hexdigest()[:16]}"
     if not _HUB_NAME.fullmatch(name):
         raise ModelError(
             f"{name} is neither a folder nor a model's name such as intfloat/e5-small-v2. "
@@ -78,7 +78,7 @@ def _install(name: str, endpoint: str, folder: Path, progress: Progress) -> None
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ModelError(
             f"The model {name} cannot be used: {reason}. "
-            f"Choose a BERT or XLM-R model that has {', '.join(REQUIRED_FILES)}."
+            f"Choose a BERT, XLM-R or ModernBERT model that has {', '.join(REQUIRED_FILES)}."
         ) from error
     (staging / _CARD).write_text(card.model_dump_json(), encoding="utf-8")
     shutil.rmtree(folder, ignore_errors=True)

@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from citewise.models.modernbert import MAX_TOKENS
+
 WEIGHTS = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 CONFIG = "config.json"
@@ -19,7 +21,7 @@ OPTIONAL_FILES = (
     "config_sentence_transformers.json",
 )
 
-_MODEL_TYPES = ("bert", "xlm-roberta")
+_MODEL_TYPES = ("bert", "xlm-roberta", "modernbert")
 _MODULES = ("Transformer", "Pooling", "Normalize")
 _ONE_SPACE = {"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "}
 _POOLING_FLAGS = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
@@ -33,7 +35,8 @@ class ModelCard(BaseModel):
     dimensions: int
     max_tokens: int
     is_reranker: bool
-    pooling: str
+    is_modernbert: bool = False
+    pooling: str  # Empty if the folder does not say.
     lower_case: bool
     query_prefix: str | None
     passage_prefix: str | None
@@ -42,7 +45,7 @@ class ModelCard(BaseModel):
 def read_config(folder: Path) -> dict[str, Any]:
     config: dict[str, Any] = _read_json(folder / CONFIG, {})
     if config.get("model_type") not in _MODEL_TYPES:
-        raise ValueError(f"it is of type {config.get('model_type')}, not BERT or XLM-R")
+        raise ValueError(f"it is of type {config.get('model_type')}, not BERT, XLM-R or ModernBERT")
     if config.get("position_embedding_type", "absolute") != "absolute":
         raise ValueError("it does not use absolute positions")
     return config
@@ -63,14 +66,19 @@ def describe(folder: Path) -> ModelCard:
     limits = _read_json(folder / "sentence_bert_config.json", {})
     prompts = _read_json(folder / "config_sentence_transformers.json", {}).get("prompts") or {}
     positions = config["max_position_embeddings"] - first_position(config)
+    is_modernbert = config["model_type"] == "modernbert"
+    is_reranker = "ForSequenceClassification" in "".join(config.get("architectures") or [])
+    if is_modernbert and is_reranker:
+        raise ValueError("it is a ModernBERT reranker, and only such embedders are supported")
     with (folder / WEIGHTS).open("rb") as weights:
         digest = hashlib.file_digest(weights, "sha256").hexdigest()
     return ModelCard(
         weights_sha256=digest,
         tokenizer_sha256=_tokenizer_digest(folder),
         dimensions=config["hidden_size"],
-        max_tokens=min(positions, limits.get("max_seq_length") or positions),
-        is_reranker="ForSequenceClassification" in "".join(config.get("architectures") or []),
+        max_tokens=min(positions, MAX_TOKENS, limits.get("max_seq_length") or positions),
+        is_reranker=is_reranker,
+        is_modernbert=is_modernbert,
         pooling=_pooling(_read_json(folder / "1_Pooling/config.json", {})),
         lower_case=bool(limits.get("do_lower_case")),
         query_prefix=prompts.get("query") or None,
@@ -102,7 +110,7 @@ def _pooling(config: dict[str, Any]) -> str:
     mode = config.get("pooling_mode") or "+".join(_POOLING_FLAGS.get(c, c) for c in chosen)
     if mode and mode not in _POOLING_FLAGS.values():
         raise ValueError(f"it pools by {mode}, not by mean, CLS or max")
-    return mode or "mean"
+    return str(mode)
 
 
 def _read_json(path: Path, default: Any) -> Any:

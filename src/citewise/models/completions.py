@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from langchain_core.language_models import BaseChatModel
@@ -21,6 +21,7 @@ from citewise.core.settings import Settings, for_the_judge, revealed
 from citewise.language.language import well_formed
 from citewise.language.sizes import estimate_tokens
 from citewise.models.failures import chat_error
+from citewise.models.local import NOT_STARTED, LocalServer, local_server
 from citewise.models.providers import context_tokens
 
 _ASK_AGAIN_SECONDS = 300  # A local server may be restarted with another size.
@@ -45,10 +46,22 @@ _STILL_WRITING = {"", "none", "null", "finish_reason_unspecified"}
 class ChatModel:
     model: BaseChatModel
     settings: Settings
-    context_tokens: int = 0  # Set by `learn_size`.
+    local: LocalServer | None = None
+    context_tokens: int = 0  # Set by `get_ready`.
     _asked_at: float = 0
 
-    def learn_size(self) -> None:
+    @property
+    def is_starting(self) -> bool:
+        return self.local is not None and not self.local.is_running
+
+    @property
+    def has_stopped(self) -> bool:
+        return self.is_starting and self.context_tokens > 0
+
+    def get_ready(self) -> None:
+        """Raises ChatError if a local model cannot be started."""
+        if self.local and (running := self.local.started()) != self.settings:
+            self.model, self.settings = named_model(running).model, running
         if not self.context_tokens or time.monotonic() > self._asked_at + _ASK_AGAIN_SECONDS:
             self.context_tokens, self._asked_at = context_tokens(self.settings), time.monotonic()
 
@@ -63,17 +76,21 @@ def chat_models(settings: Settings, given: BaseChatModel | None) -> ChatModels |
     if given is not None:  # It is not at the address in the settings.
         writer = ChatModel(given, settings.model_copy(update={"model": None}))
     elif settings.model:
-        writer = _named(settings, settings.model)
+        writer = named_model(settings)
+    elif settings.local_model:
+        local = local_server(settings)
+        writer = replace(named_model(local.at(NOT_STARTED)), local=local)
     else:
         return None
-    name = settings.judge_model
-    return ChatModels(writer, _named(for_the_judge(settings), name) if name else writer)
+    return ChatModels(
+        writer, named_model(for_the_judge(settings)) if settings.judge_model else writer
+    )
 
 
-def _named(settings: Settings, name: str) -> ChatModel:
+def named_model(settings: Settings) -> ChatModel:
     from citewise.models.chat import make_chat_model  # openai is slow to import.
 
-    return ChatModel(make_chat_model(settings, name), settings)
+    return ChatModel(make_chat_model(settings, settings.model or ""), settings)
 
 
 @dataclass(frozen=True)

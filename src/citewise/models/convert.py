@@ -1,15 +1,16 @@
-"""Convert BERT and XLM-R weights to CTranslate2 int8. Its own converter needs PyTorch."""
+"""Convert a publisher's weights to 8 bits. The engines' own converters need PyTorch."""
 
 import json
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 - It gives NumPy the bfloat16 type.
 import numpy as np
-import safetensors
+import safetensors.numpy
 from ctranslate2.specs import common_spec, transformer_spec
 from numpy.typing import NDArray
 
-from citewise.models import checkpoint
+from citewise.models import checkpoint, modernbert
 from citewise.models.checkpoint import ModelCard
 
 Weights = dict[str, NDArray[np.float32]]
@@ -25,8 +26,32 @@ def convert(source: Path, target: Path) -> ModelCard:
     card = checkpoint.describe(source)
     config = checkpoint.read_config(source)
     weights = load_weights(source / checkpoint.WEIGHTS)
-    if card.is_reranker:
-        _save_head(weights, target / checkpoint.HEAD)
+    if card.is_modernbert:
+        modernbert.save(config, weights, target)
+    else:
+        weights = {name: values.astype(np.float32, copy=False) for name, values in weights.items()}
+        if card.is_reranker:
+            _save_head(weights, target / checkpoint.HEAD)
+        _save_for_ctranslate2(config, weights, target)
+    recipe = json.dumps(checkpoint.tokenizer_recipe(source), ensure_ascii=False)
+    (target / checkpoint.TOKENIZER).write_text(recipe, encoding="utf-8")
+    return card
+
+
+def load_weights(path: Path) -> Weights:
+    """In the number type that the file has."""
+    try:
+        tensors = safetensors.numpy.load_file(path)
+    except safetensors.SafetensorError as error:
+        raise ValueError(f"{path.name} is damaged ({error})") from error
+    weights: Weights = {}
+    for name, values in tensors.items():
+        plain = name.removeprefix("bert.").removeprefix("roberta.")
+        weights[plain.replace(".gamma", ".weight").replace(".beta", ".bias")] = values
+    return weights
+
+
+def _save_for_ctranslate2(config: dict[str, Any], weights: Weights, target: Path) -> None:
     spec = transformer_spec.TransformerEncoderModelSpec(_encoder(config, weights))
     # Inputs arrive as ids, so the vocabulary only has to be the right length.
     spec.register_vocabulary([str(index) for index in range(spec.get_vocabulary_size())])
@@ -35,28 +60,6 @@ def convert(source: Path, target: Path) -> ModelCard:
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(target))
-    recipe = json.dumps(checkpoint.tokenizer_recipe(source), ensure_ascii=False)
-    (target / checkpoint.TOKENIZER).write_text(recipe, encoding="utf-8")
-    return card
-
-
-def load_weights(path: Path) -> Weights:
-    try:
-        tensors = safetensors.deserialize(path.read_bytes())  # type: ignore[no-untyped-call]
-    except safetensors.SafetensorError as error:
-        raise ValueError(f"{path.name} is damaged ({error})") from error
-    weights: Weights = {}
-    for name, tensor in tensors:
-        if tensor["dtype"] == "BF16":  # NumPy lacks the type; it is a float32's upper half.
-            values = (np.frombuffer(tensor["data"], "<u2").astype("<u4") << 16).view("<f4")
-        elif tensor["dtype"] in ("F16", "F32"):
-            values = np.frombuffer(tensor["data"], "<f2" if tensor["dtype"] == "F16" else "<f4")
-        else:
-            continue
-        plain_name = name.removeprefix("bert.").removeprefix("roberta.")
-        plain_name = plain_name.replace(".gamma", ".weight").replace(".beta", ".bias")
-        weights[plain_name] = values.astype(np.float32, copy=False).reshape(tensor["shape"])
-    return weights
 
 
 def _encoder(config: dict[str, Any], weights: Weights) -> Any:

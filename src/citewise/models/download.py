@@ -3,10 +3,14 @@
 huggingface_hub starts an interrupted file again from nothing, so the transfer is done here.
 """
 
+import errno
 import hashlib
 import re
-from collections.abc import Callable
-from pathlib import Path
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
@@ -20,6 +24,9 @@ from citewise.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, WEIGHTS
 _TIMEOUT_SECONDS = 30
 _ATTEMPTS = 3
 _MOST_REDIRECTS = 5
+_GGUF_NAME = re.compile(
+    r"(?P<model>\w[\w.-]*/\w[\w.-]*)(?::(?P<size>\w+)|/(?P<file>[\w./-]+\.gguf))?", re.ASCII
+)
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
 
@@ -34,7 +41,7 @@ def download(name: str, endpoint: str, folder: Path, progress: Progress) -> None
     def show(done: int, total: int) -> None:
         progress(Update(f"Downloading {name}", done, total, "bytes"))
 
-    try:
+    with _explained(name, endpoint):
         for file in (*OPTIONAL_FILES, *REQUIRED_FILES):
             url = hf_hub_url(name, file, revision=revision, endpoint=endpoint)
             headers = build_hf_headers() | {"Accept-Encoding": "identity"}
@@ -46,14 +53,6 @@ def download(name: str, endpoint: str, folder: Path, progress: Progress) -> None
             revision = remote.headers.get("x-repo-commit", revision)
             transfer = _Transfer(url, headers, folder / file, *_etag_and_size(remote))
             transfer.run(show if file == WEIGHTS else lambda done, total: None)
-    except (OSError, ValueError, httpx.HTTPError) as error:
-        raise ModelError(
-            f"Could not download {name} from {without_secrets(endpoint)}: "
-            f"{failure_of(error)}. "
-            "Check the name and run the command again to resume; or set HF_ENDPOINT to a mirror, "
-            "such as https://hf-mirror.com; or copy the model into a local folder and set "
-            "CITEWISE_EMBEDDER or CITEWISE_RERANKER to that folder."
-        ) from error
 
 
 def _describe(url: str, headers: dict[str, str]) -> httpx.Response:
@@ -80,14 +79,14 @@ class _Transfer:
     def __init__(
         self, url: str, headers: dict[str, str], target: Path, etag: str | None, size: int | None
     ) -> None:
-        self._url, self._headers, self._target = url, headers, target
+        self._url, self._headers, self.target = url, headers, target
         self._etag, self._size = etag or "", size
         version = hashlib.sha256(self._etag.encode()).hexdigest()[:12]
         self._partial = target.with_name(f"{target.name}.{version}.part")
 
     def run(self, show: Callable[[int, int], None]) -> None:
-        self._target.parent.mkdir(parents=True, exist_ok=True)
-        if self._target.exists() and self._is_checked_by_hash() and self._is_whole(self._target):
+        self.target.parent.mkdir(parents=True, exist_ok=True)
+        if self.target.exists() and self._is_checked_by_hash() and self._is_whole(self.target):
             return
         broke_off = retry_if_exception_type(httpx.TransportError)
         Retrying(retry=broke_off, stop=stop_after_attempt(_ATTEMPTS), reraise=True)(
@@ -95,8 +94,8 @@ class _Transfer:
         )
         if not self._is_whole(self._partial):
             self._partial.unlink()
-            raise OSError(f"{self._target.name} arrived damaged")
-        self._partial.replace(self._target)
+            raise OSError(f"{self.target.name} arrived damaged")
+        self._partial.replace(self.target)
 
     def _append(self, show: Callable[[int, int], None]) -> None:
         done = self._partial.stat().st_size if self._partial.exists() else 0
@@ -108,7 +107,7 @@ class _Transfer:
             client.stream("GET", self._url, headers=headers) as response,
         ):
             if response.is_error:
-                raise OSError(f"HTTP {response.status_code} for {self._target.name}")
+                raise OSError(f"HTTP {response.status_code} for {self.target.name}")
             if response.status_code != httpx.codes.PARTIAL_CONTENT:
                 done = 0
             with self._partial.open("ab" if done else "wb") as file:
@@ -125,3 +124,79 @@ class _Transfer:
             return True
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest() == self._etag
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """One large file of a model."""
+
+    name: str
+    size: int
+    _transfer: _Transfer
+
+    @classmethod
+    def find(cls, name: str, endpoint: str, folder: Path) -> "RemoteFile":
+        """`name` is owner/model/file.gguf; or owner/model, with any size after it, as in :Q8_0."""
+        from huggingface_hub import hf_hub_url
+        from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+        headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+        if not (parts := _GGUF_NAME.fullmatch(name)) or ".." in name:
+            raise ModelError(f"{name} is neither a file nor a name such as owner/model:Q4_K_M.")
+        with _explained(name, endpoint):
+            file = parts["file"] or _file_in(
+                parts["model"], parts["size"] or "Q4_K_M", endpoint, headers
+            )
+            url = hf_hub_url(parts["model"], file, endpoint=endpoint)
+            if (remote := _describe(url, headers)).is_error:
+                raise OSError(f"HTTP {remote.status_code} for {file}")
+        etag, size = _etag_and_size(remote)
+        target = folder / parts["model"].replace("/", "--") / PurePosixPath(file).name
+        return cls(name, size or 0, _Transfer(url, headers, target, etag, size))
+
+    @property
+    def path(self) -> Path:
+        return self._transfer.target
+
+    def fetch(self, endpoint: str, progress: Progress) -> None:
+        folder = self.path.parent
+        with _explained(self.name, endpoint):
+            folder.mkdir(parents=True, exist_ok=True)
+            there = sum(each.stat().st_size for each in folder.glob(f"{self.path.name}*"))
+            if (free := shutil.disk_usage(folder).free) < self.size - there:
+                raise ModelError(
+                    f"{self.name} needs {self.size / 1e9:.1f} GB in {folder}, and "
+                    f"{free / 1e9:.1f} GB is free. Free some space, or set CITEWISE_CACHE to a "
+                    "folder on another disk."
+                )
+            task = f"Downloading {self.path.name}"
+            self._transfer.run(lambda done, total: progress(Update(task, done, total, "bytes")))
+
+
+def _file_in(model: str, size: str, endpoint: str, headers: dict[str, str]) -> str:
+    with http_client(follow_redirects=True, timeout=_TIMEOUT_SECONDS) as client:
+        listed = client.get(f"{endpoint}/api/models/{model}", headers=headers).raise_for_status()
+    files = [str(each.get("rfilename")) for each in listed.json().get("siblings", [])]
+    found = [file for file in files if file.lower().endswith(f"{size.lower()}.gguf")]
+    if not found:
+        others = ", ".join(file for file in files if file.endswith(".gguf")) or "none"
+        raise OSError(f"it has no {size} file (its GGUF files: {others})")
+    return min(found, key=len)
+
+
+@contextmanager
+def _explained(name: str, endpoint: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, httpx.HTTPError) as error:
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            raise ModelError(
+                f"The disk filled up while {name} was downloading. Free some space, or set "
+                "CITEWISE_CACHE to a folder on another disk, and run the command again to resume."
+            ) from error
+        raise ModelError(
+            f"Could not download {name} from {without_secrets(endpoint)}: {failure_of(error)}. "
+            "Check the name and run the command again to resume; or set HF_ENDPOINT to a mirror, "
+            "such as https://hf-mirror.com; or copy the model to this machine, and give its path "
+            "to `--model`, CITEWISE_EMBEDDER or CITEWISE_RERANKER."
+        ) from error

@@ -3,23 +3,35 @@
 import hashlib
 import json
 import re
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from citewise.core.errors import ModelError
+from citewise.core.errors import ModelError, SettingsError
 from citewise.core.progress import Progress
-from citewise.core.settings import Settings
+from citewise.core.settings import DEFAULT_EMBEDDER, Settings
 from citewise.models.encoder import Encoder, Vectors
+from citewise.models.scales import EMBEDDER_MEANS, Scale
 
 _SPECIAL_TOKENS = 2
-# Families that were trained with prefixes which their files do not declare.
+# The prefixes that each family's card asks for, by its names on Hugging Face and in Ollama.
+_REPRESENT = "Represent this sentence for searching relevant passages: "
+_INSTRUCT = (
+    "Instruct: Given a web search query, retrieve relevant passages that answer the query\nQuery:"
+)
 _FAMILY_PREFIXES = {
+    r"\be5-\w+(?:-7b)?-instruct": (f"{_INSTRUCT} ", ""),
     r"\be5-(?:small|base|large)": ("query: ", "passage: "),
-    r"\bbge-\w+-en\b": ("Represent this sentence for searching relevant passages: ", ""),
     r"\bbge-\w+-zh\b": ("为这个句子生成表示以用于检索相关文章：", ""),
+    r"\bbge-\w+-en\b|\bbge-large(?::|$)|mxbai-embed-large": (_REPRESENT, ""),
+    r"arctic-embed(?:2|-\w+-v2)": ("query: ", ""),
+    r"arctic-embed": (_REPRESENT, ""),
+    r"nomic-embed-text|nomic-ai/modernbert-embed": ("search_query: ", "search_document: "),
+    r"qwen3-embedding": (_INSTRUCT, ""),
+    r"embeddinggemma": ("task: search result | query: ", "title: none | text: "),
 }
 
 
@@ -37,6 +49,8 @@ def chosen_prefixes(settings: Settings, usual: tuple[str, str]) -> tuple[str, st
 
 class Embedder(Protocol):
     name: str
+
+    def __hash__(self) -> int: ...
 
     @property
     def fingerprint(self) -> str:
@@ -56,18 +70,39 @@ class Embedder(Protocol):
     def embed_query(self, text: str) -> list[float]: ...
 
 
+@lru_cache(maxsize=4)
+def scale_of(embedder: Embedder) -> Scale:
+    """From its cosines to the default embedder's."""
+
+    def cosines(question: str, texts: list[str]) -> list[float]:
+        vectors = np.array([embedder.embed_query(question), *embedder.embed_documents(texts)])
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return list(vectors[1:] @ vectors[0])
+
+    with suppress(ValueError):
+        return (
+            Scale()
+            if embedder.name == DEFAULT_EMBEDDER
+            else Scale.measured(cosines, EMBEDDER_MEANS)
+        )
+    return Scale(slope=0.0, offset=EMBEDDER_MEANS[0])  # Its cosines say nothing.
+
+
 class LocalEmbedder:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.name = settings.embedder
         self._encoder = Encoder(settings.embedder, settings, progress)
         self._settings = settings
+        self._reranker = (
+            None if settings.reranker_url else Encoder(settings.reranker, settings, progress)
+        )
 
     @cached_property
     def fingerprint(self) -> str:
         card, name = self._encoder.card, self._encoder.name
         if card.is_reranker:
             raise ModelError(f"{name} is a reranker. Set CITEWISE_EMBEDDER to an embedding model.")
-        recipe = json.dumps([card.weights_sha256, card.pooling, *self.prefixes])
+        recipe = json.dumps([card.weights_sha256, self._pooling, *self.prefixes])
         return hashlib.sha256(recipe.encode()).hexdigest()
 
     @property
@@ -85,10 +120,25 @@ class LocalEmbedder:
     @property
     def max_passage_tokens(self) -> int:
         prefix = self.count_tokens(self.prefixes[1])
-        return self._encoder.card.max_tokens - _SPECIAL_TOKENS - prefix
+        card = self._encoder.card
+        # Another tokenizer does the counting there, and its tokens may be larger.
+        window = card.max_tokens // 4 if card.is_modernbert else card.max_tokens
+        return window - _SPECIAL_TOKENS - prefix
 
     def count_tokens(self, text: str) -> int:
+        # With so long a window, a passage need only suit the reranker. Its tokenizer loads faster.
+        if self._reranker and self._encoder.card.is_modernbert:
+            return self._reranker.count_tokens(text)
         return self._encoder.count_tokens(self._cased(text))
+
+    @property
+    def _pooling(self) -> str:
+        if pooling := self._encoder.card.pooling or self._settings.pooling:
+            return pooling
+        raise SettingsError(
+            f"{self.name} has no 1_Pooling/config.json, which says how to pool its vectors. "
+            "Copy that file from its publisher, or set CITEWISE_POOLING to cls, mean or max."
+        )
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return self._embed(self.prefixes[1], texts)
@@ -105,7 +155,7 @@ class LocalEmbedder:
         return text.lower() if self._encoder.card.lower_case else text
 
     def _pool(self, tokens: Vectors) -> list[float]:
-        match self._encoder.card.pooling:
+        match self._pooling:
             case "cls":
                 vector = tokens[0]
             case "max":

@@ -19,6 +19,7 @@ from citewise.core.progress import Progress
 from citewise.core.settings import Settings
 from citewise.models import cache
 from citewise.models.checkpoint import TOKENIZER, ModelCard
+from citewise.models.modernbert import ModernBert
 
 Vectors = NDArray[np.float32]
 Part = TypeVar("Part")
@@ -72,12 +73,15 @@ class Encoder:
         return len(tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True))
 
     def encode(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, Vectors]]:
-        """Each input's index and token vectors, longest input first."""
+        """Each input's index and token vectors, in any order."""
         tokenizer, model = self._load(_tokenizer), self._load(_model)
         # A "</s>" in someone's text is text, not a separator.
         encodings = tokenizer.encode_batch(
             inputs, encode_special_tokens=True, truncation=Truncation(self.card.max_tokens)
         )
+        if isinstance(model, ModernBert):
+            yield from enumerate(_workers.map(model.forward, (each.ids for each in encodings)))
+            return
 
         def forward(batch: list[int]) -> Vectors:
             ids, types = [encodings[i].ids for i in batch], [encodings[i].type_ids for i in batch]
@@ -101,7 +105,7 @@ class Encoder:
     def _load(self, loader: Callable[[Path, str], Part]) -> Part:
         """Each part takes hundreds of megabytes, so the process keeps one copy of it.
 
-        The two default models have the same tokenizer.
+        Models with the same tokenizer share it.
         """
         folder, card = self._prepare()
         device = self._settings.device
@@ -110,7 +114,9 @@ class Encoder:
             try:
                 with _load_locks.setdefault(key, threading.Lock()):
                     _loaded[key] = _loaded.get(key) or loader(folder, device)
-            except (OSError, RuntimeError, ValueError) as error:
+            except ModelError:
+                raise
+            except Exception as error:  # ONNX Runtime's errors have no other base.
                 raise cache.damaged(self.name, folder) from error
         return cast(Part, _loaded[key])
 
@@ -122,6 +128,8 @@ def _tokenizer(folder: Path, device: str) -> CompiledTokenizer:
 
 
 def _model(folder: Path, device: str) -> Any:
+    if ModernBert.is_in(folder):
+        return ModernBert(folder)
     if device == "cpu":
         return ctranslate2.Encoder(str(folder), inter_threads=_THREADS, intra_threads=1)
     if not ctranslate2.get_cuda_device_count():

@@ -52,13 +52,18 @@ def post_json(url: str, key: str | None, body: dict[str, Any], timeout: float) -
 
 
 def chat_error(error: Exception, secret: str | None) -> ChatError:
+    asked = retry_after(getattr(getattr(error, "response", None), "headers", {}))
+    wait = 0.5 if asked is None else asked
+    return ChatError(
+        cause_of(error, secret), may_pass(error) and wait <= _LONGEST_WAIT_SECONDS, wait
+    )
+
+
+def may_pass(error: BaseException) -> bool:
     status = getattr(error, "status_code", None)
     # After a timeout, a second wait would cost the user more than quotations do.
     passing = status == 429 or status >= 500 if status else not _is_a(error, "Timeout")
-    passing = passing and not network_cause(error)
-    asked = retry_after(getattr(getattr(error, "response", None), "headers", {}))
-    wait = 0.5 if asked is None else asked
-    return ChatError(cause_of(error, secret), passing and wait <= _LONGEST_WAIT_SECONDS, wait)
+    return bool(passing) and not network_cause(error)
 
 
 def _is_a(error: BaseException, *words: str) -> bool:

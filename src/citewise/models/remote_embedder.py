@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
@@ -12,23 +12,32 @@ from citewise.core.network import retry_after
 from citewise.core.settings import Settings, revealed, without_secrets
 from citewise.language.sizes import estimate_tokens
 from citewise.models.embedder import chosen_prefixes, family_prefixes
-from citewise.models.failures import RefusedError, cause_of, chat_error, post_json
+from citewise.models.failures import RefusedError, cause_of, may_pass, post_json
 
 _BATCH = 10  # DashScope refuses more.
 _WINDOW = 480
-_ATTEMPTS = 3
 
 
-def _may_pass(error: BaseException) -> bool:
-    return (
-        isinstance(error, RefusedError | httpx.TransportError) and chat_error(error, None).retryable
-    )
+class _Patience(NamedTuple):
+    attempts: int
+    longest_wait: float
+
+    def allows(self, error: BaseException) -> bool:
+        is_passing = isinstance(error, RefusedError | httpx.TransportError) and may_pass(error)
+        return is_passing and _wait_asked_for(error) <= self.longest_wait
+
+
+# Someone is waiting for a question. A bulk embedding meets a rate limit as a matter of course.
+_FOR_A_QUESTION, _FOR_DOCUMENTS = _Patience(3, 5), _Patience(5, 120)
+
+
+def _wait_asked_for(error: BaseException | None) -> float:
+    return (retry_after(error.response.headers) or 0) if isinstance(error, RefusedError) else 0
 
 
 def _pause(attempt: RetryCallState) -> float:
     error = attempt.outcome.exception() if attempt.outcome else None
-    asked = retry_after(error.response.headers) if isinstance(error, RefusedError) else None
-    return max(asked or 0, attempt.attempt_number / 2)
+    return max(_wait_asked_for(error), attempt.attempt_number / 2)
 
 
 class RemoteEmbedder:
@@ -54,31 +63,31 @@ class RemoteEmbedder:
         return estimate_tokens(text)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return self._embed([self._prefixes[1] + text for text in texts])
+        return self._embed([self._prefixes[1] + text for text in texts], _FOR_DOCUMENTS)
 
     def embed_query(self, text: str) -> list[float]:
-        return self._embed([self._prefixes[0] + text])[0]
+        return self._embed([self._prefixes[0] + text], _FOR_A_QUESTION)[0]
 
-    def _embed(self, texts: list[str]) -> list[list[float]]:
+    def _embed(self, texts: list[str], patience: _Patience) -> list[list[float]]:
         batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
-        return [vector for batch in batches for vector in self._embed_batch(batch)]
+        return [vector for batch in batches for vector in self._embed_batch(batch, patience)]
 
-    def _request(self, texts: list[str]) -> list[dict[str, Any]]:
+    def _request(self, texts: list[str], patience: _Patience) -> list[dict[str, Any]]:
         settings, url = self._settings, f"{self._url.rstrip('/')}/embeddings"
         body = {"model": self.name, "input": texts, "encoding_format": "float"}
         body = {k: v for k, v in (body | settings.embedder_extra_body).items() if v is not None}
         key = revealed(settings.embedder_api_key)
         retrying = Retrying(
-            retry=retry_if_exception(_may_pass),
-            stop=stop_after_attempt(_ATTEMPTS),
+            retry=retry_if_exception(patience.allows),
+            stop=stop_after_attempt(patience.attempts),
             wait=_pause,
             reraise=True,
         )
         return list(retrying(post_json, url, key, body, settings.model_timeout)["data"])
 
-    def _embed_batch(self, texts: list[str]) -> list[list[float]]:
+    def _embed_batch(self, texts: list[str], patience: _Patience) -> list[list[float]]:
         try:
-            rows = sorted(self._request(texts), key=lambda row: row.get("index") or 0)
+            rows = sorted(self._request(texts, patience), key=lambda row: row.get("index") or 0)
             vectors = [list(map(float, row["embedding"])) for row in rows]
         except (RefusedError, httpx.HTTPError) as error:
             cause = cause_of(error, revealed(self._settings.embedder_api_key))

@@ -10,14 +10,13 @@ import httpx
 from citewise.core.settings import DEFAULT_RERANKER, Settings, revealed, without_secrets
 from citewise.models.failures import RefusedError, cause_of, post_json
 from citewise.models.reranker import Reranker
+from citewise.models.scales import RERANKER_MEANS, Scale
 
 logger = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = _REST_SECONDS = 30
 _REMEMBERED_PAIRS = 2048
 _SUREST = 10.0  # The local model's logits reach about this far, and the grade was fitted on them.
-# It answers nothing, so a server that gives logits gives it one below zero.
-_CONTROL = "Lorem ipsum dolor sit amet."
 
 
 class RemoteReranker:
@@ -30,6 +29,7 @@ class RemoteReranker:
         self._key, self._local = revealed(settings.reranker_api_key), local
         self._model = {} if settings.reranker == DEFAULT_RERANKER else {"model": settings.reranker}
         self._recent: dict[tuple[str, str], float] = {}
+        self._scale: Scale | None = None
         self._down_until, self.outage = 0.0, ""
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
@@ -59,13 +59,16 @@ class RemoteReranker:
         return [known[question, text] for text in texts]
 
     def _ask(self, question: str, texts: list[str]) -> list[float]:
-        documents = [*texts, _CONTROL]
+        self._scale = self._scale or Scale.measured(self._scores, RERANKER_MEANS)
+        logits = map(self._scale, self._scores(question, texts))
+        return [max(-_SUREST, min(_SUREST, logit)) for logit in logits]
+
+    def _scores(self, question: str, documents: list[str]) -> list[float]:
+        """Servers give logits, probabilities or cosines, and do not say which."""
         body = {**self._model, "query": question, "documents": documents, "top_n": len(documents)}
         results = post_json(self._url, self._key, body, _TIMEOUT_SECONDS)["results"]
         by_index = {each["index"]: float(each["relevance_score"]) for each in results}
         scores = [by_index[index] for index in range(len(documents))]
         if not all(map(math.isfinite, scores)):
             raise ValueError
-        if all(0 <= score <= 1 for score in scores):
-            scores = [math.log(max(p, 1e-9) / max(1 - p, 1e-9)) for p in scores]
-        return [max(-_SUREST, min(_SUREST, score)) for score in scores]
+        return scores

@@ -8,9 +8,10 @@ import numpy as np
 
 from citewise.core.errors import ModelError
 from citewise.core.progress import Progress
-from citewise.core.settings import Settings
+from citewise.core.settings import DEFAULT_RERANKER, Settings
 from citewise.models.checkpoint import HEAD
 from citewise.models.encoder import Encoder, Vectors
+from citewise.models.scales import RERANKER_MEANS, Scale
 
 _REMEMBERED_PAIRS = 2048
 
@@ -26,7 +27,30 @@ class LocalReranker:
         # Grading and quoting read the same sentences, one step apart.
         self._recent: dict[tuple[str, str], float] = {}
 
+    @cached_property
+    def _head(self) -> dict[str, Vectors]:
+        if not self._encoder.card.is_reranker:
+            raise ModelError(
+                f"{self._encoder.name} is not a reranker. Set CITEWISE_RERANKER to a cross-encoder."
+            )
+        with np.load(self._encoder.folder / HEAD) as head:
+            return dict(head)
+
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
+        return list(map(self._scale, self._scores(question, texts)))
+
+    @cached_property
+    def _scale(self) -> Scale:
+        if self._encoder.name == DEFAULT_RERANKER:
+            return Scale()
+        try:
+            return Scale.measured(self._scores, RERANKER_MEANS)
+        except ValueError as error:
+            raise ModelError(
+                f"{self._encoder.name} is of no use: {error}. Set CITEWISE_RERANKER to another."
+            ) from None
+
+    def _scores(self, question: str, texts: Sequence[str]) -> list[float]:
         if len(self._recent) > _REMEMBERED_PAIRS:
             self._recent = {}
         known = self._recent
@@ -37,15 +61,6 @@ class LocalReranker:
             for index, tokens in self._encoder.encode(fresh):
                 known[fresh[index]] = _classify(head, tokens[0])
         return [known[question, text] for text in texts]
-
-    @cached_property
-    def _head(self) -> dict[str, Vectors]:
-        if not self._encoder.card.is_reranker:
-            raise ModelError(
-                f"{self._encoder.name} is not a reranker. Set CITEWISE_RERANKER to a cross-encoder."
-            )
-        with np.load(self._encoder.folder / HEAD) as head:
-            return dict(head)
 
 
 def _classify(head: dict[str, Vectors], first_token: Vectors) -> float:

@@ -1,6 +1,5 @@
 """Hybrid search over the passages that the catalogue says are live."""
 
-import math
 import re
 import statistics
 from collections import Counter
@@ -16,18 +15,16 @@ from citewise.core.passage import StoredPassage
 from citewise.language.language import HAN, HAN_CHARACTER
 from citewise.language.names import names_in
 from citewise.language.terms import content_words, terms, unmatched_words
+from citewise.models.embedder import scale_of
+from citewise.models.scales import Scale
+from citewise.search.look_alikes import is_contents
+from citewise.search.tuning import TUNING
 from citewise.store.passages import Ranking
 from citewise.store.store import Store
 
 _WHOLE_WORD = rf"(?<![^\W{HAN}]){{}}(?![^\W{HAN}])"
 
-_DEPTH = 40
-_CROWDING, _CROWD = 0.85, 3
-_ANOTHER_DOCUMENT = 0.6
-_BY_WORDS = 0.6  # The best hit stands out further by BM25 than by cosine.
-_LEADING = 10
 _MAX_SEARCHES = 20
-_LONG = 100  # Passages. A shorter file is about its name throughout.
 
 
 class NamedFiles:
@@ -66,10 +63,14 @@ class NamedFiles:
 
 
 class Hit(BaseModel):
+    """A passage, and what the search says of it. By default, nothing."""
+
     passage: StoredPassage
-    # Standard deviations above the median hit's cosine, as raw cosines differ between embedders.
-    standout: float = 0.0
-    rank: int = _LEADING  # From 0. By default, just behind the leading hits.
+    rank: int = TUNING.leading  # From 0.
+    standout: float = 0.0  # Standard deviations above the median hit, by meaning.
+    cosine: float | None = None  # On the default embedder's scale. None while it has no vector.
+    keywords: float = 0.0  # Its keyword score, as a share of the best.
+    trust: float = 0.0  # The weight that keywords had in this search.
     support: int = 0  # How many of the leading hits are from the same section.
 
     def to_document(self) -> Document:
@@ -88,21 +89,49 @@ class _Search(NamedTuple):
 
 
 def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | None) -> list[Hit]:
-    asked, depth = _Search(query, documents), max(limit, _DEPTH)
+    asked, depth = _Search(query, documents), max(limit, TUNING.depth)
     by_words, by_meaning = _live_rankings(store, asked, asked, depth)
     if by_meaning and (inside := _inside_the_named_files(store, query, by_words + by_meaning)):
         by_words, by_meaning = _live_rankings(store, asked, inside, depth)
+    if not all(is_contents(passage) for passage, _ in by_words + by_meaning):
+        by_words, by_meaning = (
+            [h for h in r if not is_contents(h[0])] for r in (by_words, by_meaning)
+        )
     unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
     waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
-    no_vector = {passage.id for passage in waiting}
-    passages = _fuse(query, by_words, by_meaning, no_vector)[:limit]
-    embedded = [passage for passage in passages if passage.id not in no_vector]
-    stand_ins = {key: _BY_WORDS * z for key, z in _standouts(passages, by_words).items()}
-    standouts = stand_ins | _standouts(embedded, by_meaning)
-    return [
-        Hit(passage=p, standout=standouts[p.id], rank=rank, support=_support(p, passages))
+    no_vector, trust = {passage.id for passage in waiting}, _trust_in_keywords(query, by_words)
+    passages = _fuse(query, by_words, by_meaning, no_vector, trust)[:limit]
+    keywords = {passage.id: score / (by_words[0][1] or 1) for passage, score in by_words}
+    hits = [
+        Hit(
+            passage=p,
+            rank=rank,
+            keywords=keywords.get(p.id, 0),
+            trust=trust,
+            support=_support(p, passages),
+        )
         for rank, p in enumerate(passages)
     ]
+    if embedded := [hit for hit in hits if by_meaning and hit.passage.id not in no_vector]:
+        _add_cosines(embedded, by_meaning, scale_of(store.collection.embedder))
+    return hits
+
+
+def _add_cosines(hits: list[Hit], by_meaning: Ranking, scale: Scale) -> None:
+    """A hit that only keywords found is taken to be as far off as the last one by meaning."""
+    known = {passage.id: scale(cosine) for passage, cosine in by_meaning}
+    cosines = [known.get(hit.passage.id, min(known.values())) for hit in hits]
+    median, spread = statistics.median(cosines), max(statistics.pstdev(cosines), 1e-3)
+    for hit, cosine in zip(hits, cosines, strict=True):
+        hit.cosine, hit.standout = round(cosine, 4), round((cosine - median) / spread, 3)
+
+
+def _trust_in_keywords(query: str, by_words: Ranking) -> float:
+    """Keywords help when the question has the document's words, and mislead otherwise."""
+    asked = content_words(query)
+    lacking = [unmatched_words(query, passage.searchable_text) for passage, _ in by_words[:1]]
+    share = 1 - len(lacking[0]) / len(asked) if lacking and asked else 0.0
+    return float(share**TUNING.keyword_power)
 
 
 def _inside_the_named_files(store: Store, query: str, found: Ranking) -> _Search | None:
@@ -112,12 +141,12 @@ def _inside_the_named_files(store: Store, query: str, found: Ranking) -> _Search
     if not documents or not content_words(rest):
         return None
     size = sum(entry.passages for entry in store.catalogue.get(documents).values())
-    return _Search(rest, documents) if size >= _LONG else None
+    return _Search(rest, documents) if size >= TUNING.long_file else None
 
 
 def _support(passage: StoredPassage, hits: list[StoredPassage]) -> int:
     """A document with no headings under its title is all one section, which says nothing."""
-    others = (other for other in hits[:_LEADING] if other is not passage)
+    others = (other for other in hits[: TUNING.leading] if other is not passage)
     return sum(map(passage.shares_section_with, others)) if len(passage.headings) > 1 else 0
 
 
@@ -148,48 +177,34 @@ def _live_rankings(
 
 
 def _fuse(
-    query: str, by_words: Ranking, by_meaning: Ranking, no_vector: set[str]
+    query: str, by_words: Ranking, by_meaning: Ranking, no_vector: set[str], trust: float
 ) -> list[StoredPassage]:
     """Where a passage has no dense vector, its keyword score stands in."""
     passages = {passage.id: passage for passage, _ in by_words + by_meaning}
     # A short ranking by words has every match, so it runs from zero. Cosines never come near that.
-    words, meaning = _scaled(by_words, len(by_words) < _DEPTH), _scaled(by_meaning, False)
-    trust = math.sqrt(_share_matched(query, by_words))
+    words, meaning = (
+        _scaled(by_words, len(by_words) < TUNING.depth // 2),
+        _scaled(by_meaning, False),
+    )
     elsewhere = NamedFiles(query, list(passages.values())).elsewhere()
 
     def weight(passage: StoredPassage) -> float:
         dense = words if passage.id in no_vector else meaning
         fused = trust * words.get(passage.id, 0) + dense.get(passage.id, 0)
-        return fused * (_ANOTHER_DOCUMENT if passage.id in elsewhere else 1)
+        return fused * (TUNING.another_document if passage.id in elsewhere else 1)
 
     # A title that matches lifts every passage under it, and they would crowd out other documents.
     taken: Counter[str] = Counter()
     weights = {}
     for passage in sorted(passages.values(), key=weight, reverse=True):
-        weights[passage.id] = weight(passage) * _CROWDING ** min(taken[passage.document], _CROWD)
+        weights[passage.id] = weight(passage) * TUNING.crowding ** min(
+            taken[passage.document], TUNING.crowd
+        )
         taken[passage.document] += 1
     return sorted(passages.values(), key=lambda passage: -weights[passage.id])
-
-
-def _share_matched(query: str, by_words: Ranking) -> float:
-    """Of the query's words, in the best keyword hit. With few, that ranking is mostly chance."""
-    asked = content_words(query)
-    lacking = (len(unmatched_words(query, p.searchable_text)) for p, _ in by_words[:1])
-    return 1 - min(lacking, default=0) / (len(asked) or 1)
 
 
 def _scaled(ranking: Ranking, from_zero: bool) -> dict[str, float]:
     """From 1 for the best to 0 for the last."""
     low = ranking[-1][1] if len(ranking) > 1 and not from_zero else 0.0
     return {p.id: (score - low) / (abs(ranking[0][1] - low) or 1) for p, score in ranking}
-
-
-def _standouts(passages: list[StoredPassage], ranking: Ranking) -> dict[str, float]:
-    if not passages:
-        return {}
-    known = {passage.id: score for passage, score in ranking}
-    lowest = min(known.values(), default=0.0)
-    scores = {passage.id: known.get(passage.id, lowest) for passage in passages}
-    median = statistics.median(scores.values())
-    spread = max(statistics.pstdev(scores.values()), 1e-3)
-    return {key: round((score - median) / spread, 3) for key, score in scores.items()}

@@ -1,5 +1,6 @@
 """Evidence: the passages found so far, and how well each answers the question."""
 
+import math
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
@@ -7,24 +8,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from citewise.core.passage import StoredPassage, labelled
-from citewise.language.names import names_in
 from citewise.language.question import parsed
 from citewise.search.candidates import Hit
-from citewise.search.grading import Grader, doubted, penalty
+from citewise.search.grading import Grader, confidence_in, doubted, enough_for_sections, penalty
 from citewise.search.question_words import QuestionWords
 from citewise.search.sections import Stretches
-from citewise.search.signals import Baseline, signals_of
+from citewise.search.signals import USUAL_COSINE, Confidence, signals_of
+from citewise.search.tuning import TUNING
 
-# Added to a hop's grade, for each `Lead.firmness`. Loose links are marked down, because among many
-# loose pairs one scores well by chance.
-_LINK_GRADES = (-0.5, -0.5, 1.0, 1.0)
-_LESSER_HOP = 1.0
-# A passage found by another wording must also suit the question as it was asked. Otherwise a new
-# topic would be answered with whatever answered the turn before.
-_SHARE_OF_WORDING = 0.6
-_SHARE_WITHOUT_PREAMBLE = 0.85
-_MOST_GRADED_PER_WORDING = 5
-
+_FIRST = 3
 
 Key = tuple[str, str | None, str]
 
@@ -45,20 +37,25 @@ class Lead(BaseModel):
 
 class Query(BaseModel):
     text: str
+    in_full: str = ""  # The whole message, if `text` had to be shortened for the reranker.
     after: StoredPassage | None = None  # For a second hop: the first passage.
-    is_wording: bool = False  # It puts the question another way, so its hits are graded against it.
+    # If it puts the question another way: how far its hits are graded against it instead.
+    share: float = 0.0
     nudge: float = 0.0  # Added to their grades.
 
 
 class Evidence(Hit):
     lead: Lead | None = None
     wording: str = ""  # The query that found it, if that put the question another way.
+    share: float = 0.0
     nudge: float = 0.0
     opens_section: bool = False  # The question asks for its whole section.
     stretch: StoredPassage | None = None  # The passage within its section, for the best few.
     # The best result of its own search. It may answer a part of the question, and grade low.
     pinned: bool = False
     grade: float | None = None
+    own_grade: float | None = None  # Against its wording alone.
+    chance: float = 0.0  # That an answer from it is right.
     passed_over: bool = False  # Never graded, as others were good enough or came first.
 
     @property
@@ -66,11 +63,16 @@ class Evidence(Hit):
         return self.passage.id, self.lead.passage.id if self.lead else None, self.wording
 
     @property
+    def part(self) -> str:
+        """Which of a message's separate questions it is for, if there are several."""
+        return self.wording if self.share == 1 else ""
+
+    @property
     def awaits_grade(self) -> bool:
         return self.grade is None and not self.passed_over
 
     def ungraded(self) -> "Evidence":
-        return Evidence(passage=self.passage, lead=self.lead, pinned=self.pinned)
+        return unranked(self, lead=self.lead, pinned=self.pinned)
 
     @property
     def whole(self) -> StoredPassage:
@@ -100,21 +102,28 @@ def _folded(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def words_of(question: str, evidence: list[Evidence]) -> QuestionWords:
-    return QuestionWords(
-        parsed(question), list({item.passage.id: item.passage for item in evidence}.values())
-    )
+def words_of(question: str, evidence: list[Evidence], topic: str = "") -> QuestionWords:
+    pool = list({item.passage.id: item.passage for item in evidence}.values())
+    return QuestionWords(parsed(question), pool, topic)
 
 
 def direct_evidence(question: str, query: Query, hits: list[Hit]) -> list[Evidence]:
-    # Standing out among a rewrite's hits says nothing about the question.
-    if query.text != question and not query.is_wording:
-        return [Evidence(passage=hit.passage, pinned=rank == 0) for rank, hit in enumerate(hits)]
-    wording = query.text if query.is_wording else ""
+    # Standing out among the hits of some other search says nothing about the question.
+    if query.text != question and not query.share:
+        return [unranked(hit, pinned=rank == 0) for rank, hit in enumerate(hits)]
+    wording = query.text if query.share else ""
     return [
-        Evidence(**dict(hit), wording=wording, nudge=query.nudge, pinned=rank == 0)
+        Evidence(
+            **dict(hit), wording=wording, share=query.share, nudge=query.nudge, pinned=rank == 0
+        )
         for rank, hit in enumerate(hits)
     ]
+
+
+def unranked(hit: Hit, **fields: Any) -> Evidence:
+    """As a middling hit of the question's own search."""
+    cosine = None if hit.cosine is None else min(hit.cosine, USUAL_COSINE)
+    return Evidence(passage=hit.passage, cosine=cosine, **fields)
 
 
 def accumulate(known: list[Evidence], found: Iterable[Evidence]) -> list[Evidence]:
@@ -124,25 +133,26 @@ def accumulate(known: list[Evidence], found: Iterable[Evidence]) -> list[Evidenc
         again: dict[str, Any] = {"pinned": kept.pinned or item.pinned, "passed_over": False}
         if item.nudge > max(0, kept.nudge):  # It is graded again, with the nudge.
             again |= {"nudge": item.nudge, "grade": None}
-        merged[item.key] = kept.model_copy(update=again)
+        is_better_known = kept.grade is None and item.rank < kept.rank
+        merged[item.key] = (item if is_better_known else kept).model_copy(update=again)
     return list(merged.values())
 
 
 def graded(
-    asked: QuestionWords, evidence: list[Evidence], grader: Grader, at_least: int, enough: float
+    asked: QuestionWords, evidence: list[Evidence], grader: Grader, sections: int
 ) -> list[Evidence]:
     """All the evidence, best first. What has a grade already keeps it."""
     waiting = [item for item in evidence if item.awaits_grade]
     direct = [item for item in waiting if not item.lead and not item.wording]
-    direct.sort(key=lambda item: not (item.pinned or asked.names_the_heading(item.passage)))
-    at_least = max(at_least + _neighbours_among(direct[:at_least]), sum(i.pinned for i in direct))
-    base = grader.baseline(asked, [item for item in evidence if not item.wording])
-    found = grader.grade_hits(asked, direct, at_least, enough, base)
+    direct.sort(key=lambda item: (not _goes_first(asked, item), item.rank))
+    at_least = max(enough_for_sections(direct, sections), sum(i.pinned for i in direct))
+    usual = grader.usual_logit(asked, [item for item in evidence if not item.wording])
+    found = grader.grade_hits(asked, direct, at_least, usual)
     grades = {item.key: grade + item.nudge for item, grade in zip(direct, found, strict=False)}
     for wording in dict.fromkeys(item.wording for item in waiting if item.wording):
         reworded = [item for item in waiting if item.wording == wording]
-        grades |= _reworded_grades(asked, words_of(wording, evidence), reworded, grader, base)
-    grades |= _hop_grades(asked, [item for item in waiting if item.lead], evidence, grader, base)
+        grades |= _reworded_grades(asked, words_of(wording, evidence), reworded, evidence, grader)
+    grades |= _hop_grades(asked, [item for item in waiting if item.lead], evidence, grader, usual)
     done = (
         item.model_copy(
             update={"grade": grades.get(item.key), "passed_over": item.key not in grades}
@@ -151,36 +161,56 @@ def graded(
         else item
         for item in evidence
     )
-    return sorted(done, key=grade_of, reverse=True)
+    return _with_chances(sorted(done, key=grade_of, reverse=True), grader)
 
 
-def _neighbours_among(items: list[Evidence]) -> int:
-    """They will share a stretch, so as many more passages are needed to fill the list."""
-    passages = [item.passage for item in items]
-    return sum(
-        any(p.shares_section_with(q) and abs(p.position - q.position) <= 2 for q in passages[:at])
-        for at, p in enumerate(passages)
+def _goes_first(asked: QuestionWords, item: Evidence) -> bool:
+    passage = item.passage
+    return (
+        item.pinned or asked.names_the_heading(passage) or bool(asked.holds_a_literal(passage.text))
     )
+
+
+def _with_chances(evidence: list[Evidence], grader: Grader) -> list[Evidence]:
+    """`evidence` is best first. Each separate question of a message has a best of its own."""
+    ceilings: dict[str, float] = {}
+    for item in (item for item in evidence if item.grade is not None):
+        chance = grader.chance(confidence_of(item, evidence))
+        item.chance = ceilings[item.part] = min(chance, ceilings.get(item.part, 1.0))
+    return evidence
+
+
+def confidence_of(item: Evidence, evidence: list[Evidence]) -> Confidence:
+    own = {passage.id for passage in item.passages}
+    rivals = [
+        (other.passage, other.grade)
+        for other in evidence
+        if other.grade is not None and other.part == item.part and other.passage.id not in own
+    ]
+    return confidence_in(item.passage, grade_of(item), rivals, item.lead is not None)
 
 
 def _reworded_grades(
     asked: QuestionWords,
     other: QuestionWords,
     items: list[Evidence],
+    evidence: list[Evidence],
     grader: Grader,
-    base: Baseline,
 ) -> dict[Key, float]:
-    items = items[:_MOST_GRADED_PER_WORDING]
+    items = items[: TUNING.most_graded_per_wording]
     theirs = grader.grade_hits(other, items, len(items))
-    ours = grader.grade_hits(asked, items, len(items), base=base)
-    # A preamble that names nothing is only noise to the reranker.
-    rest = asked.text.replace(other.text, " ")
-    is_noise = rest != asked.text and not (asked.identifiers - other.identifiers or names_in(rest))
-    share = _SHARE_WITHOUT_PREAMBLE if is_noise else _SHARE_OF_WORDING
-    mixed = (a * share + b * (1 - share) for a, b in zip(theirs, ours, strict=True))
+    for item, grade in zip(items, theirs, strict=True):
+        item.own_grade = grade
+    if items[0].part:
+        return {item.key: grade for item, grade in zip(items, theirs, strict=True)}
+    found = {item.passage.id: item for item in evidence if not item.wording and not item.lead}
+    as_asked = [found.get(item.passage.id) or unranked(item) for item in items]
+    ours = grader.grade_hits(
+        asked, as_asked, len(items), grader.usual_logit(asked, [*found.values()])
+    )
     return {
-        item.key: doubted(asked, item.passage, grade + item.nudge)
-        for item, grade in zip(items, mixed, strict=True)
+        item.key: doubted(asked, item.passage, a * item.share + b * (1 - item.share) + item.nudge)
+        for item, a, b in zip(items, theirs, ours, strict=True)
     }
 
 
@@ -189,20 +219,22 @@ def _hop_grades(
     hops: list[Evidence],
     evidence: list[Evidence],
     grader: Grader,
-    base: Baseline,
+    usual: float,
 ) -> dict[Key, float]:
     direct = {item.passage.id: item for item in evidence if not item.lead}
     grades = {}
     for hop, logit in zip(hops, grader.logits(asked.text, [hop.text for hop in hops]), strict=True):
         hit = min((direct.get(p.id, hop) for p in hop.passages), key=lambda hit: hit.rank)
         grade = (
-            grader.weighed(signals_of(asked, hit, hop.passages, logit, base))
+            grader.weighed(signals_of(asked, hit, hop.passages, logit, usual))
             + max(penalty(asked, passage) for passage in hop.passages)
-            + _LINK_GRADES[hop.lead.firmness if hop.lead else 0]
+            + TUNING.link_grades[hop.lead.firmness if hop.lead else 0]
         )
         grades[hop.key] = max(doubted(asked, passage, grade) for passage in hop.passages)
     for hop in sorted(hops, key=lambda hop: -grades[hop.key])[1:]:
-        grades[hop.key] -= _LESSER_HOP  # They all share the credit for the same first passage.
+        grades[hop.key] -= (
+            TUNING.lesser_hop
+        )  # They all share the credit for the same first passage.
     return grades
 
 
@@ -226,19 +258,44 @@ def grade_of(item: Evidence) -> float:
 
 
 def best_passages(evidence: list[Evidence], limit: int) -> list[tuple[StoredPassage, float]]:
-    """Each stretch once, with its best grade. The two passages of a hop share theirs."""
+    """Each stretch once, with its best chance. The two passages of a hop share theirs."""
     best: dict[str, tuple[StoredPassage, float]] = {}
     wholes = {item.passage.id: item.stretch for item in reversed(evidence) if item.stretch}
     for item in evidence:
         for passage in () if item.passed_over else item.passages:
             whole = wholes.get(passage.id, passage)
-            best.setdefault(whole.id, (whole, grade_of(item)))
+            best.setdefault(whole.id, (whole, item.chance))
     return list(best.values())[:limit]
 
 
-def for_writing(evidence: list[Evidence], top_k: int) -> list[StoredPassage]:
-    """What a chat model is shown: tool results, then the best passages, then the pinned ones."""
-    pinned = [item.whole for item in evidence if item.pinned]
-    best = [passage for passage, _ in best_passages(evidence, top_k)]
-    ordered = [*(passage for passage in pinned if passage.kind == "tool"), *best, *pinned]
-    return list({passage.id: passage for passage in ordered}.values())
+def one_for_each_section(evidence: list[Evidence]) -> list[tuple[StoredPassage, float]]:
+    """What may be offered under the reply, best first."""
+    best: dict[object, tuple[StoredPassage, float]] = {}
+    for passage, chance in best_passages(evidence, len(evidence)):
+        if passage.kind == "document":
+            best.setdefault(passage.stretch_key, (passage, chance))
+    return list(best.values())
+
+
+def for_writing(evidence: list[Evidence]) -> list[StoredPassage]:
+    """All the evidence, in the order in which a chat model's context is filled.
+
+    Each search's best hit comes early, as judged against that search. The reranker misjudges a
+    passage against a question in other words.
+    """
+
+    def merit(item: Evidence) -> float:
+        return max(grade_of(item), -math.inf if item.own_grade is None else item.own_grade)
+
+    by_merit = sorted(evidence, key=lambda item: (-merit(item), item.rank))
+    best_of_each = {item.wording: item for item in reversed(by_merit)}
+    results = (item for item in evidence if item.passage.kind == "tool")
+    pinned = (item for item in by_merit if item.pinned)
+    ordered = [
+        *results,
+        *sorted(best_of_each.values(), key=merit, reverse=True),
+        *by_merit[:_FIRST],
+        *pinned,
+        *by_merit,
+    ]
+    return list({passage.id: passage for item in ordered for passage in item.passages}.values())

@@ -5,29 +5,39 @@ of a sister model, a bibliography or a contents page.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import permutations
 
 from citewise.core.passage import StoredPassage
 from citewise.language.dates import periods_in
+from citewise.language.names import mentions, names_in
 from citewise.language.question import Question
-from citewise.language.terms import normalise
+from citewise.language.terms import content_words, normalise, unmatched_words
 
 # Letters and then digits, as in a model number: the family, and which of the family.
 _CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{1,8})[-_ ]?(\d{1,8}[A-Za-z]?)(?![A-Za-z\d])")
 _NUMBER = re.compile(r"\d+")
 
-_HEADING = re.compile(
-    r"[\d.\s]*(?:references|bibliography|works cited|(?:table of )?contents|参考文献|目 ?录)", re.I
-)
+_CONTENTS = re.compile(r"[\d.\s]*(?:(?:table of )?contents|目 ?录)", re.I)
+_BIBLIOGRAPHY = re.compile(r"[\d.\s]*(?:references|bibliography|works cited|参考文献)", re.I)
 _LEADER = re.compile(r"(?:\. ?){6,}|…{3,}|·{6,}")
+_PAGE_AFTER_LEADER = re.compile(r"[.…·] ?(\d{1,4})$", re.M)
 _REFERENCE = re.compile(
     r"In Proc|Proceedings of|arXiv|\bpp\. ?\d|\bpages \d+[-–]|\[[JMCD]\]|\bdoi:"
 )
 
 
-class Editions:
-    def __init__(self, question: Question, pool: Sequence[StoredPassage]) -> None:
+class LookAlikes:
+    def __init__(self, question: Question, pool: Sequence[StoredPassage], topic: str = "") -> None:
+        """`topic` is the question that this one may follow up."""
+        subject = question.text if names_in(question.text) else f"{topic}\n{question.text}"
+        self._meant = _sisters_meant(subject, pool)
+        self._topic = (
+            _names_in_titles(topic, pool)
+            if question.leans_back and subject != question.text
+            else []
+        )
         self._periods = question.periods
-        self._codes = _codes(question.text, loosely=False)
+        self._codes = _codes(question.text, loosely=False) or _codes(subject, loosely=False)
         self._newest: dict[str, list[int]] = {}
         if question.wants_the_latest:
             for series, numbers in sorted(map(_edition, pool)):
@@ -39,6 +49,11 @@ class Editions:
         return numbers < self._newest.get(series, [])
 
     def is_about_another(self, passage: StoredPassage) -> bool:
+        for names in (self._meant.get(passage.document), self._topic):
+            if names and all(unmatched_words(name, passage.searchable_text) for name in names):
+                return True
+        if passage.document in self._meant and not self._meant[passage.document]:
+            return True
         # The nearest label that names a period decides: last year's table in this year's report.
         labels = passage.content.top, passage.heading, f"{passage.title} {passage.source}"
         for kind, wanted in self._periods.items():
@@ -65,7 +80,46 @@ def _codes(text: str, loosely: bool) -> dict[str, set[str]]:
     return {family: numbers for family, numbers in codes.items() if family not in ("q", "h")}
 
 
-def is_bibliography_or_contents(passage: StoredPassage) -> bool:
-    headed = any(map(_HEADING.fullmatch, passage.headings[-1:]))
-    marks = max(len(_LEADER.findall(passage.text)), len(_REFERENCE.findall(passage.text)))
-    return headed or marks >= 2
+def _sisters_meant(question: str, pool: Sequence[StoredPassage]) -> dict[str, list[str]]:
+    """For each document that has a sister which the question names better: the words that do so.
+
+    Sisters' titles differ in a word, as "Gale Mini fan" and "Gale Pro fan" do. The list is empty
+    where the question names the plain "Gale fan".
+    """
+    titles = {p.document: set(content_words(p.title.casefold())) for p in pool if p.title}
+    said = {
+        key: {w for w in words if not unmatched_words(w, question)} for key, words in titles.items()
+    }
+    names = set(content_words(" ".join(names_in(question)).casefold()))
+    meant: dict[str, list[str]] = {}
+    for one, other in permutations((key for key in titles if said[key]), 2):
+        shared, extra = titles[one] & titles[other], said[other] - said[one]
+        if max(len(titles[one] - shared), len(titles[other] - shared)) > 1 or said[one] - shared:
+            continue
+        if extra and shared and (len(shared) > 1 or extra <= names):
+            meant.setdefault(one, []).extend(extra)
+        elif titles[other] < titles[one] and len(shared - said[other]) > 1 and said[other] & names:
+            meant.setdefault(one, [])
+    return meant
+
+
+def _names_in_titles(topic: str, pool: Sequence[StoredPassage]) -> list[str]:
+    titles = "\n".join({passage.title for passage in pool})
+    return [name for name in names_in(topic) if mentions(titles, name)]
+
+
+def is_contents(passage: StoredPassage) -> bool:
+    if len(_LEADER.findall(passage.text)) > 1:  # A price list has leaders too, but not in order.
+        pages = list(map(int, _PAGE_AFTER_LEADER.findall(passage.text)))
+        return len(pages) > 2 and pages == sorted(pages)
+    is_headed = any(map(_CONTENTS.fullmatch, passage.headings[-1:]))
+    return (
+        is_headed
+        and not passage.is_table
+        and not any(mark in passage.text for mark in ("。", ". "))
+    )
+
+
+def is_bibliography(passage: StoredPassage) -> bool:
+    is_headed = any(map(_BIBLIOGRAPHY.fullmatch, passage.headings[-1:]))
+    return is_headed or len(_REFERENCE.findall(passage.text)) > 1

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, dropwhile, groupby
 from pathlib import PurePosixPath
 
 from citewise.core.answer import Citation
@@ -13,13 +13,14 @@ from citewise.language.question import Place
 from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.excerpts import widened
+from citewise.search.grading import chance_of
 from citewise.search.scope import Scope
 from citewise.search.sections import joined, joined_rows, part_of
+from citewise.search.tuning import TUNING
 
 _NUMBERED_ALIKE = {"chapter", "section", "article"}
 _FRONT_MATTER = 3  # Passages.
 
-READING_BYTES = 2000
 
 _HITS = 20
 _DOCUMENTS_TRIED = 4
@@ -122,7 +123,7 @@ def passages_after(scope: Scope, last_cited: list[Citation]) -> list[StoredPassa
 
 def from_the_part_asked(question: str, passages: list[StoredPassage]) -> list[StoredPassage]:
     """In a long place, start where the rest of the question is best matched, if anywhere."""
-    if sum(size_of(passage.text) for passage in passages) <= READING_BYTES:
+    if sum(size_of(passage.text) for passage in passages) <= TUNING.reading:
         return passages
     asked = " ".join(unmatched_words(cue("document").sub(" ", question), _name(passages[0])))
     lacking = [len(unmatched_words(asked, passage.text)) for passage in passages]
@@ -145,7 +146,7 @@ def _as_one(run: list[StoredPassage]) -> StoredPassage:
     if not (top := run[0].content.top):
         return joined(run)[0]
     parts = [*accumulate(size_of(part.text) - size_of(top) for part in run)]
-    return joined_rows(run[: max(1, bisect(parts, READING_BYTES))])
+    return joined_rows(run[: max(1, bisect(parts, TUNING.reading))])
 
 
 def opening_of(runs: Sequence[StoredPassage], size: int) -> tuple[list[StoredPassage], bool]:
@@ -164,3 +165,24 @@ def opening_of(runs: Sequence[StoredPassage], size: int) -> tuple[list[StoredPas
 
 def _name(passage: StoredPassage) -> str:
     return f"{passage.title} {PurePosixPath(passage.source).with_suffix('')}".replace("/", " ")
+
+
+def chance_of_place(place: Place, passages: Sequence[StoredPassage]) -> float:
+    """That the question means it: the more of its other words the place explains, the likelier."""
+    rest = cue("document").sub(" ", place.rest)
+    there = "\n".join([_name(passages[0]), *(each.searchable_text for each in passages)])
+    unexplained = len(unmatched_words(rest, there)) / (len(content_words(rest)) + 1)
+    if place.label and place.is_certain:  # "What does page 5 mention?" adds only a verb.
+        return chance_of(TUNING.labelled_place + TUNING.unexplained_words * unexplained / 2)
+    prior = TUNING.bare_number if place.label else TUNING.labelled_place
+    return chance_of(prior + TUNING.unexplained_words * unexplained)
+
+
+def sequel_of(scope: Scope, stretch: StoredPassage, size: int) -> list[StoredPassage]:
+    """What follows it in its document, for a reader who wants to go on."""
+    later = [
+        each for each in scope.passages_of(stretch.version) if each.position > stretch.position
+    ]
+    unread = list(dropwhile(lambda each: each.text in stretch.text, later))
+    fitting = bisect([*accumulate(size_of(each.text) for each in unread)], size)
+    return as_runs(unread[: max(1, fitting)])

@@ -13,9 +13,8 @@ from citewise.language.language import HAN_CHARACTER, language_of
 from citewise.language.names import is_chinese_noun, mentions, names_in
 from citewise.language.question import Question
 from citewise.language.terms import content_words, unmatched_words
-from citewise.search.look_alikes import Editions
-
-CANDIDATES = 30
+from citewise.search.look_alikes import LookAlikes
+from citewise.search.tuning import TUNING
 
 _QUALIFIER = re.compile(r"\s*[(（].*")
 _SHORTEST_TITLE = 2
@@ -24,14 +23,14 @@ _MOST_OF_THE_QUESTION = 0.7
 
 
 class QuestionWords:
-    def __init__(self, question: Question, pool: Sequence[StoredPassage]) -> None:
+    def __init__(self, question: Question, pool: Sequence[StoredPassage], topic: str = "") -> None:
         self.question, self.text, self.language = question, question.text, question.language
         # A passage that tells two things apart need not have the word "difference".
         plain = content_words(cue("comparison").sub(" ", self.text))
         self.words = [
             word for word in content_words(self.text) if word in plain or not word.isascii()
         ]
-        self._parts, self.editions = parts_of_year(self.text), Editions(question, pool)
+        self._parts, self.look_alikes = parts_of_year(self.text), LookAlikes(question, pool, topic)
         self._lacking: dict[str, set[str]] = {}
         self._pool = [passage for passage in pool if passage.kind != "tool"]
         self._in_document: dict[str, set[str]] = defaultdict(set)
@@ -47,7 +46,11 @@ class QuestionWords:
             if not count and not any(cue(name).match(word) for name in ("comparison", "over rows"))
         ]
         self.identifiers = {word for word in self.words if self._is_identifier(word)}
-        self.few_hits = len(pool) < CANDIDATES
+        self.few_hits = len(pool) < TUNING.candidates
+        holders = {text: sum(text in p.text for p in self._pool) for text in question.literals}
+        self._literals = [
+            text for text, n in holders.items() if 0 < n <= TUNING.most_with_a_literal
+        ]
         names = names_in(self.text)
         self._named = {word for name in names for word in content_words(name)}
         self._named &= set(self.words)
@@ -78,6 +81,10 @@ class QuestionWords:
 
     def share_of(self, words: Iterable[str]) -> float:
         return sum(self._weights[word] for word in words) / (sum(self._weights.values()) or 1)
+
+    def holds_a_literal(self, text: str) -> bool | None:
+        """None unless the question quotes words that only a few hits have, as an error does."""
+        return any(each in text for each in self._literals) if self._literals else None
 
     def is_foreign(self, passage: StoredPassage) -> bool:
         return language_of(passage.text) != self.language

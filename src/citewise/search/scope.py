@@ -8,14 +8,24 @@ from langchain_qdrant import RetrievalMode
 
 from citewise.core.errors import UsageError
 from citewise.core.passage import Entry, StoredPassage
-from citewise.language.question import checked_question, parsed, shortened
+from citewise.language.question import checked_question, shortened
 from citewise.language.spelling import respelled
 from citewise.models.reranker import Reranker
 from citewise.search.candidates import Hit, find_hits
+from citewise.search.evidence import (
+    Evidence,
+    Query,
+    direct_evidence,
+    graded,
+    with_stretches,
+    words_of,
+)
+from citewise.search.glossary import spelt_out
 from citewise.search.grading import Grader
-from citewise.search.question_words import CANDIDATES, QuestionWords
+from citewise.search.question_words import QuestionWords
 from citewise.search.sections import Stretches
-from citewise.search.signals import Signals
+from citewise.search.signals import Scoring
+from citewise.search.tuning import TUNING
 from citewise.sources.file_paths import named
 from citewise.store.embedding import Priority
 from citewise.store.store import Store
@@ -31,7 +41,7 @@ class Scope:
         self,
         store: Store,
         reranker: Reranker,
-        weights: Signals,
+        scoring: Scoring,
         priority: Priority,
         within: str | None,
         complete_until: dict[str, float],
@@ -40,7 +50,7 @@ class Scope:
         self._within, self._complete_until = within, complete_until
         self.warning = ""
         self.stretches = Stretches(store.passages)
-        self.grader = Grader(self.logits, self.stretches.neighbours, weights)
+        self.grader = Grader(self.logits, self.stretches.neighbours, scoring)
 
     @cached_property
     def exists(self) -> bool:
@@ -52,7 +62,7 @@ class Scope:
             ids = [document] if document else self._ids
             return find_hits(self._store, query, limit, ids) if self.exists and ids != [] else []
 
-    def by_keywords(self, query: str, except_versions: Sequence[str]) -> list[StoredPassage]:
+    def by_keywords(self, query: str, except_versions: Sequence[str] = ()) -> list[StoredPassage]:
         store, mode = self._store, RetrievalMode.SPARSE
         found = store.passages.nearest(query, mode, MAX_RESULTS, except_versions, self._ids)
         entries = store.catalogue.get(p.document for p, _ in found).values() if found else ()
@@ -60,18 +70,33 @@ class Scope:
         return [passage for passage, _ in found if passage.version in live]
 
     def respelled(self, question: str, hits: Sequence[Hit]) -> str:
-        found = "\n".join(hit.passage.searchable_text for hit in hits)
-        return respelled(question, found, self._store.collection.embedder.count_tokens)
+        """With typing slips mended, and acronyms as the library's own glossary has them."""
+        passages = list({hit.passage.id: hit.passage for hit in hits}.values())
+        found = "\n".join(passage.searchable_text for passage in passages)
+        mended = respelled(question, found, self._store.collection.embedder.count_tokens)
+        return spelt_out(mended, passages, self.by_keywords)
 
     def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
+        """Bare passages, each with its chance."""
         if not 1 <= limit <= MAX_RESULTS:
             raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
-        query = shortened(checked_question(query))
-        hits = self.hits(query, max(limit, CANDIDATES))
-        asked = QuestionWords(parsed(query), [hit.passage for hit in hits])
-        grades = self.grader.grade_hits(asked, hits, limit)
-        graded = zip((hit.passage for hit in hits), grades, strict=False)
-        return sorted(graded, key=lambda pair: -pair[1])[:limit]
+        whole = checked_question(query)
+        question = shortened(whole)
+        found = direct_evidence(
+            question, Query(text=question), self.hits(whole, max(limit, TUNING.candidates))
+        )
+        best = graded(words_of(question, found), found, self.grader, limit)[:limit]
+        return [(item.passage, item.chance) for item in best]
+
+    def sections(
+        self, asked: QuestionWords, evidence: list[Evidence], count: int
+    ) -> list[Evidence]:
+        """Grade the candidates, and grow the best into their sections."""
+        ordered = graded(asked, evidence, self.grader, count)
+        return with_stretches(asked, ordered, self.stretches, count + TUNING.most_related)
+
+    def entry(self, document: str) -> Entry | None:
+        return self._store.catalogue.get([document]).get(document)
 
     def documents(self) -> list[Entry]:
         entries = self._store.catalogue.entries() if self.exists else []

@@ -8,15 +8,10 @@ from citewise.language.names import mentions, names_in
 from citewise.language.sentences import sentence_spans
 from citewise.language.terms import unmatched_words
 from citewise.search.candidates import Hit
-from citewise.search.evidence import Evidence, Lead, Query
+from citewise.search.evidence import Evidence, Lead, Query, unranked
 from citewise.search.excerpts import excerpts
 from citewise.search.question_words import QuestionWords, is_subject_of, subject_of
-
-_PASSAGES_TO_FOLLOW = 2
-_HOPS_PER_QUERY = 2
-_MOST_NAMES = 8
-_FEWEST_LEFT_OPEN = 2
-_LEAST_LEFT_OPEN = 0.15
+from citewise.search.tuning import TUNING
 
 
 def open_queries(asked: QuestionWords, evidence: list[Evidence]) -> list[Query]:
@@ -29,9 +24,12 @@ def open_queries(asked: QuestionWords, evidence: list[Evidence]) -> list[Query]:
     sides = asked.question.sides
     is_one_sided = sum(side.heads(best.passage.headings) for side in sides) == 1
     if is_one_sided or any(not side.is_in(best.whole.searchable_text) for side in sides):
-        return [Query(text=side.question, is_wording=True) for side in sides]
+        return [Query(text=side.question, share=TUNING.share_of_wording) for side in sides]
     lacking = asked.lacking(best.passage) & asked.not_in(best.whole.text)
-    is_open = len(lacking) >= _FEWEST_LEFT_OPEN and asked.share_of(lacking) >= _LEAST_LEFT_OPEN
+    is_open = (
+        len(lacking) >= TUNING.fewest_left_open
+        and asked.share_of(lacking) >= TUNING.least_left_open
+    )
     return list(hop_queries(asked, evidence)) if is_open else []
 
 
@@ -41,7 +39,7 @@ def hop_queries(asked: QuestionWords, evidence: list[Evidence]) -> Iterator[Quer
         return  # Its answer is one section. A manual's cross-references would lead away from it.
     for passage in _followed(evidence):
         if 0 < len(lacking := asked.lacking(passage)) < len(asked.words):
-            names = _names(asked, passage)[:_MOST_NAMES]
+            names = _names(asked, passage)[: TUNING.most_names]
             words = [word for word in asked.words if word in lacking]
             yield Query(text=" ".join([*names, *words]), after=passage)
 
@@ -49,13 +47,14 @@ def hop_queries(asked: QuestionWords, evidence: list[Evidence]) -> Iterator[Quer
 def hops_among(asked: QuestionWords, first: StoredPassage, hits: list[Hit]) -> list[Evidence]:
     """The hits that are most firmly tied to the first passage, and add to what it answers."""
     found = [
-        (second, Lead(passage=first, sentence=sentence, firmness=firmness))
-        for second in (hit.passage for hit in hits)
-        if second.id != first.id and asked.lacking(first, second) != asked.lacking(first)
+        (hit, Lead(passage=first, sentence=sentence, firmness=firmness))
+        for hit in hits
+        if (second := hit.passage).id != first.id
+        and asked.lacking(first, second) != asked.lacking(first)
         for firmness, sentence in _link(asked, first, second)
     ]
     found.sort(key=lambda pair: -pair[1].firmness)
-    return [Evidence(passage=second, lead=lead) for second, lead in found[:_HOPS_PER_QUERY]]
+    return [unranked(hit, lead=lead) for hit, lead in found[: TUNING.hops_per_query]]
 
 
 def _link(
@@ -83,7 +82,7 @@ def _link(
 
 def _followed(evidence: list[Evidence]) -> list[StoredPassage]:
     direct = (item.passage for item in evidence if item.lead is None and item.grade is not None)
-    return list(direct)[:_PASSAGES_TO_FOLLOW]
+    return list(direct)[: TUNING.passages_to_follow]
 
 
 def _names(asked: QuestionWords, passage: StoredPassage) -> list[str]:

@@ -6,9 +6,8 @@ from itertools import accumulate
 from citewise.core.items import Content, Span
 from citewise.core.passage import StoredPassage
 from citewise.search.excerpts import widened
+from citewise.search.tuning import TUNING
 from citewise.store.passages import Passages
-
-STRETCH_BYTES = 1500
 
 _NEAR = 2  # Passages on either side.
 _FAR = 14  # Enough for the longest procedure that is kept whole.
@@ -33,11 +32,12 @@ class Stretches:
         return passage if first.is_table or passage.position - first.position == _FAR else first
 
     def around(
-        self, passages: Sequence[StoredPassage], most: int, size: int = STRETCH_BYTES
+        self, passages: Sequence[StoredPassage], most: int, size: int = TUNING.stretch
     ) -> list[StoredPassage]:
         """A stretch for each passage, until `most` differ. One in an earlier stretch shares it."""
         found: list[StoredPassage] = []
         taken: set[str] = set()
+        self._fetch(passages[:most], _NEAR)
         for passage in passages:
             earlier = (
                 s for s in found if s.shares_section_with(passage) and passage.text in s.text

@@ -1,15 +1,103 @@
-"""Every judgement that the search and the quoting make by a number, with its reason."""
+"""Every number by which the search and the quoting judge, with its reason.
+
+A grade is in log-odds, against "none of these passages answers". Sizes are in bytes of UTF-8,
+which say about as much in either language. The fitted weights are in `signals.py`.
+"""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Tuning:
-    hits_per_extra_query: int = 8
-    clear_winner: float = 2.0
-    chosen_by_the_model: float = 2.0
+    # Candidates
+    depth: int = 40  # Hits taken by keywords, and by meaning. Deeper ones are almost never right.
+    candidates: int = 30  # Kept of those for a question.
+    hits_per_extra_query: int = 8  # Reranking is the slow part, so other queries bring fewer.
+    # Keywords weigh by the share of the question's words in their best hit, to this power.
+    # With half of the words, the keyword ranking is mostly chance.
+    keyword_power: float = 2.0
+    crowding: float = 0.9  # A matching title would fill the list from one document.
+    crowd: int = 3  # After so many hits from a document, it is marked down no further.
+    another_document: float = 0.6  # For a hit that lacks the name of a file that is asked about.
+    long_file: int = 100  # Passages. A shorter file is about its name throughout.
+    leading: int = 10  # Hits that count as support for their section.
+
+    # Grading
+    sections_graded: int = 5  # One to answer from, and four to offer under the answer.
+    most_graded_at_first: int = 9
+    grading_step: int = 4
+    most_graded: int = 13  # Below that rank, the reranker lifts more wrong hits than right ones.
+    clear_winner: float = 1.0  # A grade that ends the grading.
+    read_closely: int = 2  # The best passages also have each sentence scored.
+    worth_reading: float = 1.2  # How far behind the best such a passage may be.
+    lowest_usual_logit: float = -5.0  # Lower only means that the library has little on the subject.
+    widest_lead: float = 3.0  # A larger lead over the next section makes an answer no surer.
+
+    # Corrections for what the fitting data holds too seldom
+    named_section: float = 2.0  # The question is a heading's words and nothing else.
+    superseded: float = -2.5  # An older edition, when the latest is asked for.
+    references: float = -2.0  # A bibliography has every subject's words, and explains none.
+    literal: float = 3.0  # Between passages that have and lack the words in quotation marks.
+    most_with_a_literal: int = 3  # In more hits than this, such words single nothing out.
+    doubted: float = -2.0  # The best grade for a passage about another product, year or firm.
+    chosen_by_the_model: float = 2.0  # For what a model asked to read.
+
+    # Other wordings. A passage that they find must also suit the question as it was asked, or a
+    # new topic would be answered with whatever answered the turn before.
+    share_of_wording: float = 0.6
+    share_of_a_models_wording: float = 0.4  # A weak model drifts to what the library does hold.
+    most_graded_per_wording: int = 5
+    # Added for a later question alone, and joined to the one before.
     leaning_back: tuple[float, float] = (-1.5, 0.5)
     standing_alone: tuple[float, float] = (0.0, -0.7)
+
+    # Second hops
+    passages_to_follow: int = 2
+    hops_per_query: int = 2
+    most_names: int = 8
+    fewest_left_open: int = 2  # Words of the question, for strong evidence to count as partial.
+    least_left_open: float = 0.15  # The same, as a share of their weight.
+    # By `Lead.firmness`. Among many loose pairs one scores well by chance.
+    link_grades: tuple[float, ...] = (-0.5, -0.5, 1.0, 1.0)
+    lesser_hop: float = 1.0  # All hops from one passage share the credit for it.
+
+    # Guesses from the wording, as the log-odds of being meant
+    labelled_place: float = 3.0  # "Section 3.2" or "page 5".
+    bare_number: float = 1.5  # "3.11" may as well be a version.
+    unexplained_words: float = -5.0  # If the place has none of the question's other words.
+
+    # Sections
+    stretch: int = 1500  # A screenful: enough for a rule with its exceptions.
+    reading: int = 2000  # Of a place that was asked for.
+    read_on: int = 5000  # For a chat model that asks what follows a section.
+    most_related: int = 4
+    least_related: float = 0.03  # If even the best has less chance, the library is off the subject.
+
+    # Quotations. A list or a listing that belongs to the words is shown whole, however long.
+    first_quote: int = 800
+    later_quote: int = 550
+    each_end_of_a_hop: int = 290
+    before_the_highlight: int = 450  # So that the answer is on the first screen.
+    short_reply: int = 1200  # To a question in a heading. It often opens with the main point.
+    short_rest: int = 400  # Of a stretch. Its last lines often hold the cure or the exception.
+    gap_worth_filling: int = 300
+    room_for_more: int = 1400
+    most_above_an_item: int = 1200  # More of a list would bury the item that answers.
+    most_quotes: int = 3
+    # With a smaller share of the question's words, one sentence cannot be singled out safely.
+    sure_sentence: float = 0.5
+    # How far behind the best a passage or a sentence may be, and still be quoted.
+    passage_margin: float = 1.5
+    toss_up: float = 0.8
+    sentence_margin: float = 2.6
+    lowest_rival: float = -1.0
+    # A sentence's merit: its logit, its share of the question's words, and its passage's grade.
+    sentence_merit: tuple[float, float, float] = (0.4, 1.5, 0.8)
+
+    # Other voices
+    same_wording: float = 0.6  # Share of words in common, for two figures to be of one thing.
+    disagreeing_margin: float = 2.5  # How far behind the best a disagreeing passage may be.
+    longest_notice: int = 12  # Passages. A longer document that cites a rule does not amend it.
 
 
 TUNING = Tuning()

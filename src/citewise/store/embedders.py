@@ -1,7 +1,9 @@
 """Which embedder a collection is read with."""
 
+from contextlib import suppress
 from itertools import chain
 
+from citewise.core.errors import SettingsError
 from citewise.core.progress import Progress
 from citewise.core.settings import Settings
 from citewise.migrations.embedders import as_they_once_meant
@@ -21,7 +23,7 @@ class Embedders:
             former = map(self._made_from, as_they_once_meant(self._settings, name))
             # The name first, as a fingerprint may take a download.
             named = (each for each in chain([self.configured], former) if each.name == name)
-            matching = (each for each in named if each.fingerprint == fingerprint)
+            matching = (each for each in named if _has(each, fingerprint))
             self._found[fingerprint] = next(matching, self.configured)
         return self._found[fingerprint]
 
@@ -29,3 +31,9 @@ class Embedders:
         if settings.embedder_url is None:
             return LocalEmbedder(settings, self._progress)
         return RemoteEmbedder(settings, settings.embedder_url)
+
+
+def _has(embedder: Embedder, fingerprint: str) -> bool:
+    with suppress(SettingsError):  # As they stand, the settings make no embedder.
+        return embedder.fingerprint == fingerprint
+    return False

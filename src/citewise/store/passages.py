@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
+import numpy as np
 from langchain_core.embeddings import Embeddings
 from langchain_qdrant import QdrantVectorStore, RetrievalMode, SparseEmbeddings, SparseVector
 from qdrant_client import models
 
 from citewise.core.passage import StoredPassage, point_id
+from citewise.documents.chunking import windows
 from citewise.language.terms import Weights, term_counts, weights_of
 from citewise.models.embedder import Embedder
 from citewise.store.collection import DOCUMENT, IN_ORDER, KEYWORDS, KIND, VERSION, Collection, among
@@ -16,6 +18,7 @@ Vector = list[float]
 Ranking = list[tuple[StoredPassage, float]]
 
 _MOST_DOCUMENTS = 100_000
+_QUERY_PREFIX = 30  # Tokens, at most.
 
 
 class Bm25(SparseEmbeddings):
@@ -37,7 +40,11 @@ class _LangChainEmbeddings(Embeddings):
         return self._embedder.embed_documents(texts)
 
     def embed_query(self, text: str) -> Vector:
-        return self._embedder.embed_query(text)
+        """A question too long for the embedder is read in parts and averaged, not cut short."""
+        embedder = self._embedder
+        parts = windows(text, embedder.count_tokens, embedder.max_passage_tokens - _QUERY_PREFIX)
+        vector: Vector = np.mean([embedder.embed_query(part) for part in parts], axis=0).tolist()
+        return vector
 
 
 class Passages:

@@ -154,6 +154,7 @@ class Sync:
         copy: bytes | None,
     ) -> None:
         entry = Entry(root=old.root, source=old.source, title=document.title)
+        entry.date, entry.dated_by = document.date, document.dated_by
         if upload:
             entry.uploaded, entry.url, entry.etag = True, upload.url, upload.etag
         entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
@@ -170,7 +171,7 @@ class Sync:
     def _passages(self, entry: Entry, document: Document) -> list[StoredPassage]:
         embedder = self._store.collection.embedder
         limit = min(_MAX_PASSAGE_TOKENS, embedder.max_passage_tokens)
-        shared = entry.model_dump(include={"version", "source", "revision", "title", "url"})
+        shared = entry.model_dump(include={"version", "source", "revision", "title", "url", "date"})
         shared |= {"document": entry.id} | ({} if entry.url else {"anchor": ""})
         return [
             StoredPassage(**(vars(piece) | shared), position=position)

@@ -24,6 +24,7 @@ class TableAnswer:
     citations: list[Citation]
     passages: list[StoredPassage]
     result: Result
+    chance: float = 0.9  # That the query is what the question meant.
 
 
 def answer_to(table: Table, query: TableQuery, language: Language) -> TableAnswer:

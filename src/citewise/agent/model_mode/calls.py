@@ -11,7 +11,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from citewise.agent.turn import Turn
 from citewise.core.errors import ChatError
-from citewise.core.messages import notice, recognised
+from citewise.core.messages import Notice, notice, recognised
 from citewise.models.completions import ChatModel, Reply, get_reply
 
 Result = TypeVar("Result")
@@ -50,9 +50,8 @@ class ModelCalls:
         try:
             reply: Reply = await retrying(self._ask_once, messages, tools, on_text)
         except (TimeoutError, ChatError) as error:
-            turn.ledger.model_up = False
             cause = recognised(str(error)) if isinstance(error, ChatError) else notice("model_late")
-            turn.warn(notice("model_failed", cause))
+            _go_on_without(turn, notice("local_model_stopped") if self.chat.has_stopped else cause)
             raise CannotHelpError from None
         turn.ledger.tokens += reply.tokens
         if reply.prompt_was_cut:
@@ -86,8 +85,18 @@ async def with_model(
     if not turn.parts.chat or not turn.budget.llm_calls:
         return None
     model = turn.parts.chat.judge if as_judge else turn.parts.chat.writer
-    await asyncio.to_thread(model.learn_size)
     try:
+        if model.is_starting:
+            turn.report("starting the local model")
+        await asyncio.to_thread(model.get_ready)
         return await step(turn, ModelCalls(turn, model))
+    except ChatError as error:
+        _go_on_without(turn, recognised(str(error)))
     except CannotHelpError:
-        return None
+        pass
+    return None
+
+
+def _go_on_without(turn: Turn, cause: Notice) -> None:
+    turn.ledger.model_up = False
+    turn.warn(notice("model_failed", cause))

@@ -1,31 +1,30 @@
 """Have the model write from numbered sources."""
 
 import asyncio
-import re
 from contextlib import suppress
 
 from citewise.agent.model_mode.calls import CannotHelpError, ModelCalls
-from citewise.agent.policy import LOWEST_SCORE
+from citewise.agent.model_mode.reading import fitting, note_what_it_asks_for, sections_for
 from citewise.agent.turn import Turn
 from citewise.answering.checking.drafts import strip_markers
 from citewise.answering.citations import CandidateAnswer
-from citewise.answering.prompts import as_data, history_section, in_batches, prompt, sources_section
+from citewise.answering.prompts import (
+    INSTEAD,
+    as_data,
+    history_section,
+    in_batches,
+    prompt,
+    sources_section,
+)
 from citewise.answering.whole_documents import spread
 from citewise.core.messages import notice
 from citewise.core.passage import StoredPassage
 from citewise.language.sizes import estimate_tokens
 from citewise.models.completions import json_in
-from citewise.search.evidence import for_writing, grade_of
-from citewise.search.grading import score_of
-from citewise.search.sections import STRETCH_BYTES
-
-_FEWEST_SECTIONS = 3
-_LONGEST_SECTION = 8000
-_BYTES_PER_TOKEN = 3
+from citewise.search.evidence import best_passages
 
 Batches = list[list[StoredPassage]]
 
-_MISSING = re.compile(r"^\W*MISSING\b\W*(.*)", re.M)
 _TASKS = {
     "summary": "The sources are a part of the document. Give its main points in up to 4 sentences.",
     "each": "Write one sentence for each source that meets the condition, and pass over the rest.",
@@ -37,12 +36,9 @@ async def written_draft(turn: Turn, model: ModelCalls) -> CandidateAnswer:
         return await _summary(turn, model)
     if turn.request.coverage == "each":
         return await _sentence_for_each(turn, model)
-    passages = await asyncio.to_thread(_sections, turn, model)
-    fitting = batches_for(turn, model, passages)[0]
-    draft = await _write(turn, model, [fitting])
-    if len(fitting) < min(len(passages), _FEWEST_SECTIONS):
-        turn.warn(notice("context_full", len(fitting), len(passages)))
-    return draft
+    sections = await asyncio.to_thread(sections_for, turn, model)
+    around = "".join([turn.context.answer_prompt, *framing(turn, model)])
+    return await _write(turn, model, [fitting(turn, model, sections, around)])
 
 
 async def chat_reply(turn: Turn, model: ModelCalls) -> str:
@@ -52,8 +48,11 @@ async def chat_reply(turn: Turn, model: ModelCalls) -> str:
 
 
 async def grade_by_model(turn: Turn, model: ModelCalls) -> None:
-    fitting = batches_for(turn, model, for_writing(turn.search.evidence, turn.context.top_k))[0]
-    sources, question = sources_section(fitting), f"Question: {turn.question.text}"
+    best = [passage for passage, _ in best_passages(turn.search.evidence, turn.context.top_k)]
+    sources, question = (
+        sources_section(batches_for(turn, model, best)[0]),
+        f"Question: {turn.question.text}",
+    )
     reply = await model.ask(prompt(turn.context.grade_prompt, sources, question))
     score = json_in(reply.text).get("score")
     if isinstance(score, int | float) and 0 <= score <= 1:
@@ -62,21 +61,8 @@ async def grade_by_model(turn: Turn, model: ModelCalls) -> None:
         turn.warn(notice("no_grade"))
 
 
-def _sections(turn: Turn, model: ModelCalls) -> list[StoredPassage]:
-    """The evidence, in stretches that are as long and as many as the model's context allows."""
-    usual = for_writing(turn.search.evidence, turn.context.top_k)
-    size = min(_LONGEST_SECTION, model.prompt_tokens * _BYTES_PER_TOKEN // _FEWEST_SECTIONS // 2)
-    if size <= STRETCH_BYTES or turn.request.coverage == "place":
-        return usual
-    graded = [item for item in turn.search.evidence if item.pinned or not item.passed_over]
-    found = [p for item in graded for p in item.passages if p.kind != "tool"]
-    sections = turn.scope.stretches.around(found, 2 * turn.context.top_k, size)
-    results = [passage for passage in usual if passage.kind == "tool"]
-    return list({passage.id: passage for passage in (*results, *sections)}.values())
-
-
 def batches_for(turn: Turn, model: ModelCalls, passages: list[StoredPassage]) -> Batches:
-    taken = estimate_tokens("".join([turn.context.answer_prompt, *_framing(turn, model)]))
+    taken = estimate_tokens("".join([turn.context.answer_prompt, *framing(turn, model)]))
     return in_batches(passages, model.prompt_tokens - taken)
 
 
@@ -93,9 +79,7 @@ async def _summary(turn: Turn, model: ModelCalls) -> CandidateAnswer:
 
 
 async def _sentence_for_each(turn: Turn, model: ModelCalls) -> CandidateAnswer:
-    likely = [
-        item.passage for item in turn.search.evidence if score_of(grade_of(item)) >= LOWEST_SCORE
-    ]
+    likely = [item.passage for item in turn.search.evidence]
     batches = batches_for(turn, model, likely)[: _reading_calls(turn)]
     draft = await _write(turn, model, batches)
     if len(draft.sources) < len(likely):
@@ -111,10 +95,10 @@ def _reading_calls(turn: Turn) -> int:
 async def _write(turn: Turn, model: ModelCalls, batches: Batches) -> CandidateAnswer:
     """One call for each batch. If a later call fails, what was written before it stands."""
     draft = CandidateAnswer()
-    history, *request = _framing(turn, model)
+    history, *request = framing(turn, model)
 
     def with_reply(text: str) -> str:
-        return f"{draft.text}\n\n{_MISSING.sub('', text)}".strip()
+        return f"{draft.text}\n\n{INSTEAD.sub('', text)}".strip()
 
     with suppress(CannotHelpError):
         for batch in batches:
@@ -125,14 +109,13 @@ async def _write(turn: Turn, model: ModelCalls, batches: Batches) -> CandidateAn
             )
             draft.sources += batch
             draft.text = with_reply(reply.text)
-            if missing := _MISSING.search(reply.text):
-                draft.missing = missing[1].strip()[:200] or turn.question.text
+            note_what_it_asks_for(draft, reply.text, turn.question.text)
     if not draft.sources:
         raise CannotHelpError
     return draft
 
 
-def _framing(turn: Turn, model: ModelCalls) -> list[str]:
+def framing(turn: Turn, model: ModelCalls) -> list[str]:
     asked = turn.request.original_query
     return [
         history_section(turn.history, model.prompt_tokens),

@@ -17,13 +17,16 @@ from citewise.language.question import Coverage
 from citewise.language.sizes import cut_to_tokens
 from citewise.language.terms import content_words, unmatched_words
 from citewise.library.langchain import SEARCH_DOCUMENTS
+from citewise.library.reading import outline_of
 from citewise.models.completions import json_in
 from citewise.search.evidence import Query, best_passages, untried
+from citewise.search.tuning import TUNING
 
 _WHOLE_DOCUMENTS: tuple[Coverage, ...] = ("summary", "catalogue", "each")
 _MOST_QUERIES = 3
 _LONGEST_QUERY = 200
 _TITLES_SHOWN = 30
+_OUTLINES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -48,30 +51,39 @@ async def rewrite_by_model(turn: Turn, model: ModelCalls, may_retry: bool) -> Re
         raise CannotHelpError
     if turn.search.rewrite_for == "table":
         return Rewrite(helper="tools")
+    wanted = untried([_models(turn.drafting.missing)], turn.search.searched)
+    if wanted and may_retry and turn.request.helper:  # It has said what to search for already.
+        return Rewrite(wanted, is_retry=True)
     advice = await _advise(turn, model)
     if (advice.coverage, advice.helper) != ("passages", "documents"):
         return Rewrite(coverage=advice.coverage, helper=advice.helper)
     follows_up = turn.search.rewrite_for == "follow-up"
     reworded = advice.question if follows_up and advice.question != turn.question.text else ""
-    texts = [reworded, *advice.queries, turn.drafting.missing] if may_retry or follows_up else []
-    queries = untried((Query(text=text) for text in texts), turn.search.searched)
+    asked_for = [Query(text=reworded), *map(_models, advice.queries), *wanted]
+    queries = untried(asked_for if may_retry or follows_up else [], turn.search.searched)
     is_retry = may_retry and not reworded
     if is_retry and not queries:
         raise CannotHelpError
     return Rewrite(queries, is_retry, question=reworded or None)
 
 
+def _models(text: str) -> Query:
+    return Query(text=text, share=TUNING.share_of_a_models_wording)
+
+
 async def _advise(turn: Turn, model: ModelCalls) -> Advice:
-    """The call that routes sees no passage, so no document can send a turn to the tools."""
+    """The call that routes sees titles and headings, but no passage that could steer it."""
     routing = turn.request.helper is None
     share = model.prompt_tokens // 5
     documents = await asyncio.to_thread(turn.scope.documents)
+    headings = as_data(await asyncio.to_thread(_outlines, turn))
     found = [passage for passage, _ in best_passages(turn.search.evidence, 3)]
     tools = (tool for name, tool in turn.parts.toolbox.tools.items() if name != SEARCH_DOCUMENTS)
     described = "\n".join(f"- {tool.name}: {tool.description[:200]}" for tool in tools)
     searched = json.dumps(turn.search.searched, ensure_ascii=False)
     sections = [
         f"<library>\n{cut_to_tokens(_holdings(turn, documents), share)}\n</library>",
+        f"<headings>\n{cut_to_tokens(headings, share)}\n</headings>" if headings else "",
         f"<tools>\n{cut_to_tokens(described, share)}\n</tools>" if routing else "",
         history_section(turn.history, model.prompt_tokens),
         sources_section(in_batches(found, share)[0]) if found and not routing else "",
@@ -83,7 +95,10 @@ async def _advise(turn: Turn, model: ModelCalls) -> Advice:
     ]
     reply = await model.ask(prompt(turn.context.rewrite_prompt, *sections))
     fields = json_in(reply.text)
-    route, queries = fields.get("route") if routing else None, fields.get("queries")
+    route, queries = (
+        fields.get("route") if routing and turn.budget.model_chooses else None,
+        fields.get("queries"),
+    )
     texts = (_line(query) for query in (queries if isinstance(queries, list) else [queries]))
     return Advice(
         coverage=route if route in _WHOLE_DOCUMENTS else "passages",
@@ -99,8 +114,9 @@ async def _advise(turn: Turn, model: ModelCalls) -> Advice:
 
 def _helper(turn: Turn, route: object) -> Helper:
     """Strong evidence overrules "chat", and tools need the budget to use them."""
-    is_untried = turn.budget.is_strong and not turn.drafting.shown
-    if route == "chat" and not (turn.context.documents_only or is_untried):
+    is_untried = turn.budget.is_strong and not turn.drafting.given
+    only_quotes = turn.context.documents_only or turn.context.answer_style == "quote"
+    if route == "chat" and not (only_quotes or is_untried):
         return "chat"
     if route == "tools" and turn.budget.tool_calls and turn.budget.has_spare_call:
         return "tools"
@@ -119,6 +135,17 @@ def _holdings(turn: Turn, documents: list[Entry]) -> str:
         f"- {as_data(' '.join((entry.title or entry.source)[:80].split()))}" for entry in shown
     )
     return "\n".join([f"{len(documents)} documents, in {names or 'no language'}", *titles])
+
+
+def _outlines(turn: Turn) -> str:
+    """The hits' own headings, and then the outlines of the likeliest documents."""
+    found = [item.passage for item in turn.search.evidence if item.passage.kind == "document"]
+    near = (f"- {each.heading}" for each in found if each.headings)
+    likeliest = list({each.version: each.source for each in found}.items())[:_OUTLINES_SHOWN]
+    outlines = (
+        f"{source}:\n{outline_of(turn.scope.passages_of(key))}" for key, source in likeliest
+    )
+    return "\n".join([*list(dict.fromkeys(near))[:_TITLES_SHOWN], *outlines])
 
 
 def _line(value: object) -> str:

@@ -23,7 +23,7 @@ async def abstain(turn: Turn) -> Literal["respond", "act"] | End:
         return _try_again(turn)
     if said := _not_done(turn):
         turn.report("a tool was not run")
-        turn.search.passages = []  # So that its message offers no closest passages.
+        turn.search.sections = []  # The documents are beside the point.
         return finished(turn, "unknown", said)
     if turn.request.helper == "chat":
         return "respond"

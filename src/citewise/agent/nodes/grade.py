@@ -4,17 +4,23 @@ import asyncio
 from functools import partial
 from typing import Literal
 
+from citewise.agent.guesses import adopt
 from citewise.agent.model_mode.calls import with_model
 from citewise.agent.model_mode.drafting import grade_by_model
 from citewise.agent.model_mode.routing import Rewrite, rewrite_by_model
-from citewise.agent.policy import after_grading
+from citewise.agent.policy import after_grading, guess_wins
 from citewise.agent.quote_mode import next_queries
 from citewise.agent.turn import Turn
 from citewise.core.messages import recognised
-from citewise.search.evidence import Query, best_passages, graded, untried, with_stretches, words_of
-from citewise.search.grading import grade_for, scored
+from citewise.search.evidence import (
+    Query,
+    best_passages,
+    one_for_each_section,
+    untried,
+    words_of,
+)
+from citewise.search.grading import scored
 from citewise.search.second_hop import open_queries
-from citewise.search.tuning import TUNING
 
 
 async def grade(turn: Turn) -> Literal["generate", "rewrite", "abstain"]:
@@ -26,6 +32,12 @@ async def grade(turn: Turn) -> Literal["generate", "rewrite", "abstain"]:
     hops: list[Query] = []
     if any(item.awaits_grade for item in search.evidence):
         hops = await asyncio.to_thread(_grade_locally, turn)
+        guess, search.guess = search.guess, None
+        if guess and guess_wins(guess, turn.budget):
+            adopt(turn, guess)
+            return "generate"
+        if guess and guess.coverage == "place":
+            search.sections = sorted([*search.sections, guess.passages[0]], key=lambda p: -p.score)
         if turn.context.grader == "model" and turn.budget.has_spare_call:
             await with_model(turn, grade_by_model)
     if turn.scope.warning:
@@ -46,11 +58,10 @@ async def grade(turn: Turn) -> Literal["generate", "rewrite", "abstain"]:
 def _grade_locally(turn: Turn) -> list[Query]:
     """Returns searches for any part of the question that the evidence leaves open."""
     search, top_k = turn.search, turn.context.top_k
-    asked = words_of(turn.question.text, search.evidence)
-    enough = max(TUNING.clear_winner, grade_for(turn.context.score_threshold))
-    evidence = graded(asked, search.evidence, turn.scope.grader, top_k, enough)
-    search.evidence = with_stretches(asked, evidence, turn.scope.stretches, top_k)
+    asked = words_of(turn.question.text, search.evidence, turn.topic)
+    search.evidence = turn.scope.sections(asked, search.evidence, top_k)
     search.passages = [scored(*best) for best in best_passages(search.evidence, top_k)]
+    search.sections = [scored(*best) for best in one_for_each_section(search.evidence)]
     search.retrieval_score = search.passages[0].score
     if search.retry_count == 0 and turn.budget.can_retry and turn.request.route == "rag":
         return untried(open_queries(asked, search.evidence), search.searched)

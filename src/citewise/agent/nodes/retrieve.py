@@ -5,12 +5,12 @@ from typing import Literal
 
 from langchain_core.documents import Document
 
+from citewise.agent.guesses import adopt, best_guess, reading, survey
 from citewise.agent.indexing_wait import wait_for_indexing
-from citewise.agent.tools.documents import columns_and_values
 from citewise.agent.turn import Turn
 from citewise.answering.citations import CheckedAnswer, without_markers
-from citewise.answering.whole_documents import best_of_each, catalogue, document_meant
-from citewise.core.passage import Entry, StoredPassage
+from citewise.answering.whole_documents import catalogue, document_meant
+from citewise.core.passage import Entry
 from citewise.library.langchain import FunctionRetriever
 from citewise.search.candidates import Hit
 from citewise.search.evidence import (
@@ -18,28 +18,16 @@ from citewise.search.evidence import (
     Query,
     accumulate,
     direct_evidence,
-    grade_of,
     words_of,
 )
-from citewise.search.grading import score_of, scored
+from citewise.search.grading import chance_of
 from citewise.search.places import (
-    READING_BYTES,
-    as_runs,
-    from_the_part_asked,
-    opening_of,
     passages_after,
-    passages_at,
 )
-from citewise.search.question_words import CANDIDATES
 from citewise.search.second_hop import hops_among
 from citewise.search.tuning import TUNING
-from citewise.tables.answers import TableAnswer
-from citewise.tables.asking import Declined, ask_tables
-from citewise.tables.question import asks_for_reckoning
 
 _EXAMPLES = 5
-_CERTAIN = 10.0  # The grade of a place that was asked for.
-_LONGEST_CHAIN = 6
 
 
 async def retrieve(turn: Turn) -> Literal["grade"]:
@@ -49,22 +37,29 @@ async def retrieve(turn: Turn) -> Literal["grade"]:
         await asyncio.to_thread(_go_on, turn)
     elif coverage != "passages":
         await _read_whole_documents(turn)
-    elif not (is_first and await asyncio.to_thread(_go_to_named_place, turn)):
+    else:
         await _search(turn)
-        if is_first:
-            await asyncio.to_thread(_try_tables, turn)
+        if is_first and not turn.question.parts:
+            turn.search.guess = await asyncio.to_thread(best_guess, turn)
     return "grade"
+
+
+def _go_on(turn: Turn) -> None:
+    if after := passages_after(turn.scope, turn.history[-1].citations):
+        adopt(turn, reading(turn, after, chance_of(TUNING.labelled_place)))
+    else:
+        turn.search.dead_end = turn.say("no_more")
 
 
 async def _search(turn: Turn) -> None:
     search, queries = turn.search, turn.search.queries
-    found = [await _hits(turn, query.text) for query in queries]
+    found = [await _hits(turn, query.in_full or query.text) for query in queries]
     if not search.searched and queries[0].text == (typed := turn.question.text):
         hits = [hit for each in found for hit in each]
         mended = turn.request.question = await asyncio.to_thread(turn.scope.respelled, typed, hits)
         for index, query in enumerate(queries if mended != typed else []):
             query.text = query.text.replace(typed, mended)
-            found[index] = await _hits(turn, query.text)
+            found[index] = await _hits(turn, query.in_full or query.text)
     known = search.evidence
     search.evidence = await asyncio.to_thread(_with_hits, turn.question.text, known, queries, found)
     waiting = [item for item in search.evidence if item.awaits_grade]
@@ -97,79 +92,13 @@ def _with_hits(
 
 async def _hits(turn: Turn, query: str) -> list[Hit]:
     """Through a retriever, which is what LangSmith shows as a search."""
-    limit = max(CANDIDATES, turn.context.top_k)
+    limit = max(TUNING.candidates, turn.context.top_k)
 
     def find(text: str) -> list[Document]:
         return [hit.to_document() for hit in turn.scope.hits(text, limit)]
 
     retriever = FunctionRetriever(find=find, name="hybrid_search")
     return [Hit.from_document(hit) for hit in await retriever.ainvoke(query)]
-
-
-def _try_tables(turn: Turn) -> None:
-    search = turn.search
-    result, chain = _ask_tables(turn)
-    if isinstance(result, Declined):
-        search.table_doubt, search.table_columns = result.reason, columns_and_values(result.sheets)
-    elif result:
-        turn.report(result.work, step="query")
-        turn.request.question = chain
-        search.passages = [scored(p, _CERTAIN) for p in result.passages[: turn.context.top_k]]
-        search.retrieval_score, search.evidence = score_of(_CERTAIN), []
-        search.computed = CheckedAnswer(text=_written(result), citations=result.citations)
-
-
-def _ask_tables(turn: Turn) -> tuple[TableAnswer | Declined | None, str]:
-    """Also the question with those that it follows up, one on each line."""
-    question, hits = turn.question, [item.passage for item in turn.search.evidence]
-    turns = [" ".join(question.text.split())]
-    if turn.history and (question.leans_back or not question.has_question_word):
-        first, *later = turn.history[-1].standalone.split("\n")
-        chain = [first, *later[-_LONGEST_CHAIN:], *turns]
-        is_new_question = asks_for_reckoning(question.text) and not question.leans_back
-        found = None if is_new_question else ask_tables(turn.scope, chain, hits)
-        if isinstance(found, TableAnswer) or (found and question.leans_back):
-            return found, "\n".join(chain)
-    return ask_tables(turn.scope, turns, hits), question.text
-
-
-def _written(answer: TableAnswer) -> str:
-    markers = "".join(f"[{citation.n}]" for citation in answer.citations)
-    body, work = without_markers(answer.body), without_markers(answer.work)
-    if answer.result.matched == 1 and not answer.result.figures and body[:2] != "**":
-        return f"{body}\n\n{markers}"  # One row that was looked up needs no explaining.
-    return f"{body}\n\n{work} {markers}"
-
-
-def _go_on(turn: Turn) -> None:
-    if after := passages_after(turn.scope, turn.history[-1].citations):
-        _read(turn, after)
-    else:
-        turn.search.dead_end = turn.say("no_more")
-
-
-def _go_to_named_place(turn: Turn) -> bool:
-    place, last_cited = turn.question.place, turn.history[-1].citations if turn.history else []
-    if place and (found := passages_at(turn.scope, place, last_cited)):
-        _read(turn, from_the_part_asked(place.rest, found))
-        return True
-    return False
-
-
-def _read(turn: Turn, passages: list[StoredPassage]) -> None:
-    shown, is_all = opening_of(as_runs(passages), READING_BYTES)
-    place = scored(shown[0], 0).place
-    turn.report(f"went to {place}", new=len(shown), searched=[turn.question.text])
-    _take(turn, [Evidence(passage=each, grade=_CERTAIN, pinned=True) for each in shown])
-    turn.search.note = "" if is_all else turn.say("more")
-    turn.request.coverage, turn.request.helper = "place", "documents"
-
-
-def _take(turn: Turn, graded: list[Evidence]) -> None:
-    search = turn.search
-    search.evidence, search.searched = graded, [turn.question.text]
-    search.passages = [scored(item.passage, grade_of(item)) for item in graded]
-    search.retrieval_score = search.passages[0].score if graded else 0
 
 
 async def _read_whole_documents(turn: Turn) -> None:
@@ -180,13 +109,9 @@ async def _read_whole_documents(turn: Turn) -> None:
         search.dead_end = turn.say("empty_library")
     elif coverage == "summary":
         await _open_document(turn, documents)
-    elif coverage == "each":
-        limits = turn.budget.seconds / 2, most
-        _take(
-            turn,
-            await asyncio.to_thread(best_of_each, turn.scope, turn.question, documents, *limits),
-        )
-        search.note = turn.say("each", len(search.evidence), len(documents))
+    elif coverage == "each":  # A chat model asked for it.
+        if surveyed := await asyncio.to_thread(survey, turn, documents):
+            adopt(turn, surveyed)
     else:
         text, citations = catalogue(documents[:most])
         note = turn.say("catalogue", len(citations), len(documents))

@@ -29,8 +29,10 @@ async def route(turn: Turn) -> Literal["retrieve", "respond"]:
         turn.report("small talk")
         turn.request.route = "chat"
         return "respond"
-    question = parsed(shortened(asked.text))
+    question = asked if asked.parts else parsed(shortened(asked.text))
     coverage = "place" if asked.asks_to_go_on and turn.history else question.coverage
+    if coverage == "each":  # "Which documents…" may as well be a plain question, so both are tried.
+        coverage = "passages"
     turn.report(
         "a question for the documents" if question == asked else f"taken as “{question.text}”"
     )
@@ -64,7 +66,10 @@ async def start_afresh(turn: Turn) -> None:
     asked = well_formed(_last_message(turn)[:MAX_QUESTION_CHARACTERS])
     turn.request.original_query = turn.request.question = turn.search.current_query = asked
     turn.context = turn.context.model_copy(
-        update={"documents_only": turn.context.documents_only or settings.documents_only}
+        update={
+            "documents_only": turn.context.documents_only or settings.documents_only,
+            "answer_style": turn.context.answer_style or settings.answer_style,
+        }
     )
     wants_web = turn.context.web_fallback or settings.web_fallback
     turn.tools = Tools(

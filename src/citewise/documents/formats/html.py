@@ -25,6 +25,7 @@ _KEPT_AT_ANY_DEPTH = frozenset(
     "p br pre ul ol li table tr td th h1 h2 h3 h4 h5 h6 sup s del script style".split()  # noqa: SIM905
 )
 _FEWEST_MENU_LINKS = 3
+_LONGEST_SIGNPOST = 20
 _MENU_LINK_SHARE, _PROSE_LINK_SHARE = 0.9, 0.5
 
 
@@ -116,9 +117,21 @@ def _is_menu(tag: Tag) -> bool:
     if tag.name not in ("ul", "div", "aside") or tag.find_parent(("main", "article", "table")):
         return False
     links = tag.find_all("a", href=True)
-    if len(links) < _FEWEST_MENU_LINKS or tag.find(("h1", "table")):
+    if not links or tag.find(("h1", "table")):
         return False
-    return _link_share(tag) >= _MENU_LINK_SHARE
+    is_long_enough = len(links) >= _FEWEST_MENU_LINKS
+    return (is_long_enough and _link_share(tag) >= _MENU_LINK_SHARE) or _is_signpost(tag, links)
+
+
+def _is_signpost(tag: Tag, links: list[Tag]) -> bool:
+    """A closing box such as "Related topics": a label, and the site's other pages a line each."""
+    stand_alone = all(
+        link.parent and _link_share(link.parent) == 1 and ":" not in str(link["href"])
+        for link in links
+    )
+    unlinked = len(text_of(tag)) - sum(len(text_of(link)) + 1 for link in links)
+    is_last = tag.name == "div" and not tag.find_next_sibling(lambda other: text_of(other) != "")
+    return is_last and stand_alone and 0 < unlinked <= _LONGEST_SIGNPOST
 
 
 def _link_share(tag: Tag) -> float:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import replace
+from datetime import UTC, datetime
 from email.message import EmailMessage
 from typing import cast
 
@@ -33,7 +34,8 @@ def read_eml(data: bytes) -> Document:
         content = cast(bytes, body.get_payload(decode=True))
         text = decode(content, body.get_content_charset())
         parts = _body(text, body.get_content_subtype() == "html")
-    return _with_attachments(fields, parts, _attachments(message))
+    sent = getattr(message["Date"], "datetime", None)
+    return _with_attachments(fields, sent, parts, _attachments(message))
 
 
 def read_msg(data: bytes) -> Document:
@@ -48,7 +50,9 @@ def read_msg(data: bytes) -> Document:
     }
     page = message.html_body
     attached = ((each.file_name or "", each.file_bytes) for each in message.attachments)
-    return _with_attachments(fields, _body(page or message.body or "", bool(page)), attached)
+    return _with_attachments(
+        fields, message.sent_date, _body(page or message.body or "", bool(page)), attached
+    )
 
 
 def _body(text: str, is_page: bool) -> list[Part]:
@@ -73,7 +77,10 @@ def _attachments(message: EmailMessage) -> Iterable[tuple[str, bytes | None]]:
 
 
 def _with_attachments(
-    fields: dict[str, str], body: list[Part], attachments: Iterable[tuple[str, bytes | None]]
+    fields: dict[str, str],
+    sent: datetime | None,
+    body: list[Part],
+    attachments: Iterable[tuple[str, bytes | None]],
 ) -> Document:
     head = well_formed("\n".join(f"- {name}: {value}" for name, value in fields.items() if value))
     parts, warnings = [Block(head), *body], []
@@ -93,7 +100,9 @@ def _with_attachments(
                 warnings += (f"in its attachment {name}, {each}" for each in attached.warnings)
     finally:
         _depth.reset(nested)
-    return Document(parts, well_formed(fields["Subject"]), warnings)
+    date = sent.replace(tzinfo=sent.tzinfo or UTC).isoformat() if sent else ""
+    title = well_formed(fields["Subject"])
+    return Document(parts, title, warnings, date, "mail header" if date else "")
 
 
 def _one_level_down(part: Part) -> Part:

@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from citewise.documents.dating import day_in
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part, Row, Table
 from citewise.documents.formats.html_tree import parts_of
@@ -13,6 +14,7 @@ from citewise.documents.markup import cells_in
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)$", re.M)
+_DATE_FIELD = re.compile(r"^- (?:date|日期):[ \t]*(.+)$", re.M | re.I)
 _CODE_OR_MARKUP = re.compile(
     r"(?P<code>```(?s:.*?)```|`[^`\n]+`)|~~(?=[^\s~])[^~]{1,2000}~~ ?"
     r"|<(?P<tag>del|s|strike)>[^<]*</(?P=tag)> ?|<sup>(?P<raised>[-−]?\d+)</sup>"
@@ -45,7 +47,9 @@ def from_text(whole: str) -> Document:
             parts.append(_table(source))
         elif not _COMMENT.fullmatch(source):
             parts.append(Block(source))
-    return Document(parts, title)
+    written = _DATE_FIELD.search(fields)
+    day = day_in(written[1].partition("T")[0]) if written else ""
+    return Document(parts, title, date=day, dated_by="front matter" if day else "")
 
 
 def _table(source: str) -> Table:

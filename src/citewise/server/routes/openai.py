@@ -92,7 +92,7 @@ async def complete(body: ChatRequest, request: Request) -> Response:
     await asyncio.to_thread(model, body.model)
     answer = await _answer(body, request)
     warnings = [recognised(each) for each in answer.warnings]
-    text = with_footer(answer.answer, answer.citations, warnings, answer.original_query)
+    text = with_footer(answer, warnings)
     head = {"id": f"chatcmpl-{answer.run_id or uuid.uuid4()}", "created": int(time.time())}
     head["model"] = body.model
     ours = answer.model_dump(include={"status", "citations", "warnings"})

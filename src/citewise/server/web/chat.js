@@ -92,7 +92,7 @@ function replay(values, run) {
       turns.push(new Turn(textOf(message)));
       turns.at(-1).showNotice(t("stopped"));
     } else if (message.type === "ai") {
-      turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept });
+      turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept, related: kept.passages });
     }
   }
   // A run that waits in the queue has not put its question in the state yet.

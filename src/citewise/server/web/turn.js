@@ -7,9 +7,6 @@ import { said } from "./notices.js";
 import { openSource } from "./source.js";
 import { language, placeOf, t } from "./words.js";
 
-const CLOSEST_SHOWN = 3;
-const LOWEST_CLOSE_SCORE = 0.15;
-
 export class Turn {
   constructor(question) {
     this.summary = el("summary", t("working"));
@@ -44,18 +41,15 @@ export class Turn {
   }
 
   showAnswer(answer, decide) {
-    const { status, citations = [], passages = [], warnings = [], pending = [] } = answer;
+    const { status, citations = [], related = [], warnings = [], pending = [] } = answer;
     if (status === "failed") return this.showNotice(said(answer.answer), true);
     this.end(answer.retrieval_score);
     const marker = (n) => {
       const cited = citations.find((citation) => citation.n === n);
       return cited && opener(".marker", String(n), cited, t("openSource", n, cited.source));
     };
-    const isAboutATool = answer.warning_codes?.some((code) => ["tool_rejected", "tool_result_unknown"].includes(code));
-    const isClose = (passage) => status === "unknown" && !isAboutATool && passage.score >= LOWEST_CLOSE_SCORE;
-    const nearest = passages.slice(0, CLOSEST_SHOWN).filter(isClose);
-    // Its last paragraph only names the passages that follow.
-    let text = nearest.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
+    // The last paragraph of "I don't know" only names the sections that follow.
+    let text = status === "unknown" && related.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
     if (status === "unknown" && text.includes("`citewise ingest")) text = t("emptyLibrary");
     if (pending.length) text = t(answer.wasStopped ? "stoppedTool" : "needsApproval");
     const verbatim = citations.map((cited) => verbatimOf(cited, `${cited.header}\n${cited.quote}`)).join("\n");
@@ -66,14 +60,8 @@ export class Turn {
         citations.map((cited) => cited.chart && chart(cited.chart)),
         warnings.map((warning) => el("p.notice", said(warning))),
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
-        nearest.length > 0 && el("p.heading", t("nearest")),
-        nearest.map((each) =>
-          el(
-            "div.closest",
-            card(each.score.toFixed(2), { ...each, quote: each.text }, each.text),
-            render(each.text, { verbatim: verbatimOf(each, each.text) }),
-          ),
-        ),
+        related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
+        related.map((each, index) => section(each, status === "unknown" && index < 2)),
         citations.length > 0 && copier(t("copyAnswer"), withSources(answer.answer, citations)),
         pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason))]),
         pending.length > 0 &&
@@ -113,12 +101,20 @@ function opener(spec, content, cited, label) {
   return button(spec, content, (event) => openSource(cited, event.currentTarget), label);
 }
 
+/** A related section: its text unfolds in place, and its card opens the document. */
+function section(passage, isOpen) {
+  const name = passage.heading.split(" > ").at(-1) || passage.source;
+  const text = render(passage.text, { verbatim: verbatimOf(passage, passage.text) });
+  const source = card(passage.score.toFixed(2), { ...passage, quote: passage.text }, passage.text);
+  return Object.assign(el("details.related", el("summary", name, el("small", passage.source)), el("div.closest", text, source)), { open: isOpen });
+}
+
 const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
 
 /** It repeats no words that are already `shown`. */
 function card(label, cited, shown) {
   const words = cited.highlight || cited.quote;
-  const place = placeOf(cited) || cited.heading;
+  const place = [placeOf(cited) || cited.heading, cited.date].filter(Boolean).join(" · ");
   const lines = [el("b", cited.source), place && el("small", place), !cited.rows?.length && !letters(shown).includes(letters(words)) && el("q", plainly(words, verbatimOf(cited, words)))];
   return opener(".card", [el("span.marker", String(label)), el("span.lines", lines)], cited);
 }

@@ -87,6 +87,7 @@ const WORDS = {
   weak: ["{}, too weak", "{}，不足"],
   supported: ["{} of {} supported by the sources", "{1} 处中 {0} 处有原文支持"],
   draft: ["Draft, not yet checked", "草稿，尚未核查"],
+  related: ["Related", "相关内容"],
   nearest: ["Nearest passages", "最接近的段落"],
   approve: ["Approve", "批准"],
   reject: ["Reject", "拒绝"],
