@@ -24,8 +24,10 @@ from sets import Question, folder_name, indexed, questions_of
 from citewise import Answer, Library, build_graph
 from citewise.agent.context import Context
 from citewise.agent.state import Records
+from citewise.core.answer import Json, Sources
+from citewise.evaluation.scoring import is_source
 from citewise.language.question import parsed, shortened
-from citewise.search.evidence import confidence_of
+from citewise.search.evidence import Evidence, confidence_of
 from citewise.search.grading import doubted
 from citewise.search.question_words import QuestionWords
 from citewise.search.scope import Scope
@@ -34,9 +36,10 @@ from citewise.search.tuning import TUNING
 
 Array = NDArray[np.float64]
 
-RIDGE = 0.003
-MOST_QUESTIONS, MOST_BY_KEYWORDS = 150, 25
-KEYWORDS_WEIGHT = 0.25  # Of a set's weight, for its questions before any passage has a vector.
+RIDGE = 0.006
+MOST_QUESTIONS = 150
+# How many of a set's questions are asked in each, and their weight.
+CONDITIONS = {"whole": (MOST_QUESTIONS, 1), "keywords": (25, 0.25), "small": (16, 0.3)}
 QUOTED_BYTES = 1200
 # Labels miss passages that also answer, so "none" is surer for an unanswerable question.
 UNANSWERABLE_WEIGHT, NOT_FOUND_WEIGHT = 1.0, 0.5
@@ -95,19 +98,33 @@ def passage_example(scope: Scope, question: Question) -> Example:
 
 def passage_examples(data: Path, work: Path) -> list[Example]:
     """Kept in `work`, as reading them takes most of the time."""
-    saved = work / folder_name(data) / f"signals-{len(Signals._fields)}.pickle"
-    if not saved.exists():
-        found = []
-        for quick, most, weight in (
-            (False, MOST_QUESTIONS, 1),
-            (True, MOST_BY_KEYWORDS, KEYWORDS_WEIGHT),
-        ):
+    found = []
+    for condition, (most, weight) in CONDITIONS.items():
+        saved = work / folder_name(data) / f"{condition}-{len(Signals._fields)}.pickle"
+        if not saved.exists():
             chosen = [q for q in sample(data, most) if not (q.case.history or q.is_reckoned)]
-            with indexed(data, work, quick) as library:
-                examples = [passage_example(library.scope(), each) for each in chosen]
-            found += [(v, r, w * weight / len(chosen)) for v, r, w in examples if len(r)]
-        saved.write_bytes(pickle.dumps(found))
-    return [Example(*each) for each in pickle.loads(saved.read_bytes())]
+            with indexed(data, work, quick=condition == "keywords") as library:
+                scopes = [(scope, q) for q in chosen for scope in scopes_for(library, q, condition)]
+                examples = [passage_example(*each) for each in scopes]
+            shares = [(v, r, w * weight / len(examples)) for v, r, w in examples if len(r)]
+            saved.write_bytes(pickle.dumps(shares))
+        found += [Example(*each) for each in pickle.loads(saved.read_bytes())]
+    return found
+
+
+def scopes_for(library: Library, question: Question, condition: str) -> list[Scope]:
+    """A small library is a few documents: once with the one that answers, and once without."""
+    if condition != "small":
+        return [library.scope()]
+    documents = library.scope().documents()
+    others = [each.id for each in documents if not is_source(question.case, each.source)]
+    chance = random.Random(question.case.question)
+    some = chance.sample(others, min(len(others), chance.choice([1, 3])))
+    own = [each.id for each in documents if each.id not in others][:1]
+    nearest = [hit.passage.document for hit in library.scope().hits(question.case.question, 30)]
+    wrong = [key for key in nearest if key in others][:1]
+    names = (own + some[1:], wrong + some[1:]) if question.case.sources else ()
+    return [library.scope(sources=Sources(within=each)) for each in names if each]
 
 
 async def answer_example(library: Library, question: Question) -> Example | None:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from citewise.client.blocking import Client
     from citewise.client.connecting import aconnect, connect
     from citewise.client.events import Draft, Message, Step, Thread
-    from citewise.core.answer import Answer, Citation, Passage, PendingCall, Reading
+    from citewise.core.answer import Answer, Citation, Grid, Matches, Passage, PendingCall, Reading
     from citewise.core.errors import CitewiseError
     from citewise.core.report import DocumentInfo, IngestReport
     from citewise.core.settings import Settings
@@ -27,8 +27,10 @@ __all__ = [
     "Client",
     "DocumentInfo",
     "Draft",
+    "Grid",
     "IngestReport",
     "Library",
+    "Matches",
     "Message",
     "Passage",
     "PendingCall",
@@ -49,7 +51,7 @@ _MODULES = {
     "client.blocking": ("Client",),
     "client.connecting": ("aconnect", "connect"),
     "client.events": ("Draft", "Message", "Step", "Thread"),
-    "core.answer": ("Answer", "Citation", "Passage", "PendingCall", "Reading"),
+    "core.answer": ("Answer", "Citation", "Grid", "Matches", "Passage", "PendingCall", "Reading"),
     "core.errors": ("CitewiseError",),
     "core.report": ("DocumentInfo", "IngestReport"),
     "core.settings": ("Settings",),

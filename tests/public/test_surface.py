@@ -11,11 +11,11 @@ from citewise.agent.context import Context
 from citewise.cli.app import app
 from citewise.core.settings import variable_name
 from citewise.evaluation.report import Metrics, Report
-from citewise.server.routes import ask, backup, callers, documents, openai, reading
+from citewise.server.routes import ask, backup, callers, documents, files, openai, reading
 
 PINNED = Path(__file__).with_name("surface.txt")
-LIBRARY = """ingest embed rebuild documents remove export restore collections search as_retriever
-as_tool close"""
+LIBRARY = """ingest embed rebuild documents remove export restore collections search
+search_exact as_retriever as_tool close"""
 
 
 def calls(name, function):
@@ -50,7 +50,7 @@ def surface():
         yield from (
             f"citewise {name} {o}" for p in command.params for o in p.opts + p.secondary_opts
         )
-    for module in (ask, backup, callers, documents, openai, reading):
+    for module in (ask, backup, callers, documents, files, openai, reading):
         for route in module.router.routes:
             name = f"{min(route.methods)} {route.path_format}"
             yield name

@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from citewise.answering import prompts
+from citewise.core.answer import Sources
 from citewise.core.errors import SettingsError
 from citewise.core.settings import Settings
 
@@ -24,14 +25,9 @@ def _prompt(default: str, node: str, description: str) -> Any:
     return Field(default, max_length=4000, description=description, json_schema_extra=studio)
 
 
-class Context(BaseModel):
+class Context(Sources):
     collection: str | None = Field(
         default=None, max_length=64, description="The collection to ask, if not the server's own."
-    )
-    within: str | None = Field(
-        default=None,
-        max_length=1024,
-        description="Ask only this file or folder, named as the library lists it.",
     )
     max_retries: int = Field(
         default=3,
@@ -74,6 +70,9 @@ class Context(BaseModel):
         default=None,
         description="With `quote`, a chat model searches and chooses, and code quotes.",
     )
+    brief: bool = Field(
+        default=False, description="For a cell of a grid: one look, and only the words that answer."
+    )
     documents_only: bool = Field(default=False, description="Never chat beyond greetings.")
     web_fallback: bool = Field(
         default=False, description="Search the web when the documents lack the answer."
@@ -85,6 +84,10 @@ class Context(BaseModel):
     verify_prompt: str = _prompt(prompts.JUDGE, "verify", "For judging doubtful sentences.")
     plan_prompt: str = _prompt(prompts.PLAN, "plan", "For calling tools.")
     chat_prompt: str = _prompt(prompts.CHAT, "respond", "For replies not from the documents.")
+
+    @property
+    def sources(self) -> Sources:
+        return Sources(within=self.within, since=self.since, until=self.until)
 
 
 def ceilings_in(settings: Settings) -> dict[str, int]:

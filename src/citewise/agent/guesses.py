@@ -1,13 +1,18 @@
 """What a question's wording hints at. Each guess has a chance, and competes with the search."""
 
+from pathlib import PurePosixPath
+
 from citewise.agent.state import Guess
 from citewise.agent.tools.documents import columns_and_values
 from citewise.agent.turn import Turn
 from citewise.answering.citations import CheckedAnswer, without_markers
-from citewise.answering.whole_documents import best_of_each
+from citewise.answering.whole_documents import best_of_each, catalogue
+from citewise.core.answer import Passage, WorkedOut
 from citewise.core.passage import Entry, StoredPassage
+from citewise.language.cues import cue
+from citewise.language.terms import content_words, unmatched_words
 from citewise.search.evidence import Evidence
-from citewise.search.grading import scored
+from citewise.search.grading import chance_of, scored
 from citewise.search.places import (
     as_runs,
     chance_of_place,
@@ -16,15 +21,22 @@ from citewise.search.places import (
     passages_at,
 )
 from citewise.search.tuning import TUNING
+from citewise.sources.file_paths import place_of
 from citewise.tables.answers import TableAnswer
 from citewise.tables.asking import Declined, ask_tables
 from citewise.tables.question import asks_for_reckoning
 
 _LONGEST_CHAIN = 6
+_MOST_NAMED = 20
 
 
 def best_guess(turn: Turn) -> Guess | None:
-    guesses = (guess(turn) for guess in (_named_place, _table, _survey))
+    kinds = (
+        (_named_place, _table)
+        if turn.context.brief
+        else (_named_place, _table, _named_day, _count, _survey)
+    )
+    guesses = (guess(turn) for guess in kinds)
     return max(filter(None, guesses), key=lambda each: each.passages[0].score, default=None)
 
 
@@ -53,18 +65,98 @@ def survey(turn: Turn, documents: list[Entry]) -> Guess | None:
     limits = turn.budget.seconds / 2, turn.context.max_documents
     if not (evidence := best_of_each(turn.scope, turn.question, documents, *limits)):
         return None
+    checked = {item.passage.document: item for item in evidence}
+    notes = [turn.say("each", len(evidence), len(documents))]
+    silent = [e.passage.source for e in evidence if e.chance < turn.context.score_threshold]
+    if (
+        silent
+        and turn.question.survey
+        and turn.question.survey.is_of_each
+        and not turn.budget.can_consult
+    ):
+        notes.append(turn.say("not_stated", _listed(turn, silent)))
+    if unchecked := [entry.source for entry in documents if entry.id not in checked]:
+        notes.append(turn.say("not_checked", _listed(turn, unchecked)))
     return Guess(
         coverage="each",
         passages=[scored(item.passage, item.chance) for item in evidence],
         evidence=evidence,
-        note=turn.say("each", len(evidence), len(documents)),
+        note=without_markers(" ".join(notes)),
         step="survey",
         detail=f"each, among {len(documents)} documents",
     )
 
 
+def _listed(turn: Turn, names: list[str]) -> str:
+    some = turn.say("separator").join(names[:_MOST_NAMED])
+    return (
+        turn.say("and_more", some, len(names) - _MOST_NAMED) if len(names) > _MOST_NAMED else some
+    )
+
+
 def _survey(turn: Turn) -> Guess | None:
-    return survey(turn, turn.scope.documents()) if turn.question.coverage == "each" else None
+    """Of all the documents, or of those that the noun names, as "contracts" may a folder."""
+    if not (asked := turn.question.survey):
+        return None
+    documents = turn.scope.documents()
+    named_so = [
+        d
+        for d in documents
+        if not unmatched_words(asked.noun, f"{d.source} {d.title}".replace("/", " "))
+    ]
+    if len(named_so) > 1 and content_words(asked.noun):
+        return survey(turn, named_so)
+    return survey(turn, documents) if cue("document").fullmatch(asked.noun) else None
+
+
+def _count(turn: Turn) -> Guess | None:
+    if not (name := turn.question.folder_to_count):
+        return None
+    wanted = PurePosixPath(name.casefold()).parts
+    inside = [
+        d
+        for d in turn.scope.documents()
+        if set(wanted) <= set(PurePosixPath(str(place_of(d)).casefold()).parts[:-1])
+    ]
+    if not inside:
+        return None
+    listing, citations = catalogue(inside[: turn.context.max_documents])
+    text = f"{without_markers(turn.say('counted', len(inside), name))}\n\n{listing}"
+    note = (
+        turn.say("catalogue", len(citations), len(inside)) if len(citations) < len(inside) else ""
+    )
+    chance = chance_of(TUNING.labelled_place)
+    return Guess(
+        coverage="catalogue",
+        passages=[Passage(source="catalogue", text=listing, score=chance)],
+        computed=CheckedAnswer(text=text, citations=citations, note=note),
+        step="survey",
+        detail=f"catalogue, {len(inside)} documents in {name}",
+    )
+
+
+def _named_day(turn: Turn) -> Guess | None:
+    """Notes may have their day only in their names."""
+    if not turn.question.day:
+        return None
+    day, rest = turn.question.day
+    dated = [
+        d
+        for d in turn.scope.documents()
+        if d.dated_by != "properties" and d.date[:10].endswith(day)
+    ]
+    if (
+        len({d.date[:10] for d in dated}) != 1
+        or sum(d.passages for d in dated) > TUNING.longest_notice
+    ):
+        return None
+    passages = [passage for entry in dated for passage in turn.scope.passages_of(entry.version)]
+    there = "\n".join(passage.searchable_text for passage in passages)
+    # It is about that day whatever its words, so those that the notes lack count for less.
+    unexplained = len(unmatched_words(rest, there)) / (len(content_words(rest)) + 1)
+    return reading(
+        turn, passages, chance_of(TUNING.named_day + TUNING.unexplained_words * unexplained / 2)
+    )
 
 
 def _named_place(turn: Turn) -> Guess | None:
@@ -81,6 +173,10 @@ def _table(turn: Turn) -> Guess | None:
         search.table_doubt, search.table_columns = result.reason, columns_and_values(result.sheets)
     if not isinstance(result, TableAnswer):
         return None
+    result.citations[0].worked_out = WorkedOut(
+        turns=chain.split("\n") if chain != turn.question.text else [chain],
+        sources=turn.context.sources,
+    )
     return Guess(
         coverage="passages",
         passages=[scored(each, result.chance) for each in result.passages[: turn.context.top_k]],
@@ -95,19 +191,22 @@ def _ask_tables(turn: Turn) -> tuple[TableAnswer | Declined | None, str]:
     """Also the question with those that it follows up, one on each line."""
     question, hits = turn.question, [item.passage for item in turn.search.evidence]
     turns = [" ".join(question.text.split())]
-    if turn.history and (question.leans_back or not question.has_question_word):
+    alone = ask_tables(turn.scope, turns, hits)
+    # A question that says for itself what to work out starts afresh.
+    is_complete = question.has_question_word or asks_for_reckoning(question.text)
+    is_complete |= (
+        isinstance(alone, TableAnswer) and bool(alone.result.figures) and alone.names_its_figure
+    )
+    if turn.history and (question.leans_back or not is_complete):
         first, *later = turn.history[-1].standalone.split("\n")
         chain = [first, *later[-_LONGEST_CHAIN:], *turns]
-        is_new_question = asks_for_reckoning(question.text) and not question.leans_back
-        found = None if is_new_question else ask_tables(turn.scope, chain, hits)
+        found = ask_tables(turn.scope, chain, hits)
         if isinstance(found, TableAnswer) or (found and question.leans_back):
             return found, "\n".join(chain)
-    return ask_tables(turn.scope, turns, hits), question.text
+    return alone, question.text
 
 
 def _written(answer: TableAnswer) -> str:
     markers = "".join(f"[{citation.n}]" for citation in answer.citations)
     body, work = without_markers(answer.body), without_markers(answer.work)
-    if answer.result.matched == 1 and not answer.result.figures and body[:2] != "**":
-        return f"{body}\n\n{markers}"  # One row that was looked up needs no explaining.
-    return f"{body}\n\n{work} {markers}"
+    return f"{body}\n\n{markers}" if answer.is_plain_look_up else f"{body}\n\n{work} {markers}"

@@ -58,7 +58,9 @@ class Budget:
     @property
     def can_route(self) -> bool:
         """The model has yet to say what the question needs, and may still be asked."""
-        return self.records.request.helper is None and self.has_spare_call
+        return (
+            self.records.request.helper is None and self.has_spare_call and not self.context.brief
+        )
 
     @property
     def can_rewrite(self) -> bool:

@@ -5,7 +5,7 @@ from citewise.answering.citations import CandidateAnswer, Quote, without_markers
 from citewise.answering.history import joined
 from citewise.answering.other_voices import with_other_voices
 from citewise.answering.quoting import choose_quotes
-from citewise.answering.rows import needs_many_rows
+from citewise.answering.rows import names_a_row_and_a_column, needs_many_rows
 from citewise.answering.whole_documents import quoted_summary
 from citewise.language.question import shortened
 from citewise.search.evidence import Evidence, Query, untried, words_of
@@ -16,19 +16,20 @@ from citewise.tables.marking import Marked
 
 _MOST_PARTS = 6  # Any others are named as left out.
 _TOOL_QUOTES = 3
-_BYTES_FOR_EACH = 200
 
 
 def is_part_of_a_sum(turn: Turn, draft: CandidateAnswer) -> bool:
-    """A few rows of a sheet would pass for the sum or ranking that could not be worked out."""
-    compares = bool(take_comparisons(Marked(turn.question.text)))
-    return bool(turn.search.table_doubt) and any(
-        (quote.passage.share or quote.passage.rows)
-        and (
-            compares
-            or needs_many_rows(turn.question.text, quote.passage, quote.highlight or quote.text)
-        )
-        for quote in draft.quotes[:1]
+    """Some rows of a sheet would pass for the count or ranking that could not be worked out."""
+    if not draft.quotes or turn.request.coverage != "passages":
+        return False
+    passage, question = draft.quotes[0].passage, turn.question.text
+    if passage.kind != "document" or not (passage.share or passage.rows):
+        return False
+    words = draft.quotes[0].highlight or draft.quotes[0].text
+    if turn.search.table_doubt and take_comparisons(Marked(question)):
+        return True
+    return needs_many_rows(question, passage, words) or (
+        bool(turn.search.table_doubt) and not names_a_row_and_a_column(question, passage, words)
     )
 
 
@@ -69,7 +70,7 @@ def quoted_draft(turn: Turn) -> CandidateAnswer:
     strong = [item for item in evidence if item.chance >= turn.context.score_threshold]
     if turn.request.coverage == "each":
         quotes = [
-            choose_quotes(question.condition, [e], logits, _BYTES_FOR_EACH)[0] for e in strong
+            choose_quotes(question.condition, [e], logits, TUNING.brief_quote)[0] for e in strong
         ]
         for quote in quotes:
             quote.introduction = quote.passage.source
@@ -80,6 +81,10 @@ def quoted_draft(turn: Turn) -> CandidateAnswer:
         )
     if not strong:
         return CandidateAnswer()
+    if turn.context.brief:
+        return CandidateAnswer(
+            quotes=choose_quotes(question.text, strong[:1], logits, TUNING.brief_quote)[:1]
+        )
     if any(item.part for item in strong):
         return _one_for_each_part(turn, strong)
     asked = words_of(evidence[0].wording or question.text, evidence)

@@ -59,7 +59,7 @@ class Turn(Records):
 
     @cached_property
     def scope(self) -> Scope:
-        return self.library.scope(self.collection, self.context.within)
+        return self.library.scope(self.collection, self.context.sources)
 
     @property
     def budget(self) -> Budget:

@@ -9,6 +9,7 @@ from citewise.core.answer import Answer, Citation, Passage
 from citewise.core.items import GRID_LINES, Content
 from citewise.core.messages import Notice, phrase
 from citewise.core.passage import StoredPassage
+from citewise.documents.spreadsheets import as_plain_markdown
 from citewise.language.language import language_of, without_wrap_spaces
 from citewise.language.sentences import WRAPPED_LINE_WIDTH
 from citewise.language.sizes import display_width
@@ -21,7 +22,6 @@ _COMMAND = re.compile(r"[|{}\\$=<>]|\s(?:--?\w|[.~]?/\w)")
 
 _EXCERPT_CHARACTERS = 200
 _RULE = "\n\n---\n\n"
-_MARKUP = re.compile(r"[\\`*_\[\]<>&$~|]")
 
 
 def write_answer(quotes: list[Quote]) -> tuple[str, list[Citation]]:
@@ -115,12 +115,12 @@ def with_footer(answer: Answer, warnings: Sequence[Notice]) -> str:
     language = language_of(answer.original_query)
     cited = (each for each in answer.citations if each.source != "catalogue")
     lines = [f"- [{each.n}] {_source(each)}" for each in cited]
-    lines += (f"- ⚠ {_as_text(each.text(language))}" for each in warnings)
+    lines += (f"- ⚠ {as_plain_markdown(each.text(language))}" for each in warnings)
     for passage in answer.related:
         # Under an answer they are a pointer. Under "I don't know" they are all that there is.
         words = passage.text if answer.status == "unknown" else excerpt(passage.text)
         lines.append(
-            f"- ↪ {phrase('related', language)}: {_source(passage)}\n  > {_as_text(words)}"
+            f"- ↪ {phrase('related', language)}: {_source(passage)}\n  > {as_plain_markdown(words)}"
         )
     return answer.answer + _RULE + "\n".join(lines) if lines else answer.answer
 
@@ -137,11 +137,16 @@ def without_footer(text: str) -> str:
 
 def _source(item: Citation | Passage) -> str:
     heading = "" if item.heading == item.sheet else item.heading
-    place = _as_text(" · ".join(filter(None, [item.place, heading, item.date])))
+    place = as_plain_markdown(" · ".join(filter(None, [item.place, heading, item.date])))
     is_from_the_web = isinstance(item, Citation) and item.kind == "web"
     address = item.url or (item.source if is_from_the_web else "")
     return f"[{place}]({url_quote(address, safe=':/?#&=%+,;@')})" if address else place
 
 
-def _as_text(words: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))
+def conversation_as_markdown(messages: Sequence[tuple[str, str, Sequence[Citation]]]) -> str:
+    """Each message is its role, its text and its citations."""
+    parts = []
+    for role, text, citations in messages:
+        parts.append(f"## {as_plain_markdown(text)}" if role == "user" else text)
+        parts.append("\n".join(f"- [{each.n}] {_source(each)}" for each in citations))
+    return "\n\n".join(filter(None, parts)) + "\n"

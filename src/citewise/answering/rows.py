@@ -10,6 +10,7 @@ from citewise.language.cues import cue
 from citewise.language.names import mentions
 from citewise.language.question import parsed
 from citewise.language.terms import content_words, unmatched_words
+from citewise.tables.question import asks_for_reckoning
 
 
 def quoted_rows(question: str, passage: StoredPassage, best: str) -> Quote:
@@ -39,6 +40,19 @@ def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
     own = [cell for cell in own if not cue("over rows").fullmatch(cell)]  # Such as "Total".
     unique = (cell for cell in own if sum(cell in row.cells for row in rows) == 1)
     return not any(_names(question, cell) for cell in unique)
+
+
+def names_a_row_and_a_column(question: str, passage: StoredPassage, quote: str) -> bool:
+    """Then it asks for one cell, whatever else it seems to ask."""
+    rows, names = passage.content.find(quote).of_kind("row"), passage.content.column_names
+    labels = [
+        cell for row in rows for cell in row.cells if content_words(cell) and _names(question, cell)
+    ]
+    rest = unmatched_words(
+        question,
+        " ".join([*labels, *names, passage.named_label, passage.source, passage.content.top]),
+    )
+    return bool(labels) and not asks_for_reckoning(" ".join(rest))
 
 
 def with_all_rows(question: str, quotes: list[Quote]) -> list[Quote]:

@@ -23,7 +23,6 @@ from citewise.search.tuning import TUNING
 
 Each = TypeVar("Each")
 
-_HITS_PER_DOCUMENT = 2
 _WIDE_SEARCH = 200
 
 _ABSTRACT_BYTES = 1400
@@ -56,7 +55,8 @@ def best_of_each(
     """Each document's best passage, likeliest document first, until the limit or the time is up."""
     topic = question.condition
     likely = (hit.passage.document for hit in scope.hits(topic, _WIDE_SEARCH))
-    order = dict.fromkeys([*likely, *(document.id for document in documents)])
+    wanted = dict.fromkeys(document.id for document in documents)
+    order = dict.fromkeys([*(key for key in likely if key in wanted), *wanted])
     deadline = time.monotonic() + seconds
     best: list[Evidence] = []
     for document in list(order)[:limit]:
@@ -66,7 +66,9 @@ def best_of_each(
             topic, Query(text=topic), scope.hits(topic, TUNING.candidates, document)
         )
         asked = words_of(topic, hits)
-        best += graded(asked, hits[:_HITS_PER_DOCUMENT], scope.grader, _HITS_PER_DOCUMENT)[:1]
+        best += graded(
+            asked, hits[: TUNING.graded_for_a_cell], scope.grader, TUNING.graded_for_a_cell
+        )[:1]
     return sorted(best, key=lambda item: -item.chance)
 
 

@@ -22,9 +22,13 @@ Collection = Annotated[
     str | None, typer.Option("--collection", "-c", help="A separate set of documents, by name.")
 ]
 Within = Annotated[
-    str | None,
-    typer.Option("--in", metavar="PATH", help="Only this file or folder of the library."),
+    list[str] | None,
+    typer.Option("--in", metavar="PATH", help="Only this file, folder or pattern; ! leaves out."),
 ]
+Since = Annotated[
+    str | None, typer.Option(metavar="DAY", help="Only documents of this day or later.")
+]
+Until = Annotated[str | None, typer.Option(metavar="DAY", help="Only documents up to this day.")]
 Quick = Annotated[bool, typer.Option("--quick", help="Stop when keyword search is ready.")]
 Options = Annotated[
     list[str] | None,
@@ -97,6 +101,13 @@ def ask(
     question: Annotated[str | None, typer.Argument(help="In Chinese or English.")] = None,
     docs: Docs = None,
     within: Within = None,
+    since: Since = None,
+    until: Until = None,
+    save: Annotated[
+        Path | None, typer.Option(help="Write a table's result as .csv, .xlsx or .md.")
+    ] = None,
+    save_rows: Annotated[Path | None, typer.Option(help="Write the rows behind it.")] = None,
+    force: Force = False,
     collection: Collection = None,
     session: Annotated[
         str | None, typer.Option(help="Continue the conversation of this name.")
@@ -138,7 +149,12 @@ def ask(
     if (session is None and question is None and not batch) or (session is not None and batch):
         raise typer.BadParameter("--resume and --approve need --session, and --batch takes none")
     context = _context(
-        options, max_retries=max_retries, score_threshold=score_threshold, top_k=top_k
+        options,
+        max_retries=max_retries,
+        score_threshold=score_threshold,
+        top_k=top_k,
+        since=since,
+        until=until,
     )
     from citewise.cli import running
 
@@ -153,7 +169,8 @@ def ask(
             return commands.ask_batch(asking, batch)
         verdict = None if approve is None else "approve" if approve else "reject"
         decision = verdict and ([{"type": verdict, "id": key} for key in calls or []] or verdict)
-        return commands.ask(asking, conversing.Request(question, session, decision, {}), as_json)
+        request = conversing.Request(question, session, decision, {})
+        return commands.ask(asking, request, as_json, commands.Saving(save, save_rows, force))
 
     running.run(command, env_file, verbose)
 
@@ -174,6 +191,38 @@ def chat(
 
     asking = managing.Target(url, collection), docs, within, _context(options)
     running.run(lambda: commands.chat(commands.Asking(*asking), session), env_file, verbose)
+
+
+@app.command()
+def compare(
+    questions: Annotated[list[str], typer.Argument(help="Each in quotes.", show_default=False)],
+    docs: Docs = None,
+    within: Within = None,
+    since: Since = None,
+    until: Until = None,
+    save: Annotated[
+        Path | None, typer.Option(help="Write .csv, .xlsx or .md. Run it again to go on.")
+    ] = None,
+    force: Force = False,
+    collection: Collection = None,
+    url: Url = None,
+    options: Options = None,
+    as_json: AsJson = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Put each question to each document, for a grid of cited answers."""
+    from citewise.cli import commands, comparing, managing, running
+
+    asking = (
+        managing.Target(url, collection),
+        docs,
+        within,
+        _context(options, since=since, until=until),
+    )
+    running.run(
+        lambda: comparing.compare(commands.Asking(*asking), questions, save, force, as_json),
+        env_file,
+    )
 
 
 @app.command("eval")
@@ -240,7 +289,13 @@ def trust(
 @app.command()
 def search(
     query: Annotated[str, typer.Argument(help="A question or keywords.", show_default=False)],
-    top_k: Annotated[int, typer.Option(help="How many passages to show.")] = 5,
+    top_k: Annotated[
+        int | None, typer.Option(help="How many to show.", show_default="5, or 50 with --exact")
+    ] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Every passage with the text as typed.")
+    ] = False,
+    skip: Annotated[int, typer.Option(help="With --exact: pass over this many.")] = 0,
     within: Within = None,
     collection: Collection = None,
     as_json: AsJson = False,
@@ -252,7 +307,17 @@ def search(
     from citewise.cli import commands, managing, running
 
     target = managing.Target(url, collection)
-    running.run(lambda: commands.search(target, query, top_k, within, as_json), env_file, verbose)
+    if skip and not exact:
+        raise typer.BadParameter("--skip goes with --exact")
+
+    def command() -> int:
+        if exact:
+            return commands.search_exact(
+                target, query, 50 if top_k is None else top_k, skip, within, as_json
+            )
+        return commands.search(target, query, 5 if top_k is None else top_k, within, as_json)
+
+    running.run(command, env_file, verbose)
 
 
 @app.command("list")

@@ -18,12 +18,14 @@ from citewise.client.base import checked_context, first_problem
 from citewise.client.blocking import Client
 from citewise.client.connecting import connect
 from citewise.client.events import Message
-from citewise.core.answer import Answer
+from citewise.core.answer import Answer, Within
 from citewise.core.errors import QuestionError, UsageError
+from citewise.core.files import check_is_new
 from citewise.core.progress import Update
 from citewise.core.report import IngestReport
 from citewise.core.settings import Settings
 from citewise.documents.decoding import read_text
+from citewise.documents.spreadsheets import format_of
 from citewise.sources.folders import list_files
 
 _EXAMPLE = 'Each line is like {"id": "q1", "question": "..."}.'
@@ -66,7 +68,7 @@ def _parse(line: str, number: int, file: Path) -> BatchLine:
 class Asking:
     target: Target
     docs: Path | None
-    within: str | None
+    within: list[str] | None
     context: Context
 
     def __post_init__(self) -> None:
@@ -79,7 +81,7 @@ class Asking:
             rendering.show_file_problems(report)
             report += client.embed() if patient else _embed_if_quick(client, report.without_vectors)
             rendering.show_report(report, rendering.err)
-        return self.context | ({"within": as_indexed(client, self.within)} if self.within else {})
+        return self.context | ({"within": _as_indexed(client, self.within)} if self.within else {})
 
 
 def _embed_if_quick(client: Client, waiting: int) -> IngestReport:
@@ -92,14 +94,44 @@ def _embed_if_quick(client: Client, waiting: int) -> IngestReport:
     return trial + client.embed() if needed <= _WORTH_WAITING_SECONDS else trial
 
 
-def ask(asking: Asking, request: Request, as_json: bool) -> int:
-    with asking.target.connected() as (client, _):
+def _as_indexed(client: Client, names: list[str] | None) -> Within:
+    found = [
+        f"!{as_indexed(client, n[1:])}" if n.startswith("!") else as_indexed(client, n)
+        for n in names or []
+    ]
+    return found[0] if len(found) == 1 else found or None
+
+
+@dataclass(frozen=True)
+class Saving:
+    result: Path | None
+    rows: Path | None
+    force: bool
+
+    def check(self) -> None:
+        if self.result and self.result == self.rows:
+            raise UsageError("Give --save and --save-rows two different files.")
+        for file in filter(None, [self.result, self.rows]):
+            format_of(file.name)
+            check_is_new(file, self.force)
+
+    def write(self, client: Client, answer: Answer) -> None:
+        for file, rows in (self.result, False), (self.rows, True):
+            if file:
+                client.save_table(answer, file, rows=rows, force=self.force)
+                rendering.show_note(f"Saved in {file}.")
+
+
+def ask(asking: Asking, request: Request, as_json: bool, saving: Saving) -> int:
+    saving.check()
+    with asking.target.connected(briefly=True) as (client, _):
         request = replace(request, context=asking.prepare(client, patient=False))
         answer = take_turn(client, request, can_prompt=rendering.can_ask() and not as_json)
-    if as_json:
-        rendering.show_json(answer.model_dump())
-    else:
-        rendering.show_answer(answer)
+        if as_json:
+            rendering.show_json(answer.model_dump())
+        else:
+            rendering.show_answer(answer)
+        saving.write(client, answer)
     if answer.pending:
         calls = " ".join(f"--call {call.id}" for call in answer.pending)
         how = f"Run `citewise ask --session ID {calls} --approve`, or --reject."
@@ -108,7 +140,7 @@ def ask(asking: Asking, request: Request, as_json: bool) -> int:
 
 
 def chat(asking: Asking, session: str) -> int:
-    with asking.target.connected() as (client, _):
+    with asking.target.connected(briefly=True) as (client, _):
         context = asking.prepare(client, patient=False)
         converse(client, session, context)
     return DONE
@@ -133,15 +165,31 @@ def ask_batch(asking: Asking, file: Path) -> int:
     return FAILED if failures else DONE
 
 
-def search(target: Target, query: str, limit: int, within: str | None, as_json: bool) -> int:
-    with target.connected() as (client, _):
-        passages = client.search(query, limit, within=within and as_indexed(client, within))
+def search(target: Target, query: str, limit: int, within: list[str] | None, as_json: bool) -> int:
+    with target.connected(briefly=True) as (client, _):
+        passages = client.search(query, limit, within=_as_indexed(client, within))
     if not passages:
         rendering.show_warning("Nothing was found. Add documents with `citewise ingest PATH`.")
     if as_json:
         rendering.show_json({"passages": [passage.model_dump() for passage in passages]})
     else:
         rendering.show_passages(passages)
+    return DONE
+
+
+def search_exact(
+    target: Target, text: str, limit: int, skip: int, within: list[str] | None, as_json: bool
+) -> int:
+    with target.connected(briefly=True) as (client, _):
+        found = client.search_exact(text, limit, skip=skip, within=_as_indexed(client, within))
+    if as_json:
+        rendering.show_json(found.model_dump())
+    else:
+        rendering.show_matches(found.passages, text)
+    more = f" For the next, add --skip {found.next_skip}." if found.next_skip else ""
+    rendering.show_note(
+        f"Shown: {len(found.passages):,} of the {found.total:,} passages that hold it.{more}"
+    )
     return DONE
 
 

@@ -9,14 +9,21 @@ import typer
 from rich.live import Live
 from rich.text import Text
 
+from citewise.answering.markdown import conversation_as_markdown
 from citewise.cli import rendering
 from citewise.cli.rendering import err, safe
 from citewise.client.blocking import Client
 from citewise.client.events import Draft, Event, Step
 from citewise.core.answer import Answer, PendingCall
-from citewise.core.errors import CitewiseError
+from citewise.core.errors import CitewiseError, UsageError
+from citewise.core.files import write_output
+from citewise.core.settings import expanded
+from citewise.documents.spreadsheets import format_of
 
-_HELP = "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
+_HELP = (
+    "/save FILE.md saves this conversation, and /save or /rows FILE.xlsx a table's result. "
+    "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,8 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
     thread_id = client.session_thread(session)
     earlier = sum(message.role == "user" for message in client.messages(thread_id))
     err.print(safe(f"Session “{session}”. Earlier turns: {earlier}. {_HELP}", "dim"))
-    while (line := _read_line()) not in (None, "/quit", "/exit"):
+    while (line := _read_line(client)) not in (None, "/quit", "/exit"):
+        command, _, rest = (line or "").partition(" ")
         try:
             if line == "/clear":
                 client.delete_thread(thread_id)
@@ -55,8 +63,10 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
             elif line in ("/resume", "/approve", "/reject"):
                 decision = None if line == "/resume" else line[1:]
                 rendering.show_answer(take_turn(client, Request(None, session, decision, {}), True))
+            elif command in ("/save", "/rows"):
+                _save(client, thread_id, rest.strip(), rows=command == "/rows")
             elif line == "/help":
-                err.print(_HELP, style="dim")
+                err.print(safe(_HELP, "dim"))
             elif line:
                 rendering.show_answer(
                     take_turn(client, Request(line, session, None, context), True)
@@ -67,7 +77,23 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
             err.print("Stopped.", style="dim")
 
 
-def _read_line() -> str | None:
+def _save(client: Client, thread_id: str, name: str, rows: bool) -> None:
+    file, messages = expanded(name), client.messages(thread_id)
+    if not name or not messages:
+        raise UsageError("Ask something first, and then give a file, as in /save notes.md.")
+    if file.exists():
+        raise UsageError(f"{file} exists. Choose another name.")
+    if format_of(name) == "md" and not rows:
+        text = conversation_as_markdown([(m.role, m.content, m.citations) for m in messages])
+        write_output(file, text.encode("utf-8", errors="replace"))
+    else:
+        last = Answer(status="answered", answer="", citations=messages[-1].citations)
+        client.save_table(last, file, rows=rows)
+    rendering.show_note(f"Saved in {file}.")
+
+
+def _read_line(client: Client) -> str | None:
+    client.let_go()  # While the user thinks, other commands and editors may use the index.
     try:
         return err.input("\n[bold cyan]> [/]").strip()
     except (EOFError, KeyboardInterrupt):

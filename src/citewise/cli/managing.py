@@ -28,8 +28,10 @@ class Target:
     collection: str | None
 
     @contextmanager
-    def connected(self) -> Iterator[tuple[Client, Bars]]:
+    def connected(self, briefly: bool = False) -> Iterator[tuple[Client, Bars]]:
         with Bars() as bars, connect(self.url, collection=self.collection, progress=bars) as client:
+            if briefly:
+                client.take_turns()
             yield client, bars
 
 
@@ -90,7 +92,7 @@ def restore(target: Target, file: Path, as_json: bool) -> int:
 
 
 def list_documents(target: Target, as_json: bool) -> int:
-    with target.connected() as (client, _):
+    with target.connected(briefly=True) as (client, _):
         documents, collections = client.documents(), client.collections()
     if as_json:
         listed = [document.model_dump() for document in documents]

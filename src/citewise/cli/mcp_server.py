@@ -1,4 +1,4 @@
-"""`citewise mcp`: four read-only tools. Nothing heavy is imported until one is called."""
+"""`citewise mcp`: read-only tools. Nothing heavy is imported until one is called."""
 
 import asyncio
 import itertools
@@ -12,7 +12,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from citewise.client.discovery import find_server
-from citewise.core.answer import Citation, Passage, Reading, Status
+from citewise.core.answer import Citation, Matches, Passage, Reading, Status
 from citewise.core.errors import CitewiseError
 from citewise.core.progress import Update
 from citewise.core.settings import Settings
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 Call = Context[Any, Any]
-Within = Annotated[str | None, Field(description="Only this file or folder of the library.")]
+Within = Annotated[
+    str | list[str] | None, Field(description="Only these files, folders or patterns.")
+]
 
 _REPORT_EVERY_SECONDS = 1.0
 _INSTRUCTIONS = (
@@ -44,6 +46,19 @@ class Asked(BaseModel):
 
 class Found(BaseModel):
     passages: list[Passage]
+
+
+class Cell(BaseModel):
+    source: str
+    question: str
+    status: Status
+    answer: str
+    citations: list[Citation]
+    nearest: list[Passage] = Field(description="For a document that does not say.")
+
+
+class Compared(BaseModel):
+    cells: list[Cell]
 
 
 class Listed(BaseModel):
@@ -93,6 +108,7 @@ class _Access:
         from citewise.library.library import Library
 
         self._library = self._library or Library(self._settings, progress=self._note)
+        self._library.take_turns()
         return aconnect(library=self._library, collection=self._collection)
 
     def _note(self, update: Update) -> None:
@@ -134,6 +150,39 @@ def serve(url: str | None, collection: str | None) -> int:
         """
         found = await access.run(call, lambda client: client.search(query, limit, within=within))
         return Found(passages=found)
+
+    @tool
+    async def search_exact(
+        text: str, call: Call, limit: int = 20, skip: int = 0, within: Within = None
+    ) -> Matches:
+        """Find every passage that holds a text letter for letter, such as an error code.
+
+        If `next_skip` is set there is more: call again with that as `skip`.
+        """
+        return await access.run(
+            call, lambda c: c.search_exact(text, limit, skip=skip, within=within)
+        )
+
+    @tool
+    async def compare(questions: list[str], call: Call, within: Within = None) -> Compared:
+        """Put each question to each document, for a cited answer from that document alone."""
+        from citewise.client.grids import cell_text
+
+        grid = await access.run(call, lambda client: client.compare(*questions, within=within))
+        cells = [
+            Cell(
+                source=row.source,
+                question=q,
+                status=c.status,
+                answer=cell_text(c, q),
+                citations=c.citations,
+                nearest=c.related[:1] if not c.citations else [],
+            )
+            for row in grid.rows
+            for q, c in zip(grid.questions, row.cells, strict=True)
+            if c
+        ]
+        return Compared(cells=cells)
 
     @tool
     async def read(

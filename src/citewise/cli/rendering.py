@@ -65,6 +65,8 @@ def show_documents(documents: list[DocumentInfo]) -> None:
             size = f"{document.passages:,} passage{'' if document.passages == 1 else 's'}"
             if document.without_vectors:
                 size += f", {document.without_vectors:,} without dense vectors"
+            if document.date:
+                size += f", {document.date[:10]} by its {document.dated_by}"
             notes = (safe(note, "yellow") for note in (document.error, *document.warnings) if note)
             name = Text.assemble(safe(document.source), (f"  {size}", "dim"))
             show_beside(out, label, name, *notes)
@@ -144,6 +146,14 @@ def show_passages(passages: list[Passage]) -> None:
         if index:
             out.print()
         _show_passage(passage, safe(passage.text))
+
+
+def show_matches(passages: list[Passage], words: str) -> None:
+    for passage in passages:
+        text = safe(passage.text)
+        text.highlight_words([words], "reverse")
+        out.print(_place(passage), soft_wrap=True)
+        show_beside(out, Text(" "), text)
 
 
 def _show_passage(passage: Passage, text: Text) -> None:

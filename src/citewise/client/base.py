@@ -1,8 +1,9 @@
 """The client protocol, and what both kinds of client do alike."""
 
+import asyncio
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from pathlib import Path
 from typing import Any, Self
@@ -12,12 +13,25 @@ from pydantic import ValidationError
 from citewise.agent.context import Context
 from citewise.agent.tools.approval import ids_in
 from citewise.client.events import Draft, Event, Message, Step, Thread
+from citewise.client.grids import blank_grid
 from citewise.client.resuming import Run, decided_too_late, resumption
-from citewise.core.answer import Answer, Failure, Json, Passage, Reading
+from citewise.core.answer import (
+    Answer,
+    Citation,
+    Failure,
+    Grid,
+    Json,
+    Matches,
+    Passage,
+    Reading,
+    Within,
+)
 from citewise.core.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
-from citewise.core.progress import Progress
+from citewise.core.files import check_is_new, write_output
+from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.core.settings import checked_collection, is_url
+from citewise.documents.spreadsheets import Format, format_of
 from citewise.language.language import well_formed
 from citewise.sources.file_paths import PathLike, named_each_once
 from citewise.store.sessions import session_thread_id, title_of
@@ -68,6 +82,58 @@ class AsyncClient(ABC):
             input={"messages": messages}, context=checked_context({**ours, **(context or {})})
         )
         return self._events(thread_id, run, well_formed(question), session)
+
+    async def ask_without_a_thread(self, messages: list[Json], context: Json) -> Answer:
+        """For a caller that keeps the history itself."""
+        events = [e async for e in self._run(None, Run({"messages": messages}, None, context))]
+        if not (answers := [event["answer"] for event in events if "answer" in event]):
+            raise ServerError("The run ended before it had an answer. Ask again.")
+        return Answer.model_validate(answers[-1])
+
+    async def compare(
+        self,
+        *questions: str,
+        context: Mapping[str, Any] | None = None,
+        within: Within = None,
+        earlier: Grid | None = None,
+        on_cell: Callable[[Grid], None] | None = None,
+    ) -> Grid:
+        """Put each question to each document. `earlier` is a grid to go on with.
+
+        `on_cell` is given the grid so far, each time that a cell is filled in.
+        """
+        ours = {"collection": self._collection} if self._collection else {}
+        options = checked_context(
+            {**ours, **(context or {}), **({"within": within} if within else {})}
+        )
+        grid = blank_grid(questions, await self.documents(), Context(**options).sources, earlier)
+        todo = [(row, at) for row in grid.rows for at, cell in enumerate(row.cells) if cell is None]
+        for done, (row, at) in enumerate(todo):
+            self._progress(Update("Answering", done, len(todo), "questions"))
+            messages = [{"role": "user", "content": grid.questions[at]}]
+            row.cells[at] = await self.ask_without_a_thread(
+                messages, options | {"within": row.document, "brief": True}
+            )
+            if on_cell:
+                on_cell(grid)
+        self._progress(Update("Answering", len(todo), len(todo), "questions"))
+        return grid
+
+    async def save_table(
+        self, answer: Answer, file: PathLike, *, rows: bool = False, force: bool = False
+    ) -> None:
+        """Write a result that was worked out, or the `rows` behind it, as .csv, .xlsx or .md."""
+        kind = format_of(str(file))
+        await asyncio.to_thread(check_is_new, Path(file), force)
+        await asyncio.to_thread(
+            write_output, Path(file), await self._table_file(answer.citations, rows, kind)
+        )
+
+    def take_turns(self) -> None:  # noqa: B027 - A server's client holds nothing.
+        """For citewise's own commands: let other processes wait for the index, and not fail."""
+
+    async def let_go(self) -> None:  # noqa: B027
+        """For citewise's own commands: release the index until it is next needed."""
 
     async def session_thread(self, session: str) -> str:
         """The id of the thread that holds this caller's session."""
@@ -168,10 +234,14 @@ class AsyncClient(ABC):
     async def collections(self) -> list[str]: ...
 
     @abstractmethod
-    async def search(
-        self, query: str, limit: int = 5, *, within: str | None = None
-    ) -> list[Passage]:
+    async def search(self, query: str, limit: int = 5, *, within: Within = None) -> list[Passage]:
         """The passages that best answer the query, best first."""
+
+    @abstractmethod
+    async def search_exact(
+        self, text: str, limit: int = 50, *, skip: int = 0, within: Within = None
+    ) -> Matches:
+        """Every passage that holds the text as typed, a page at a time."""
 
     @abstractmethod
     async def read(
@@ -241,7 +311,7 @@ class AsyncClient(ABC):
         """The id of a thread that can be run: a new one, or this one, if need be a new session."""
 
     @abstractmethod
-    def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
+    def _run(self, thread_id: str | None, run: Run) -> AsyncGenerator[Json]:
         """The graph's `custom` stream."""
 
     @abstractmethod
@@ -254,6 +324,9 @@ class AsyncClient(ABC):
     @abstractmethod
     async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
         """`place` has the query parameters of `PUT /documents`."""
+
+    @abstractmethod
+    async def _table_file(self, citations: list[Citation], rows: bool, kind: Format) -> bytes: ...
 
     @abstractmethod
     async def _remove(self, ids: list[str]) -> None: ...

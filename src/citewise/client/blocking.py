@@ -1,6 +1,6 @@
 """The client for code that is not async."""
 
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from queue import SimpleQueue
@@ -10,7 +10,7 @@ from anyio.from_thread import start_blocking_portal
 
 from citewise.client.base import AsyncClient, History
 from citewise.client.events import Event, Message, Thread
-from citewise.core.answer import Answer, Passage, Reading
+from citewise.core.answer import Answer, Grid, Matches, Passage, Reading, Within
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.sources.file_paths import PathLike
 
@@ -61,8 +61,39 @@ class Client:
     def stream_resume(self, thread_id: str, decision: Any = None) -> Iterator[Event]:
         return self._drain(self._client.stream_resume(thread_id, decision))
 
-    def search(self, query: str, limit: int = 5, *, within: str | None = None) -> list[Passage]:
+    def search(self, query: str, limit: int = 5, *, within: Within = None) -> list[Passage]:
         return self._portal.call(partial(self._client.search, within=within), query, limit)
+
+    def search_exact(
+        self, text: str, limit: int = 50, *, skip: int = 0, within: Within = None
+    ) -> Matches:
+        return self._portal.call(
+            partial(self._client.search_exact, skip=skip, within=within), text, limit
+        )
+
+    def compare(
+        self,
+        *questions: str,
+        context: Mapping[str, Any] | None = None,
+        within: Within = None,
+        earlier: Grid | None = None,
+        on_cell: Callable[[Grid], None] | None = None,
+    ) -> Grid:
+        compare = partial(
+            self._client.compare, context=context, within=within, earlier=earlier, on_cell=on_cell
+        )
+        return self._portal.call(compare, *questions)
+
+    def save_table(
+        self, answer: Answer, file: PathLike, *, rows: bool = False, force: bool = False
+    ) -> None:
+        self._portal.call(partial(self._client.save_table, rows=rows, force=force), answer, file)
+
+    def take_turns(self) -> None:
+        self._client.take_turns()
+
+    def let_go(self) -> None:
+        self._portal.call(self._client.let_go)
 
     def read(
         self, source: str, heading: str = "", page: int | None = None, *, skip: int = 0

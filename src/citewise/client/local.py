@@ -7,7 +7,7 @@ import asyncio
 import uuid
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable
-from contextlib import AsyncExitStack, aclosing
+from contextlib import AsyncExitStack, aclosing, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -25,9 +25,10 @@ from citewise.client.discovery import find_server
 from citewise.client.events import Thread
 from citewise.client.resuming import Run
 from citewise.core import tracing
-from citewise.core.answer import Json, Passage, Reading
+from citewise.core.answer import Citation, Json, Matches, Passage, Reading, Within
 from citewise.core.errors import UnknownThreadError
 from citewise.core.report import DocumentInfo, IngestReport
+from citewise.documents.spreadsheets import Format
 from citewise.library import reading
 from citewise.library.library import Library
 from citewise.platform.stopped_server import unlist
@@ -41,6 +42,7 @@ from citewise.store.conversations import (
 )
 from citewise.store.sessions import is_session
 from citewise.store.sync import Upload
+from citewise.tables.saving import table_file
 
 Result = TypeVar("Result")
 
@@ -51,6 +53,7 @@ class LocalClient(AsyncClient):
         tracing.announce()
         self._library = library
         self._passing = build_graph(library=library, checkpointer=InMemorySaver())
+        self._unsaved = self._passing.copy({"checkpointer": None})
         self._stored: PruningSaver | None = None
         self._opening = asyncio.Lock()
         self._threads: dict[str, Thread] = {}
@@ -59,9 +62,23 @@ class LocalClient(AsyncClient):
         if owns_library:
             self._resources.push_async_callback(asyncio.to_thread, library.close)
 
-    async def search(
-        self, query: str, limit: int = 5, *, within: str | None = None
-    ) -> list[Passage]:
+    def take_turns(self) -> None:
+        self._library.take_turns()
+
+    async def let_go(self) -> None:
+        await asyncio.to_thread(self._library.close)
+
+    async def search_exact(
+        self, text: str, limit: int = 50, *, skip: int = 0, within: Within = None
+    ) -> Matches:
+        return await self._in_thread(
+            self._library.search_exact, text, limit, skip=skip, within=within
+        )
+
+    async def _table_file(self, citations: list[Citation], rows: bool, kind: Format) -> bytes:
+        return await asyncio.to_thread(table_file, self._library, citations, rows, kind)
+
+    async def search(self, query: str, limit: int = 5, *, within: Within = None) -> list[Passage]:
         return await self._in_thread(self._library.search, query, limit, within=within)
 
     async def read(
@@ -126,9 +143,9 @@ class LocalClient(AsyncClient):
             self._threads[thread_id].title = title
         return thread_id
 
-    async def _run(self, thread_id: str, run: Run) -> AsyncGenerator[Json]:
-        graph, run_id = await self._graph_for(thread_id), uuid7()
-        config = _config(thread_id)
+    async def _run(self, thread_id: str | None, run: Run) -> AsyncGenerator[Json]:
+        graph = await self._graph_for(thread_id) if thread_id else self._unsaved
+        run_id, config = uuid7(), _config(thread_id) if thread_id else RunnableConfig()
         config.update({"run_id": run_id, "metadata": {"run_id": str(run_id)}})
         events = graph.astream(
             Command(**run.command) if run.command else cast(Any, run.input),
@@ -136,9 +153,12 @@ class LocalClient(AsyncClient):
             context=Context(**run.context),
             stream_mode="custom",
             # Saving each step lets a killed process resume, which only a stored thread could.
-            durability="exit" if graph is self._passing else "async",
+            durability=None if not thread_id else "exit" if graph is self._passing else "async",
         )
-        async with self._turn_locks[thread_id], aclosing(cast(Any, events)):
+        async with (
+            self._turn_locks[thread_id] if thread_id else nullcontext(),
+            aclosing(cast(Any, events)),
+        ):
             async for event in events:
                 if isinstance(event, dict):
                     yield event

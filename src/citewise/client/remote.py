@@ -15,7 +15,7 @@ from langgraph_sdk.schema import Thread as SdkThread
 from citewise.client.base import AsyncClient
 from citewise.client.events import Thread
 from citewise.client.resuming import Run, for_waiting_calls
-from citewise.core.answer import Answer, Json, Passage, Reading
+from citewise.core.answer import Citation, Json, Matches, Passage, Reading, Within
 from citewise.core.errors import (
     CitewiseError,
     ForbiddenError,
@@ -29,6 +29,8 @@ from citewise.core.network import async_http_client, failure_of
 from citewise.core.progress import LoggedProgress, Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.core.settings import is_web_address, without_secrets
+from citewise.documents.spreadsheets import Format
+from citewise.language.language import well_formed
 from citewise.language.question import checked_question
 from citewise.sources.file_paths import PathLike
 from citewise.sources.uploading import upload_changes
@@ -94,9 +96,7 @@ class RemoteClient(AsyncClient):
         http = httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers)
         return cls(LangGraphClient(http), "this server", None, LoggedProgress())
 
-    async def search(
-        self, query: str, limit: int = 5, *, within: str | None = None
-    ) -> list[Passage]:
+    async def search(self, query: str, limit: int = 5, *, within: Within = None) -> list[Passage]:
         request = {"query": checked_question(query), "limit": limit, "within": within}
         with self._explained():
             reply = await self._call(
@@ -104,19 +104,32 @@ class RemoteClient(AsyncClient):
             )
             return [Passage.model_validate(passage) for passage in reply["passages"]]
 
+    async def search_exact(
+        self, text: str, limit: int = 50, *, skip: int = 0, within: Within = None
+    ) -> Matches:
+        request = {"text": well_formed(text), "limit": limit, "skip": skip, "within": within}
+        with self._explained():
+            return Matches.model_validate(await self._call("POST", "/search/exact", json=request))
+
+    async def _table_file(self, citations: list[Citation], rows: bool, kind: Format) -> bytes:
+        request = {
+            "citations": [each.model_dump() for each in citations],
+            "rows": rows,
+            "format": kind,
+        }
+        with self._explained():
+            return (
+                (await self._sdk.http.client.post("/files/table", json=request))
+                .raise_for_status()
+                .content
+            )
+
     async def read(
         self, source: str, heading: str = "", page: int | None = None, *, skip: int = 0
     ) -> Reading:
         request = {"source": source, "heading": heading, "page": page, "skip": skip}
         with self._explained():
             return Reading.model_validate(await self._call("POST", "/read", json=request))
-
-    async def ask_without_a_thread(self, messages: list[Json], context: Json) -> Answer:
-        """For a caller that keeps the history itself."""
-        events = [e async for e in self._run(None, Run({"messages": messages}, None, context))]
-        if not (answers := [event["answer"] for event in events if "answer" in event]):
-            raise ServerError("The run ended before it had an answer. Ask again.")
-        return Answer.model_validate(answers[-1])
 
     async def embed(self, seconds: float | None = None) -> IngestReport:
         deadline = time.monotonic() + (float("inf") if seconds is None else seconds)

@@ -1,6 +1,6 @@
 """The Answer: the same from the graph, the command line and the client."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -10,12 +10,17 @@ from citewise.core.messages import Notice
 Json = dict[str, Any]
 Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
 Route = Literal["rag", "chat", "tools"]
+_Name = Annotated[str, Field(max_length=1024)]
+Within = _Name | Annotated[list[_Name], Field(max_length=2000)] | None
+Day = Annotated[str, Field(pattern=r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$")] | None
 
 
-def place_in(source: str, page: int | None, sheet: str | None, row: int | None) -> str:
+def place_in(
+    source: str, page: int | None, sheet: str | None, row: int | None, line: int | None = None
+) -> str:
     unit = "slide" if source.lower().endswith(".pptx") else "page"
     parts = source, page and f"{unit} {page}", sheet and f"sheet {sheet}", row and f"row {row}"
-    return ", ".join(str(part) for part in parts if part)
+    return ", ".join(str(part) for part in (*parts, line and f"line {line}") if part)
 
 
 class Located(BaseModel):
@@ -23,6 +28,7 @@ class Located(BaseModel):
     page: int | None = Field(default=None, description="Or slide, from 1; null if it has none.")
     sheet: str | None = None
     row: int | None = Field(default=None, description="The first, as a spreadsheet numbers it.")
+    line: int | None = Field(default=None, description="In code and plain text, from 1.")
     heading: str = Field(default="", description="The headings above it, joined by ' > '.")
     revision: str = Field(default="", description="SHA-256 of the file as it was indexed.")
     document: str | None = Field(default=None, description="The document's id in its collection.")
@@ -33,13 +39,37 @@ class Located(BaseModel):
 
     @property
     def place(self) -> str:
-        return place_in(self.source, self.page, self.sheet, self.row)
+        return place_in(self.source, self.page, self.sheet, self.row, self.line)
+
+
+class Sources(BaseModel):
+    """The documents that a question may use."""
+
+    within: Within = Field(
+        default=None,
+        description="Only these files, folders or patterns such as *.md. A leading ! leaves out.",
+    )
+    since: Day = Field(
+        default=None, description="Only documents of this day or later, as 2027-03-09."
+    )
+    until: Day = Field(default=None, description="Only documents of this day or earlier.")
+
+    @property
+    def names(self) -> list[str]:
+        return [*filter(None, [self.within] if isinstance(self.within, str) else self.within or [])]
 
 
 class Chart(BaseModel):
     kind: Literal["bar", "line"]
     labels: list[str]
     values: list[float]
+
+
+class WorkedOut(BaseModel):
+    """What a table was asked, and among which sources."""
+
+    turns: list[str] = Field(min_length=1, max_length=10)
+    sources: Sources = Sources()
 
 
 class Citation(Located):
@@ -53,6 +83,7 @@ class Citation(Located):
     )
     header: str = Field(default="", description="For table rows: the caption and column names.")
     rows: list[int] = Field(default=[], description="Those that a figure was worked out from.")
+    worked_out: WorkedOut | None = Field(default=None, description="For saving it in full.")
     chart: Chart | None = Field(default=None, description="That figure for each group of them.")
 
 
@@ -61,6 +92,14 @@ class Passage(Located):
 
     text: str
     score: float = Field(description="The chance that it answers the question, from 0 to 1.")
+
+
+class Matches(BaseModel):
+    """One page of an exact search."""
+
+    passages: list[Passage]
+    total: int = Field(description="On all pages.")
+    next_skip: int | None = Field(default=None, description="If there is more: `skip` to get it.")
 
 
 class Reading(Located):
@@ -114,3 +153,17 @@ class Answer(BaseModel):
     def warn(self, warning: Notice) -> None:
         self.warnings.append(warning.text())
         self.warning_codes.append(warning.code)
+
+
+class DocumentAnswers(BaseModel):
+    source: str
+    document: str = ""
+    revision: str = ""
+    cells: list[Answer | None] = Field(description="One for each question; null until it is asked.")
+
+
+class Grid(BaseModel):
+    """Each question, put to each document."""
+
+    questions: list[str]
+    rows: list[DocumentAnswers]

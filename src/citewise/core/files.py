@@ -73,3 +73,16 @@ def _closed(path: Path) -> bool:
             path.chmod(mode & ~_OTHERS)
         return True
     return False
+
+
+def write_output(file: Path, data: bytes) -> None:
+    with replacing(file) as partial:
+        partial.write_bytes(data)
+
+
+def check_is_new(file: Path, force: bool) -> None:
+    """For a file that the user may go on to edit, so that even our own is not overwritten."""
+    if file.exists() and not (force and file.is_file()):
+        raise UsageError(f"{file} exists. Choose another name, or use --force.")
+    if not file.parent.is_dir():
+        raise UsageError(f"There is no folder {file.parent}. Choose another place.")

@@ -1,6 +1,8 @@
 """Catalogue entries and passages, as stored. Changing one changes the stored format."""
 
 import uuid
+import zlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, Literal
@@ -14,6 +16,7 @@ from citewise.core.items import Content, Item
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
 _LONGEST_FILE_NAME = 40
 _PER_STRETCH = 3
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 DatedBy = Literal["", "front matter", "mail header", "file name", "properties"]
 
@@ -25,6 +28,10 @@ PARAGRAPH_BREAK = "\n\n"
 
 def labelled(label: str, text: str) -> str:
     return f"{label}\n{text}" if label else text
+
+
+def shape_of(column_names: Sequence[str]) -> int:
+    return zlib.crc32("\0".join(column_names).encode(errors="replace"))
 
 
 @lru_cache(maxsize=4096)  # A turn asks for the same passages' ids thousands of times.
@@ -49,11 +56,17 @@ class Entry(BaseModel):
     etag: str | None = None
     date: str = ""  # In ISO 8601. A mail's has its time too.
     dated_by: DatedBy = ""
+    shapes: list[int] | None = None  # Of its spreadsheets' headers, if they are known.
     leftovers: list[str] = []  # Other versions whose passages may still be stored.
 
     @property
     def id(self) -> str:
         return point_id("document", self.root, self.source)
+
+    def may_have_shape(self, shape: int) -> bool:
+        if self.shapes is None:
+            return self.source.lower().endswith(_SPREADSHEETS)
+        return shape in self.shapes
 
     @property
     def holds_secrets(self) -> bool:
@@ -71,10 +84,12 @@ class StoredPassage(BaseModel):
     headings: list[str]
     page: int | None = None
     sheet: str | None = None
+    is_hidden: bool = False  # Its sheet is.
     share: list[int] | None = None  # Of a long table: rows before, here and in all.
     label: str  # Without the file's name, so that a rename changes no dense vector.
     text: str
     items: tuple[Item, ...] = ()
+    line_starts: list[tuple[int, int]] = []  # Offset and line, wherever the count of lines jumps.
     section: int = 0  # Counted through the document.
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
     wide_row: Content | None = None  # A row that `text` spells out because it is so long.
@@ -158,7 +173,24 @@ class StoredPassage(BaseModel):
         )
 
     def holding(self, content: Content, **changes: Any) -> "StoredPassage":
-        return self.model_copy(update={"text": content.text, "items": content.items, **changes})
+        at = self.text.find(content.text) if self.line_starts else -1
+        own = {"text": content.text, "items": content.items, "line_starts": self.lines_from(at)}
+        return self.model_copy(update=own | changes)
+
+    def line_at(self, offset: int) -> int | None:
+        """In its file. The fence that stands above code is no line of it."""
+        if not self.line_starts or offset < 0:
+            return None
+        start, line = max(
+            [self.line_starts[0], *(each for each in self.line_starts if each[0] <= offset)]
+        )
+        return line + self.text.count("\n", start, offset)
+
+    def lines_from(self, offset: int) -> list[tuple[int, int]]:
+        if (line := self.line_at(offset)) is None:
+            return []
+        later = [(at - offset, n) for at, n in self.line_starts if at > offset]
+        return later if offset < self.line_starts[0][0] else [(0, line), *later]
 
     def location(self, quote: str, highlight: str = "") -> dict[str, Any]:
         """The fields that citations and returned passages share."""
@@ -167,6 +199,7 @@ class StoredPassage(BaseModel):
         own["page"] = self.page_of(quote[quote.find(highlight) :] if highlight else quote)
         fragment = f"page={own['page']}" if own["page"] else quoted(self.anchor, safe=":/%")
         own["url"] = self.url and f"{self.url}#{fragment}".removesuffix("#")
+        own["line"] = self.line_at(self.text.find(quote))
         own["date"] = self.date[:10] or None
         own["position"] = self.position if document else None
         return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}

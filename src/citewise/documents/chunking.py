@@ -17,6 +17,7 @@ from citewise.language.sentences import sentence_spans, trim
 CountTokens = Callable[[str], int]
 
 _LABEL_SHARE = 0.25
+_FURTHEST_LINE = 20_000  # Characters.
 # Half a sentence can drop its condition or its "not", and half a table its total. Either may
 # overrun a passage by this factor to stay whole.
 _OVERRUN = 3
@@ -35,7 +36,9 @@ class Chunk:
     items: tuple[Item, ...] = ()
     page: int | None = None
     sheet: str | None = None
+    is_hidden: bool = False
     share: tuple[int, int, int] | None = None  # Of a long table: rows before, here and in all.
+    line_starts: tuple[tuple[int, int], ...] = ()
     section: int = 0  # Counted through the document.
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
     wide_row: Content | None = None  # A row that `text` spells out because it is so long.
@@ -62,7 +65,12 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
         for _, group in groupby(parts, lambda p: [p.page] if isinstance(p, Block) else id(p)):
             first, *others = group
             if isinstance(first, Table):
-                chunks += _table_chunks(first, replace(blank, sheet=first.sheet), count, budget)
+                chunks += _table_chunks(
+                    first,
+                    replace(blank, sheet=first.sheet, is_hidden=first.is_hidden),
+                    count,
+                    budget,
+                )
             else:
                 blocks = (block for block in (first, *others) if isinstance(block, Block))
                 pieces = [p for block in blocks for p in _split(block.content, count, budget)]
@@ -70,7 +78,30 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
                     blank.holding(piece.content, joint=piece.joint, page=first.page)
                     for piece in _merge(pieces, budget)
                 )
-    return [each for each in chunks if any(map(str.isalnum, each.text))]
+    chunks = [each for each in chunks if any(map(str.isalnum, each.text))]
+    return list(_with_lines(chunks, document.text)) if document.text else chunks
+
+
+def _with_lines(chunks: list[Chunk], whole: str) -> Iterator[Chunk]:
+    """Each line of a passage is looked for in the file, a little way on from the one before."""
+    done, line = 0, 1
+    for each in chunks:
+        starts: list[tuple[int, int]] = []
+        offset, expected = 0, None
+        for text in each.text.split("\n"):
+            words = text.strip()
+            at = (
+                whole.find(words, done, done + len(words) + _FURTHEST_LINE)
+                if words != "```"
+                else -1
+            )
+            if words and at >= 0:
+                done, line = at + len(words), line + whole.count("\n", done, at)
+                if line != expected:
+                    starts.append((offset, line))
+                expected = line
+            offset, expected = offset + len(text) + 1, expected and expected + 1
+        yield replace(each, line_starts=tuple(starts))
 
 
 def windows(text: str, count: CountTokens, budget: int) -> list[str]:

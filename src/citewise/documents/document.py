@@ -52,6 +52,7 @@ class Table:
     names: Sequence[str] = ()  # Of its columns.
     caption: str = ""  # Its title, unit and period.
     sheet: str | None = None
+    is_hidden: bool = False  # Its sheet is.
     written_header: str = ""  # The names and the rule under them, as a Markdown file has them.
 
     @property
@@ -79,5 +80,6 @@ class Document:
     parts: list[Part]
     title: str = ""
     warnings: list[str] = field(default_factory=list)
+    text: str = field(default="", compare=False)  # Of code and plain text, to count lines in.
     date: str = ""  # In ISO 8601.
     dated_by: DatedBy = ""

@@ -69,7 +69,7 @@ def read_document(name: str, data: bytes) -> Document:
     """The title is the document's own, or a heading over all of it."""
     module, _, function = reader_for(name).partition(":")
     read = getattr(import_module(f"citewise.documents.formats.{module}"), function or "read")
-    document = dated(blank_secrets(read(data)), name)
+    document = dated(blank_secrets(read(data)), name, data)
     title = (document.title or _sole_heading(document))[:_LONGEST_HEADING]
     parts = [part for found in document.parts for part in _with_short_headings(found)]
     return replace(document, title=title, parts=with_captions(parts))

@@ -6,7 +6,7 @@ from typing import Literal
 
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
-    "latest", "authors", "abstract", "conclusion", "over rows",
+    "latest", "hidden", "authors", "abstract", "conclusion", "over rows",
     "how to", "asks",
 ]  # fmt: skip
 
@@ -39,6 +39,7 @@ _CUES: dict[Cue, tuple[str, str]] = {
     ),
     "asks": ("what|which|who|whose|when|where|how|list|show", "什么|哪|谁|多少|几|列出"),
     "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
+    "hidden": ("hidden", "隐藏"),
     "authors": ("authors?|who wrote|written by", "作者|谁写"),
     "abstract": ("abstract|(?:executive )?summary|overview", "摘 ?要|概述|概要"),
     "conclusion": ("conclusions?|concluding|discussion|summary", "结论|总结|结语|结束语"),
@@ -79,10 +80,23 @@ CATALOGUE = re.compile(
     rf"|(?:你|我|库里|文档库里?)?(?:都|一共)?有(?:哪些|什么|多少[份篇个]?){_CHINESE_DOCUMENT}|列出(?:所有|全部)?的?{_CHINESE_DOCUMENT})\W*",
     re.I,
 )
-EACH_DOCUMENT = re.compile(
-    rf"^(?:which|what) (?:of (?:the|my|these) )?{_DOCUMENT}s "
-    r"(?!(?:do|does|did|should|must|will|can|were|of|are (?:needed|required))\b)"
-    rf"|^有?哪(?:些|几[份篇个]){_CHINESE_DOCUMENT}[中里]?(?!需要|是必)",
+# Each takes any noun. Whether it names the library's documents is for the catalogue to say.
+WHICH_ONES = re.compile(
+    r"^(?:which|what) (?:of (?:the|my|these|our) )?(?P<noun>[a-z]+s) "
+    r"(?!(?:do|does|did|should|must|will|can|of)\b)"
+    r"|^有?哪(?:些|几[份篇个])(?P<han>\w\w)[中里]?",
+    re.I,
+)
+EACH_ONE = re.compile(
+    r"\b(?:each|every) (?:of (?:the|my|these|our) )?(?P<noun>[a-z]+)(?:['’]s)?"
+    r"|(?:每一?[份篇个]|各[份篇个]?)(?P<han>\w\w)",
+    re.I,
+)
+HOW_MANY_DOCUMENTS = re.compile(
+    rf"how many {_DOCUMENT}s (?:are (?:there )?|do (?:i|we|you) have )?"
+    rf"(?:in|under) (?:the |my |our )?"
+    rf"(?P<name>.+?)(?: folder| directory)?\W*$"
+    rf"|^(?P<han>.+?)(?:文件夹|目录)?[里下中]?一?共?有(?:多少|几)[份篇个]?{_CHINESE_DOCUMENT}\W*$",
     re.I,
 )
 SUMMARY_FILLER = re.compile(r"\b(?:give|write|brief(?:ly)?|short|quick|whole)\b|这本|帮我", re.I)

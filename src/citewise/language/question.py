@@ -10,15 +10,17 @@ from citewise.core.errors import QuestionError
 from citewise.language.comparisons import Side, sides_of
 from citewise.language.cues import (
     CATALOGUE,
-    EACH_DOCUMENT,
+    EACH_ONE,
+    HOW_MANY_DOCUMENTS,
     IS_ABOUT,
     PLEASANTRY,
     SUMMARY_FILLER,
     SUMMARY_ORDER,
+    WHICH_ONES,
     Cue,
     cue,
 )
-from citewise.language.dates import periods_in
+from citewise.language.dates import dates_in, periods_in
 from citewise.language.labels import Label, labels_in
 from citewise.language.language import Language, language_of, well_formed
 from citewise.language.names import names_in
@@ -80,6 +82,14 @@ class Place(NamedTuple):
     is_certain: bool = True  # False for a bare number, which need not be a section's.
 
 
+class Survey(NamedTuple):
+    """As in "what does each paper use?" and "which contracts renew in May?"."""
+
+    noun: str
+    question: str  # For one of them.
+    is_of_each: bool
+
+
 @lru_cache(maxsize=256)
 def parsed(text: str) -> "Question":
     """Every step of a turn gets the same Question, so each part of it is worked out once."""
@@ -109,8 +119,6 @@ class Question:
     def coverage(self) -> Coverage:
         if CATALOGUE.fullmatch(self.text):
             return "catalogue"
-        if EACH_DOCUMENT.match(self.text):
-            return "each"
         return "summary" if self._has("summary") else "passages"
 
     @cached_property
@@ -181,12 +189,6 @@ class Question:
         """A request such as "Summarise the rules on returns" is a question on its topic."""
         return self.topic if SUMMARY_ORDER.match(self.text) or not self.topic else self.text
 
-    @cached_property
-    def condition(self) -> str:
-        """From "Which papers use BM25?", what a single paper is searched for."""
-        words = content_words(EACH_DOCUMENT.sub("", self.text))
-        return " ".join(word for word in words if not IS_ABOUT.fullmatch(word)) or self.text
-
     def _has(self, name: Cue) -> bool:
         return cue(name).search(self.text) is not None
 
@@ -210,3 +212,42 @@ class Question:
             else:
                 parts[-1] += f" {text}"
         return parts if len(parts) > 1 else []
+
+    @cached_property
+    def survey(self) -> Survey | None:
+        if match := EACH_ONE.search(self.text):
+            noun = match["noun"] or match["han"]
+            alone = self.text.replace(match[0], f"the {noun}" if match["noun"] else "")
+            return Survey(noun, alone, is_of_each=True)
+        if match := WHICH_ONES.match(self.text):
+            words = content_words(self.text[match.end() :])
+            condition = " ".join(word for word in words if not IS_ABOUT.fullmatch(word))
+            return Survey(match["noun"] or match["han"], condition or self.text, is_of_each=False)
+        return None
+
+    @property
+    def condition(self) -> str:
+        """What a single document is asked, in a survey."""
+        return self.survey.question if self.survey else self.text
+
+    @cached_property
+    def folder_to_count(self) -> str:
+        match = HOW_MANY_DOCUMENTS.search(self.text)
+        return (match["name"] or match["han"]).strip(" “”\"'") if match else ""
+
+    @cached_property
+    def day(self) -> tuple[str, str] | None:
+        """The one day that it names, in ISO 8601 but for any year left out; and the rest of it."""
+        periods = dates_in(self.text.lower())
+        if (
+            len(periods) != 1
+            or (period := periods[0]).bound
+            or period.is_unclear
+            or period.first != period.last
+        ):
+            return None
+        start, end = period.span
+        return (
+            f"{period.year or ''}-{period.first[0]:02}-{period.first[1]:02}",
+            f"{self.text[:start]} {self.text[end:]}",
+        )

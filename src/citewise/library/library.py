@@ -13,7 +13,7 @@ from qdrant_client import QdrantClient
 
 from citewise.core import tracing
 from citewise.core.access import acting
-from citewise.core.answer import Passage
+from citewise.core.answer import Matches, Passage, Sources, Within
 from citewise.core.errors import IndexMismatchError, StoppedError, UsageError
 from citewise.core.files import check_export_target
 from citewise.core.progress import LoggedProgress, Progress, Update
@@ -25,6 +25,7 @@ from citewise.library.source_panel import SourceViewer
 from citewise.models.embedder import Embedder
 from citewise.models.remote_reranker import RemoteReranker
 from citewise.models.reranker import LocalReranker, Reranker
+from citewise.search.exact import matches
 from citewise.search.grading import scored
 from citewise.search.scope import Scope
 from citewise.search.signals import FITTED, UNFITTED, Scoring
@@ -140,10 +141,23 @@ class Library:
         limit: int = 5,
         *,
         collection: str | None = None,
-        within: str | None = None,
+        within: Within = None,
     ) -> list[Passage]:
         """The passages that best answer the query, best first."""
-        return [scored(*found) for found in self.scope(collection, within).ranked(query, limit)]
+        scope = self.scope(collection, Sources(within=within))
+        return [scored(*found) for found in scope.ranked(query, limit)]
+
+    def search_exact(
+        self,
+        text: str,
+        limit: int = 50,
+        *,
+        skip: int = 0,
+        collection: str | None = None,
+        within: Within = None,
+    ) -> Matches:
+        """Every passage that holds the text as typed, a page at a time."""
+        return matches(self.scope(collection, Sources(within=within)), text, limit, skip)
 
     def as_retriever(self, limit: int = 5) -> BaseRetriever:
         """`search` as a LangChain retriever. Metadata has the fields of a Passage."""
@@ -183,7 +197,7 @@ class Library:
     def use_scoring(self, scoring: Scoring) -> None:
         self._scoring = scoring
 
-    def scope(self, collection: str | None = None, within: str | None = None) -> Scope:
+    def scope(self, collection: str | None = None, sources: Sources | None = None) -> Scope:
         settings = self.settings
         is_fitted = (
             settings.embedder in (DEFAULT_EMBEDDER, FAST_EMBEDDER)
@@ -195,7 +209,7 @@ class Library:
             self._reranker,
             self._scoring or (FITTED if is_fitted else UNFITTED),
             self._priority,
-            within,
+            sources or Sources(),
             self._complete_until,
         )
 
@@ -205,6 +219,10 @@ class Library:
     def name_of(self, collection: str | None) -> str:
         """Every read and write passes here, so a key's limits cannot be got round."""
         return acting.get().collection(collection, self.settings.collection)
+
+    def take_turns(self) -> None:
+        """Tell other processes that this one soon lets the index go, so that they wait for it."""
+        self._connection.is_brief = True
 
     def claim(self) -> None:
         """Fail now if the engine cannot be had; an embedded one is owned from here on."""

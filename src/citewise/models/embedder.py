@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -88,11 +89,24 @@ def scale_of(embedder: Embedder) -> Scale:
     return Scale(slope=0.0, offset=EMBEDDER_MEANS[0])  # Its cosines say nothing.
 
 
+def nearness(embedder: Embedder, text: str, others: Sequence[str]) -> list[float]:
+    """For short texts that come up again and again, such as the names of columns."""
+    scale = scale_of(embedder)
+    return [scale(float(_unit(embedder, text) @ _unit(embedder, other))) for other in others]
+
+
+@lru_cache(maxsize=2048)
+def _unit(embedder: Embedder, text: str) -> Vectors:
+    vector = np.array(embedder.embed_documents([text])[0], np.float32)
+    return vector / np.linalg.norm(vector)
+
+
 class LocalEmbedder:
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self.name = settings.embedder
         self._encoder = Encoder(settings.embedder, settings, progress)
         self._settings = settings
+        self._last_query: tuple[str | None, list[float]] = None, []
         self._reranker = (
             None if settings.reranker_url else Encoder(settings.reranker, settings, progress)
         )
@@ -144,7 +158,11 @@ class LocalEmbedder:
         return self._embed(self.prefixes[1], texts)
 
     def embed_query(self, text: str) -> list[float]:
-        return self._embed(self.prefixes[0], [text])[0]
+        asked, vector = self._last_query
+        if asked != text:  # A survey asks the same of one document after another.
+            vector = self._embed(self.prefixes[0], [text])[0]
+            self._last_query = text, vector
+        return vector
 
     def _embed(self, prefix: str, texts: list[str]) -> list[list[float]]:
         encoded = self._encoder.encode([self._cased(prefix + text) for text in texts])

@@ -17,7 +17,7 @@ from citewise.language.names import names_in
 from citewise.language.terms import content_words, terms, unmatched_words
 from citewise.models.embedder import scale_of
 from citewise.models.scales import Scale
-from citewise.search.look_alikes import is_contents
+from citewise.search.look_alikes import is_contents, is_out_of_sight
 from citewise.search.tuning import TUNING
 from citewise.store.passages import Ranking
 from citewise.store.store import Store
@@ -71,7 +71,6 @@ class Hit(BaseModel):
     cosine: float | None = None  # On the default embedder's scale. None while it has no vector.
     keywords: float = 0.0  # Its keyword score, as a share of the best.
     trust: float = 0.0  # The weight that keywords had in this search.
-    support: int = 0  # How many of the leading hits are from the same section.
 
     def to_document(self) -> Document:
         metadata = self.passage.metadata | self.model_dump(exclude={"passage"})
@@ -93,9 +92,10 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
     by_words, by_meaning = _live_rankings(store, asked, asked, depth)
     if by_meaning and (inside := _inside_the_named_files(store, query, by_words + by_meaning)):
         by_words, by_meaning = _live_rankings(store, asked, inside, depth)
-    if not all(is_contents(passage) for passage, _ in by_words + by_meaning):
+    unfit = {p.id for p, _ in by_words + by_meaning if is_contents(p) or is_out_of_sight(p, query)}
+    if any(passage.id not in unfit for passage, _ in by_words + by_meaning):
         by_words, by_meaning = (
-            [h for h in r if not is_contents(h[0])] for r in (by_words, by_meaning)
+            [h for h in r if h[0].id not in unfit] for r in (by_words, by_meaning)
         )
     unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
     waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
@@ -108,7 +108,6 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
             rank=rank,
             keywords=keywords.get(p.id, 0),
             trust=trust,
-            support=_support(p, passages),
         )
         for rank, p in enumerate(passages)
     ]
@@ -142,12 +141,6 @@ def _inside_the_named_files(store: Store, query: str, found: Ranking) -> _Search
         return None
     size = sum(entry.passages for entry in store.catalogue.get(documents).values())
     return _Search(rest, documents) if size >= TUNING.long_file else None
-
-
-def _support(passage: StoredPassage, hits: list[StoredPassage]) -> int:
-    """A document with no headings under its title is all one section, which says nothing."""
-    others = (other for other in hits[: TUNING.leading] if other is not passage)
-    return sum(map(passage.shares_section_with, others)) if len(passage.headings) > 1 else 0
 
 
 def _live_rankings(

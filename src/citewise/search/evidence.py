@@ -146,7 +146,7 @@ def graded(
     direct = [item for item in waiting if not item.lead and not item.wording]
     direct.sort(key=lambda item: (not _goes_first(asked, item), item.rank))
     at_least = max(enough_for_sections(direct, sections), sum(i.pinned for i in direct))
-    usual = grader.usual_logit(asked, [item for item in evidence if not item.wording])
+    usual = grader.usual_logit(asked, [i for i in evidence if not (i.wording or i.passed_over)])
     found = grader.grade_hits(asked, direct, at_least, usual)
     grades = {item.key: grade + item.nudge for item, grade in zip(direct, found, strict=False)}
     for wording in dict.fromkeys(item.wording for item in waiting if item.wording):

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from citewise.core.passage import StoredPassage
+from citewise.language.cues import cue
 from citewise.language.dates import periods_in
 from citewise.language.names import mentions, names_in
 from citewise.language.question import Question
@@ -123,3 +124,10 @@ def is_contents(passage: StoredPassage) -> bool:
 def is_bibliography(passage: StoredPassage) -> bool:
     is_headed = any(map(_BIBLIOGRAPHY.fullmatch, passage.headings[-1:]))
     return is_headed or len(_REFERENCE.findall(passage.text)) > 1
+
+
+def is_out_of_sight(passage: StoredPassage, question: str) -> bool:
+    """A hidden sheet is often an old one, so it is used only if it is asked for."""
+    if not passage.is_hidden:
+        return False
+    return not (mentions(question, passage.sheet or "") or cue("hidden").search(question))

@@ -137,7 +137,7 @@ def as_runs(passages: Sequence[StoredPassage]) -> list[StoredPassage]:
     def key(passage: StoredPassage) -> object:
         top = passage.content.top
         table = (top, passage.page) if top else passage.id if passage.is_table else None
-        return passage.section, passage.headings, table
+        return passage.version, passage.section, passage.headings, table
 
     return [_as_one(list(run)) for _, run in groupby(passages, key)]
 

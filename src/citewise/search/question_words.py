@@ -110,11 +110,6 @@ class QuestionWords:
             self.question.is_how_to and self.in_heading(passage) >= _MOST_OF_THE_QUESTION
         )
 
-    def matches_only_the_title(self, passages: Sequence[StoredPassage]) -> bool:
-        """They are on the question's subject, and have nothing of what it asks about that."""
-        asked_for = self.not_in(f"{passages[0].title} {passages[0].source}")
-        return bool(asked_for) and asked_for <= self.lacking(*passages)
-
     def asks_about_an_unknown_name(self, passage: StoredPassage) -> bool:
         """It asks about a firm or product that the library lacks.
 

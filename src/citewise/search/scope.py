@@ -1,15 +1,18 @@
 """What one question may see: a collection, or a file or folder in it. Every search goes here."""
 
+import re
 import time
 from collections.abc import Sequence
 from functools import cached_property
 
 from langchain_qdrant import RetrievalMode
 
+from citewise.core.answer import Sources
 from citewise.core.errors import UsageError
 from citewise.core.passage import Entry, StoredPassage
 from citewise.language.question import checked_question, shortened
 from citewise.language.spelling import respelled
+from citewise.models.embedder import nearness
 from citewise.models.reranker import Reranker
 from citewise.search.candidates import Hit, find_hits
 from citewise.search.evidence import (
@@ -26,11 +29,13 @@ from citewise.search.question_words import QuestionWords
 from citewise.search.sections import Stretches
 from citewise.search.signals import Scoring
 from citewise.search.tuning import TUNING
-from citewise.sources.file_paths import named
+from citewise.sources.file_paths import chosen
 from citewise.store.embedding import Priority
 from citewise.store.store import Store
 
 MAX_RESULTS = 50
+
+_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 # How long to believe that every passage has its vector. Another server may add passages meanwhile.
 _RECOUNT_AFTER_SECONDS = 10
@@ -43,11 +48,11 @@ class Scope:
         reranker: Reranker,
         scoring: Scoring,
         priority: Priority,
-        within: str | None,
+        sources: Sources,
         complete_until: dict[str, float],
     ) -> None:
         self._store, self._reranker, self._priority = store, reranker, priority
-        self._within, self._complete_until = within, complete_until
+        self._sources, self._complete_until = sources, complete_until
         self.warning = ""
         self.stretches = Stretches(store.passages)
         self.grader = Grader(self.logits, self.stretches.neighbours, scoring)
@@ -55,6 +60,11 @@ class Scope:
     @cached_property
     def exists(self) -> bool:
         return self._store.collection.exists()
+
+    @property
+    def is_one_document(self) -> bool:
+        """The user has asked about this one alone."""
+        return len(self._ids or ()) == 1
 
     def hits(self, query: str, limit: int, document: str | None = None) -> list[Hit]:
         """Hybrid search, before reranking. `document` is the id of one of `documents`."""
@@ -95,14 +105,28 @@ class Scope:
         ordered = graded(asked, evidence, self.grader, count)
         return with_stretches(asked, ordered, self.stretches, count + TUNING.most_related)
 
+    def nearness(self, text: str, others: Sequence[str]) -> list[float]:
+        """Cosines, on the default embedder's scale."""
+        return nearness(self._store.collection.embedder, text, others)
+
     def entry(self, document: str) -> Entry | None:
-        return self._store.catalogue.get([document]).get(document)
+        return (
+            self._store.catalogue.get([document]).get(document) if _ID.fullmatch(document) else None
+        )
 
     def documents(self) -> list[Entry]:
-        entries = self._store.catalogue.entries() if self.exists else []
-        if self._within:
-            entries = [entry for found in named(entries, self._within).values() for entry in found]
-        return [entry for entry in entries if entry.passages]
+        names = self._sources.names
+        # Each cell of a grid names one document by its id, and must not read the whole catalogue.
+        if (
+            self.exists
+            and len(names) == 1
+            and _ID.fullmatch(names[0])
+            and (one := self.entry(names[0]))
+        ):
+            entries = [one]
+        else:
+            entries = self._store.catalogue.entries() if self.exists else []
+        return [entry for entry in chosen(entries, self._sources) if entry.passages]
 
     def passages_of(self, version: str | None) -> list[StoredPassage]:
         """`version` is that of one of `documents`, or of a hit."""
@@ -126,4 +150,4 @@ class Scope:
 
     @cached_property
     def _ids(self) -> list[str] | None:
-        return [entry.id for entry in self.documents()] if self._within else None
+        return [entry.id for entry in self.documents()] if self._sources != Sources() else None

@@ -98,7 +98,10 @@ def joined(run: Sequence[StoredPassage]) -> tuple[StoredPassage, list[Span]]:
     spans = [(end - len(p.text), end) for p, end in zip(run, accumulate(sizes), strict=True)]
     pages = [(span[0], p.page) for p, span in zip(run, spans, strict=True) if p.page]
     whole = Content.joined((passage.joint, passage.content) for passage in run)
-    return run[0].holding(whole, page_starts=pages), spans
+    lines = [
+        (span[0] + at, n) for p, span in zip(run, spans, strict=True) for at, n in p.line_starts
+    ]
+    return run[0].holding(whole, page_starts=pages, line_starts=lines), spans
 
 
 def joined_rows(parts: Sequence[StoredPassage]) -> StoredPassage:
@@ -110,4 +113,5 @@ def part_of(whole: StoredPassage, span: Span) -> StoredPassage:
     start, end = span
     pages = [(max(0, at - start), page) for at, page in whole.page_starts if at < end]
     first = next((page for at, page in reversed(pages) if at == 0), whole.page)
-    return whole.holding(whole.content.part(start, end), page=first, page_starts=pages)
+    place = {"page": first, "page_starts": pages, "line_starts": whole.lines_from(start)}
+    return whole.holding(whole.content.part(start, end), **place)

@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewise.core.passage import StoredPassage
-from citewise.language.sizes import size_of
 from citewise.search.candidates import Hit
-from citewise.search.excerpts import gist
 from citewise.search.question_words import QuestionWords
-from citewise.search.tuning import TUNING
 
 USUAL_COSINE, _COSINE_STEP = 0.85, 0.05
 
@@ -25,27 +22,17 @@ class Signals(NamedTuple):
     cosine: float
     standout: float
     keywords: float
-    trusted_keywords: float
-    trust: float
     rank: float
-    support: float
     # From the words of the passage and of its neighbours in the section.
     wording: float  # The share of the question's words that they have, less a half.
     heading: float
     names_lacking: float
     identifiers_lacking: float
-    only_the_subject: float
-    matching_row: float  # The reranker learned from prose, and marks a table's row too low.
-    shortness: float  # A line or two may echo the question, and seldom answers it.
     # While a passage has no dense vector, the other signals must do more.
     no_vector: float
     logit_without_vector: float
     keywords_without_vector: float
-    # The models' scales differ for these.
-    small_library: float
-    foreign: float
-    chinese: float
-    question_length: float
+    small_library: float  # Among few passages, the best stands out less and matches less by chance.
     constant: float = 1.0
 
 
@@ -66,8 +53,25 @@ class Scoring(NamedTuple):
 
 # From benchmarks/fit_grade.py.
 FITTED = Scoring(
-    Signals(**dict.fromkeys(Signals._fields, 0.0))._replace(
-        logit=0.25, standout=0.5, cosine=0.5, rank=-0.5, keywords=0.5, wording=0.5, constant=-1.0
+    Signals(
+        logit=0.25,
+        trusted_logit=0.33,
+        foreign_logit=0.48,
+        sentence=0.36,
+        usual_logit=-0.32,
+        cosine=0.94,
+        standout=0.29,
+        keywords=0.73,
+        rank=-0.35,
+        wording=0.71,
+        heading=0.3,
+        names_lacking=-0.3,
+        identifiers_lacking=-0.51,
+        no_vector=0.36,
+        logit_without_vector=0.17,
+        keywords_without_vector=0.46,
+        small_library=0.25,
+        constant=-2.06,
     ),
     Confidence(grade=1.0, lead=0.0, hop=0.0, constant=0.0),
 )
@@ -90,31 +94,13 @@ def signals_of(
         cosine=0.0 if hit.cosine is None else (hit.cosine - USUAL_COSINE) / _COSINE_STEP,
         standout=max(0, hit.standout),
         keywords=hit.keywords,
-        trusted_keywords=hit.keywords * hit.trust,
-        trust=hit.trust,
         rank=math.log(1 + hit.rank),
-        support=math.sqrt(hit.support),
         wording=0.0 if foreign else 0.5 - asked.share_of(lacking),
         heading=asked.in_heading(hit.passage),
         names_lacking=asked.names_lacking(*near),
         identifiers_lacking=len(asked.identifiers & lacking) / (len(asked.identifiers) or 1),
-        only_the_subject=not foreign and asked.matches_only_the_title(near),
-        matching_row=_matching_row(asked, hit.passage),
-        shortness=max(0, 1 - sum(size_of(each.text) for each in near) / TUNING.short_rest),
         no_vector=no_vector,
         logit_without_vector=logit if no_vector else 0.0,
         keywords_without_vector=hit.keywords if no_vector else 0.0,
         small_library=asked.few_hits,
-        foreign=foreign,
-        chinese=asked.language == "zh" and not foreign,
-        question_length=math.log((1 + len(asked.words)) / 8),
     )
-
-
-def _matching_row(asked: QuestionWords, passage: StoredPassage) -> float:
-    if not passage.content.top:
-        return 0.0
-    row = (
-        passage.searchable_text.removesuffix(passage.text) + gist(asked.text, passage.content).text
-    )
-    return max(0, 1 - 2 * asked.share_of(asked.not_in(row)))

@@ -20,11 +20,14 @@ class Tuning:
     crowd: int = 3  # After so many hits from a document, it is marked down no further.
     another_document: float = 0.6  # For a hit that lacks the name of a file that is asked about.
     long_file: int = 100  # Passages. A shorter file is about its name throughout.
-    leading: int = 10  # Hits that count as support for their section.
+    leading: int = (
+        10  # A hit that the question's own search did not rank counts as just behind these.
+    )
 
     # Grading
     sections_graded: int = 5  # One to answer from, and four to offer under the answer.
     most_graded_at_first: int = 9
+    graded_for_a_cell: int = 3  # Within one document, the search's order is nearly right.
     grading_step: int = 4
     most_graded: int = 13  # Below that rank, the reranker lifts more wrong hits than right ones.
     clear_winner: float = 1.0  # A grade that ends the grading.
@@ -37,7 +40,7 @@ class Tuning:
     named_section: float = 2.0  # The question is a heading's words and nothing else.
     superseded: float = -2.5  # An older edition, when the latest is asked for.
     references: float = -2.0  # A bibliography has every subject's words, and explains none.
-    literal: float = 3.0  # Between passages that have and lack the words in quotation marks.
+    literal: float = 5.0  # Between passages that have and lack the words in quotation marks.
     most_with_a_literal: int = 3  # In more hits than this, such words single nothing out.
     doubted: float = -2.0  # The best grade for a passage about another product, year or firm.
     chosen_by_the_model: float = 2.0  # For what a model asked to read.
@@ -64,6 +67,7 @@ class Tuning:
     # Guesses from the wording, as the log-odds of being meant
     labelled_place: float = 3.0  # "Section 3.2" or "page 5".
     bare_number: float = 1.5  # "3.11" may as well be a version.
+    named_day: float = 2.5  # A document is dated the very day that is asked about.
     unexplained_words: float = -5.0  # If the place has none of the question's other words.
 
     # Sections
@@ -75,6 +79,7 @@ class Tuning:
 
     # Quotations. A list or a listing that belongs to the words is shown whole, however long.
     first_quote: int = 800
+    brief_quote: int = 200  # For a cell, or one document of many.
     later_quote: int = 550
     each_end_of_a_hop: int = 290
     before_the_highlight: int = 450  # So that the answer is on the first screen.

@@ -15,7 +15,7 @@ from citewise.server.guards import (
 from citewise.server.lifespan import lifespan
 from citewise.server.page import add_page
 from citewise.server.problems import explain_errors
-from citewise.server.routes import ask, backup, callers, documents, openai, reading
+from citewise.server.routes import ask, backup, callers, documents, files, openai, reading
 from citewise.server.shared import keys, library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
@@ -26,7 +26,7 @@ _hosts = None if keys else (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
 add_page(app)
 explain_errors(app)
-for _routes in (ask, callers, documents, reading, backup, openai):
+for _routes in (ask, callers, documents, reading, files, backup, openai):
     app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
 
 if aegra.is_the_server():

@@ -3,11 +3,16 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Generic, Protocol, TypeVar
 from urllib.parse import unquote
 
+from rapidfuzz import fuzz, process
+
+from citewise.core.answer import Sources
 from citewise.core.errors import UsageError
 from citewise.core.report import FileProblem
 from citewise.core.settings import is_url
@@ -20,6 +25,8 @@ from citewise.sources.folders import (
     leads_out,
 )
 
+_ID_LENGTH = 36
+_ALIKE = 55  # Percent.
 _KEPT = ".gitignore names it, but it was indexed already; name it in .citewiseignore to drop it"
 
 
@@ -28,6 +35,14 @@ class Placed(Protocol):
     source: str
 
 
+class HasDate(Placed, Protocol):
+    date: str
+
+    @property
+    def id(self) -> str: ...
+
+
+Dated = TypeVar("Dated", bound=HasDate)
 PathLike = str | os.PathLike[str]
 Known = TypeVar("Known", bound=Placed)
 
@@ -88,8 +103,9 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
 
 def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
     """The documents at or under each place that the name could mean."""
+    documents = list(documents)
     if is_url(name):  # As a citation gives it.
-        documents, name = list(documents), name.partition("#")[0]
+        name = name.partition("#")[0]
         if pages := [
             each
             for each in documents
@@ -111,8 +127,61 @@ def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
             place = str(PurePosixPath(*parts[: start + len(wanted)]))
             (exact if start in (0, under_root) else loose)[place].append(document)
     if not (exact or loose):
-        raise UsageError(f"The library has no file or folder “{name}”. See `citewise list`.")
+        raise _no_such(name, documents)
     return exact or loose
+
+
+def chosen(documents: Sequence[Dated], sources: Sources) -> list[Dated]:
+    """Those that the names take in and do not leave out, and that are dated within any period."""
+    taken: set[int] = set()
+    dropped: set[int] = set()
+    for name in sources.names:
+        # A file's own name may begin with ! or hold a bracket, so it is tried as it stands first.
+        if found := _under(documents, name):
+            taken.update(map(id, found))
+        elif name.startswith("!") and (found := _under(documents, name[1:])):
+            dropped.update(map(id, found))
+        else:
+            raise _no_such(name.removeprefix("!"), documents)
+    kept = [
+        each for each in documents if (not taken or id(each) in taken) and id(each) not in dropped
+    ]
+    if sources.since or sources.until:
+        since, until = sources.since or "0", sources.until or "9999-12-31"
+        kept = [each for each in kept if since <= each.date[:10] <= until]
+    if documents and not kept:
+        raise UsageError(
+            "That choice of sources leaves no document. See `citewise list` for their dates."
+        )
+    return kept
+
+
+def _under(documents: Sequence[Dated], name: str) -> list[Dated]:
+    if by_id := [each for each in documents if len(name) == _ID_LENGTH and each.id == name]:
+        return by_id
+    with suppress(_NoSuchNameError):
+        return [each for found in named(documents, name).values() for each in found]
+    pattern = name.replace("\\", "/").removeprefix("./")
+    if not any(mark in pattern for mark in "*?["):
+        return []
+    patterns = {pattern, pattern.replace("**/", "")}
+    return [
+        each
+        for each in documents
+        if any(fnmatchcase(f"/{place_of(each)}", f"*/{p.lstrip('/')}") for p in patterns)
+    ]
+
+
+class _NoSuchNameError(UsageError):
+    pass
+
+
+def _no_such(name: str, documents: Iterable[Placed]) -> UsageError:
+    paths = (PurePosixPath(each.source) for each in documents)
+    known = {str(part) for path in paths for part in (path, path.name, *path.parents[:-1])}
+    nearest = process.extractOne(name, sorted(known), scorer=fuzz.ratio, score_cutoff=_ALIKE)
+    cure = f"Did you mean “{nearest[0]}”?" if nearest else "See `citewise list`."
+    return _NoSuchNameError(f"The library has no file or folder “{name}”. {cure}")
 
 
 def named_each_once(documents: Sequence[Known], names: Iterable[str]) -> list[Known]:

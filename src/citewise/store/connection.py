@@ -53,6 +53,7 @@ class Connection:
         self.settings, self._given = settings, given
         self._lock = threading.Lock()
         self.memory = Memory(is_sole_writer=given is None and not settings.qdrant_url)
+        self.is_brief = False
         self._own: QdrantClient | None = None
         self._version: tuple[int, ...] | None = None
 
@@ -61,7 +62,7 @@ class Connection:
         with self._lock:
             client = self._given or self._own
             if client is None:
-                client = self._own = open_client(self.settings)
+                client = self._own = open_client(self.settings, self.is_brief)
         with _explained(self.settings):
             yield client
 
@@ -91,9 +92,9 @@ class Connection:
             client.close()
 
 
-def open_client(settings: Settings) -> QdrantClient:
+def open_client(settings: Settings, is_brief: bool = False) -> QdrantClient:
     if settings.qdrant_url is None:
-        return cast(QdrantClient, EdgeClient(settings.home / "index"))
+        return cast(QdrantClient, EdgeClient(settings.home / "index", is_brief))
     address = urlsplit(settings.qdrant_url)
     client = QdrantClient(
         url=without_secrets(settings.qdrant_url),

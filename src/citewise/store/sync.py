@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Self
 
 from citewise.core.errors import UnreadableFileError
-from citewise.core.passage import Entry, StoredPassage
+from citewise.core.passage import Entry, StoredPassage, shape_of
 from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.documents import isolation
@@ -160,6 +160,8 @@ class Sync:
         entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
         passages = self._passages(entry, document)
         entry.passages = len(passages)
+        headers = {each.grid.column_names for each in passages if each.rows}
+        entry.shapes = sorted(map(shape_of, headers))
         entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
         donor = self._by_content.get(revision, old.version)
         self._writer.add(revisions.Revision(entry, passages, donor, copy))
@@ -172,6 +174,8 @@ class Sync:
         embedder = self._store.collection.embedder
         limit = min(_MAX_PASSAGE_TOKENS, embedder.max_passage_tokens)
         shared = entry.model_dump(include={"version", "source", "revision", "title", "url", "date"})
+        if entry.dated_by == "properties":  # Saving a copy sets it, so it says little of the text.
+            del shared["date"]
         shared |= {"document": entry.id} | ({} if entry.url else {"anchor": ""})
         return [
             StoredPassage(**(vars(piece) | shared), position=position)

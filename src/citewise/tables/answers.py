@@ -1,5 +1,6 @@
 """A query's result as an answer: the figure, then the work, and citations of its rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
@@ -10,10 +11,10 @@ from citewise.core.passage import StoredPassage
 from citewise.language.language import Language
 from citewise.tables.engine import Result, run
 from citewise.tables.query import TableQuery
-from citewise.tables.table import Record, Table, Value
-from citewise.tables.wording import described, rounded, say, shown, unit_of
+from citewise.tables.table import Note, Record, Table, Value
+from citewise.tables.wording import described, figure_name, rounded, say, shown, unit_of
 
-MOST_SHOWN = 100
+MOST_SHOWN = MOST_CITED = 100
 _MOST_ROW_NUMBERS = 1000
 
 
@@ -23,13 +24,20 @@ class TableAnswer:
     work: str
     citations: list[Citation]
     passages: list[StoredPassage]
+    table: Table
+    query: TableQuery
     result: Result
-    chance: float = 0.9  # That the query is what the question meant.
+    is_plain_look_up: bool  # One row, which needs no explaining.
+    names_its_figure: bool  # As opposed to counting rows.
+    chance: float = 0.0  # That the query is what the question meant.
 
 
-def answer_to(table: Table, query: TableQuery, language: Language) -> TableAnswer:
+def answer_to(
+    table: Table, query: TableQuery, language: Language, notes: Sequence[Note] = ()
+) -> TableAnswer:
     result = run(table, query)
     work = described(table, query, result, language)
+    work += "".join(say(name, language, *values) for name, *values in (*table.notes, *notes))
     rows = [table.rows[n] for n in result.rows]
     if query.operation == "list" and rows:
         rows = rows[:MOST_SHOWN]
@@ -38,40 +46,68 @@ def answer_to(table: Table, query: TableQuery, language: Language) -> TableAnswe
     else:
         figures = _figures(table, query, result)
         body, citations = (
-            _reckoned(query, figures, language),
+            _change(table, query, result) + _reckoned(query, figures, language),
             _cited_together(rows or table.rows[:1], bool(rows)),
         )
         is_cut = len(figures) > MOST_SHOWN
         citations[0].chart = _chart(query, result)
         if not rows and query.operation not in ("count", "distinct"):
             body = say("none", language)
+    citations = citations[:MOST_CITED]
+    for row in table.looked_up:
+        citations.append(_citation(len(citations) + 1, row, row.line))
     if is_cut:
         work += say("shown", language, MOST_SHOWN)
     passages = {row.passage.id: row.passage for row in rows[:MOST_SHOWN] or table.rows[:1]}
-    return TableAnswer(body, work, citations, list(passages.values()), result)
+    is_plain = query.operation == "list" and not (
+        query.order or query.position or notes or table.notes
+    )
+    found = body, work, citations, list(passages.values()), table, query, result
+    return TableAnswer(*found, is_plain and result.matched == 1, bool(query.column))
 
 
-def _figures(table: Table, query: TableQuery, result: Result) -> list[tuple[str, str]]:
+def _figures(table: Table, query: TableQuery, result: Result) -> list[tuple[tuple[str, ...], str]]:
+    return [(names, _figure(table, query, result, value)) for names, value in result.figures]
+
+
+def _figure(table: Table, query: TableQuery, result: Result, value: Value) -> str:
+    if query.compare == "share":
+        return shown(rounded(value, 2), "%")
     is_count = query.operation in ("count", "distinct")
-    column = table.column(query.column) if query.column and not is_count else None
-    unit = unit_of(column, result.rows)
-
-    def text(value: Value) -> str:
-        in_tenths = isinstance(value, Decimal) and value.as_tuple().exponent == -1
-        needs_cents = in_tenths and column is not None and column.kind == "money"
-        return shown(rounded(value, 2) if query.operation == "mean" or needs_cents else value, unit)
-
-    return [(label, text(value)) for label, value in result.figures]
+    columns = [table.column(name) for name in (query.column, query.times) if name and not is_count]
+    column = next((c for c in columns if c and c.kind == "money"), next(iter(columns), None))
+    unit = "" if query.times and column and column.kind != "money" else unit_of(column, result.rows)
+    in_tenths = isinstance(value, Decimal) and value.as_tuple().exponent == -1
+    needs_cents = in_tenths and column is not None and column.kind == "money"
+    return shown(rounded(value, 2) if query.operation == "mean" or needs_cents else value, unit)
 
 
-def _reckoned(query: TableQuery, figures: list[tuple[str, str]], language: Language) -> str:
-    named = [(label or say("blank", language), figure) for label, figure in figures[:MOST_SHOWN]]
+def _change(table: Table, query: TableQuery, result: Result) -> str:
+    """It has a sign only between periods. The table under it says which thing is more."""
+    if result.compared is None:
+        return ""
+    if query.compare == "growth":
+        return (
+            f"**{'+' if result.compared > 0 else ''}{shown(rounded(result.compared, 2), '%')}**\n\n"
+        )
+    change = result.compared if query.period else abs(result.compared)
+    return f"**{_figure(table, query, result, change)}**\n\n"
+
+
+def _reckoned(
+    query: TableQuery, figures: list[tuple[tuple[str, ...], str]], language: Language
+) -> str:
+    blank = say("blank", language)
+    named = [[*(name or blank for name in names), figure] for names, figure in figures[:MOST_SHOWN]]
     if not query.group_by or not named:
-        return f"**{named[0][1]}**" if named else say("none", language)
+        return f"**{named[0][-1]}**" if named else say("none", language)
     if len(named) == 1:
-        return "**{}: {}**".format(*named[0])
-    names = [query.group_by, say(query.operation, language, query.column)]
-    return "\n".join([header_text(names), *map(row_text, named)])
+        return f"**{', '.join(named[0][:-1])}: {named[0][-1]}**"
+    return "\n".join([header_text(column_names(query, language)), *map(row_text, named)])
+
+
+def column_names(query: TableQuery, language: Language) -> list[str]:
+    return [*filter(None, [query.group_by, query.then_by]), figure_name(query, language)]
 
 
 def _listed(table: Table, query: TableQuery, rows: list[Record]) -> str:
@@ -79,13 +115,21 @@ def _listed(table: Table, query: TableQuery, rows: list[Record]) -> str:
     if len({row.passage.grid.top for row in rows}) > 1:
         top = top.rpartition("\n\n")[2]  # Without a caption that holds only for some.
     listing = top + "\n".join(row.line for row in rows)
-    column = table.column(query.column) if query.column and query.order else None
-    if column is None or len(rows) > 1:
-        return listing
-    at = next(index for index, each in enumerate(table.columns) if each is column)
-    is_named = at > 0 and table.columns[0].kind == "text" and rows[0].cells[0]
-    name = f"{rows[0].cells[0]}: " if is_named else ""
-    return f"**{name}{rows[0].cells[at]}**\n\n{listing}"
+    if table.looked_up:  # No one sheet has these rows as they stand here.
+        names = [column.name for column in table.columns]
+        listing = "\n".join([header_text(names), *(row_text(row.cells) for row in rows)])
+    lead = [
+        table.column(name) for name in (query.show, query.column if query.order else None) if name
+    ]
+    if query.order and not query.show and table.columns[0].kind == "text":
+        is_a_name = (
+            table.is_one_per_row(table.columns[0])
+            or sum(c.kind == "text" for c in table.columns) == 1
+        )
+        lead = [table.columns[0], *lead] if is_a_name else lead
+    cells = dict.fromkeys(rows[0].cells[table.index_of(column)] for column in lead if column)
+    said = ": ".join(filter(None, cells))
+    return f"**{said}**\n\n{listing}" if said and len(rows) == 1 else listing
 
 
 def _cited_one_by_one(rows: list[Record]) -> list[Citation]:
@@ -121,7 +165,9 @@ def _citation(n: int, row: Record, quote: str) -> Citation:
 
 
 def _chart(query: TableQuery, result: Result) -> Chart | None:
-    points = [(k, float(v)) for k, v in result.figures[:MOST_SHOWN] if isinstance(v, Decimal)]
+    points = [
+        (", ".join(k), float(v)) for k, v in result.figures[:MOST_SHOWN] if isinstance(v, Decimal)
+    ]
     if len(points) < 2:
         return None
     labels, values = map(list, zip(*points, strict=True))

@@ -1,21 +1,26 @@
 """Choose the table that a question is about, and answer from it or say why not."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import NamedTuple
 
 from citewise.core.passage import StoredPassage
-from citewise.language.language import language_of
+from citewise.language.language import Language, language_of
 from citewise.language.terms import content_words, unmatched_words
+from citewise.search.look_alikes import is_out_of_sight
 from citewise.search.scope import Scope
 from citewise.tables.answers import TableAnswer, answer_to
 from citewise.tables.linking import take_whole_names
-from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, typed
+from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, sheets_of, typed
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import is_a
-from citewise.tables.planner import Plan, plan
-from citewise.tables.query import TableError, TableQuery
+from citewise.tables.planner import Plan
+from citewise.tables.query import TableError, TableQuery, UnknownWordsError
 from citewise.tables.question import asks_for_reckoning
-from citewise.tables.table import Table
+from citewise.tables.readings import best_reading
+from citewise.tables.table import Note, Table
 from citewise.tables.wording import declined
 
 _MOST_TABLES_TRIED = 5
@@ -29,53 +34,108 @@ class Declined:
     sheets: tuple[Sheet, ...]
 
 
+class _Reading(NamedTuple):
+    plan: Plan
+    notes: list[Note]
+    table: Table
+    sheets: tuple[Sheet, ...]
+
+
 def ask_tables(
     scope: Scope, turns: Sequence[str], hits: Sequence[StoredPassage]
 ) -> TableAnswer | Declined | None:
     """`turns` is the question, after any that it follows up. None if it is not for a table."""
-    question = turns[-1]
+    question, asked = turns[-1], " ".join(turns)
     if max(map(len, turns)) > _LONGEST_QUESTION:
         return None
-    planned: list[tuple[Plan, tuple[Sheet, ...]]] = []
+    readings: list[_Reading] = []
     doubts: list[tuple[int, TableError, tuple[Sheet, ...]]] = []
-    for sheets in _candidates(scope, " ".join(turns), hits):
+    candidates = _candidates(scope, asked, hits)
+    for sheets, notes in candidates:
         try:
-            planned.append((_planned(turns, sheets), sheets))
+            found = _read(
+                scope, turns, sheets, [other for other, _ in candidates if other != sheets]
+            )
+            readings.append(found._replace(notes=found.notes + notes))
         except TableError as error:
-            doubts.append((_relevance(" ".join(turns), sheets), error, sheets))
-    planned.sort(key=lambda pair: -pair[0].links)
-    if planned and planned[0][0].links:
-        best, sheets = planned[0]
-        tied = [other for each, other in planned if each.links == best.links]
-        is_look_up = best.query.operation == "list" and not best.query.order
+            doubts.append((_relevance(asked, sheets), error, sheets))
+    readings.sort(key=_merit, reverse=True)
+    if readings and (readings[0].plan.links or (len(candidates) == 1 and scope.is_one_document)):
         try:
-            if len(tied) > 1 or (not is_look_up and _overlap(typed(sheets))):
-                raise TableError("which table", _names([s for each in tied for s in each]))
-            found = answer_to(typed(sheets), best.query, language_of(question))
-            if best.is_sum_implied and found.result.matched == 1 and not best.query.group_by:
-                row = TableQuery(where=best.query.where)
-                found = answer_to(typed(sheets), row, language_of(question))
+            return _answer(readings, language_of(question))
         except TableError as error:
-            return _declined(error, sheets, question)
-        # In a report, a single row is better chosen by its meaning, among the prose.
-        is_in_a_report = not sheets[0].is_spreadsheet and not best.query.order
-        return None if is_in_a_report and found.result.matched < 2 else found
-    if doubts and asks_for_reckoning(" ".join(turns)):
+            return _declined(error, readings[0].sheets, question)
+    if doubts and (
+        asks_for_reckoning(asked) or any(e.problem == "no column" for _, e, _ in doubts)
+    ):
         relevance, problem, sheets = max(doubts, key=lambda doubt: doubt[0])
-        return _declined(problem, sheets, question) if relevance else None
+        return _declined(problem, sheets, question) if relevance or scope.is_one_document else None
     return None
+
+
+def _merit(reading: _Reading) -> tuple[bool, float, float]:
+    """One table that accounts for it all beats two that are joined, and then more words count."""
+    return not reading.table.looked_up, reading.plan.chance, reading.plan.links
+
+
+def _read(
+    scope: Scope, turns: Sequence[str], sheets: tuple[Sheet, ...], others: list[tuple[Sheet, ...]]
+) -> _Reading:
+    table, title = typed(sheets), " ".join(dict.fromkeys(sheet.title for sheet in sheets))
+    try:
+        return _Reading(*best_reading(turns, table, title, scope.nearness), table, sheets)
+    except UnknownWordsError:
+        own = (s for s in sheets_of(scope, sheets[0].part.version) if s.names != sheets[0].names)
+        for other in dict.fromkeys(
+            [*others, *((sheet,) for sheet in own if not sheet.part.is_hidden)]
+        ):
+            if sheets[0].is_spreadsheet and (both := _joined(sheets, other)):
+                with suppress(TableError):
+                    found = best_reading(turns, both, f"{title} {other[0].title}", scope.nearness)
+                    return _Reading(*found, both, sheets)
+        raise
+
+
+@lru_cache(maxsize=8)
+def _joined(sheets: tuple[Sheet, ...], other: tuple[Sheet, ...]) -> Table | None:
+    return (
+        typed(sheets).joined_to(typed(other))
+        if set(sheets[0].names) & set(other[0].names)
+        else None
+    )
+
+
+def _answer(readings: list[_Reading], language: Language) -> TableAnswer | None:
+    best, table = readings[0].plan, readings[0].table
+    tied = [each for each in readings if _merit(each) == _merit(readings[0])]
+    is_look_up = best.query.operation == "list" and not (best.query.order or best.query.position)
+    if len(tied) > 1 or (not is_look_up and _overlap(table)):
+        raise TableError("which table", _names([s for each in tied for s in each.sheets]))
+    found = answer_to(table, best.query, language, readings[0].notes)
+    if best.is_sum_implied and found.result.matched == 1 and not best.query.group_by:
+        row = TableQuery(where=best.query.where, any_of=best.query.any_of, show=best.query.column)
+        found = answer_to(table, row, language, readings[0].notes)
+    # In a report, a single row is better chosen by its meaning, among the prose.
+    is_in_a_report = not readings[0].sheets[0].is_spreadsheet
+    if is_in_a_report and (is_look_up or best.is_sum_implied) and found.result.matched < 2:
+        return None
+    return replace(found, chance=round(best.chance, 4))
 
 
 def _candidates(
     scope: Scope, question: str, hits: Sequence[StoredPassage]
-) -> list[tuple[Sheet, ...]]:
-    found: list[tuple[Sheet, ...]] = []
+) -> list[tuple[tuple[Sheet, ...], list[Note]]]:
+    """Each group of sheets with the same columns, and what was left out of it."""
+    found: list[tuple[tuple[Sheet, ...], list[Note]]] = []
     tried: set[Sheet] = set()
     for sheet in sheets_among(scope, hits):
         if sheet not in tried and len(found) < _MOST_TABLES_TRIED:
             alike = of_the_same_shape(scope, sheet)
-            tried.update(alike)
-            found.append(_named_among(question, alike))
+            tried.update([sheet, *alike])
+            hidden = [each for each in alike if is_out_of_sight(each.part, question)]
+            notes: list[Note] = [("hidden", ", ".join(s.name for s in hidden))] if hidden else []
+            if shown := [each for each in alike if each not in hidden]:
+                found.append((_named_among(question, shown), notes))
     return found
 
 
@@ -83,17 +143,8 @@ def _named_among(question: str, sheets: list[Sheet]) -> tuple[Sheet, ...]:
     """Those whose names have the most of its words: all of them, if it names none."""
     asked = set(tokens(question))
     shared = [len(asked.intersection(tokens(sheet.title))) for sheet in sheets]
-    return tuple(sheet for sheet, count in zip(sheets, shared, strict=True) if count == max(shared))
-
-
-def _planned(turns: Sequence[str], sheets: tuple[Sheet, ...]) -> Plan:
-    table, title = typed(sheets), " ".join(sheet.title for sheet in sheets)
-    last = plan(turns[0], table, title)
-    for text in turns[1:]:
-        step = plan(text, table, title, last.query)
-        is_implied = step.is_sum_implied and last.is_sum_implied
-        last = replace(step, links=last.links + step.links, is_sum_implied=is_implied)
-    return last
+    most = max(shared)
+    return tuple(sheet for sheet, count in zip(sheets, shared, strict=True) if count == most)
 
 
 def _relevance(question: str, sheets: tuple[Sheet, ...]) -> int:
@@ -110,6 +161,8 @@ def _overlap(table: Table) -> bool:
     key = next((i for i, column in enumerate(table.columns) if is_a("identifier", column)), None)
     if key is not None and table.columns[key].is_numeric:
         key = None  # Every sheet may count from 1.
+    if key is None and not any(column.kind == "date" for column in table.columns):
+        return False  # Nothing tells a record from its like in another month.
     homes: dict[str, set[object]] = {}
     for row in table.rows:
         record = row.line if key is None else row.cells[key]

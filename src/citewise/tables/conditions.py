@@ -1,12 +1,14 @@
 """Turn what a question says about rows into conditions."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 
 from citewise.core.items import Span
 from citewise.language.dates import Period, dates_in
 from citewise.language.quantities import AMOUNT, Number, amount_in
+from citewise.language.relative_dates import relative_periods
 from citewise.language.units import CURRENCIES, SCALES
 from citewise.tables.linking import Link, is_yes_or_no
 from citewise.tables.marking import Marked, tokens
@@ -15,6 +17,9 @@ from citewise.tables.query import Condition, TableError, Test
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import words
 
+Nearness = Callable[[str, Sequence[str]], list[float]]
+
+_CLEARLY_NEARER = 0.03
 _COUNTER = "(?:[个件台本次天人岁]|分(?!钟))?"
 _BETWEEN = re.compile(
     rf"(?:between|from) (?P<low>{AMOUNT}) (?:and|to) (?P<high>{AMOUNT})"
@@ -38,13 +43,18 @@ def amount_of(text: str) -> Number:
 
 
 def take_periods(question: Marked) -> list[Period]:
+    relative = relative_periods(question.rest, date.today())
+    for period in relative:
+        question.cross_off(period.span)
     periods = dates_in(question.rest)
     for period in periods:
         if period.is_unclear:
             raise TableError("which day", question.text[slice(*period.span)])
         question.cross_off(period.span)
         question.cross_off(period.bound_span)
-    return periods
+    if len(relative) == 1 and relative[0].is_whole_year and periods and not periods[0].year:
+        return [replace(period, year=relative[0].year) for period in periods]  # As in 去年5月.
+    return [*relative, *periods]
 
 
 def take_comparisons(question: Marked) -> list[Comparison]:
@@ -73,9 +83,13 @@ def take_comparisons(question: Marked) -> list[Comparison]:
 class Conditions:
     """Each method uses up the mentions of columns that it accounts for."""
 
-    def __init__(self, question: Marked, table: Table, mentions: list[Link]) -> None:
+    def __init__(
+        self, question: Marked, table: Table, mentions: list[Link], nearness: Nearness
+    ) -> None:
         self._question, self._table, self.mentions = question, table, mentions
+        self._nearness = nearness
         self.found: list[Condition] = []
+        self.places: dict[int, int] = {}  # Where each is in the question, by its id.
 
     def add_values(self, links: list[Link]) -> None:
         denied: Link | None = None
@@ -93,10 +107,12 @@ class Conditions:
                 raise TableError("not understood", self._question.written[slice(*link.span)])
             test: Test = "is not" if is_denied and not link.is_denial else "is"
             same = next((c for c in self.found if (c.column, c.test) == (column.name, test)), None)
+            values = [link.values[column.name], *link.also.get(column.name, [])]
             if same:
-                same.values.append(link.values[column.name])
+                same.values += values
             else:
-                self._add(column, test, link.values[column.name])
+                self._add(column, test, *values)
+                self.places[id(self.found[-1])] = link.span[0]
 
     def add_comparisons(self, comparisons: list[Comparison]) -> None:
         numeric = [column for column in self._table.columns if column.is_numeric]
@@ -115,6 +131,7 @@ class Conditions:
             if self._take_negation(each.span):
                 each.test = _OPPOSITES[each.test]
             self._add(column, each.test, *values)
+            self.places[id(self.found[-1])] = each.span[0]
 
     def add_equalities(self) -> None:
         """A number right after its column's name, as in "a rating of 5"; and yes-or-no columns."""
@@ -134,22 +151,52 @@ class Conditions:
                 self._add(column, "is not" if self._take_negation(link.span) else "is", str(yes))
                 self.mentions.remove(link)
 
-    def add_periods(self, periods: list[Period], title: str) -> None:
+    def add_periods(self, periods: list[Period], title: str, are_ends: bool) -> None:
         dated = [column for column in self._table.columns if column.kind == "date"]
         yearly = [c for c in self._table.columns if re.fullmatch("year|年[份度]?", c.name.lower())]
         for period in periods:
             written = self._question.written[slice(*period.span)]
             if dated:
-                named = self._take_mention(period.span, dated, 40)
-                self._add_days(named or only(dated, written), period)
-            elif yearly and period.is_whole_year:
-                self._add(
-                    yearly[0], "between", str(period.year), str(period.last_year or period.year)
-                )
+                self._add_days(self._dated_by(dated, written), period, are_ends)
+            elif yearly and replace(period, bound="").is_whole_year and period.year:
+                self._add_years(yearly[0], *(day.year for day in period.days(period.year)))
             elif not set(tokens(written)) <= {*tokens(title), "年"}:
                 raise TableError("not understood", written)
 
-    def _add_days(self, column: Column, period: Period) -> None:
+    def _dated_by(self, dated: list[Column], written: str) -> Column:
+        """The one that the question names. If it has words of several, the nearest in meaning."""
+        links = [k for k in self.mentions if any(c.kind == "date" for c in k.columns)]
+        fitting = [c for c in dated if links and all(any(c is o for o in k.columns) for k in links)]
+        named = fitting or [c for c in dated if any(c is o for k in links for o in k.columns)]
+        if len(named) > 1 and not fitting:
+            said = " ".join(
+                self._question.written[slice(*link.span)]
+                for link in sorted(links, key=lambda k: k.span)
+            )
+            nearness = self._nearness(said, [column.name for column in named])
+            named = [
+                c
+                for c, near in zip(named, nearness, strict=True)
+                if near > max(nearness) - _CLEARLY_NEARER
+            ]
+        for link in links:
+            link.is_used |= not words("group").search(self._question.rest[: link.span[0]][-5:])
+        return only(named or dated, written)
+
+    def _add_years(self, column: Column, first: int, last: int) -> None:
+        earlier = next((c for c in self.found if (c.column, c.test) == (column.name, "is")), None)
+        if first == last and earlier:
+            earlier.values.append(str(first))
+        elif first == last:
+            self._add(column, "is", str(first))
+        elif first == date.min.year or last == date.max.year:
+            self._add(
+                column, *(("<=", str(last)) if first == date.min.year else (">=", str(first)))
+            )
+        else:
+            self._add(column, "between", str(first), str(last))
+
+    def _add_days(self, column: Column, period: Period, is_an_end: bool) -> None:
         days = {value for value in column.values if isinstance(value, date)}
         months = range(period.first[0], period.last[0] + 1)
         years = {day.year for day in days if day.month in months} or {day.year for day in days}
@@ -157,7 +204,10 @@ class Conditions:
             raise TableError("which year", ", ".join(map(str, sorted(years))))
         start, end = period.days(min(years, default=date.min.year))
         earlier = next((c for c in self.found if c.column == column.name), None)
-        if earlier and not period.bound:  # As in "May and June".
+        if earlier and is_an_end and len(earlier.values) == 2:  # Two periods that are compared.
+            ends = sorted([*earlier.values, str(start), str(end)])
+            earlier.values = [ends[0], ends[-1]]
+        elif earlier and not period.bound:  # As in "May and June".
             if (start - date.fromisoformat(earlier.values[-1])).days != 1:
                 raise TableError("not understood", self._question.written[slice(*period.span)])
             earlier.values[-1] = str(end)

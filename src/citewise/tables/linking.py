@@ -19,6 +19,7 @@ _LONGEST_NAME = 16  # Tokens.
 _MOST_VALUES_SEARCHED = 20_000
 _QUALIFIER = re.compile(r"\s*[(（\[].*")
 _BEFORE_A_VALUE = re.compile(r"(?:\b(?:in|from|at|for|to)(?: the)? |在)$")
+_BETWEEN_THINGS = re.compile(r"[,;] |[，；、]")
 _NOT_YET = ("待", "未")
 
 
@@ -29,19 +30,25 @@ class Link:
     values: dict[str, str] = field(default_factory=dict)  # By column name; empty for a column.
     is_denial: bool = False  # The value says "not" itself, and the words that matched do not.
     is_used: bool = False  # A condition is on this column.
+    also: dict[str, list[str]] = field(default_factory=dict)  # Other cells that name the value.
 
 
 class _Index:
     def __init__(self, table: Table) -> None:
         self.columns: dict[Key, list[Column]] = defaultdict(list)
         self.values: dict[Key, dict[str, str]] = defaultdict(dict)
+        # Cells that list several things, as "Lyon, France" does, under each of them.
+        self.listing: dict[Key, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for at, column in enumerate(table.columns):
             for key in {tokens(column.name), tokens(_QUALIFIER.sub("", column.name))}:
                 self.columns[key].append(column)
             if column.kind == "text" and not is_yes_or_no(column):
-                for cell in {row.cells[at] for row in table.rows}:
+                for cell in dict.fromkeys(row.cells[at] for row in table.rows):
                     if len(cell) <= 8 * _LONGEST_NAME:
                         self.values[tokens(cell)].setdefault(column.name, cell)
+                        parts = set(map(tokens, _BETWEEN_THINGS.split(cell))) - {tokens(cell), ()}
+                        for part in parts:
+                            self.listing[part][column.name].append(cell)
 
 
 _indexes: WeakKeyDictionary[Table, _Index] = WeakKeyDictionary()
@@ -63,7 +70,8 @@ def take_whole_names(question: Marked, table: Table) -> list[Link]:
     for key, span in _runs(question):
         written = question.written[slice(*span)]
         is_grammar = written.lower() in ENGLISH_STOPWORDS | CHINESE_STOPWORDS
-        values = index.values.get(key, {})
+        also = index.listing.get(key, {}) if key not in index.columns else {}
+        values = index.values.get(key) or {name: cells[0] for name, cells in also.items()}
         if is_grammar or written.isdecimal():  # "IT" and "B" can be values, but "it" and "a" not.
             values = {name: cell for name, cell in values.items() if cell == written and span[0]}
         columns = [] if is_grammar and written.islower() else index.columns.get(key, [])
@@ -77,7 +85,8 @@ def take_whole_names(question: Marked, table: Table) -> list[Link]:
                     raise TableError("two meanings", written, ", ".join(values))
                 values = {} if columns else values
             held_in = [column for column in table.columns if column.name in values]
-            links.append(Link(span, held_in or columns, values))
+            others = {n: [c for c in also.get(n, []) if c != cell] for n, cell in values.items()}
+            links.append(Link(span, held_in or columns, values, also=others))
     return links
 
 
@@ -146,7 +155,7 @@ def take_names_of_the_table(question: Marked, table: Table, title: str) -> int:
     for key, span in _runs(question):
         written = question.text[slice(*span)]
         is_word = len(written) > 1 and written not in ENGLISH_STOPWORDS | CHINESE_STOPWORDS
-        is_word &= not any(c.is_numeric and _has(tokens(c.name), key) for c in table.columns)
+        is_word &= not any(c.kind != "text" and _has(tokens(c.name), key) for c in table.columns)
         if (
             is_word
             and question.is_free(span)

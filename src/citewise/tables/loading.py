@@ -1,16 +1,20 @@
 """Tables are stored as their passages, and put together again when one is asked about."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from citewise.core.passage import StoredPassage
+from citewise.core.passage import StoredPassage, shape_of
+from citewise.language.dates import date_in
 from citewise.search.scope import Scope
 from citewise.tables.table import Record, Table
 
 _REMEMBERED = 8
-_MOST_OF_ONE_SHAPE = 200
+_MOST_NAMED = 8
+_TOO_MANY_FOR_CHANCE = 50
+_COPY = re.compile(r"copy(?: of)?|副本|\(\d+\)|[ _-]")
 
 
 class Sheet:
@@ -28,6 +32,10 @@ class Sheet:
     @property
     def is_spreadsheet(self) -> bool:
         return bool(self.part.rows)
+
+    @property
+    def name(self) -> str:
+        return " · ".join(filter(None, [self.part.source, self.part.sheet]))
 
     @property
     def title(self) -> str:
@@ -60,22 +68,21 @@ def sheets_among(scope: Scope, passages: Sequence[StoredPassage]) -> list[Sheet]
 
 
 def of_the_same_shape(scope: Scope, sheet: Sheet) -> list[Sheet]:
-    """Spreadsheets with the same columns, in the order of their names.
+    """Every spreadsheet with the same columns, in the order of their names.
 
     A report's tables may be one thing counted twice, so they are never put together.
     """
     if not sheet.is_spreadsheet:
         return [sheet]
-    query, found = " ".join(sheet.names), [sheet]
-    seen: set[str] = set()
-    # A long sheet fills a search by itself, so each one found is left out of the next.
-    while fresh := {each.part.version for each in found} - seen:
-        seen |= fresh
-        own = [part for version in fresh for part in _first_parts(_Version(scope, version))]
-        alike = sheets_among(scope, [*own, *scope.by_keywords(query, sorted(seen))])
-        found += (s for s in alike if s.is_spreadsheet and s.names == sheet.names)
-        found = list(dict.fromkeys(found))[:_MOST_OF_ONE_SHAPE]
-    return sorted(found, key=lambda each: (each.part.source, each.part.position))
+    shape = shape_of(sheet.part.grid.column_names)
+    entries = (e for e in scope.documents() if e.may_have_shape(shape) and e.version)
+    alike = (s for entry in entries for s in sheets_of(scope, entry.version or ""))
+    found = [each for each in alike if each.is_spreadsheet and each.names == sheet.names]
+    return sorted(found or [sheet], key=lambda each: (each.part.source, each.part.position))
+
+
+def sheets_of(scope: Scope, version: str) -> list[Sheet]:
+    return sheets_among(scope, _first_parts(_Version(scope, version)))
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ class _Version:
     id: str
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=20_000)
 def _first_parts(version: _Version) -> list[StoredPassage]:
     """One passage of each table in a document, such as a workbook with a sheet for each month."""
     stored = filter(has_header, version.scope.passages_of(version.id))
@@ -93,9 +100,40 @@ def _first_parts(version: _Version) -> list[StoredPassage]:
 
 @lru_cache(maxsize=_REMEMBERED)  # A version never changes, so nothing here goes stale.
 def typed(sheets: tuple[Sheet, ...]) -> Table:
-    """Exact copies, such as a CSV beside its workbook, are read once."""
-    parts = {tuple(row.line for row in rows): rows for rows in map(Sheet.rows, sheets[::-1])}
-    return Table.of(sheets[0].names, [part for part in parts.values() if part][::-1])
+    """A copy, such as a CSV beside its workbook, is read once, and the answer says so."""
+    parts: list[list[Record]] = []
+    seen: dict[tuple[str, ...], Sheet] = {}
+    copies = []
+    for sheet in sheets:
+        rows = sheet.rows()
+        first = seen.setdefault(tuple(row.line for row in rows), sheet)
+        if first is not sheet and _is_a_copy(sheet, first, rows):
+            copies.append(sheet.name)
+        elif rows:
+            parts.append(rows)
+    table = Table.of(sheets[0].names, parts or [[]])
+    if len(parts) > 1:
+        names = [sheet.name for sheet in sheets if sheet.name not in copies]
+        listed = ", ".join(names) if len(names) <= _MOST_NAMED else f"{names[0]} … {names[-1]}"
+        table.notes.append(("several", str(len(parts)), listed))
+    if copies:
+        table.notes.append(("copies", ", ".join(copies)))
+    return table
+
+
+def _is_a_copy(sheet: Sheet, first: Sheet, rows: list[Record]) -> bool:
+    """Two months may well have equal rows, but not if the rows have dates or are many."""
+    one, other = sorted(
+        (PurePosixPath(s.part.source).stem.casefold() for s in (sheet, first)), key=len
+    )
+    is_named_alike = sheet.part.version != first.part.version and not _COPY.sub(
+        "", other.replace(one, "", 1)
+    )
+    is_named_alike &= (
+        PurePosixPath(sheet.part.source).parent == PurePosixPath(first.part.source).parent
+    )
+    has_dates = any(date_in(cell, day_first=True) for row in rows[:1] for cell in row.cells)
+    return is_named_alike or has_dates or len(rows) >= _TOO_MANY_FOR_CHANCE
 
 
 def _rows_of(part: StoredPassage, width: int) -> Iterator[Record]:

@@ -49,3 +49,28 @@ def likeliest_measure(table: Table, hint: str) -> Column:
     # An amount is what "largest" means only where the other figures merely make it up.
     others = [c for c in figures if not is_a("quantity", c) and not is_a("price", c)]
     return only(amounts if len(others) == len(amounts) == 1 else figures, "")
+
+
+def check_kind_of_money(question: str, column: Column) -> None:
+    """A salary is not a figure for sales, though both are amounts."""
+    kinds = ("wages", "takings", "outgoings")
+    asked = {kind: found[0] for kind in kinds if (found := words(kind).search(question))}
+    held = {kind for kind in kinds if is_a(kind, column)}
+    if asked and held and held.isdisjoint(asked):
+        raise TableError("no column", next(iter(asked.values())))
+
+
+def price_and_quantity(table: Table) -> tuple[Column, Column] | None:
+    """For a table that leaves their product to the reader."""
+    figures = [column for column in table.columns if column.is_numeric]
+    prices, quantities = ([c for c in figures if is_a(kind, c)] for kind in ("price", "quantity"))
+    has_amount = any(
+        is_a("money", c) or is_a("sum", c) or c.kind == "money"
+        for c in figures
+        if not is_a("price", c)
+    )
+    return (
+        (prices[0], quantities[0])
+        if len(prices) == len(quantities) == 1 and not has_amount
+        else None
+    )

@@ -4,15 +4,25 @@ import re
 from dataclasses import dataclass
 from typing import Literal, cast
 
+from citewise.tables.conditions import Nearness
 from citewise.tables.linking import (
     Link,
 )
-from citewise.tables.measures import is_a, likeliest_measure, only
+from citewise.tables.measures import (
+    check_kind_of_money,
+    is_a,
+    likeliest_measure,
+    only,
+    price_and_quantity,
+)
 from citewise.tables.query import Operation, TableError, TableQuery
 from citewise.tables.question import TableQuestion
+from citewise.tables.special_queries import special_query
 from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import words
 
+# Every word was accounted for. A bare count of the rows accounts for a question too easily.
+_SURE, _BARE_COUNT = 0.93, 0.75
 _OF_THE_MOST = re.compile(r"(?:most|fewest|least)(?! exp)|最[多少]")
 
 
@@ -20,12 +30,15 @@ _OF_THE_MOST = re.compile(r"(?:most|fewest|least)(?! exp)|最[多少]")
 class Plan:
     query: TableQuery
     links: float  # How many of its words name the table, a column or a value.
+    chance: float  # That it is what the question means.
     is_sum_implied: bool = False  # It names a figure, and not what to do with it.
 
 
-def plan(question: str, table: Table, title: str, earlier: TableQuery | None = None) -> Plan:
+def plan(
+    question: str, table: Table, title: str, nearness: Nearness, earlier: TableQuery | None = None
+) -> Plan:
     """Raises TableError for what it cannot account for. `earlier` is the query to change."""
-    return _Planner(TableQuestion(question, table, title), table).plan(earlier)
+    return _Planner(TableQuestion(question, table, title, nearness), table).plan(earlier)
 
 
 class _Planner:
@@ -34,23 +47,54 @@ class _Planner:
         self._question, self._cues, self._conditions = asked.marked, asked.cues, asked.conditions
 
     def plan(self, earlier: TableQuery | None) -> Plan:
-        query = TableQuery(where=self._conditions.found)
+        alternatives = self._asked.take_alternatives()
+        query = TableQuery(where=self._conditions.found, any_of=alternatives)
+        dropped = self._take_widened() if earlier else set()
         self._group(query)
         self._asked.check_words()
         if earlier and not self._cues.keys() - {"how much"}:
+            regrouped = query.model_dump(
+                include={"group_by", "then_by", "period"}, exclude_none=True
+            )
             query = earlier.model_copy(
-                update=query.model_dump(include={"group_by", "period"}, exclude_none=True)
+                update=regrouped | {"any_of": alternatives or earlier.any_of}
             )
             query.column = named.name if (named := self._named_measure()) else query.column
             query.limit = self._asked.limit or query.limit
-        else:
+        elif not special_query(self._asked, self._table, query, lambda: self._measure(earlier)):
             self._operation(query, earlier)
         if earlier:
-            changed = {condition.column for condition in self._conditions.found}
+            changed = dropped | {condition.column for condition in self._conditions.found}
             query.where = [
                 c for c in earlier.where if c.column not in changed
             ] + self._conditions.found
-        return Plan(query, self._asked.links, query.operation == "sum" and "sum" not in self._cues)
+        if query.operation == "list":
+            asked_for = [
+                k for k in self._conditions.mentions if not k.is_used and len(k.columns) == 1
+            ]
+            names = (link.columns[0].name for link in sorted(asked_for, key=lambda link: link.span))
+            query.show = next((name for name in names if name != query.column), query.show)
+        is_bare = query.operation == "count" and not (query.where or query.any_of or query.group_by)
+        is_implied = (
+            query.operation == "sum" and not self._cues.keys() - {"how much"} and not query.times
+        )
+        return Plan(query, self._asked.links, _BARE_COUNT if is_bare else _SURE, is_implied)
+
+    def _take_widened(self) -> set[str]:
+        """The columns whose condition a follow-up drops, as "and for all categories?" does."""
+        links = [
+            k for k in self._asked.mentions(False) if self._question.take_before("all", k.span[0])
+        ]
+        self._conditions.mentions = [
+            k for k in self._conditions.mentions if not any(k is o for o in links)
+        ]
+        dropped = {column.name for link in links for column in link.columns}
+        for period in ("month", "quarter", "year", "day"):
+            match = words(period).search(self._question.rest)
+            if match and self._question.take_before("all", match.start()):
+                self._question.cross_off(match.span())
+                dropped |= {column.name for column in self._table.columns if column.kind == "date"}
+        return dropped
 
     def _named_measure(self) -> Column | None:
         links = [
@@ -71,7 +115,9 @@ class _Planner:
             return named.name
         if earlier and earlier.column and not self._asked.hint:
             return earlier.column
-        return likeliest_measure(self._table, self._asked.hint).name
+        likeliest = likeliest_measure(self._table, self._asked.hint)
+        check_kind_of_money(self._question.text, likeliest)
+        return likeliest.name
 
     def _group(self, query: TableQuery) -> None:
         question = self._question
@@ -81,12 +127,18 @@ class _Planner:
                 "lowest",
                 "rank",
             }
-            if question.take_before("group", link.span[0], "the") and not is_ranked_by:
-                if query.group_by or self._asked.period:
+            is_second = query.group_by and not link.columns[0].is_numeric and not link.is_used
+            follows = is_second and question.take_before("any", link.span[0])
+            if follows or (question.take_before("group", link.span[0], "the") and not is_ranked_by):
+                if query.then_by or (query.group_by and self._asked.period):
                     raise TableError("not understood", self._asked.as_written(link))
-                query.group_by = only(link.columns, self._asked.as_written(link)).name
+                name = only(link.columns, self._asked.as_written(link)).name
+                query.group_by, query.then_by = (
+                    (query.group_by, name) if query.group_by else (name, None)
+                )
                 self._conditions.mentions.remove(link)
         if self._asked.period:
+            query.then_by = query.group_by
             dated = [
                 c for link in self._asked.mentions(False) for c in link.columns if c.kind == "date"
             ]
@@ -112,24 +164,31 @@ class _Planner:
                 "highest" if "latest" in cues else "lowest",
                 self._asked.limit or 1,
             )
-            self._refuse_any(cues.keys() & {"sum", "mean", "count", "highest", "lowest"})
+            self._refuse_any(cues.keys() & {"sum", "mean", "median", "count", "highest", "lowest"})
         elif cues.keys() & {"highest", "lowest", "rank"}:
             self._ranking(query, subjects, earlier)
-        elif "count" in cues and "mean" not in cues:
+        elif "count" in cues and not cues.keys() & {"mean", "median"}:
             self._count(query, subjects, earlier)
         elif operation := self._reckoning(query):
             self._refuse_any(cues.keys() & {"count"} if not self._named_measure() else set())
-            query.operation, query.column = operation, self._measure(earlier)
-            stray = [link for link in subjects if not self._is_one_per_row(link.columns[0])]
+            query.operation = operation
+            factors = price_and_quantity(self._table) if self._asked.hint == "money" else None
+            if factors and not self._named_measure():
+                query.column, query.times = (column.name for column in factors)
+            else:
+                query.column = self._measure(earlier)
+            stray = [link for link in subjects if not self._table.is_one_per_row(link.columns[0])]
             if stray:
                 raise TableError("not understood", self._asked.as_written(stray[0]))
         elif query.group_by:
             query.operation = "count"
-        elif not query.where and not earlier:
+        elif not (query.where or query.any_of or earlier):
             raise TableError("not understood", self._question.written)
 
     def _reckoning(self, query: TableQuery) -> Operation | None:
         named = self._named_measure()
+        if "median" in self._cues:
+            return "median"
         if "mean" in self._cues:
             return "mean"
         if "sum" in self._cues:
@@ -163,7 +222,7 @@ class _Planner:
             query.operation, query.column = "sum", self._measure(earlier)
         elif is_of_things and has_quantity:
             query.operation, query.column = "sum", likeliest_measure(self._table, "quantity").name
-        elif subjects and not self._is_one_per_row(subjects[0].columns[0]):
+        elif subjects and not self._table.is_one_per_row(subjects[0].columns[0]):
             link = subjects[0]
             if len(subjects) > 1 or self._is_a_list():  # Each row, or each one's total?
                 raise TableError("not understood", self._asked.as_written(link))
@@ -171,6 +230,8 @@ class _Planner:
             query.operation, query.column = "distinct", column.name
         else:
             self._refuse_any(self._cues.keys() & {"distinct"} if not subjects else set())
+            if subjects and not any(subjects[0].columns[0].values):
+                raise TableError("not numbers", subjects[0].columns[0].name)
             if has_quantity and self._counts_a_value():
                 raise TableError("rows or units", likeliest_measure(self._table, "quantity").name)
             query.operation = "count"
@@ -195,7 +256,7 @@ class _Planner:
             query.column = self._measure(earlier)
             return
         query.order, query.limit = order, self._asked.limit or (None if "rank" in cues else 1)
-        repeated = [link for link in subjects if not self._is_one_per_row(link.columns[0])]
+        repeated = [link for link in subjects if not self._table.is_one_per_row(link.columns[0])]
         if len(repeated) > 1:
             raise TableError("not understood", self._asked.as_written(repeated[1]))
         if repeated and "single" not in cues:
@@ -214,30 +275,26 @@ class _Planner:
         self._refuse_any(cues.keys() & {"count"} if not query.group_by else set())
         query.column = self._measure(earlier)
         measure = cast(Column, self._table.column(query.column))
-        if query.group_by and "mean" in cues:
-            query.operation = "mean"
+        if query.group_by and cues.keys() & {"mean", "median"}:
+            query.operation = "mean" if "mean" in cues else "median"
         elif query.group_by and ("sum" in cues or not is_a("level", measure)):
             query.operation = "sum"
         else:
-            self._refuse_any(cues.keys() & {"mean"})
+            self._refuse_any(cues.keys() & {"mean", "median"})
             query.group_by = query.period = None
 
     def _asks_who_had_the_most(self) -> bool:
         """Without a column for "who", it could be the largest row or the largest total."""
         first = next((column for column in self._table.columns if column.kind == "text"), None)
-        names_each_row = first and self._is_one_per_row(first) and not is_a("identifier", first)
+        names_each_row = (
+            first and self._table.is_one_per_row(first) and not is_a("identifier", first)
+        )
         text = self._question.text
         return (
             bool(re.search(r"\bwho\b|\bwhere\b|谁", text))
             and not names_each_row
             and "single" not in self._cues
         )
-
-    def _is_one_per_row(self, column: Column) -> bool:
-        values = [
-            v for n, v in enumerate(column.values) if v is not None and n not in self._table.totals
-        ]
-        return len(set(values)) == len(values)
 
     def _refuse_any(self, cues: set[str]) -> None:
         if cues:

@@ -5,7 +5,13 @@ import re
 from citewise.core.items import Span
 from citewise.language.quantities import AMOUNT
 from citewise.language.terms import content_words
-from citewise.tables.conditions import Conditions, amount_of, take_comparisons, take_periods
+from citewise.tables.conditions import (
+    Conditions,
+    Nearness,
+    amount_of,
+    take_comparisons,
+    take_periods,
+)
 from citewise.tables.linking import (
     Link,
     take_names_of_the_table,
@@ -14,13 +20,14 @@ from citewise.tables.linking import (
 )
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import dimension_in, is_a
-from citewise.tables.query import Period, TableError
+from citewise.tables.query import Condition, Period, TableError, UnknownWordsError
 from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
 
 # In the order that they are crossed off: "most recent" before "most".
 _CUES = (
-    *("latest", "earliest", "count", "lowest", "highest", "rank", "mean", "sum", "how much"),
+    *("difference", "growth", "share", "first", "latest", "earliest", "last", "count", "lowest"),
+    *("highest", "rank", "median", "mean", "sum", "how much", "times"),
     *("distinct", "single", "apart"),
 )
 _PERIODS: tuple[Period, ...] = ("month", "quarter", "year", "day")
@@ -28,7 +35,9 @@ _SEVERAL = re.compile(rf" ?({AMOUNT})[个名位家笔条种]?")
 
 
 def asks_for_reckoning(question: str) -> bool:
-    cues = (name for name in _CUES if name not in ("distinct", "single", "apart", "how much"))
+    cues = (
+        name for name in _CUES if name not in ("distinct", "single", "apart", "how much", "times")
+    )
     is_named = any(words(name).search(question.lower()) for name in (*cues, "unsupported"))
     return is_named or bool(take_comparisons(Marked(question)))
 
@@ -36,23 +45,30 @@ def asks_for_reckoning(question: str) -> bool:
 class TableQuestion:
     """Each word is crossed off as it is understood."""
 
-    def __init__(self, text: str, table: Table, title: str) -> None:
+    def __init__(self, text: str, table: Table, title: str, nearness: Nearness) -> None:
         self._table, self.marked = table, (question := Marked(text))
         links = take_whole_names(question, table)
         comparisons, periods = take_comparisons(question), take_periods(question)
         whole = len(links)
         links += take_parts_of_names(question, table, capitalised=True)
         self.cues = {name: spans for name in _CUES if (spans := question.take(name))}
+        if any(link.values for link in links):  # Only a row that is named has neighbours.
+            self.cues |= {
+                name: spans for name in ("after", "before") if (spans := question.take(name))
+            }
+        self.periods = periods
         self.limit = self._take_limit()
         self.period = self._take_period()
         self.hint = self._hint_at_a_measure()
         named = take_names_of_the_table(question, table, title)
         links += take_parts_of_names(question, table)
         self.links = named + len(links) + whole / 2
-        self.conditions = Conditions(question, table, [k for k in links if not k.values])
+        self.conditions = Conditions(question, table, [k for k in links if not k.values], nearness)
         self.conditions.add_values([link for link in links if link.values])
         self.conditions.add_comparisons(comparisons)
-        self.conditions.add_periods(periods, title)
+        self.conditions.add_periods(
+            periods, title, bool(self.cues.keys() & {"difference", "growth"})
+        )
         self.conditions.add_equalities()
         self.links += len(periods) + bool(words("rows").search(question.text))
 
@@ -67,6 +83,19 @@ class TableQuestion:
     def as_written(self, link: Link) -> str:
         return self.marked.written[slice(*link.span)]
 
+    def take_alternatives(self) -> list[Condition]:
+        """The conditions on either side of an "or", unless both are values of one column."""
+        found, places = self.conditions.found, self.conditions.places
+        ors = self.marked.take("or")
+        if not ors or any(len(c.values) > 1 and c.test.startswith("is") for c in found):
+            return []
+        before = [c for c in found if places.get(id(c), len(self.marked.text)) < ors[0][0]]
+        after = [c for c in found if places.get(id(c), 0) > ors[0][0]]
+        if len(ors) > 1 or len(before) != 1 or len(after) != 1:
+            raise TableError("not understood", "or")
+        self.conditions.found = [c for c in found if c is not before[0] and c is not after[0]]
+        return [*before, *after]
+
     def check_words(self) -> None:
         question = self.marked
         if match := words("unsupported").search(question.rest):
@@ -80,10 +109,6 @@ class TableQuestion:
             raise TableError("not people")
         for link in self.mentions(False):
             link.is_used |= question.take_before("any", link.span[0])
-        if question.take("or") and not any(
-            len(c.values) > 1 and c.test.startswith("is") for c in self.conditions.found
-        ):
-            raise TableError("not understood", "or")
         for name in ("which", "any", "money", "quantity", "price", "identifier", "group", "filler"):
             question.take(name)
         left = content_words(
@@ -93,14 +118,14 @@ class TableQuestion:
             )
         )
         if left:
-            raise TableError("not understood", ", ".join(left))
+            raise UnknownWordsError(left)
 
     def _take_limit(self) -> int | None:
         """As in "top 3", "the three largest" and 最大的三笔."""
         question = self.marked
         ranking = [
             s
-            for name in ("highest", "lowest", "latest", "earliest")
+            for name in ("highest", "lowest", "latest", "earliest", "first", "last")
             for s in self.cues.get(name, [])
         ]
         for match in _SEVERAL.finditer(question.rest) if ranking else ():

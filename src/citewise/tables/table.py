@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from itertools import filterfalse
 from typing import Literal
 
 from citewise.core.passage import StoredPassage
@@ -15,16 +16,20 @@ from citewise.language.terms import normalise
 from citewise.language.units import CURRENCIES
 
 Kind = Literal["number", "money", "percentage", "date", "text"]
+Note = tuple[str, ...]  # A phrase's name, and its values.
 Value = Decimal | date | str | None
 
 _SHARE_OF_ONE_KIND = 0.6
+_SHARE_UNNAMED = 0.3  # With fewer, the empty cells are simply missing.
 _SAMPLE = 300
 _UNIT_IN_NAME = re.compile(r"[(（\[]([^()（）\[\]]{1,12})[)）\]]\s*$")
 _TOTAL = r"(?:grand |sub-? ?)?totals?|sum|average|[合小总] ?计|汇总|平均值?"
 _SURELY_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*|.* sub-?total\W*|.*[合小总]计\W*", re.I)
 _MAYBE_TOTAL = re.compile(_TOTAL, re.I)
 
-_NO_VALUE = re.compile(r"\W*|n\W?a\W?|tb[acd]|none|nil|null|无|暂无|不适用|待定", re.I)
+_NO_VALUE = re.compile(
+    r"\W*|#?n\W?a\W?|nan|#[a-z/0]+[!?]|tb[acd]|none|nil|null|无|暂无|不适用|待定", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -56,30 +61,100 @@ class Table:
     columns: list[Column]
     rows: list[Record]
     totals: set[int]  # Rows that add up others, and so are never counted.
+    notes: list[Note] = field(default_factory=list)  # How it was put together, for the answer.
+    looked_up: list[Record] = field(default_factory=list)  # A row of each table joined to it.
 
     @classmethod
     def of(cls, names: Sequence[str], parts: Sequence[Sequence[Record]]) -> "Table":
         """Each part is typed by itself, as each file has its own way of writing dates."""
+        given, parts = parts, [_with_names_carried_down(part) for part in parts]
         typed = [_typed(names, part) for part in parts]
         columns = [_joined(same) for same in zip(*typed, strict=True)]
         totals, before = set(), 0
         for part, own in zip(parts, typed, strict=True):
             totals |= {before + index for index in _totals(part, own)}
             before += len(part)
-        return cls(columns, [row for part in parts for row in part], totals)
+        is_carried = any(new is not old for new, old in zip(parts, given, strict=True))
+        notes: list[Note] = [("carried down", names[0])] if is_carried else []
+        return cls(columns, [row for part in parts for row in part], totals, notes)
+
+    def joined_to(self, other: "Table") -> "Table | None":
+        """With the other's columns, if one shared column names each of its rows once."""
+        shared = [(ours, theirs) for theirs in other.columns if (ours := self.column(theirs.name))]
+        keys = [(ours, theirs) for ours, theirs in shared if other.is_one_per_row(theirs)]
+        added = [column for column in other.columns if not self.column(column.name)]
+        if len(keys) != 1 or not added:
+            return None
+        [(ours, theirs)] = keys
+        row_of: dict[Value, int] = {
+            value: n for n, value in enumerate(theirs.values) if value is not None
+        }
+        found = [row_of.get(value) for value in ours.values]
+        if 2 * found.count(None) > len(found):
+            return None
+        places = list(map(other.index_of, added))
+        rows = [
+            replace(
+                row,
+                cells=row.cells + ["" if n is None else other.rows[n].cells[at] for at in places],
+            )
+            for row, n in zip(self.rows, found, strict=True)
+        ]
+        columns = [
+            replace(
+                c,
+                values=[None if n is None else c.values[n] for n in found],
+                units=c.units and ["" if n is None else c.units[n] for n in found],
+            )
+            for c in added
+        ]
+        unmatched = sum(each is None for n, each in enumerate(found) if n not in self.totals)
+        note = "joined", other.rows[0].passage.sheet or other.rows[0].passage.source, ours.name
+        notes = [*self.notes, note, *([("unmatched", str(unmatched))] if unmatched else [])]
+        return Table(self.columns + columns, rows, self.totals, notes, other.rows[:1])
+
+    def index_of(self, column: Column) -> int:
+        return next(index for index, each in enumerate(self.columns) if each is column)
+
+    def is_one_per_row(self, column: Column) -> bool:
+        values = [v for n, v in enumerate(column.values) if v is not None and n not in self.totals]
+        return len(set(values)) == len(values)
 
     def column(self, name: str) -> Column | None:
         return next((c for c in self.columns if folded(c.name) == folded(name)), None)
 
 
 def folded(text: str) -> str:
-    """Cells that differ only in case, width or spacing hold the same value."""
-    return " ".join(normalise(text).casefold().split())
+    """Cells that differ only in case, width, spacing or a closing stop hold the same value."""
+    return " ".join(normalise(text).casefold().split()).rstrip(".。 ")
+
+
+def _with_names_carried_down(rows: Sequence[Record]) -> Sequence[Record]:
+    """A group's name may be written once, in the first column, above the group's other rows."""
+    names = [
+        row.cells[0] for row in rows if row.cells[0] and not _SURELY_TOTAL.fullmatch(row.cells[0])
+    ]
+    unnamed = [
+        row for row in rows if not row.cells[0] and any(map(str.isalpha, "".join(row.cells)))
+    ]
+    is_grouped = len(unnamed) >= _SHARE_UNNAMED * len(rows) and len(set(names)) == len(names)
+    if not (rows and rows[0].cells[0] and is_grouped) or any(
+        number_in(name, ".") for name in names
+    ):
+        return rows
+    carried, name = [], ""
+    for row in rows:
+        name = row.cells[0] or name
+        is_member = any(map(str.isalpha, "".join(row.cells[1:]))) and not _SURELY_TOTAL.fullmatch(
+            name
+        )
+        carried.append(replace(row, cells=[name, *row.cells[1:]]) if is_member else row)
+    return carried
 
 
 def _typed(names: Sequence[str], rows: Sequence[Record]) -> list[Column]:
     cells = [[row.cells[index] for row in rows] for index in range(len(names))]
-    marks = [decimal_marks(set(column)) for column in cells]
+    marks = [decimal_marks(filterfalse(is_empty, set(column))) for column in cells]
     usual = "," if set().union(*marks) == {","} else "."
     columns = [
         _column(name, texts, own or {usual})

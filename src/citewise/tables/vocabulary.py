@@ -40,7 +40,33 @@ _WORDS: dict[str, tuple[str, str]] = {
         "长|时间|天数|距离|里程",
     ),
     "listing": ("which|list|show|what are|what were", "哪|列出|列一下|明细"),
-    "unsupported": (r"median|percent\w*|share|proportion|ratio", "中位数|百分比|占比|比例"),
+    "unsupported": ("ratio|deviation|variance|correlation|percentile", "标准差|方差|相关性"),
+    "median": ("median", "中位数"),
+    "growth": (
+        r"(?:percent(?:age)? |% ?)?(?:growth|grow|grew|increased?|decreased?|changed?)(?: rate)?",
+        "增长[了率]?|增幅|涨幅|下降了?|环比|同比",
+    ),
+    "share": (r"percent(?:age)?|share|proportion|fraction|%", "百分之几|百分比|占比|比例|占了?"),
+    "difference": (
+        "difference(?: in| of)?|how (?:much|many) (?:more|less|fewer)|gap",
+        "相?差[额值了]|相差|差(?=多少)|[多少]了?(?=多少)",
+    ),
+    "times": ("times|multiplied by|×|\\*", "乘以?"),
+    "first": ("first|(?:on|at the) top of", "第一[个条行次笔]"),
+    "last": ("last|final|(?:on|at the) bottom of", "最后一[个条行次笔]"),
+    "after": (
+        r"(?:(?:next|right|immediately|directly) )?(?:after|below|following)|next",
+        "[之]?后面?的?下?一[个位条行]|下一[个位条行]",
+    ),
+    "before": (
+        r"(?:(?:right|immediately|directly) )?(?:before|above|preceding|prior to)|previous(?: to)?",
+        "[之]?前面?的?上?一[个位条行]|上一[个位条行]",
+    ),
+    "all": ("all(?: the)?|any|every", "所有的?|全部的?|不分"),
+    # Kinds of money that cannot stand in for each other.
+    "wages": ("salary|salaries|wages?|payroll", "工资|薪"),
+    "takings": ("revenue|sales|turnover|income", "销售额|营业额|业绩|收入|营收"),
+    "outgoings": ("spend(?:ing)?|spent|costs?|expenses?|expenditure", "费用|花费|支出|开销|成本"),
     "rank": ("rank(?:ed|ing)?|sort(?:ed)?", "排名|排行|排序"),
     "group": (
         "(?:broken down |grouped |split )?by|per|(?:for |in |of )?(?:each|every)|breakdown",
@@ -106,15 +132,16 @@ _WORDS: dict[str, tuple[str, str]] = {
     "filler": (
         r"for (?:the|my|our|a) (?:\w+ )?(?:meeting|report|boss|review)|rows?|records?|entry|entries"
         r"|items?|lines?|ones?|claims?|transactions?|sheets?|spreadsheets?|tables?"
-        r"|files?|data|list|show|give|find|get|got|need|want|know|see|like|calculate|work out|all"
+        r"|files?|data|chart|according to"
+        r"|list|show|give|find|get|got|need|want|know|see|like|calculate|work out|all"
         r"|across|still|currently|so far|just|only|really|ever|put in|ma[dk]e|makes|held|came"
         r"|comes?"
         r"|went|go|goes|took|take|takes|done|placed?|logged|recorded|listed|sold|sell|bought"
         r"|brought in"
         r"|works?|belongs?|live|based|located|marked|up|out|during|within|among|us|whats|it's|now|then"
-        r"|hi|hey|thanks|ok|names?|named|called|equals?|exactly|instead|both|those|whole|entire|figures?",
+        r"|hi|hey|thanks|ok|names?|named|called|equals?|exactly|instead|both|between|than|those|whole|entire|figures?",
         "帮我|给我|告诉我|麻烦|[算查看列统]一?[下出]|统计|计算|列表|名单|所有|全部|整个|记录|数据|表格?|[里中内]面?"
-        "|目前|现在|还|仍然?|已经?|属于|来自|等于|情况|之间|期间|[以之]外|下单|[卖买做]了?[得出]?|销售|名字|的话"
+        "|目前|现在|还|仍然?|已经?|属于|来自|相?比|等于|情况|之间|期间|[以之]外|下单|[卖买做]了?[得出]?|销售|名字|的话"
         "|[个笔条单次名位家项种些份是的得地各排了分类]",
     ),
 }

@@ -11,6 +11,8 @@ from citewise.tables.engine import Result
 from citewise.tables.query import Condition, TableError, TableQuery
 from citewise.tables.table import Column, Table, Value
 
+_MOST_VALUES = 6
+
 
 def say(key: str, language: Language, *values: object) -> str:
     return phrase(f"table: {key}", language, *values)
@@ -25,18 +27,39 @@ def described(table: Table, query: TableQuery, result: Result, language: Languag
     """As in: Sum of Amount where Category is Travel: 7 of 250 rows."""
     order = say(query.order, language) if query.order else ""
     is_ranked = query.operation == "list" and order
-    text = say("ranked" if is_ranked else query.operation, language, query.column, order)
+    text = (
+        say("ranked", language, query.column, order) if is_ranked else figure_name(query, language)
+    )
     if query.group_by and query.operation != "list":
-        text += say("by", language, say(query.period, language) if query.period else query.group_by)
+        first = say(query.period, language) if query.period else query.group_by
+        text += say("by", language, say("and", language).join(filter(None, [first, query.then_by])))
         text += say("first", language, order) if order else ""
-    if query.where:
-        tests = (_condition(table, each, language) for each in query.where)
+    tests = [_condition(table, each, language) for each in query.where]
+    if query.any_of:
+        tests.append(say("or", language).join(_condition(table, c, language) for c in query.any_of))
+    if tests:
         text += say("where", language, say("and", language).join(tests))
+    if query.having:
+        having = query.having.model_copy(update={"column": figure_name(query, language)})
+        text += say("having", language, _condition(table, having, language))
+    if query.compare in ("difference", "growth"):
+        ends = (", ".join(result.figures[at][0]) for at in (0, -1))
+        text += say(query.compare, language, *ends)
     text += say("covers", language, result.matched, len(table.rows) - len(table.totals))
     text += say("totals", language, len(table.totals)) if table.totals else ""
     for key, counts in (("empty", result.empty), ("unreadable", result.unreadable)):
         text += "".join(say(key, language, name, count) for name, count in counts.items())
     return text
+
+
+def figure_name(query: TableQuery, language: Language) -> str:
+    measure = " × ".join(filter(None, [query.column, query.times]))
+    name = (
+        say(query.operation, language, " − ".join(filter(None, [measure, query.minus])))
+        if not query.position
+        else say(f"{query.position} row", language)
+    )
+    return say("share", language, name) if query.compare == "share" else name
 
 
 def shown(value: Value, unit: str = "") -> str:
@@ -76,7 +99,8 @@ def _condition(table: Table, condition: Condition, language: Language) -> str:
     ):
         return say("in", language, name, month)
     if test.startswith("is"):
-        return say(test, language, name, say("or", language).join(values))
+        shown_values = values if len(values) <= _MOST_VALUES else [*values[:_MOST_VALUES], "…"]
+        return say(test, language, name, say("or", language).join(shown_values))
     return (
         say(test, language, name, *values)
         if test.endswith("between")

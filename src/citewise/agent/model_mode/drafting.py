@@ -25,9 +25,10 @@ from citewise.search.evidence import best_passages
 
 Batches = list[list[StoredPassage]]
 
+_BRIEFLY = "Answer in one short sentence, for a cell of a table."
 _TASKS = {
     "summary": "The sources are a part of the document. Give its main points in up to 4 sentences.",
-    "each": "Write one sentence for each source that meets the condition, and pass over the rest.",
+    "each": "Write a sentence for each source that answers, naming it, and pass over the rest.",
 }
 
 
@@ -119,7 +120,7 @@ def framing(turn: Turn, model: ModelCalls) -> list[str]:
     asked = turn.request.original_query
     return [
         history_section(turn.history, model.prompt_tokens),
-        _TASKS.get(turn.request.coverage, ""),
+        _TASKS.get(turn.request.coverage, _BRIEFLY if turn.context.brief else ""),
         f"Question: {asked}"
         + ("" if turn.question.text == asked else f"\nThat is: {turn.question.text}"),
         _second_chance(turn),

@@ -62,6 +62,8 @@ async def _search(turn: Turn) -> None:
             found[index] = await _hits(turn, query.in_full or query.text)
     known = search.evidence
     search.evidence = await asyncio.to_thread(_with_hits, turn.question.text, known, queries, found)
+    for item in search.evidence if turn.context.brief else ():
+        item.passed_over = item.rank >= TUNING.graded_for_a_cell
     waiting = [item for item in search.evidence if item.awaits_grade]
     new = len(waiting) - sum(item.awaits_grade for item in known)
     # A passage that several wordings found is graded for each, and counted once.

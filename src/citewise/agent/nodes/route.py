@@ -19,6 +19,8 @@ from citewise.language.language import well_formed
 from citewise.language.question import MAX_QUESTION_CHARACTERS, checked_question, parsed, shortened
 from citewise.platform.journal import Journal
 
+_FOR_A_CELL = {"top_k": 1, "max_retries": 0, "max_tool_calls": 0, "documents_only": True}
+
 
 async def route(turn: Turn) -> Literal["retrieve", "respond"]:
     parts = (part for message in turn.messages[-1:] for part in message.content)
@@ -31,7 +33,7 @@ async def route(turn: Turn) -> Literal["retrieve", "respond"]:
         return "respond"
     question = asked if asked.parts else parsed(shortened(asked.text))
     coverage = "place" if asked.asks_to_go_on and turn.history else question.coverage
-    if coverage == "each":  # "Which documents…" may as well be a plain question, so both are tried.
+    if turn.context.brief and coverage == "catalogue":
         coverage = "passages"
     turn.report(
         "a question for the documents" if question == asked else f"taken as “{question.text}”"
@@ -71,7 +73,9 @@ async def start_afresh(turn: Turn) -> None:
             "answer_style": turn.context.answer_style or settings.answer_style,
         }
     )
-    wants_web = turn.context.web_fallback or settings.web_fallback
+    if turn.context.brief:  # A cell is from its document alone.
+        turn.context = turn.context.model_copy(update=_FOR_A_CELL)
+    wants_web = (turn.context.web_fallback or settings.web_fallback) and not turn.context.brief
     turn.tools = Tools(
         settled=settled, web_left=wants_web and SEARCH_WEB in turn.parts.toolbox.tools
     )

@@ -11,13 +11,16 @@ from citewise.core.passage import StoredPassage
 from citewise.documents import markup
 from citewise.library.langchain import listed
 from citewise.library.reading import document_named, outline_of, part_named
+from citewise.search.exact import exact_hits
+from citewise.search.look_alikes import is_out_of_sight
 from citewise.search.scope import Scope
 from citewise.tables.answers import answer_to
-from citewise.tables.loading import Sheet, sheets_among, typed
+from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, sheets_of, typed
 from citewise.tables.query import TableError, TableQuery
+from citewise.tables.table import Table
 from citewise.tables.wording import say
 
-OUTLINE, READ = "document_outline", "read_document"
+OUTLINE, READ, EXACT = "document_outline", "read_document", "search_exact"
 
 _MOST_PASSAGES = 12
 
@@ -48,12 +51,26 @@ def reading_tools(scope: Callable[[], Scope]) -> list[BaseTool]:
         more = f"There is more: call again with skip={end}.\n\n" if end < len(part) else ""
         return more + listed(shown), shown
 
-    return [outline, read]
+    @tool(EXACT, response_format="content_and_artifact")
+    def find_exact(text: str, skip: int = 0) -> tuple[str, list[StoredPassage]]:
+        """Find every passage that holds a text letter for letter, such as an error code."""
+        page, total = exact_hits(scope(), text, _MOST_PASSAGES, max(0, skip))
+        shown, end = [passage for passage, _ in page], max(0, skip) + _MOST_PASSAGES
+        more = f" For more, call again with skip={end}." if end < total else ""
+        return f"{total} passages hold it.{more}\n\n{listed(shown)}", shown
+
+    return [outline, read, find_exact]
 
 
 class _Request(TableQuery):
     document: str = Field(description="The file's name.")
     sheet: str = Field(default="", description="Words of its sheet or heading, if it has several.")
+    every_file: bool = Field(
+        default=False, description="With all the sheets that have these columns."
+    )
+    look_up_in: str = Field(
+        default="", description="Another file or sheet, whose columns are added by a shared key."
+    )
 
 
 def columns_and_values(sheets: tuple[Sheet, ...]) -> str:
@@ -70,20 +87,40 @@ def columns_and_values(sheets: tuple[Sheet, ...]) -> str:
     return "\n".join(lines)
 
 
+def _with_look_up(scope: Scope, table: Table, own: list[Sheet], name: str) -> Table:
+    if not name:
+        return table
+    others = [sheet for sheet in own if name.lower() in (sheet.part.sheet or "").lower()]
+    others = others or sheets_of(scope, document_named(scope, name).version or "")
+    if both := next(filter(None, (table.joined_to(typed((other,))) for other in others)), None):
+        return both
+    raise UsageError(f"{name} shares no column that names each of its rows once")
+
+
 def table_tool(scope: Callable[[], Scope]) -> BaseTool:
     @tool(QUERY_TABLE, args_schema=_Request, response_format="content_and_artifact")
     def query_table(
-        document: str, sheet: str = "", **form: object
+        document: str,
+        sheet: str = "",
+        look_up_in: str = "",
+        every_file: bool = False,
+        **form: object,
     ) -> tuple[str, list[StoredPassage]]:
-        """Filter, group, count, sum, average or rank all the rows of a table in a document."""
+        """Filter, group, count, sum, average, compare or rank all the rows of a table."""
         query, seen = TableQuery.model_validate(form), scope()
         sheets = sheets_among(seen, seen.passages_of(document_named(seen, document).version))
-        used = {query.column, query.group_by, *(each.column for each in query.where)} - {None}
+        named = {query.column, query.group_by, *(each.column for each in query.where)} - {None}
+        used = set() if look_up_in else named
+        sheets = [each for each in sheets if not is_out_of_sight(each.part, sheet)]
         fitting = [s for s in sheets if sheet.lower() in s.title.lower() and used <= set(s.names)]
         try:
-            if len(fitting) != 1:
+            if not fitting or (len(fitting) > 1 and not every_file and not look_up_in):
                 raise UsageError("Name one table and its own columns")
-            answer = answer_to(typed((fitting[0],)), query, "en")
+            alike = [fitting[0]] if sheet else of_the_same_shape(seen, fitting[0])
+            table = typed(
+                tuple(s for s in alike if s == fitting[0] or (every_file and not s.part.is_hidden))
+            )
+            answer = answer_to(_with_look_up(seen, table, sheets, look_up_in), query, "en")
         except (TableError, UsageError) as error:
             cause = (
                 say(error.problem, "en", *error.details) if isinstance(error, TableError) else error

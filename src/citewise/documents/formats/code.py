@@ -15,7 +15,7 @@ def read(data: bytes) -> Document:
     text = decode(data)
     if len(text) > _LONGEST_USUAL_LINE * (text.count("\n") + 5):
         raise UnreadableFileError("it is minified; name it in .citewiseignore")
-    return Document(listings(text))
+    return Document(listings(text), text=text)
 
 
 def listings(text: str) -> list[Part]:

@@ -22,7 +22,8 @@ _FEWEST_SUBSECTIONS = 2
 def read(data: bytes) -> Document:
     parts: list[Part] = []
     styles: dict[tuple[bool, str], int] = {}  # Levels go by order of first use.
-    for paragraph in _BLANK_LINE.split(decode(data)):
+    whole = decode(data)
+    for paragraph in _BLANK_LINE.split(whole):
         text = paragraph.strip()
         heading = _UNDERLINED.match(text)
         if heading and any(map(str.isalnum, heading["text"])):
@@ -31,7 +32,7 @@ def read(data: bytes) -> Document:
             text = text[heading.end() :]
         if text and not _LINK_TARGET.fullmatch(text):
             parts.append(Block(text))
-    return Document(parts if styles else _with_numbered_headings(parts))
+    return Document(parts if styles else _with_numbered_headings(parts), text=whole)
 
 
 def _with_numbered_headings(parts: list[Part]) -> list[Part]:

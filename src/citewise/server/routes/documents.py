@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from citewise.core.access import acting
-from citewise.core.answer import Failure, Passage
+from citewise.core.answer import Failure, Matches, Passage, Within
 from citewise.core.errors import UsageError
 from citewise.core.report import DocumentInfo, FileProblem, IngestReport
 from citewise.core.settings import is_web_address
@@ -31,7 +31,14 @@ class SearchRequest(BaseModel):
     query: str
     limit: int = 5
     collection: str | None = None
-    within: str | None = Field(default=None, max_length=1024)
+    within: Within = None
+
+
+class ExactRequest(BaseModel):
+    text: str
+    limit: int = 50
+    skip: int = 0
+    within: Within = None
 
 
 class SearchReply(BaseModel):
@@ -63,6 +70,14 @@ def search(body: SearchRequest) -> SearchReply:
     """The passages that best answer the query, best first."""
     found = library.search(body.query, body.limit, collection=body.collection, within=body.within)
     return SearchReply(passages=found)
+
+
+@router.post("/search/exact")
+def search_exact(body: ExactRequest, collection: str | None = None) -> Matches:
+    """Every passage that holds the text as typed, a page at a time."""
+    return library.search_exact(
+        body.text, body.limit, skip=body.skip, collection=collection, within=body.within
+    )
 
 
 @router.post("/source")

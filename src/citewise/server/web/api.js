@@ -46,6 +46,10 @@ export const remove = (collection, id) =>
   call("POST", "documents/remove", { query: { collection }, json: { ids: [id] } });
 export const source = (cited) => call("POST", "source", { json: cited });
 
+export const file = async (path, json) => (await send(json ? "POST" : "GET", `files/${path}`, { json })).blob();
+export const cell = (question, context, signal) =>
+  call("POST", "runs/wait", { json: { assistant_id: GRAPH, input: { messages: [{ role: "user", content: question }] }, context }, signal });
+
 export const createThread = (metadata) => call("POST", "threads", { json: { metadata: { graph_id: GRAPH, ...metadata } } });
 export const about = (id) => call("GET", thread(id));
 export const threads = (limit) =>

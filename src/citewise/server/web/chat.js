@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { collection, scope, showScope } from "./collections.js";
-import { $, announce, button, el } from "./dom.js";
+import { $, announce, button, download, el } from "./dom.js";
 import { forgetOutage, showProblem } from "./notices.js";
 import { listThreads } from "./threads.js";
 import { Turn } from "./turn.js";
@@ -19,6 +19,7 @@ let view = null;
 /** What belongs to one visit of one conversation, so that a late reply cannot touch the next. */
 function visit(id) {
   view?.leaving.abort();
+  $("#save-chat").hidden = true;
   view = { id, leaving: new AbortController(), busy: false, drawn: null };
   setBusy(view, false);
   return view;
@@ -29,6 +30,7 @@ export const leaveChat = () => visit(null);
 export async function openChat(id) {
   const opened = visit(id);
   $("#turns").replaceChildren();
+  $("#sources").open = false;
   $("#title").textContent = t("newChat");
   if (matchMedia("(pointer: fine)").matches) question.focus();
   await (id ? draw(opened) : welcome(opened));
@@ -57,7 +59,9 @@ async function draw(opened) {
   }
   if (opened !== view || opened.busy) return;
   const asked = values.options ?? about.metadata ?? {};
-  if (opened.drawn === null) showScope(asked.collection ?? scope.usual, asked.within);
+  const ticked = JSON.parse(localStorage.getItem(`sources ${opened.id}`));
+  if (opened.drawn === null) showScope(asked.collection ?? scope.usual, ticked ?? asked.within);
+  $("#save-chat").hidden = !values.messages?.length;
   opened.drawn = about.updated_at;
   const run = runs.find(api.isUnfinished);
   const turns = replay(values, run);
@@ -122,6 +126,8 @@ async function send(text) {
   $("#turns").append(turn.node);
   scroller.scrollTop = scroller.scrollHeight;
   question.value = "";
+  $("#sources").open = false;
+  localStorage.removeItem(`sources ${opened.id}`);
   sessionStorage.setItem("question", text); // Until the server has it.
   const context = { collection: collection(), within: scope.within };
   const wasSent = await follow(opened, turn, async () => {
@@ -165,6 +171,7 @@ async function follow(opened, turn, open) {
     show(turn, answer);
     if (wasAtTheEnd) turn.node.scrollIntoView({ block: "start" });
     announce(turn.spoken());
+    $("#save-chat").hidden = false;
     const about = await api.about(opened.id).catch(() => ({}));
     opened.drawn = about.status === "busy" ? "" : about.updated_at;
   } else {
@@ -227,5 +234,8 @@ question.addEventListener("keydown", (event) => {
 $("#composer").addEventListener("submit", submit);
 // Stop takes Ask's place, so the second half of a double click lands on it.
 $("#stop").addEventListener("click", ({ detail }) => detail < 2 && view.id && api.stop(view.id).catch(showProblem));
+$("#save-chat").addEventListener("click", () => api.file(`conversation/${view.id}`).then((blob) => download(blob, "conversation.md"), showProblem));
+// The server has the sources of the last question. This keeps any that were ticked since.
+addEventListener("sources-chosen", () => view?.id && localStorage.setItem(`sources ${view.id}`, JSON.stringify(scope.within ?? [])));
 setInterval(look, LOOK_EVERY_MS);
 addEventListener("focus", () => $("#send").disabled || (look(), listThreads().catch(() => {})));

@@ -49,3 +49,8 @@ export function copier(label, text) {
   });
   return node;
 }
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(el("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -3,6 +3,7 @@
 import * as api from "./api.js";
 import { leaveChat, openChat } from "./chat.js";
 import { collection, listCollections, showScope } from "./collections.js";
+import { leaveCompare, openCompare } from "./compare.js";
 import { $, ask, button } from "./dom.js";
 import { refreshLibrary } from "./library.js";
 import { showProblem } from "./notices.js";
@@ -17,16 +18,20 @@ let hasAskedForKey = false;
 async function navigate() {
   const inLibrary = location.hash === "#library";
   $("#library").hidden = !inLibrary;
-  $("#chat").hidden = inLibrary;
+  const inCompare = location.hash === "#compare";
+  $("#compare").hidden = !inCompare;
+  $("#chat").hidden = inLibrary || inCompare;
+  $("#to-compare").ariaCurrent = inCompare ? "page" : null;
+  leaveCompare();
   $("#to-library").ariaCurrent = inLibrary ? "page" : null;
   showProblem(null);
   showMenu(false);
   closeSource();
-  if (inLibrary) {
+  if (inLibrary || inCompare) {
     leaveChat();
-    $("#title").textContent = t("library");
+    $("#title").textContent = t(inLibrary ? "library" : "compare");
   }
-  const view = inLibrary ? refreshLibrary() : openChat(location.hash.match(/^#chat\/(.+)/)?.[1] ?? null);
+  const view = inLibrary ? refreshLibrary() : inCompare ? openCompare() : openChat(location.hash.match(/^#chat\/(.+)/)?.[1] ?? null);
   await Promise.all([view, listThreads()]).catch(showProblem);
 }
 

@@ -1,7 +1,7 @@
 // The pane that shows a citation in its document, and lets the reader turn its pages.
 
 import * as api from "./api.js";
-import { $, button, el } from "./dom.js";
+import { $, button, download, el } from "./dom.js";
 import { isMarkdown, mark, render } from "./markdown.js";
 import { said } from "./notices.js";
 import { placeOf, t } from "./words.js";
@@ -68,11 +68,7 @@ function turning(cited, { state, outline, earlier, later }, chosen) {
 function original(cited, source) {
   const address = cited.url ?? (cited.kind === "web" && cited.source);
   if (/^https?:\/\//i.test(address)) return Object.assign(el("a", t("original")), { href: address, target: "_blank", rel: "noreferrer" });
-  const save = async () => {
-    const href = URL.createObjectURL(await api.original(cited));
-    Object.assign(el("a"), { href, download: cited.source.split("/").at(-1) }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  };
+  const save = async () => download(await api.original(cited), cited.source.split("/").at(-1));
   const failed = (error) => content.prepend(el("p.notice.bad", said(error.message)));
   return source?.has_original && button("", t("original"), () => save().catch(failed));
 }

@@ -1,9 +1,10 @@
 // One question and what became of it.
 
+import * as api from "./api.js";
 import { chart } from "./chart.js";
-import { button, copier, el } from "./dom.js";
+import { button, copier, download, el } from "./dom.js";
 import { isMarkdown, plainly, render } from "./markdown.js";
-import { said } from "./notices.js";
+import { said, showProblem } from "./notices.js";
 import { openSource } from "./source.js";
 import { language, placeOf, t } from "./words.js";
 
@@ -63,6 +64,7 @@ export class Turn {
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
         citations.length > 0 && copier(t("copyAnswer"), withSources(answer.answer, citations)),
+        citations[0]?.worked_out && saving(citations),
         pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason))]),
         pending.length > 0 &&
           el(
@@ -88,6 +90,13 @@ function describe({ step, detail, facts = {} }) {
   if (facts.verdict) return t(facts.verdict, facts.score.toFixed(2));
   if (facts.checked) return t("supported", facts.supported, facts.checked);
   return language === "en" ? detail : (detail.match(step === "plan" ? /.*\(.*/ : /“.*”/)?.[0] ?? "");
+}
+
+function saving(citations) {
+  const save = (rows, format) => () =>
+    api.file("table", { citations, rows, format }).then((blob) => download(blob, `${rows ? "rows" : "result"}.${format}`), showProblem);
+  const kinds = [["csv", "CSV"], ["xlsx", "Excel"]];
+  return el("div.saving", [false, true].map((rows) => kinds.map(([format, name]) => button(".quiet", t(rows ? "saveRows" : "saveResult", name), save(rows, format)))));
 }
 
 const verbatimOf = ({ source }, text) => (isMarkdown(source) ? "" : text);

@@ -128,6 +128,24 @@ const WORDS = {
   key: ["This server needs a key. Enter yours.", "此服务需要密钥，请输入。"],
   wrongKey: ["That key was not accepted. Try again.", "密钥不正确，请重试。"],
   unreachable: ["The server cannot be reached. Check that it is running.", "连不上服务器，请确认它仍在运行。"],
+  compare: ["Compare", "对比"],
+  sources: ["Choose sources", "选择来源"],
+  noneMeansAll: ["With none ticked, every document is used.", "不勾选则使用全部文档。"],
+  someDocuments: ["{} documents", "{} 份文档"],
+  notListed: ["{} more are not listed here.", "另有 {} 份未在此列出。"],
+  saveChat: ["Save", "保存"],
+  saveAs: ["Save as {}", "保存为 {}"],
+  saveResult: ["Result as {}", "结果存为 {}"],
+  saveRows: ["Rows as {}", "明细存为 {}"],
+  gridQuestions: ["Questions to put to each document, one on each line", "要向每份文档提出的问题，每行一个"],
+  fillGrid: ["Fill in the grid", "生成对比表"],
+  document: ["Document", "文档"],
+  cellsFilled: ["{} of {} cells are filled in.", "已填 {} 格，共 {} 格。"],
+  notStated: ["not stated", "未提及"],
+  nearestIs: ["nearest: {}", "最接近：{}"],
+  gridTooLarge: ["A grid has at most {} cells. Ask fewer questions, or tick fewer documents.", "对比表最多 {} 格。请减少问题，或少选一些文档。"],
+  gridNotKept: ["This grid is too large to survive a reload. Save it when it is done.", "对比表太大，刷新后无法保留，请在完成后保存。"],
+  line: ["line {}", "第 {} 行"],
   ok: ["OK", "确定"],
   cancel: ["Cancel", "取消"],
 };
@@ -151,7 +169,7 @@ export function translatePage() {
   }
 }
 
-export function placeOf({ source, page, sheet, row, rows }) {
+export function placeOf({ source, page, sheet, row, rows, line }) {
   const unit = /\.pptx$/i.test(source) ? "slide" : "page";
-  return [page && t(unit, page), sheet, rows?.length > 1 ? t("rows", rows.length) : row && t("row", row)].filter(Boolean).join(" · ");
+  return [page && t(unit, page), sheet, rows?.length > 1 ? t("rows", rows.length) : row && t("row", row), line && t("line", line)].filter(Boolean).join(" · ");
 }

@@ -14,9 +14,11 @@ from citewise.core.errors import index_failure
 
 
 class EngineProcess:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, is_brief: bool = False) -> None:
         self._folder, self._lock = folder, threading.RLock()
-        self._child = Child([*PYTHON_MODULE, "citewise.store.edge.worker", str(folder)])
+        self._child = Child(
+            [*PYTHON_MODULE, "citewise.store.edge.worker", str(folder), str(int(is_brief))]
+        )
 
     def call(self, method: str, *arguments: object) -> Any:
         with self._lock:
@@ -36,8 +38,8 @@ class EdgeClient:
     A write is in the engine's log when its call returns, so `wait` has nothing to wait for.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self._engine = EngineProcess(folder)
+    def __init__(self, folder: Path, is_brief: bool = False) -> None:
+        self._engine = EngineProcess(folder, is_brief)
 
     def collection_exists(self, collection_name: str) -> bool:
         return bool(self._engine.call("exists", collection_name))

@@ -1,6 +1,7 @@
 """The engine's own process. Edge holds the GIL while it works, and would freeze a server."""
 
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -13,11 +14,12 @@ from citewise.store.edge.shards import Shards
 
 # Long enough for the last owner to finish closing, as when the dev server reloads.
 _LOCK_WAIT_SECONDS = 3
+_LONGEST_TURN_SECONDS = 200  # An owner that only answers a question is waited for.
 
 
 class _Engine:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, is_brief: bool) -> None:
+        self._folder, self._is_brief = folder, is_brief
         self._lock = FileLock(folder / "owner.lock", timeout=_LOCK_WAIT_SECONDS)
         self._shards: Shards | None = None
 
@@ -39,14 +41,28 @@ class _Engine:
             self._shards.close()
         self._lock.release(force=True)
 
+    def _take_the_lock(self) -> None:
+        """A file beside the lock says that its owner will soon let go."""
+        brief, deadline = self._folder / "owner.brief", time.monotonic() + _LONGEST_TURN_SECONDS
+        while not self._lock.is_locked:
+            try:
+                self._lock.acquire()
+            except Timeout:
+                if not brief.exists() or time.monotonic() > deadline:
+                    raise
+        if self._is_brief:
+            brief.touch()
+        else:
+            brief.unlink(missing_ok=True)
+
     def _open(self) -> Shards:
         make_private(self._folder.parent)
         self._folder.mkdir(exist_ok=True)
-        self._lock.acquire()
+        self._take_the_lock()
         self._shards = Shards(self._folder)
         return self._shards
 
 
 if __name__ == "__main__":
-    with closing(_Engine(Path(sys.argv[1]))) as engine:
+    with closing(_Engine(Path(sys.argv[1]), sys.argv[2] == "1")) as engine:
         serve(engine.handle, finishes_its_call=True)

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from typing import Any
 
 import openpyxl
@@ -34,7 +35,12 @@ def read(data: bytes) -> Document:
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
         for sheet in _workbook(data, archive).worksheets:
             try:
-                parts += [Heading(sheet.title, 2), *tables_in(_grid(*_cells(sheet)), sheet.title)]
+                tables = tables_in(_grid(*_cells(sheet)), sheet.title)
+                is_hidden = sheet.sheet_state != "visible"
+                parts += [
+                    Heading(sheet.title, 2),
+                    *(replace(t, is_hidden=is_hidden) for t in tables),
+                ]
             except Exception as error:  # noqa: BLE001 - A bad sheet costs only itself.
                 cause = error if isinstance(error, UnreadableFileError) else "it is damaged"
                 notes.append(f"the sheet {sheet.title} was not read: {cause}")

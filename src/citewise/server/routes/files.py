@@ -1,0 +1,54 @@
+"""Results as files to take away."""
+
+from uuid import UUID
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from citewise.answering.markdown import conversation_as_markdown
+from citewise.client.grids import grid_file
+from citewise.client.remote import RemoteClient
+from citewise.core.access import key_in
+from citewise.core.answer import Citation, Grid
+from citewise.documents.spreadsheets import Format
+from citewise.server.shared import library
+from citewise.tables.saving import table_file
+
+router = APIRouter(tags=["Files"])
+
+
+class TableRequest(BaseModel):
+    citations: list[Citation] = Field(description="Those of the answer, as they came.")
+    rows: bool = Field(default=False, description="The rows behind the result, in its place.")
+    format: Format = "csv"
+
+
+class GridRequest(BaseModel):
+    grid: Grid
+    format: Format = "csv"
+
+
+@router.post("/files/table")
+def table(body: TableRequest) -> Response:
+    """A result that was worked out from a table, in full."""
+    return _download(table_file(library, body.citations, body.rows, body.format), body.format)
+
+
+@router.post("/files/grid")
+def grid(body: GridRequest) -> Response:
+    """A grid's cells, with their sources."""
+    return _download(grid_file(body.grid, body.format), body.format)
+
+
+@router.get("/files/conversation/{thread_id}")
+async def conversation(thread_id: UUID, request: Request) -> Response:
+    """A conversation as Markdown, with its sources."""
+    async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
+        messages = await client.messages(str(thread_id))
+    text = conversation_as_markdown([(m.role, m.content, m.citations) for m in messages])
+    return _download(text.encode("utf-8", errors="replace"), "md")
+
+
+def _download(data: bytes, kind: Format) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename=citewise.{kind}"}
+    return Response(data, headers=headers, media_type="application/octet-stream")
