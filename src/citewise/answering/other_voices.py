@@ -115,7 +115,8 @@ def _rivals(asked: QuestionWords, quote: Quote, evidence: list[Evidence]) -> Ite
     for item in evidence:
         other, behind = item.passage, grade_of(evidence[0]) - grade_of(item)
         lacking = asked.lacking(other) - asked.lacking(quote.passage)
-        if _origin(other) in seen or item.lead or behind > TUNING.disagreeing_margin:
+        is_far_behind = behind > TUNING.disagreeing_margin and grade_of(item) < 0
+        if _origin(other) in seen or item.lead or is_far_behind:
             continue
         if grade_of(item) <= TUNING.doubted + 0.1 or lacking & named_words:
             continue

@@ -15,7 +15,14 @@ from citewise.language.names import mentions
 from citewise.language.question import Question
 from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
-from citewise.search.evidence import Evidence, Query, direct_evidence, graded, words_of
+from citewise.search.evidence import (
+    Evidence,
+    Query,
+    direct_evidence,
+    graded,
+    with_word_match,
+    words_of,
+)
 from citewise.search.look_alikes import is_bibliography, is_contents
 from citewise.search.places import as_runs, opening_of
 from citewise.search.scope import Scope
@@ -66,9 +73,10 @@ def best_of_each(
             topic, Query(text=topic), scope.hits(topic, TUNING.candidates, document)
         )
         asked = words_of(topic, hits)
-        best += graded(
+        found = graded(
             asked, hits[: TUNING.graded_for_a_cell], scope.grader, TUNING.graded_for_a_cell
-        )[:1]
+        )
+        best += with_word_match(question.sought, found, scope.grader)[:1]
     return sorted(best, key=lambda item: -item.chance)
 
 

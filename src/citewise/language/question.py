@@ -198,6 +198,12 @@ class Question:
         return [match[match.lastindex or 0] for match in _LITERAL.finditer(self.text)]
 
     @cached_property
+    def is_pasted(self) -> bool:
+        """It asks nothing and quotes something, as an error message does."""
+        asks = self.has_question_word or self.text.endswith(("?", "？"))
+        return bool(self.literals) and not asks
+
+    @cached_property
     def parts(self) -> list[str]:
         """The separate questions in the message; none unless there are several.
 
@@ -229,6 +235,13 @@ class Question:
     def condition(self) -> str:
         """What a single document is asked, in a survey."""
         return self.survey.question if self.survey else self.text
+
+    @cached_property
+    def sought(self) -> str:
+        """What it looks for in one document, without the words that only refer to the document."""
+        words = content_words(cue("document").sub(" ", self.condition))
+        noun = self.survey.noun if self.survey else ""
+        return " ".join(word for word in words if word != noun and not IS_ABOUT.fullmatch(word))
 
     @cached_property
     def folder_to_count(self) -> str:

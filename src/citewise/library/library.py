@@ -274,10 +274,9 @@ class Library:
             if store.collection.stamp():  # A kill may have cut a removal short.
                 revisions.settle(store, store.catalogue.entries())
             if store.collection.holds_deleted_text():
-                with self._one_embedder:
-                    store.collection.erase_deleted_text(
-                        lambda done, total: self._advance(Update(task, done, total + 1, "steps"))
-                    )
+                store.collection.erase_deleted_text(
+                    lambda done, total: self._advance(Update(task, done, total + 1, "steps"))
+                )
                 self.progress(Update(task, 1, 1, "steps"))
 
     def create_collection(self, collection: str) -> None:

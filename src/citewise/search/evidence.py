@@ -9,8 +9,18 @@ from pydantic import BaseModel
 
 from citewise.core.passage import StoredPassage, labelled
 from citewise.language.question import parsed
+from citewise.language.sentences import sentences
+from citewise.language.terms import unmatched_words
 from citewise.search.candidates import Hit
-from citewise.search.grading import Grader, confidence_in, doubted, enough_for_sections, penalty
+from citewise.search.grading import (
+    Grader,
+    as_a_word_match,
+    confidence_in,
+    doubted,
+    enough_for_sections,
+    penalty,
+)
+from citewise.search.look_alikes import is_bibliography
 from citewise.search.question_words import QuestionWords
 from citewise.search.sections import Stretches
 from citewise.search.signals import USUAL_COSINE, Confidence, signals_of
@@ -299,3 +309,16 @@ def for_writing(evidence: list[Evidence]) -> list[StoredPassage]:
         *by_merit,
     ]
     return list({passage.id: passage for item in ordered for passage in item.passages}.values())
+
+
+def with_word_match(sought: str, evidence: list[Evidence], grader: Grader) -> list[Evidence]:
+    """Within one document, a sentence with all the words that are sought is likely the one.
+
+    `evidence` is graded, best first.
+    """
+    for item in (item for item in evidence if sought and item.grade is not None):
+        has_them = any(not unmatched_words(sought, each) for each in sentences(item.passage.text))
+        if has_them and not is_bibliography(item.passage):
+            item.grade = as_a_word_match(grade_of(item))
+            return _with_chances(sorted(evidence, key=grade_of, reverse=True), grader)
+    return evidence

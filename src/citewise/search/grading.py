@@ -64,7 +64,10 @@ class Grader:
         return _dot(self.scoring.weights, signals)
 
     def grade(self, asked: QuestionWords, passage: StoredPassage, signals: Signals) -> float:
-        return doubted(asked, passage, self.weighed(signals) + correction(asked, passage))
+        grade = self.weighed(signals) + correction(asked, passage)
+        if asked.question.is_pasted and asked.holds_a_literal(passage.text):
+            return as_a_word_match(grade)
+        return doubted(asked, passage, grade)
 
     def chance(self, confidence: Confidence) -> float:
         chance = chance_of(_dot(self.scoring.confidence, confidence))
@@ -113,6 +116,11 @@ def correction(asked: QuestionWords, passage: StoredPassage) -> float:
     if (holds := asked.holds_a_literal(passage.text)) is not None:
         total += TUNING.literal / 2 if holds else -TUNING.literal / 2
     return total
+
+
+def as_a_word_match(grade: float) -> float:
+    """The models judge answers to questions, and mark down a passage that is wanted for a word."""
+    return max(grade, TUNING.word_match + grade / 10)
 
 
 def penalty(asked: QuestionWords, passage: StoredPassage) -> float:

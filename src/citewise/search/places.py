@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from citewise.core.answer import Citation
 from citewise.core.passage import StoredPassage
 from citewise.language.cues import cue
-from citewise.language.labels import Label, opening_label, spellings
+from citewise.language.labels import Label, labels_in, opening_label, spellings
 from citewise.language.question import Place
 from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
@@ -54,11 +54,10 @@ def _opens(text: str, label: Label, exactly: bool) -> bool:
 
 def _entry(passages: Sequence[StoredPassage], label: Label, exactly: bool) -> list[StoredPassage]:
     """From the paragraph that opens with the label: an article, a clause or a caption."""
-    if label.kind == "section" and "." not in label.number:
-        return []  # A paragraph that opens with a plain number is a step in some list.
     for index, passage in enumerate(passages):
         lines = passage.text.split("\n")
-        at = next((n for n, line in enumerate(lines) if _opens(line, label, exactly)), None)
+        opening = (n for n, line in enumerate(lines) if _opens(line, label, exactly))
+        at = next((n for n in opening if not _is_a_step(lines[n])), None)
         if at is not None:
             after = [p for p in passages[index + 1 :] if _goes_on(passage, p, label)]
             rest = lines[at + 1 :]
@@ -80,7 +79,16 @@ def _is_sibling(line: str, label: Label) -> bool:
     other = opening_label(line)
     if other is None or other.number.startswith(f"{label.number}."):
         return False
-    return other.kind == label.kind != "section" or ("." in other.number and "." in label.number)
+    return not _is_a_step(line) and (
+        other.kind == label.kind or ("." in other.number and "." in label.number)
+    )
+
+
+def _is_a_step(line: str) -> bool:
+    """A paragraph that opens with a plain number is a step in some list."""
+    label = opening_label(line)
+    is_spelt_out = any(label == each for each, _ in labels_in(line))
+    return label is not None and "." not in label.number and not is_spelt_out
 
 
 def passages_at(scope: Scope, place: Place, last_cited: list[Citation]) -> list[StoredPassage]:

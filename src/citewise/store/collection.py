@@ -178,7 +178,7 @@ class Collection:
             return isinstance(client, EdgeClient) and client.holds_deleted(self.name)
 
     def erase_deleted_text(self, on_step: Callable[[int, int], None]) -> None:
-        with self.client() as client:
+        with self.connection.copying, self.client() as client:
             cast(EdgeClient, client).erase_deleted(self.name, on_step)
 
     def upsert(self, points: Sequence[models.PointStruct]) -> None:

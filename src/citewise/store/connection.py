@@ -54,6 +54,8 @@ class Connection:
         self._lock = threading.Lock()
         self.memory = Memory(is_sole_writer=given is None and not settings.qdrant_url)
         self.is_brief = False
+        # Erasing copies a collection, and would miss a vector that is written meanwhile.
+        self.copying = threading.RLock()
         self._own: QdrantClient | None = None
         self._version: tuple[int, ...] | None = None
 

@@ -76,7 +76,7 @@ class Passages:
     def set_dense(self, vectors: Mapping[str, Vector]) -> None:
         name = self._collection.dense
         points = [models.PointVectors(id=key, vector={name: v}) for key, v in vectors.items()]
-        with self._collection.client() as client:
+        with self._collection.connection.copying, self._collection.client() as client:
             client.update_vectors(self._collection.name, points, wait=True, ordering=IN_ORDER)
 
     def delete(self, key: str, values: Sequence[str]) -> None:

@@ -17,6 +17,7 @@ from citewise.search.evidence import (
     best_passages,
     one_for_each_section,
     untried,
+    with_word_match,
     words_of,
 )
 from citewise.search.grading import scored
@@ -60,6 +61,8 @@ def _grade_locally(turn: Turn) -> list[Query]:
     search, top_k = turn.search, turn.context.top_k
     asked = words_of(turn.question.text, search.evidence, turn.topic)
     search.evidence = turn.scope.sections(asked, search.evidence, top_k)
+    if turn.context.brief:
+        search.evidence = with_word_match(turn.question.sought, search.evidence, turn.scope.grader)
     search.passages = [scored(*best) for best in best_passages(search.evidence, top_k)]
     search.sections = [scored(*best) for best in one_for_each_section(search.evidence)]
     search.retrieval_score = search.passages[0].score
