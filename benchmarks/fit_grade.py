@@ -43,7 +43,7 @@ CONDITIONS = {"whole": (MOST_QUESTIONS, 1), "keywords": (25, 0.25), "small": (16
 QUOTED_BYTES = 1200
 # Labels miss passages that also answer, so "none" is surer for an unanswerable question.
 UNANSWERABLE_WEIGHT, NOT_FOUND_WEIGHT = 1.0, 0.5
-THRESHOLD = 0.6
+THRESHOLD = 0.5
 BANDS = (0, 0.2, 0.4, 0.6, 0.8, 0.9, 1.01)
 
 

@@ -98,14 +98,14 @@ def test_a_year_decides_only_when_it_is_what_is_asked_about(ask):
     assert "7 euros" in ask("I joined in 2011. What does a locker cost?", scores).answer
     unsure = ask("What did a locker cost in 2011?", scores)
     assert unsure.status == "unknown"
-    assert "7 euros" in closest(unsure.passages)[0].text
+    assert "7 euros" in unsure.related[0].text
 
 
 def test_closest_passages_are_offered_only_if_something_came_near(ask):
     unsure, lost = ask("Which grade?", {"grade 40": MIDDLING}), ask("Which grade?")
     assert (unsure.status, lost.status) == ("unknown", "unknown")
     assert unsure.answer.endswith("Closest passages: pump.md")
-    assert (closest(lost.passages), "\n" in lost.answer) == ([], False)
+    assert (lost.related, "\n" in lost.answer) == ([], False)
 
 
 @pytest.mark.parametrize("matched", ["Check it", "Cracks"])

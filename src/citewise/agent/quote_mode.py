@@ -5,7 +5,7 @@ from citewise.answering.citations import CandidateAnswer, Quote, without_markers
 from citewise.answering.history import joined
 from citewise.answering.other_voices import with_other_voices
 from citewise.answering.quoting import choose_quotes
-from citewise.answering.rows import names_a_row_and_a_column, needs_many_rows
+from citewise.answering.rows import is_about_other_rows, names_a_row_and_a_column, needs_many_rows
 from citewise.answering.whole_documents import quoted_summary
 from citewise.language.question import shortened
 from citewise.search.evidence import Evidence, Query, untried, words_of
@@ -27,6 +27,8 @@ def is_part_of_a_sum(turn: Turn, draft: CandidateAnswer) -> bool:
         return False
     words = draft.quotes[0].highlight or draft.quotes[0].text
     if turn.search.table_doubt and take_comparisons(Marked(question)):
+        return True
+    if passage.rows and is_about_other_rows(question, passage, words):
         return True
     return needs_many_rows(question, passage, words) or (
         bool(turn.search.table_doubt) and not names_a_row_and_a_column(question, passage, words)

@@ -9,7 +9,11 @@ from citewise.core.items import GRID_LINES, Content
 from citewise.core.passage import StoredPassage
 from citewise.search.evidence import Evidence
 
-_CODE_OR_BRACKETED_NUMBER = re.compile(r"(```.*?```|`[^`\n]+`)|\[(\d+)\]", re.S)
+_CODE_OR_BRACKETED_NUMBER = re.compile(
+    r"(?P<code>(?P<fence>`{3,}).*?(?P=fence)|`[^`\n]+`)"
+    r"|(?<=[\w\]])(?<=[ -~])(?P<index>\[\d+)\]|\[(?P<note>\d+)\]",
+    re.S,
+)
 
 
 class Quote(BaseModel):
@@ -74,5 +78,15 @@ def table_header(passage: StoredPassage) -> str:
 
 
 def without_markers(text: str) -> str:
-    """A paper's own [12] becomes ［12］, so that it is not taken for one of our markers."""
-    return _CODE_OR_BRACKETED_NUMBER.sub(lambda match: match[1] or f"［{match[2]}］", text)
+    """So that a document's own numbers in brackets are not taken for our markers.
+
+    A paper's [12] becomes ［12］. An index, as in items[0], may be typed by the reader, so it only
+    gets Markdown's backslash, which is not shown.
+    """
+
+    def escaped(match: re.Match[str]) -> str:
+        return match["code"] or (
+            f"{match['index']}\\]" if match["index"] else f"［{match['note']}］"
+        )
+
+    return _CODE_OR_BRACKETED_NUMBER.sub(escaped, text)

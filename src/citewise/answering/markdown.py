@@ -84,11 +84,11 @@ def _with_highlight(quote: Content, highlight: str) -> Content:
 def _laid_out(content: Content) -> str:
     """Listings as they are, with any fence that the quotation cut off. Prose is unwrapped."""
     parts, done = [], 0
-    for start, end in content.listings:
-        code = content.text[start:end]
-        opening = "" if code.lstrip().startswith(_FENCE) else f"{_FENCE}\n"
-        closing = "" if (opening + code).count(_FENCE) > 1 else f"\n{_FENCE}"
-        parts += [_unwrapped(content.part(done, start)), opening, code, closing]
+    for item, (start, end) in zip(content.of_kind("listing"), content.listings, strict=True):
+        fence = item.marker or _FENCE
+        opening = f"{fence}\n" if item.start < 0 else ""
+        closing = "" if (opening + content.text[start:end]).count(fence) > 1 else f"\n{fence}"
+        parts += [_unwrapped(content.part(done, start)), opening, content.text[start:end], closing]
         done = end
     return "".join([*parts, _unwrapped(content.part(done))])
 

@@ -4,13 +4,14 @@ import re
 
 from citewise.answering.citations import Quote
 from citewise.core.answer import Citation
-from citewise.core.items import GRID_LINES
+from citewise.core.items import GRID_LINES, Content
 from citewise.core.passage import StoredPassage
 from citewise.language.cues import cue
 from citewise.language.names import mentions
 from citewise.language.question import parsed
 from citewise.language.terms import content_words, unmatched_words
 from citewise.tables.question import asks_for_reckoning
+from citewise.tables.vocabulary import words
 
 
 def quoted_rows(question: str, passage: StoredPassage, best: str) -> Quote:
@@ -44,15 +45,39 @@ def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
 
 def names_a_row_and_a_column(question: str, passage: StoredPassage, quote: str) -> bool:
     """Then it asks for one cell, whatever else it seems to ask."""
-    rows, names = passage.content.find(quote).of_kind("row"), passage.content.column_names
-    labels = [
-        cell for row in rows for cell in row.cells if content_words(cell) and _names(question, cell)
-    ]
+    labels, names = (
+        _labels_named(question, passage.content.find(quote)),
+        passage.content.column_names,
+    )
     rest = unmatched_words(
         question,
         " ".join([*labels, *names, passage.named_label, passage.source, passage.content.top]),
     )
     return bool(labels) and not asks_for_reckoning(" ".join(rest))
+
+
+def is_about_other_rows(question: str, passage: StoredPassage, quote: str) -> bool:
+    """It names a row only to ask for another, or names several to have them added up."""
+    rows, said = passage.content.find(quote), question.lower()
+    table = f"{passage.content.top} {rows.text}".lower()
+    relations = (
+        found[0]
+        for name in ("after", "before", "like another", "difference")
+        for found in words(name).finditer(said)
+    )
+    if any(not mentions(table, each) for each in relations):
+        return True
+    named = [
+        row
+        for row in passage.content.of_kind("row")
+        if _labels_named(question, passage.content.part(row.start, row.end))
+    ]
+    return len(named) > 1 and words("sum").search(said) is not None
+
+
+def _labels_named(question: str, rows: Content) -> list[str]:
+    cells = (cell for row in rows.of_kind("row") for cell in row.cells)
+    return [cell for cell in cells if content_words(cell) and _names(question, cell)]
 
 
 def with_all_rows(question: str, quotes: list[Quote]) -> list[Quote]:
@@ -85,8 +110,8 @@ def rows_covered(
 
 def _names(question: str, cell: str) -> bool:
     label = re.sub(r"[(（].*?[)）]|^.{1,3}[、：]", "", cell).strip()
-    words = content_words(label)
-    return mentions(question, label) or 2 * len(unmatched_words(label, question)) < len(words)
+    lacking = unmatched_words(label, question)
+    return mentions(question, label) or 2 * len(lacking) < len(content_words(label))
 
 
 def _same_table(one: StoredPassage, other: StoredPassage) -> bool:

@@ -37,7 +37,7 @@ Options = Annotated[
     ),
 ]
 Threshold = Annotated[
-    float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.6")
+    float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.5")
 ]
 EnvFile = Annotated[
     Path | None, typer.Option(help="Take settings from this file, in place of ./.env.")

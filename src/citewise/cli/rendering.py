@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterator
 from itertools import groupby
 
 from rich.console import Console
@@ -13,6 +14,7 @@ from citewise.client.events import Step
 from citewise.core.answer import Answer, Citation, Passage
 from citewise.core.messages import phrase
 from citewise.core.report import DocumentInfo, IngestReport
+from citewise.documents.markup import typed
 from citewise.language.language import language_of
 
 out = Console(highlight=False)
@@ -21,9 +23,8 @@ err = Console(stderr=True, highlight=False)
 # Control characters but tab and line feed, line separators, and overrides of text direction.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
-_STYLED = re.compile(
-    r"(?s:```.*?```)|`[^`\n]+`|^### (?P<heading>.+)|\*\*(?=\S)(?P<bold>[^*]+)(?<=\S)\*\*", re.M
-)
+_STYLED = re.compile(r"`[^`\n]+`|^### (?P<heading>.+)|\*\*(?=\S)(?P<bold>[^*]+)(?<=\S)\*\*", re.M)
+_ESCAPED_INDEX = re.compile(r"(\[\d+)\\\]")
 
 _STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
@@ -100,9 +101,7 @@ def show_answer(answer: Answer) -> None:
     if answer.error:
         show_error(answer.error.message)
         return
-    text = _styled(answer.answer) if out.is_terminal else safe(answer.answer)
-    text.highlight_regex(r"(?<!\S)\[\d+\]", "bold cyan")
-    out.print(text, width=_width(out), soft_wrap=not out.is_terminal)
+    _show_markdown(answer.answer)
     # A list of the documents is its own source.
     citations = [
         each for each in answer.citations if (each.kind, each.source) != ("tool", "catalogue")
@@ -116,7 +115,13 @@ def show_answer(answer: Answer) -> None:
         if len(citation.rows) > 1:
             more = "…" if len(citation.rows) > _ROWS_NAMED else ""
             quote = [safe(f"Rows {', '.join(map(str, citation.rows[:_ROWS_NAMED]))}{more}", "dim")]
-        show_beside(out, Text(f"[{citation.n}]", "bold cyan"), _place(citation), *quote)
+        show_beside(
+            out,
+            Text(f"[{citation.n}]", "bold cyan"),
+            _place(citation),
+            *quote,
+            *_figures(citation, answer),
+        )
     if answer.related:
         out.print(safe(f"\n{phrase('related', language_of(answer.original_query))}", "bold"))
     for passage in answer.related:
@@ -127,8 +132,29 @@ def show_answer(answer: Answer) -> None:
             _show_passage(passage, safe(excerpt(passage.text), "dim"))
 
 
+def _show_markdown(markdown: str) -> None:
+    """A listing is written as it is, for copying: Rich would wrap it and expand its tabs."""
+    done = 0
+    for start, end in [*typed(markdown).listings, (len(markdown), len(markdown))]:
+        if prose := _ESCAPED_INDEX.sub(r"\1]", markdown[done:start]):
+            text = _styled(prose) if out.is_terminal else safe(prose)
+            text.highlight_regex(r"(?<!\S)\[\d+\]", "bold cyan")
+            out.print(text, width=_width(out), soft_wrap=not out.is_terminal, end="")
+        out.file.write(UNSAFE.sub("\ufffd", markdown[start:end]))
+        done = end
+    out.print()
+
+
+def _figures(citation: Citation, answer: Answer) -> Iterator[Text]:
+    language = language_of(answer.original_query)
+    for figure in citation.figures:
+        yield safe(phrase("figure_at", language, excerpt(figure.text.partition("\n")[0])), "dim")
+        if figure.description:
+            yield safe(phrase("model_describes", language, figure.description), "dim")
+
+
 def _styled(markdown: str) -> Text:
-    """Headings and bold as a terminal shows them. Listings stay as they are, for copying."""
+    """Headings and bold as a terminal shows them."""
     text, done = Text(), 0
     for match in _STYLED.finditer(markdown):
         if words := match["heading"] or match["bold"]:

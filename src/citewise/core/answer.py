@@ -23,6 +23,14 @@ def place_in(
     return ", ".join(str(part) for part in (*parts, line and f"line {line}") if part)
 
 
+class ShownFigure(BaseModel):
+    picture: int = Field(
+        description="Its number in the document, or 0 if the file only links to it."
+    )
+    text: str = Field(description="Its caption or alternative text, and any words read by OCR.")
+    description: str = Field(default="", description="By a chat model: not the document's words.")
+
+
 class Located(BaseModel):
     source: str = Field(description="The file's path, relative to the folder that was ingested.")
     page: int | None = Field(default=None, description="Or slide, from 1; null if it has none.")
@@ -36,6 +44,7 @@ class Located(BaseModel):
     position: int | None = Field(default=None, description="Its place in that revision, from 0.")
     url: str | None = Field(default=None, description="For a web page, with the section's anchor.")
     date: str | None = Field(default=None, description="The document's, as 2027-03-09.")
+    figures: list[ShownFigure] = Field(default=[], description="Those among the words.")
 
     @property
     def place(self) -> str:

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 Span = tuple[int, int]
+Area = tuple[int, float, float, float, float]  # A page; then left, top, width and height, 0 to 1.
 # A table is its caption, header, the rule under that, rows, and notes between them.
-ItemKind = Literal["list item", "listing", "caption", "header", "rule", "row", "note"]
+ItemKind = Literal["list item", "listing", "caption", "header", "rule", "row", "note", "figure"]
 
 GRID_LINES: tuple[ItemKind, ...] = ("header", "rule", "row")
 
@@ -21,12 +22,18 @@ class Item:
     end: int
     cells: tuple[str, ...] = ()  # Of a header or a row.
     number: int | None = None  # Of a row or a note, as a spreadsheet shows it.
-    marker: str = ""  # Of a list item, such as "2. ".
+    marker: str = ""  # Of a list item, such as "2. "; or a listing's fence.
     indent: int = 0
+    areas: tuple[Area, ...] = ()  # Where a PDF draws a row.
+    picture: int = 0  # A figure's, counted through the document from 1. With 0, none is stored.
+    description: str = ""  # Of that picture, by a chat model.
 
     def moved(self, by: int) -> "Item":
-        start, end = self.start + by, self.end + by
-        return Item(self.kind, start, end, self.cells, self.number, self.marker, self.indent)
+        moved = object.__new__(
+            Item
+        )  # `replace` takes five times as long, and this is called often.
+        vars(moved).update(vars(self), start=self.start + by, end=self.end + by)
+        return moved
 
 
 @dataclass(frozen=True)
@@ -37,10 +44,8 @@ class Content:
     items: tuple[Item, ...] = ()
 
     @classmethod
-    def line(
-        cls, kind: ItemKind, text: str, cells: Sequence[str] = (), number: int | None = None
-    ) -> "Content":
-        return cls(text, (Item(kind, 0, len(text), tuple(cells), number),) if text else ())
+    def line(cls, kind: ItemKind, text: str, cells: Sequence[str] = (), **rest: Any) -> "Content":
+        return cls(text, (Item(kind, 0, len(text), tuple(cells), **rest),) if text else ())
 
     @classmethod
     def joined(cls, parts: Iterable[tuple[str, "Content"]]) -> "Content":
@@ -168,3 +173,11 @@ def header_text(names: Sequence[str]) -> str:
 def _row_as_prose(names: Sequence[str], cells: Sequence[str]) -> str:
     pairs = zip([*names, *[""] * len(cells)], cells, strict=False)
     return ", ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell) + "."
+
+
+def fenced(code: str) -> str:
+    """As a listing, with a fence that is longer than any run of backticks in it."""
+    fence = "```"
+    while fence in code:
+        fence += "`"
+    return f"{fence}\n{code}\n{fence}"

@@ -11,7 +11,7 @@ from urllib.parse import quote as quoted
 from langchain_core.documents import Document
 from pydantic import BaseModel
 
-from citewise.core.items import Content, Item
+from citewise.core.items import Area, Content, Item
 
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
 _LONGEST_FILE_NAME = 40
@@ -20,6 +20,7 @@ _SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 DatedBy = Literal["", "front matter", "mail header", "file name", "properties"]
 
+OLD_FORMAT_WARNING = "in this old format"
 SECRETS_WARNING = "it holds a private key or an access token, which was blanked out"
 
 
@@ -57,6 +58,7 @@ class Entry(BaseModel):
     date: str = ""  # In ISO 8601. A mail's has its time too.
     dated_by: DatedBy = ""
     shapes: list[int] | None = None  # Of its spreadsheets' headers, if they are known.
+    has_undescribed_pictures: bool = False
     leftovers: list[str] = []  # Other versions whose passages may still be stored.
 
     @property
@@ -96,6 +98,7 @@ class StoredPassage(BaseModel):
     url: str | None = None
     anchor: str = ""
     date: str = ""  # The document's.
+    areas: tuple[Area, ...] = ()  # Where a PDF draws the paragraphs that it is from.
     # Not stored:
     page_starts: list[tuple[int, int]] = []  # For passages joined together: offset and page.
     kind: Literal["document", "web", "tool"] = "document"
@@ -141,7 +144,13 @@ class StoredPassage(BaseModel):
     def searchable_text(self) -> str:
         """Keywords have no length limit, so they get the path, title and headings in full."""
         path = self.source.rpartition(".")[0].replace("/", " ") if self.kind == "document" else ""
-        return "\n".join([*dict.fromkeys([path, self.title, *self.headings]), self.text])
+        above = dict.fromkeys([path, self.title, *self.headings])
+        return "\n".join([*above, *self.descriptions, self.text])
+
+    @property
+    def descriptions(self) -> list[str]:
+        """A chat model's words for its pictures. They help to find it, and are never quoted."""
+        return [item.description for item in self.items if item.description]
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -202,6 +211,16 @@ class StoredPassage(BaseModel):
         own["line"] = self.line_at(self.text.find(quote))
         own["date"] = self.date[:10] or None
         own["position"] = self.position if document else None
+        quoted_part = self.content.find(quote)
+        own["figures"] = [
+            {
+                "picture": each.picture,
+                "text": quoted_part.text_of(each),
+                "description": each.description,
+            }
+            for each in quoted_part.of_kind("figure")
+            if each.start >= 0
+        ]
         return own | {"row": self.row_of(quote), "heading": self.heading, "document": document}
 
     @classmethod

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from citewise.core.items import Content, Cutter, Item, Span
+from citewise.core.items import Area, Content, Cutter, Item, Span
 from citewise.core.passage import PARAGRAPH_BREAK
 from citewise.documents.document import Block, Document, Row, Table
 from citewise.documents.markup import line_items
@@ -43,6 +43,7 @@ class Chunk:
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
     wide_row: Content | None = None  # A row that `text` spells out because it is so long.
     anchor: str = ""
+    areas: tuple[Area, ...] = ()
 
     def holding(self, content: Content, **changes: Any) -> "Chunk":
         return replace(self, text=content.text, items=content.items, **changes)
@@ -52,6 +53,7 @@ class _Piece(NamedTuple):
     joint: str
     content: Content
     size: int
+    areas: tuple[Area, ...] = ()
 
 
 def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk]:
@@ -73,9 +75,15 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
                 )
             else:
                 blocks = (block for block in (first, *others) if isinstance(block, Block))
-                pieces = [p for block in blocks for p in _split(block.content, count, budget)]
+                pieces = [
+                    piece._replace(areas=block.areas)
+                    for block in blocks
+                    for piece in _split(block.content, count, budget)
+                ]
                 chunks += (
-                    blank.holding(piece.content, joint=piece.joint, page=first.page)
+                    blank.holding(
+                        piece.content, joint=piece.joint, page=first.page, areas=piece.areas
+                    )
                     for piece in _merge(pieces, budget)
                 )
     chunks = [each for each in chunks if any(map(str.isalnum, each.text))]
@@ -92,7 +100,7 @@ def _with_lines(chunks: list[Chunk], whole: str) -> Iterator[Chunk]:
             words = text.strip()
             at = (
                 whole.find(words, done, done + len(words) + _FURTHEST_LINE)
-                if words != "```"
+                if words.strip("`")
                 else -1
             )
             if words and at >= 0:
@@ -165,7 +173,8 @@ def _merge(pieces: list[_Piece], budget: int) -> list[_Piece]:
         if merged and merged[-1].size + piece.size <= budget:
             last = merged.pop()
             both = Content.joined([("", last.content), (piece.joint, piece.content)])
-            merged.append(_Piece(last.joint, both, last.size + piece.size))
+            areas = tuple(dict.fromkeys(last.areas + piece.areas))
+            merged.append(_Piece(last.joint, both, last.size + piece.size, areas))
         else:
             merged.append(piece)
     return merged

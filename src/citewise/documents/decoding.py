@@ -21,11 +21,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
     """The text, with every line ending as a line feed. `declared` is a header's charset."""
     try:
         # To a browser or a mailer, "gb2312" and "iso-8859-1" name larger sets than to Python.
-        encoding = (
-            resolve_encoding(declared or "")
-            or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_LIKELY)["encoding"]
-        )
-        text = data.decode(encoding or "binary")
+        text = data.decode(resolve_encoding(declared or "") or _likeliest(data) or "binary")
     except (UnicodeError, LookupError):
         if declared:
             return decode(data)
@@ -33,6 +29,16 @@ def decode(data: bytes, declared: str | None = None) -> str:
     if "\0" in text:
         raise _not_text()
     return _LINE_END.sub("\n", text).replace("\ufeff", "")
+
+
+def _likeliest(data: bytes) -> str | None:
+    """A lone £ fits Western and Cyrillic equally well, and a tie goes to Western."""
+    found = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) or 1, include_encodings=_LIKELY
+    )
+    return max(found, key=lambda each: (each["confidence"], each["encoding"] == "Windows-1252"))[
+        "encoding"
+    ]
 
 
 def read_text(file: Path) -> str:

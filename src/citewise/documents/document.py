@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from citewise.core.items import Content, ItemKind, header_text, row_text
+from citewise.core.items import Area, Content, ItemKind, header_text, row_text
 from citewise.core.passage import DatedBy
 from citewise.documents.markup import bare, typed
 
@@ -21,10 +21,25 @@ class Block:
 
     text: str
     page: int | None = None
+    areas: tuple[Area, ...] = field(default=(), compare=False)
 
     @property
     def content(self) -> Content:
         return typed(self.text.strip())
+
+
+@dataclass(frozen=True)
+class Figure(Block):
+    """Its text is its caption or alternative text. One that a file only links to has no picture."""
+
+    picture: bytes = field(default=b"", repr=False)
+    has_text_layer: bool = False  # Its words are read with the page's, so it needs no OCR.
+    number: int = 0
+    description: str = ""
+
+    @property
+    def content(self) -> Content:
+        return Content.line("figure", self.text, picture=self.number, description=self.description)
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,7 @@ class Row:
     page: int | None = None
     number: int | None = None  # As a spreadsheet shows it.
     written: str = ""  # A note's words, or the row as a Markdown file has it.
+    areas: tuple[Area, ...] = field(default=(), compare=False)
 
     @property
     def text(self) -> str:
@@ -43,7 +59,9 @@ class Row:
     @property
     def content(self) -> Content:
         kind: ItemKind = "row" if self.cells else "note"
-        return Content.line(kind, self.text, [*map(bare, self.cells)], self.number)
+        return Content.line(
+            kind, self.text, [*map(bare, self.cells)], number=self.number, areas=self.areas
+        )
 
 
 @dataclass(frozen=True)
@@ -83,3 +101,9 @@ class Document:
     text: str = field(default="", compare=False)  # Of code and plain text, to count lines in.
     date: str = ""  # In ISO 8601.
     dated_by: DatedBy = ""
+
+
+def media_type(picture: bytes) -> str:
+    """Of a picture that was kept, which is one of these three."""
+    kinds = {b"\x89PNG": "png", b"RIFF": "webp"}
+    return f"image/{kinds.get(picture[:4], 'jpeg')}"

@@ -3,12 +3,13 @@
 import os
 import pkgutil
 import queue
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from citewise.core.child import PYTHON_MODULE, Child, serve
 from citewise.core.errors import UnreadableFileError
+from citewise.core.items import Area
 from citewise.documents.document import Document
 
 if TYPE_CHECKING:
@@ -31,9 +32,11 @@ class IsolatedReader(Child):
         function = "documents.readers:read_document"
         return cast(Document, self._run(len(data), function, name, data, on_beat=on_beat))
 
-    def preview(self, data: bytes, page: int, quote: str, before: str) -> "Preview":
+    def preview(
+        self, data: bytes, page: int, quote: str, before: str, stored: Sequence[Area]
+    ) -> "Preview":
         function = "documents.formats.pdf.preview:preview"
-        return cast("Preview", self._run(len(data), function, data, page, quote, before))
+        return cast("Preview", self._run(len(data), function, data, page, quote, before, stored))
 
     def weigh(self, texts: list[str]) -> "list[Weights]":
         size = sum(map(len, texts))

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from citewise.documents.document import Part, Table
+from citewise.documents.document import Block, Heading, Part, Table
 from citewise.language.language import HAN
 
 _TOKEN = re.compile(rf"[{HAN}]|\d+|[^\W\d_{HAN}]+")
@@ -31,3 +31,11 @@ def lost_from(parts: Iterable[Part], paragraphs: Iterable[str]) -> list[str]:
         return sum(token not in kept for token in tokens) > _MOST_LOST * len(tokens)
 
     return list(filter(is_lost, paragraphs))
+
+
+def with_lost_words(parts: list[Part], paragraphs: Iterable[str]) -> list[Part]:
+    """What the reading lost follows it, under no heading, as its place is not known."""
+    lost = [
+        text for text in dict.fromkeys(lost_from(parts, paragraphs)) if len(tokens_in(text)) > 1
+    ]
+    return [*parts, Heading("", 1), *map(Block, lost)] if lost else parts

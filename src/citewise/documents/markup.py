@@ -13,7 +13,7 @@ LIST_ITEM = re.compile(
 
 _BAR = re.compile(r"(?<!\\)\|")
 _RULE = re.compile(r"\|[\s|:]*-[\s|:-]*")
-_FENCE_LINE = re.compile(r"^([ \t]*)`{3,}[^`\n]*$", re.M)
+_LISTING = re.compile(r"^([ \t]*)(`{3,}(?=[^`\n]*$))(?s:.*?)(?:\n[ \t]*\2`*[ \t]*$|\Z)", re.M)
 
 
 def typed(text: str) -> Content:
@@ -67,11 +67,10 @@ def _follows_a_row(items: list[Item]) -> bool:
 
 
 def _listings(text: str) -> list[Item]:
-    fences = list(_FENCE_LINE.finditer(text))
-    ends = [*(fence.end() for fence in fences[1::2]), len(text)]
+    """A listing ends at a fence as long as its first, so it may hold shorter ones."""
     return [
-        Item("listing", fence.end(1), end, indent=len(fence[1]))
-        for fence, end in zip(fences[::2], ends, strict=False)
+        Item("listing", each.end(1), each.end(), marker=each[2], indent=len(each[1]))
+        for each in _LISTING.finditer(text)
     ]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from citewise.documents.document import Block, Heading, Part, Table
+from citewise.documents.document import Block, Figure, Heading, Part, Table
 from citewise.language.labels import opening_label, opens_an_entry
 from citewise.language.sizes import display_width
 
@@ -49,7 +49,7 @@ def _with_true_headings(parts: list[Part]) -> Iterator[Part]:
         if isinstance(part, Heading) and _is_box_title(part) and isinstance(before, Block | Table):
             box = f"{part.text.rstrip(':：')}:\n"
         elif isinstance(part, Block):
-            yield from map(_as_heading, _entries(Block(box + part.text, part.page)))
+            yield from map(_as_heading, _entries(replace(part, text=box + part.text)))
             box = ""
         elif part is not None:
             yield part
@@ -67,11 +67,13 @@ def _entries(block: Block) -> list[Block]:
         if not groups or opens_an_entry(line) or _unmarked_level(line):
             groups.append([])
         groups[-1].append(line)
-    return [Block("\n".join(lines), block.page) for lines in groups]
+    if len(groups) == 1 or isinstance(block, Figure):
+        return [block]
+    return [replace(block, text="\n".join(lines)) for lines in groups]
 
 
 def _as_heading(block: Block) -> Block | Heading:
-    level = _unmarked_level(block.text)
+    level = None if isinstance(block, Figure) else _unmarked_level(block.text)
     return Heading(block.text.strip(), level) if level else block
 
 
@@ -85,18 +87,24 @@ def _unmarked_level(text: str) -> int | None:
 
 
 def _with_statements_kept(parts: list[Part]) -> list[Part]:
-    """A long heading with nothing under it says something, so it joins the text before it."""
+    """A heading with nothing under it would be lost, so it becomes text."""
     kept: list[Part] = []
+    page = None
     for part, following in pairwise([*parts, Heading("", 0)]):
-        before = kept[-1] if kept else None
-        if (
+        is_alone = (
             isinstance(part, Heading)
             and isinstance(following, Heading)
-            and isinstance(before, Block)
             and following.level <= part.level
-            and (display_width(part.text) >= _SHORTEST_STATEMENT or opening_label(part.text))
-        ):
-            kept.append(replace(before, text=part.text))
-        else:
+        )
+        page = part.page if isinstance(part, Block) else page
+        if not isinstance(part, Heading) or not is_alone or not part.text:
             kept.append(part)
+        elif kept and isinstance(kept[-1], Block) and _is_a_statement(part.text):
+            kept.append(Block(part.text, page))
+        else:
+            kept += [replace(part, text=""), Block(part.text, page)]
     return kept
+
+
+def _is_a_statement(text: str) -> bool:
+    return display_width(text) >= _SHORTEST_STATEMENT or opening_label(text) is not None

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
+from typing import cast
 
 from citewise.core.errors import UnreadableFileError
+from citewise.documents.commands import with_listings
 from citewise.documents.dating import dated
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.grids.captions import with_captions
@@ -37,6 +39,7 @@ _EXTENSIONS = {
     "markdown": (".md", ".markdown", ".mdx"),
     "pdf.reader": (".pdf",),
     "plain": (".txt", ".rst", ".adoc", ".tex"),
+    "transcripts": (".vtt", ".srt"),
     "office.pptx": (".pptx",),
     "office.xlsx": (".xlsx", ".xlsm"),
 }
@@ -65,14 +68,21 @@ def reader_for(name: str) -> str:
     raise UnreadableFileError(f"{kind} are not supported; {cure}")
 
 
-def read_document(name: str, data: bytes) -> Document:
-    """The title is the document's own, or a heading over all of it."""
+def as_read(name: str, data: bytes) -> Document:
+    """What the format's own reader gives."""
     module, _, function = reader_for(name).partition(":")
     read = getattr(import_module(f"citewise.documents.formats.{module}"), function or "read")
-    document = dated(blank_secrets(read(data)), name, data)
+    return cast(Document, read(data))
+
+
+def read_document(name: str, data: bytes) -> Document:
+    """The title is the document's own, or a heading over all of it."""
+    from citewise.documents.figures import with_figures  # Only the readers' processes need Pillow.
+
+    document = dated(blank_secrets(with_figures(as_read(name, data))), name, data)
     title = (document.title or _sole_heading(document))[:_LONGEST_HEADING]
     parts = [part for found in document.parts for part in _with_short_headings(found)]
-    return replace(document, title=title, parts=with_captions(parts))
+    return replace(document, title=title, parts=with_captions(with_listings(parts)))
 
 
 def _with_short_headings(part: Part) -> list[Part]:

@@ -10,7 +10,7 @@ from langsmith.anonymizer import DEFAULT_SECRET_RULES, SECRET_PLACEHOLDER
 
 from citewise.core.items import Span
 from citewise.core.passage import SECRETS_WARNING
-from citewise.documents.document import Document, Heading, Part, Row, Table
+from citewise.documents.document import Document, Figure, Heading, Part, Row, Table
 from citewise.documents.markup import cells_in
 
 BLANK = "(secret removed)"
@@ -51,6 +51,8 @@ def blank_secrets(document: Document) -> Document:
         return document
     title, rest = blanked[0], iter(blanked[1:])
     parts = [_with_texts(part, rest) for part in document.parts]
+    # A picture may show what was blanked out beside it or read from it.
+    parts = [replace(p, picture=b"", number=0) if isinstance(p, Figure) else p for p in parts]
     return replace(
         document, parts=parts, title=title, warnings=[*document.warnings, SECRETS_WARNING]
     )

@@ -17,6 +17,7 @@ from citewise.store.store import Store
 
 _NEIGHBOURS, _PER_TURN = 2, 8
 _MOST_SECTIONS = 2000
+_MOST_PAGES = 4
 
 
 class Cited(BaseModel):
@@ -50,16 +51,20 @@ class Section(BaseModel):
     position: int
 
 
-class Source(BaseModel):
-    state: Literal["same", "changed", "removed"] = Field(
-        description="The file, since it was cited."
-    )
-    passages: list[Shown] = Field(default=[], description="Around the quote, if it is still there.")
+class PageImage(BaseModel):
     image: str | None = Field(default=None, description="A PDF's page, as PNG in base64.")
     boxes: list[tuple[float, float, float, float]] = Field(
         default=[], description="The quote on the image: left, top, width and height, from 0 to 1."
     )
     page: int | None = None
+
+
+class Source(PageImage):
+    state: Literal["same", "changed", "removed"] = Field(
+        description="The file, since it was cited."
+    )
+    passages: list[Shown] = Field(default=[], description="Around the quote, if it is still there.")
+    other_pages: list[PageImage] = Field(default=[], description="If the quote runs over pages.")
     warning: str = Field(default="", description="Why the text may not be the file's any more.")
     outline: list[Section] = []
     earlier: int | None = Field(default=None, description="The `position` to turn back to.")
@@ -92,7 +97,9 @@ class SourceViewer:
             return source
         source.page = (cited.page if cited.quote else None) or run[0].page
         if same and original and source.page and entry.source.lower().endswith(".pdf"):
-            self._add_picture(source, original, cited, _leading_up(passages, run, cited.quote))
+            self._add_pages(
+                source, original, cited.quote, run, _leading_up(passages, run, cited.quote)
+            )
         first, last = run[0].position - _NEIGHBOURS, run[-1].position + _NEIGHBOURS
         if not cited.quote:
             first, last = run[0].position, run[0].position + _PER_TURN - 1
@@ -108,16 +115,26 @@ class SourceViewer:
             source.later = last + 1 if last + 1 < len(passages) else None
         return source
 
-    def _add_picture(self, source: Source, original: bytes, cited: Cited, before: str) -> None:
-        with self._lock, suppress(UnreadableFileError):  # The text is shown in any case.
-            preview = self._reader.preview(original, source.page or 1, cited.quote, before)
-            if cited.highlight and not preview.boxes:  # Most of the quote is on another page.
-                preview = self._reader.preview(original, source.page or 1, cited.highlight, "")
-            source.image, source.boxes = base64.b64encode(preview.png).decode(), preview.boxes
-
     def close(self) -> None:
         with self._lock:
             self._reader.close()
+
+    def _add_pages(
+        self, source: Source, original: bytes, quote: str, run: list[StoredPassage], before: str
+    ) -> None:
+        whole = joined_rows(run) if run[0].share else joined(run)[0]
+        items = whole.content.find(quote).of_kind("row", "note") if quote else []
+        rows = [area for item in items for area in item.areas]
+        # Rows alone are marked whole. Among paragraphs, the quote's own words are marked.
+        words = "" if rows and whole.content.top else quote
+        stored = [*rows, *(area for passage in run for area in passage.areas if words)]
+        others = sorted({area[0] for area in stored} - {source.page})[: _MOST_PAGES - 1]
+        with self._lock, suppress(UnreadableFileError):  # The text is shown in any case.
+            for page in (source, *(PageImage(page=number) for number in others)):
+                preview = self._reader.preview(original, page.page or 1, words, before, stored)
+                page.image = base64.b64encode(preview.png).decode()
+                page.boxes = [area[1:] for area in preview.areas]
+                source.other_pages += [] if page is source else [page]
 
 
 def outline(passages: list[StoredPassage]) -> list[Section]:

@@ -22,7 +22,7 @@ from citewise.models.checkpoint import TOKENIZER, ModelCard
 from citewise.models.modernbert import ModernBert
 
 Vectors = NDArray[np.float32]
-Part = TypeVar("Part")
+ModelPart = TypeVar("ModelPart")
 
 # Small batches, each on one core, beat large ones shared between cores by about a quarter.
 _BATCH_TOKENS = 160
@@ -102,7 +102,7 @@ class Encoder:
                 self._prepared = cache.prepare(self.name, self._settings, self._progress)
             return self._prepared
 
-    def _load(self, loader: Callable[[Path, str], Part]) -> Part:
+    def _load(self, loader: Callable[[Path, str], ModelPart]) -> ModelPart:
         """Each part takes hundreds of megabytes, so the process keeps one copy of it.
 
         Models with the same tokenizer share it.
@@ -118,7 +118,7 @@ class Encoder:
                 raise
             except Exception as error:  # ONNX Runtime's errors have no other base.
                 raise cache.damaged(self.name, folder) from error
-        return cast(Part, _loaded[key])
+        return cast(ModelPart, _loaded[key])
 
 
 def _tokenizer(folder: Path, device: str) -> CompiledTokenizer:

@@ -142,6 +142,7 @@ def in_context(question: str, passage: StoredPassage, part: Content) -> str:
     outermost headings, and are added where the question has a word that only they have.
     """
     label, text = passage.named_label, named_columns(question, part).as_prose()
+    text = "\n".join([text, *(item.description for item in part.items if item.description)])
     path = passage.source.rpartition(".")[0].split("/") if passage.kind == "document" else []
     lacking = unmatched_words(question, label)
     named = [name for name in path if unmatched_words(question, f"{label} {name}") != lacking]

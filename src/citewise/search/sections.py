@@ -101,7 +101,8 @@ def joined(run: Sequence[StoredPassage]) -> tuple[StoredPassage, list[Span]]:
     lines = [
         (span[0] + at, n) for p, span in zip(run, spans, strict=True) for at, n in p.line_starts
     ]
-    return run[0].holding(whole, page_starts=pages, line_starts=lines), spans
+    areas = tuple(dict.fromkeys(area for passage in run for area in passage.areas))
+    return run[0].holding(whole, page_starts=pages, line_starts=lines, areas=areas), spans
 
 
 def joined_rows(parts: Sequence[StoredPassage]) -> StoredPassage:

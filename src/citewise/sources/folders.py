@@ -50,8 +50,7 @@ class Rules:
         """The nearest rule decides, and .citewiseignore outranks .gitignore."""
         name = entry.name.lower()
         for file in sorted(self.files, key=lambda f: (f.name != OWN_IGNORE, -len(f.parts))):
-            relative = entry.relative_to(file.parent).as_posix() + "/" * is_folder
-            verdict = _patterns(file, file.stat().st_mtime_ns).is_ignored(os.fsencode(relative))
+            verdict = _is_ignored(file, entry, is_folder)
             if verdict and not name.startswith("."):
                 return file.name
             if verdict is False and file.name == OWN_IGNORE:
@@ -60,6 +59,15 @@ class Rules:
                 break
         matches = (why for why, pattern in _PATTERNS.items() if pattern.match(name))
         return next(matches, None)
+
+
+def _is_ignored(rules: Path, entry: Path, is_folder: bool) -> bool | None:
+    """None if no pattern names it. As in Git, "docs/*" names what is in docs, and not docs."""
+    patterns = _patterns(rules, rules.stat().st_mtime_ns)
+    path = os.fsencode(entry.relative_to(rules.parent).as_posix())
+    matching = patterns.find_matching(path + b"/" if is_folder else path)
+    own = [each for each in matching if each.pattern.endswith(b"/") or each.match(path)]
+    return bool(own[-1].is_exclude) if own else None
 
 
 @lru_cache(maxsize=256)

@@ -44,6 +44,8 @@ def export_to(store: Store, file: Path, progress: Progress) -> int:
         for done, entry in enumerate(entries):
             progress(Update("Exporting", done, len(entries), "files"))
             archive.writestr(f"{_DOCUMENTS}{entry.id}.json", _saved(store, entry).model_dump_json())
+            for number, picture in store.pictures.all_of(entry).items():
+                archive.writestr(f"pictures/{entry.id}/{number}", picture)
             if entry.uploaded and (original := store.originals.get(entry)):
                 archive.writestr(f"originals/{entry.id}", original)
     progress(Update("Exporting", len(entries), len(entries), "files"))
@@ -130,6 +132,9 @@ def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile) -> IngestRep
         if text
     }
     keywords = store.passages.keywords_of(passages)
-    revisions.replace(store, [revisions.Revision(entry, passages, None, original, dense)], keywords)
+    numbers = {item.picture for passage in passages for item in passage.items if item.picture}
+    pictures = {number: archive.read(f"pictures/{entry.id}/{number}") for number in numbers}
+    revision = revisions.Revision(entry, passages, None, original, dense, pictures)
+    revisions.replace(store, [revision], keywords)
     replaced = bool(old and old.version)
     return IngestReport(added=not replaced, updated=replaced, passages=len(passages))

@@ -95,7 +95,7 @@ def _embedded_text(passage: StoredPassage) -> str:
     """After its first part, a large table's meaning is that of its column names."""
     before, _, in_all = passage.share or (0, 0, 0)
     is_bulk = before and in_all > LARGE_TABLE_ROWS
-    return (is_bulk and passage.content.top) or passage.text
+    return (is_bulk and passage.content.top) or "\n".join([passage.text, *passage.descriptions])
 
 
 def _embed(store: Store, passages: list[StoredPassage]) -> int:

@@ -17,6 +17,7 @@ from citewise.store.collection import DOCUMENT, IN_ORDER, KEYWORDS, KIND, VERSIO
 Vector = list[float]
 Ranking = list[tuple[StoredPassage, float]]
 
+_PASSAGES = among(KIND, ["passage"])
 _MOST_DOCUMENTS = 100_000
 _QUERY_PREFIX = 30  # Tokens, at most.
 
@@ -85,7 +86,7 @@ class Passages:
             client.delete(self._collection.name, selector, wait=True, ordering=IN_ORDER)
 
     def of_version(self, version: str) -> list[StoredPassage]:
-        points = self._collection.scroll(models.Filter(must=[among(VERSION, [version])]))
+        points = self._collection.scroll(models.Filter(must=[_PASSAGES, among(VERSION, [version])]))
         return sorted(map(self._passage, points), key=lambda passage: passage.position)
 
     def at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
@@ -107,8 +108,8 @@ class Passages:
         return map(self._passage, self._collection.scroll(self._waiting(ids), False, page_size))
 
     def count(self, versions: Sequence[str] = ()) -> int:
-        condition = among(VERSION, versions) if versions else among(KIND, ["passage"])
-        return self._collection.count(models.Filter(must=[condition]))
+        narrowed = [among(VERSION, versions)] if versions else []
+        return self._collection.count(models.Filter(must=[_PASSAGES, *narrowed]))
 
     def count_without_dense(self) -> int:
         return self._collection.count(self._waiting())
@@ -153,7 +154,7 @@ class Passages:
 
     def _waiting(self, ids: Sequence[str] = ()) -> models.Filter:
         return models.Filter(
-            must=[models.HasIdCondition(has_id=list(ids)) if ids else among(KIND, ["passage"])],
+            must=[models.HasIdCondition(has_id=list(ids)) if ids else _PASSAGES],
             must_not=[models.HasVectorCondition(has_vector=self._collection.dense)],
         )
 

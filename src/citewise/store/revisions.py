@@ -30,6 +30,7 @@ class Revision:
     donor: str | None  # A version that may have dense vectors for the same text.
     upload: bytes | None = None
     dense: Mapping[str, Vector] = field(default_factory=dict)  # By passage id.
+    pictures: Mapping[int, bytes] = field(default_factory=dict)
 
 
 def replace(store: Store, revisions: Sequence[Revision], keywords: Sequence[Weights]) -> None:
@@ -39,6 +40,7 @@ def replace(store: Store, revisions: Sequence[Revision], keywords: Sequence[Weig
     announced = zip(_as_stored(store, new), versions, strict=True)
     store.catalogue.save([_leaving(old, version) for old, version in announced])
     for revision in revisions:
+        store.pictures.add(revision.entry, revision.pictures)
         if revision.upload is not None:
             store.originals.keep(revision.entry, revision.upload)
     passages = [passage for revision in revisions for passage in revision.passages]
@@ -90,10 +92,14 @@ def _leaving(entry: Entry, *versions: str | None) -> Entry:
 
 def _reusable(store: Store, revisions: Sequence[Revision]) -> dict[str, Vector]:
     donors = sorted({revision.donor for revision in revisions if revision.donor})
-    known = {(p.label, p.text): v for p, v in store.passages.with_dense(donors)} if donors else {}
+    known = {_embedded(p): v for p, v in store.passages.with_dense(donors)} if donors else {}
     passages = (passage for revision in revisions for passage in revision.passages)
     given = {key: vector for each in revisions for key, vector in each.dense.items()}
-    return given | {p.id: known[p.label, p.text] for p in passages if (p.label, p.text) in known}
+    return given | {p.id: known[_embedded(p)] for p in passages if _embedded(p) in known}
+
+
+def _embedded(passage: StoredPassage) -> tuple[str, ...]:
+    return passage.label, passage.text, *passage.descriptions
 
 
 class Writer:

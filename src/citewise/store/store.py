@@ -12,11 +12,12 @@ from qdrant_client import models
 
 from citewise.core.errors import StoreError, UnreadableFileError
 from citewise.core.files import make_private
-from citewise.core.messages import Notice, notice
-from citewise.core.passage import Entry
+from citewise.core.messages import Notice, notice, recognised
+from citewise.core.passage import OLD_FORMAT_WARNING, Entry
 from citewise.sources.folders import load
 from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
 from citewise.store.passages import Passages
+from citewise.store.pictures import Pictures
 
 _DOCUMENTS = models.Filter(must=[among(KIND, ["document"])])
 
@@ -116,6 +117,7 @@ class Store:
         self.collection = collection
         self.catalogue = Catalogue(collection)
         self.passages = Passages(collection)
+        self.pictures = Pictures(collection)
         self.originals = Originals(home, collection.name)
 
     def staleness(self, entry: Entry) -> Notice | None:
@@ -126,4 +128,7 @@ class Store:
         is_local = not entry.uploaded and self.collection.is_embedded
         if is_local and not os.path.exists(Path(entry.root, entry.source)):  # noqa: PTH110
             return notice("source_gone", entry.source)
-        return None
+        doubts = (each for each in entry.warnings if each.startswith(OLD_FORMAT_WARNING))
+        return next(
+            (notice("source_in_doubt", entry.source, recognised(each)) for each in doubts), None
+        )

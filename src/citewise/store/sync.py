@@ -16,7 +16,7 @@ from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.documents import isolation
 from citewise.documents.chunking import chunk
-from citewise.documents.document import Document
+from citewise.documents.document import Document, Figure
 from citewise.documents.formats import ocr
 from citewise.documents.isolation import IsolatedReader
 from citewise.documents.readers import reader_for
@@ -24,11 +24,12 @@ from citewise.sources.file_paths import plan
 from citewise.sources.folders import Listing, load
 from citewise.sources.vanished import to_remove
 from citewise.store import revisions
+from citewise.store.describing import with_descriptions
 from citewise.store.revisions import Writer
 from citewise.store.store import Store
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
-READING_VERSION = 3
+READING_VERSION = 4
 
 # Reranking time grows with length, and a short passage is a precise citation.
 _MAX_PASSAGE_TOKENS = 126
@@ -117,10 +118,15 @@ class Sync:
         """On a thread of the pool."""
         reader_for(old.source)  # Before a large file of the wrong kind is loaded.
         revision = hashlib.sha256(data := content()).hexdigest()
-        if revision == old.revision and not is_outdated(old):
+        wants_descriptions = (
+            self._store.collection.connection.settings.describe_pictures
+            and old.has_undescribed_pictures
+        )
+        if revision == old.revision and not is_outdated(old) and not wants_descriptions:
             return revision, None
         try:
-            return revision, reader.read(old.source, data, self._show)
+            document = reader.read(old.source, data, self._show)
+            return revision, with_descriptions(document, self._store.collection.connection.settings)
         except UnreadableFileError as error:
             return revision, error
 
@@ -163,8 +169,14 @@ class Sync:
         headers = {each.grid.column_names for each in passages if each.rows}
         entry.shapes = sorted(map(shape_of, headers))
         entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
+        pictures = {
+            p.number: p.picture for p in document.parts if isinstance(p, Figure) and p.number
+        }
+        entry.has_undescribed_pictures = any(
+            i.picture and not i.description for p in passages for i in p.items
+        )
         donor = self._by_content.get(revision, old.version)
-        self._writer.add(revisions.Revision(entry, passages, donor, copy))
+        self._writer.add(revisions.Revision(entry, passages, donor, copy, pictures=pictures))
         self._report.note_warnings(entry.source, entry.warnings)
         self._report.passages += len(passages)
         self._report.updated += old.version is not None

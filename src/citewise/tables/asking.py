@@ -25,6 +25,7 @@ from citewise.tables.wording import declined
 
 _MOST_TABLES_TRIED = 5
 _LONGEST_QUESTION = 300
+_UNLIKELY = 0.4
 _LEAST_OVERLAP = 0.2  # Of their rows, for two sheets to be versions of one.
 
 
@@ -119,7 +120,17 @@ def _answer(readings: list[_Reading], language: Language) -> TableAnswer | None:
     is_in_a_report = not readings[0].sheets[0].is_spreadsheet
     if is_in_a_report and (is_look_up or best.is_sum_implied) and found.result.matched < 2:
         return None
-    return replace(found, chance=round(best.chance, 4))
+    return replace(found, chance=round(best.chance * _plausibility(best, found), 4))
+
+
+def _plausibility(plan: Plan, found: TableAnswer) -> float:
+    """Some results suggest that the question was misread."""
+    query, matched = plan.query, found.result.matched
+    if query.position and not matched:  # The asker took it that there is such a row.
+        return _UNLIKELY
+    # "How many sizes does the Heron have?" may want the things in one cell.
+    counts_a_columns_things = query.operation == "count" and plan.names_what_it_counts
+    return _UNLIKELY if counts_a_columns_things and matched == 1 and not query.group_by else 1
 
 
 def _candidates(

@@ -15,7 +15,7 @@ from citewise.language.quantities import number_in
 from citewise.tables.query import Condition, Period, TableError, TableQuery
 from citewise.tables.table import Column, Table, Value, folded, is_empty
 
-Figure = tuple[tuple[str, ...], Value]  # A group's names, and its value.
+GroupValue = tuple[tuple[str, ...], Value]  # A group's names, and its value.
 
 _DIGITS = 80  # Enough that no sum of cells is ever rounded.
 _RECKON: dict[str, Callable[[list[Any]], Any]] = {
@@ -33,7 +33,7 @@ _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operato
 class Result:
     rows: list[int]  # Those that it rests on; for a list, those to show, in order.
     matched: int
-    figures: list[Figure]  # One for each group, or a single one with no name.
+    figures: list[GroupValue]  # One for each group, or a single one with no name.
     compared: Decimal | None  # The difference or the growth between two of them.
     empty: dict[str, int]  # By column: cells that had to be left out.
     unreadable: dict[str, int]
@@ -103,7 +103,7 @@ class _Run:
         ranked = [(n, values[n]) for n in matched if values[n] is not None]
         return [n for n, _ in self._ranked(ranked)]
 
-    def _figures(self, matched: list[int]) -> tuple[list[int], list[Figure]]:
+    def _figures(self, matched: list[int]) -> tuple[list[int], list[GroupValue]]:
         query = self._query
         if query.operation in ("sum", "mean", "median") and not self._measured[0].is_numeric:
             raise TableError("not numbers", self._measured[0].name)
@@ -167,7 +167,7 @@ class _Run:
             return str(key or "")
         return self._table.rows[row].cells[self._table.index_of(column)]
 
-    def _change(self, figures: list[Figure]) -> Decimal:
+    def _change(self, figures: list[GroupValue]) -> Decimal:
         is_series = self._query.period is not None and len(figures) > 1
         ends = [value for _, value in (*figures[:1], *figures[-1:]) if isinstance(value, Decimal)]
         if len(ends) != 2 or not (is_series or len(figures) == 2):

@@ -32,6 +32,7 @@ class Plan:
     links: float  # How many of its words name the table, a column or a value.
     chance: float  # That it is what the question means.
     is_sum_implied: bool = False  # It names a figure, and not what to do with it.
+    names_what_it_counts: bool = False  # By a column's name.
 
 
 def plan(
@@ -76,9 +77,13 @@ class _Planner:
             query.show = next((name for name in names if name != query.column), query.show)
         is_bare = query.operation == "count" and not (query.where or query.any_of or query.group_by)
         is_implied = (
-            query.operation == "sum" and not self._cues.keys() - {"how much"} and not query.times
+            query.operation == "sum"
+            and not self._cues.keys() - {"how much", "count"}
+            and not query.times
         )
-        return Plan(query, self._asked.links, _BARE_COUNT if is_bare else _SURE, is_implied)
+        names_a_column = any(not link.is_used for link in self._asked.mentions(False))
+        chance = _BARE_COUNT if is_bare else _SURE
+        return Plan(query, self._asked.links, chance, is_implied, names_a_column)
 
     def _take_widened(self) -> set[str]:
         """The columns whose condition a follow-up drops, as "and for all categories?" does."""

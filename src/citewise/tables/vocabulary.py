@@ -62,6 +62,10 @@ _WORDS: dict[str, tuple[str, str]] = {
         r"(?:(?:right|immediately|directly) )?(?:before|above|preceding|prior to)|previous(?: to)?",
         "[之]?前面?的?上?一[个位条行]|上一[个位条行]",
     ),
+    "like another": (
+        "same|other|another|previously|than",
+        "相同|一样|其[他它]|比.{1,12}[多少高低大小]",
+    ),
     "all": ("all(?: the)?|any|every", "所有的?|全部的?|不分"),
     # Kinds of money that cannot stand in for each other.
     "wages": ("salary|salaries|wages?|payroll", "工资|薪"),

@@ -3,6 +3,7 @@
 import re
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.items import fenced
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Part
 
@@ -20,10 +21,10 @@ def read(data: bytes) -> Document:
 
 def listings(text: str) -> list[Part]:
     parts: list[Part] = []
-    for piece in _TOP_LEVEL_GAP.split(text.replace("```", "``\u200b`")):
+    for piece in _TOP_LEVEL_GAP.split(text):
         lines = piece.strip("\n").split("\n")
         groups = (
             "\n".join(lines[at : at + _MOST_LINES]) for at in range(0, len(lines), _MOST_LINES)
         )
-        parts += (Block(f"```\n{code.strip(chr(10))}\n```") for code in groups if code.strip())
+        parts += (Block(fenced(code.strip("\n"))) for code in groups if code.strip())
     return parts

@@ -9,7 +9,8 @@ from lxml import etree
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.archives import xml_in
 from citewise.documents.decoding import decode
-from citewise.documents.document import Block, Document, Heading, Part, Row, Table
+from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
+from citewise.documents.figures import embedded_picture
 from citewise.documents.formats import code, markdown
 from citewise.language.language import well_formed
 
@@ -44,7 +45,7 @@ def read_notebook(data: bytes) -> Document:
         cells = json.loads(decode(data))["cells"]
     except (ValueError, LookupError, TypeError):
         raise UnreadableFileError("it is not a notebook of format 4; save it again") from None
-    parts: list[Part] = []
+    parts, is_cut = list[Part](), False
     for cell in cells:
         source = "".join(cell.get("source", ""))
         is_prose = cell.get("cell_type") == "markdown"
@@ -52,7 +53,11 @@ def read_notebook(data: bytes) -> Document:
         for output in cell.get("outputs", []):
             printed = output.get("text") or output.get("data", {}).get("text/plain", "")
             parts += code.listings("".join(printed)[:_LONGEST_OUTPUT])
-    return Document(parts)
+            is_cut |= len("".join(printed)) > _LONGEST_OUTPUT
+            if drawn := "".join(output.get("data", {}).get("image/png", "")):
+                parts.append(Figure("", picture=embedded_picture(f"data:image/png;base64,{drawn}")))
+    cut = f"only the first {_LONGEST_OUTPUT:,} characters of each cell's output were read"
+    return Document(parts, warnings=[cut] if is_cut else [])
 
 
 def _value_of(element: Any) -> Any:

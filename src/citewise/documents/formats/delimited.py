@@ -10,7 +10,8 @@ from typing import Any
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.decoding import decode
 from citewise.documents.document import Document
-from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.documents.grids.side_by_side import tables_in_sheet
+from citewise.documents.grids.tables import GridRow
 from citewise.documents.readers import MAX_FILE_BYTES
 
 _SEPARATORS = "\t;,|"  # In a tie, the one that is least likely to be part of a value.
@@ -21,7 +22,9 @@ _SAMPLE_CHARACTERS = 50_000
 
 def read(data: bytes) -> Document:
     rows = rows_of(decode(data))
-    return Document([*tables_in([GridRow(row, number=n) for n, row in enumerate(rows, start=1)])])
+    return Document(
+        [*tables_in_sheet([GridRow(row, number=n) for n, row in enumerate(rows, start=1)])]
+    )
 
 
 def rows_of(text: str, separator: str | None = None) -> list[list[str]]:

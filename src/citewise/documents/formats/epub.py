@@ -10,7 +10,8 @@ from citewise.core.errors import UnreadableFileError
 from citewise.documents.archives import open_archive
 from citewise.documents.document import Document, Heading, Part
 from citewise.documents.formats.html import parse
-from citewise.documents.formats.html_tree import parts_of
+from citewise.documents.formats.html_tree import paragraphs_in, parts_of
+from citewise.documents.lost_words import with_lost_words
 
 _ENCRYPTION = "META-INF/encryption.xml"
 
@@ -33,7 +34,8 @@ def read(data: bytes) -> Document:
             chapter = parse(archive.read(unquote(name)))
             for contents in chapter.find_all("nav"):
                 contents.decompose()
-            found = parts_of(chapter)
+            plain = list(paragraphs_in(chapter))
+            found = with_lost_words(parts_of(chapter), plain)
             # A chapter with no heading of its own must not fall under the one before.
             parts += found if found and isinstance(found[0], Heading) else [Heading("", 1), *found]
     title = package.find("title")

@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup, Tag
 from w3lib.encoding import html_body_declared_encoding
 
 from citewise.documents.document import Document
-from citewise.documents.formats.html_tree import parts_of, text_of, with_addresses
+from citewise.documents.formats.html_tree import paragraphs_in, parts_of, text_of, with_addresses
+from citewise.documents.lost_words import with_lost_words
 
 _FURNITURE_TAGS = ("nav", "select", "dialog")
 _FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog")
@@ -41,7 +42,8 @@ def read(data: bytes) -> Document:
         with_addresses(content)
     headings = page.find_all("h1")
     title = headings[0] if len(headings) == 1 else page.find("title")
-    return Document(parts_of(content), text_of(title) if title else "")
+    name, plain = text_of(title) if title else "", list(paragraphs_in(content))
+    return Document(with_lost_words(parts_of(content), plain), name)
 
 
 def parse(data: bytes) -> BeautifulSoup:

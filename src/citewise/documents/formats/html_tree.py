@@ -2,13 +2,16 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import unquote
 
 from bs4 import Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-from citewise.documents.document import Block, Heading, Part
+from citewise.core.items import fenced
+from citewise.documents.document import Block, Figure, Heading, Part
+from citewise.documents.figures import SMALLEST_SIDE, embedded_picture
 from citewise.documents.formats.numerals import FORMS_BY_EXAMPLE, written
 from citewise.documents.grids.headers import MERGED
 from citewise.documents.grids.tables import GridRow, check_size, tables_in
@@ -43,14 +46,31 @@ _BOX_CLASSES = frozenset(("admonition", "note", "tip", "warning", "caution", "im
 
 def parts_of(element: Tag) -> list[Part]:
     parts: list[Part] = []
-    loose: list[str] = []
+    loose: list[PageElement] = []
     for child in element.children:
         if isinstance(child, Tag) and not _is_unseen(child) and _has_blocks(child):
-            parts += [*_paragraph("".join(loose)), *_block(child)]
+            parts += [*_text_and_figures(loose), *_block(child)]
             loose = []
         else:
-            loose.append(_inline(child))
-    return parts + _paragraph("".join(loose))
+            loose.append(child)
+    return parts + _text_and_figures(loose)
+
+
+def figure_of(picture: Tag, caption: str = "") -> Figure:
+    """Only a picture that is written into the page is kept. An address is never followed."""
+    text = " ".join(dict.fromkeys(filter(None, [caption, _flat(str(picture.get("alt", "")))])))
+    sizes = (str(picture.get(name, "")).removesuffix("px") for name in ("width", "height"))
+    if any(size.isdecimal() and int(size) < SMALLEST_SIDE for size in sizes):
+        return Figure(caption)
+    return Figure(text, picture=embedded_picture(str(picture.get("src", ""))))
+
+
+def _text_and_figures(nodes: list[PageElement]) -> list[Part]:
+    tags = [node for node in nodes if isinstance(node, Tag) and not _is_unseen(node)]
+    pictures = (
+        each for tag in tags for each in ([tag] if tag.name == "img" else tag.find_all("img"))
+    )
+    return [*_paragraph("".join(map(_inline, nodes))), *map(figure_of, pictures)]
 
 
 def text_of(element: Tag) -> str:
@@ -79,9 +99,15 @@ def _block(tag: Tag) -> list[Part]:
     if tag.name in _HEADINGS:
         return [Heading(text, int(tag.name[1]), _anchor(tag))] if (text := text_of(tag)) else []
     if tag.name == "pre":
-        return [Block(f"```\n{tag.get_text().strip(chr(10)).rstrip()}\n```")]
+        for line_break in tag.find_all("br"):
+            line_break.replace_with("\n")
+        return [Block(fenced(tag.get_text().strip("\n").rstrip()))]
+    if tag.name == "figure" and len(pictures := tag.find_all("img")) == 1 and tag.figcaption:
+        caption = text_of(tag.figcaption.extract())
+        return [figure_of(pictures[0].extract(), caption), *parts_of(tag)]
     if tag.name in ("ul", "ol") and not any(map(_breaks_a_list, tag.find_all(True))):
-        return [Block(text)] if (text := _list(tag)) else []
+        figures: list[Part] = []
+        return [Block(text), *figures] if (text := _list(tag, figures)) else figures
     if tag.name == "dl":
         return _definitions(tag)
     if _is_box(tag):
@@ -143,17 +169,19 @@ def _breaks_a_list(tag: Tag) -> bool:
     return tag.name in ("table", "dl", *_HEADINGS) and not tag.find_parent(_is_box)
 
 
-def _list(listing: Tag) -> str:
-    """As Markdown. An item's paragraphs, listings and lists are indented under it."""
+def _list(listing: Tag, figures: list[Part]) -> str:
+    """As Markdown, with an item's content indented under it. Its pictures go to `figures`."""
     items, number = [], _number(listing, "start")
     for item in listing.children:
         if not isinstance(item, Tag):
             items.append(_flat(_inline(item)))
         elif item.name in ("ul", "ol"):
-            items.append(textwrap.indent(_list(item), "  "))
+            items.append(textwrap.indent(_list(item, figures), "  "))
         else:
             bullet = f"{number}. " if listing.name == "ol" else "- "
-            body = "\n".join(map(text_of_part, parts_of(item)))
+            own = parts_of(item)
+            figures += (part for part in own if isinstance(part, Figure))
+            body = "\n".join(text_of_part(part) for part in own if not isinstance(part, Figure))
             if body and (form := FORMS_BY_EXAMPLE.get(str(listing.get("type")))):
                 bullet, body = "- ", f"{written(number, form)}. {body}"  # Markdown has no letters.
             indented = textwrap.indent(body, " " * len(bullet)).lstrip()
@@ -195,7 +223,8 @@ def _box(box: Tag) -> list[Part]:
         parts = [part for cell in cells for part in parts_of(cell)]
     else:
         parts = parts_of(box)
-    parts = [Block(p.text) if isinstance(p, Heading) else p for p in parts if text_of_part(p)]
+    kept = (p for p in parts if text_of_part(p) and not isinstance(p, Figure))  # Its icon goes.
+    parts = [Block(p.text) if isinstance(p, Heading) else p for p in kept]
     match parts:
         case [Block(text=title), Block(text=text), *rest] if len(title.split()) == 1:
             return [
@@ -218,7 +247,7 @@ def _table(table: Tag) -> list[Part]:
     tables = tables_in(_grid(rows), headed=not labelled_at_the_side)
     title = text_of(caption) if (caption := table.find("caption")) else ""
     titled = (replace(t, caption=" · ".join(filter(None, [title, t.caption]))) for t in tables)
-    return [*titled, *inner]
+    return [*titled, *inner, *map(figure_of, table.find_all("img"))]
 
 
 def _grid(rows: list[list[Tag]]) -> list[GridRow]:
@@ -240,3 +269,10 @@ def _grid(rows: list[list[Tag]]) -> list[GridRow]:
 def _number(tag: Tag, attribute: str) -> int:
     value = str(tag.get(attribute, "")).strip()
     return int(value) if value.isdecimal() else 1
+
+
+def paragraphs_in(element: Tag) -> Iterator[str]:
+    """Its text, found without regard to its structure."""
+    for text in element.find_all(string=True):
+        if type(text) is NavigableString and not any(map(_is_unseen, text.parents)):
+            yield _flat(text)

@@ -2,9 +2,12 @@
 
 import io
 
+from PIL import Image, ImageOps
+
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.document import Block, Document, Part
+from citewise.documents.figures import MAX_PIXELS, too_large
 from citewise.documents.formats import ocr
 from citewise.documents.grids.tables import GridRow, tables_in
 
@@ -12,10 +15,10 @@ from citewise.documents.grids.tables import GridRow, tables_in
 def read(data: bytes) -> Document:
     if not ocr.is_installed():
         raise UnreadableFileError(f"it is a picture; {ocr.HOW_TO_INSTALL}")
-    from PIL import Image, ImageOps
-
     parts: list[Part] = []
     with Image.open(io.BytesIO(data)) as image:
+        if image.width * image.height > MAX_PIXELS:
+            raise UnreadableFileError(too_large(""))
         pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         for index in range(pages):
             beat(index / pages)
@@ -23,7 +26,7 @@ def read(data: bytes) -> Document:
             upright = io.BytesIO()
             ImageOps.exif_transpose(image).convert("RGBA").save(upright, "PNG", compress_level=1)
             page = index + 1 if pages > 1 else None
-            for found in ocr.read_picture(upright.getvalue()):
+            for found, _ in ocr.read_picture(upright.getvalue()):
                 if isinstance(found, str):
                     parts.append(Block(found, page))
                 else:

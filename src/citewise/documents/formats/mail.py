@@ -13,9 +13,9 @@ from typing import cast
 
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.decoding import decode
-from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.document import Block, Document, Figure, Heading, Part
 from citewise.documents.formats import html, plain
-from citewise.documents.readers import read_document, reader_for
+from citewise.documents.readers import as_read, reader_for
 from citewise.language.language import well_formed
 
 _MOST_NESTED = 4
@@ -30,10 +30,14 @@ def read_eml(data: bytes) -> Document:
     )
     fields = {name: str(message.get(name, "")) for name in ("Subject", "From", "To", "Cc", "Date")}
     parts: list[Part] = []
-    if body := cast(EmailMessage | None, message.get_body(("html", "plain"))):
+    for body in _bodies(message):
         content = cast(bytes, body.get_payload(decode=True))
-        text = decode(content, body.get_content_charset())
-        parts = _body(text, body.get_content_subtype() == "html")
+        if body.get_content_maintype() == "image":
+            parts.append(Figure("", picture=content))
+        else:
+            parts += _body(
+                decode(content, body.get_content_charset()), body.get_content_subtype() == "html"
+            )
     sent = getattr(message["Date"], "datetime", None)
     return _with_attachments(fields, sent, parts, _attachments(message))
 
@@ -53,6 +57,20 @@ def read_msg(data: bytes) -> Document:
     return _with_attachments(
         fields, message.sent_date, _body(page or message.body or "", bool(page)), attached
     )
+
+
+def _bodies(part: EmailMessage) -> list[EmailMessage]:
+    """What a mail program shows, in order. A picture in the text cuts it into several parts."""
+    kind = part.get_content_type()
+    if part.is_attachment() or kind == "message/rfc822":
+        return []
+    if not part.is_multipart():
+        is_text = kind in ("text/plain", "text/html") and not part.get_filename()
+        return [part] if is_text or kind.startswith("image/") else []
+    found = [_bodies(cast(EmailMessage, each)) for each in part.iter_parts()]
+    if kind == "multipart/alternative":  # The last is the richest.
+        return next(filter(None, reversed(found)), [])
+    return [each for parts in found for each in parts]
 
 
 def _body(text: str, is_page: bool) -> list[Part]:
@@ -91,7 +109,7 @@ def _with_attachments(
                 reader_for(name)
                 if data is None or _depth.get() > _MOST_NESTED:
                     raise UnreadableFileError("it is a message within a message")
-                attached = read_document(name, data)
+                attached = as_read(name, data)
             except Exception as error:  # noqa: BLE001 - A bad attachment costs only itself.
                 cause = error if isinstance(error, UnreadableFileError) else "it is damaged"
                 warnings.append(f"its attachment {name} was not read: {cause}")
@@ -102,7 +120,7 @@ def _with_attachments(
         _depth.reset(nested)
     date = sent.replace(tzinfo=sent.tzinfo or UTC).isoformat() if sent else ""
     title = well_formed(fields["Subject"])
-    return Document(parts, title, warnings, date, "mail header" if date else "")
+    return Document(parts, title, warnings, date=date, dated_by="mail header" if date else "")
 
 
 def _one_level_down(part: Part) -> Part:

@@ -6,9 +6,11 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from citewise.core.items import fenced
 from citewise.documents.dating import day_in
 from citewise.documents.decoding import decode
-from citewise.documents.document import Block, Document, Heading, Part, Row, Table
+from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
+from citewise.documents.figures import embedded_picture
 from citewise.documents.formats.html_tree import parts_of
 from citewise.documents.markup import cells_in
 
@@ -16,7 +18,7 @@ _FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)$", re.M)
 _DATE_FIELD = re.compile(r"^- (?:date|日期):[ \t]*(.+)$", re.M | re.I)
 _CODE_OR_MARKUP = re.compile(
-    r"(?P<code>```(?s:.*?)```|`[^`\n]+`)|~~(?=[^\s~])[^~]{1,2000}~~ ?"
+    r"(?P<code>(?P<fence>`{3,})(?s:.*?)(?P=fence)|`[^`\n]+`)|~~(?=[^\s~])[^~]{1,2000}~~ ?"
     r"|<(?P<tag>del|s|strike)>[^<]*</(?P=tag)> ?|<sup>(?P<raised>[-−]?\d+)</sup>"
 )
 _COMMENT = re.compile(r"\s*<!--(?:(?!-->).)*-->\s*", re.S)
@@ -37,9 +39,17 @@ def from_text(whole: str) -> Document:
         if token.level > 0 or token.map is None or token.type == "hr":
             continue
         source = "\n".join(lines[token.map[0] : token.map[1]]).strip()
-        if token.type not in ("fence", "code_block"):
+        if token.type == "code_block" or (
+            token.type == "fence" and not lines[token.map[0]].startswith("`")
+        ):
+            source = fenced(token.content.rstrip("\n"))
+        elif token.type != "fence":
             source = _CODE_OR_MARKUP.sub(_as_seen, source)
-        if token.type == "html_block" and "<table" in source.lower():
+        if token.type == "paragraph_open" and (figures := _figures(tokens[index + 1])):
+            parts += figures
+        elif token.type == "html_block" and any(
+            tag in source.lower() for tag in ("<table", "<img")
+        ):
             parts += parts_of(BeautifulSoup(source, "lxml"))
         elif token.type == "heading_open":
             parts.append(Heading(_plain_text(tokens[index + 1]), level=int(token.tag[1])))
@@ -50,6 +60,18 @@ def from_text(whole: str) -> Document:
     written = _DATE_FIELD.search(fields)
     day = day_in(written[1].partition("T")[0]) if written else ""
     return Document(parts, title, date=day, dated_by="front matter" if day else "")
+
+
+def _figures(inline: Token) -> list[Part]:
+    """Those of a paragraph that has nothing but pictures, which may be links."""
+    children = [
+        each for each in inline.children or [] if each.content.strip() or each.type == "image"
+    ]
+    if any(each.type != "image" for each in children):
+        return []
+    return [
+        Figure(each.content, picture=embedded_picture(str(each.attrs["src"]))) for each in children
+    ]
 
 
 def _table(source: str) -> Table:

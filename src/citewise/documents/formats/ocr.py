@@ -20,8 +20,8 @@ def is_installed() -> bool:
     return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
 
 
-def read_picture(picture: bytes) -> Iterator[str | Rows]:
-    """Paragraphs and tables, in reading order."""
+def read_picture(picture: bytes) -> Iterator[tuple[str | Rows, list[Word]]]:
+    """Paragraphs and tables, in reading order, each with its words. Their places are in pixels."""
     result = _engine()(picture)
     words = []
     for corners, text in zip(result.boxes, result.txts, strict=True) if result.txts else ():

@@ -1,12 +1,15 @@
 """Plain text and reStructuredText: paragraphs, and underlined or numbered headings."""
 
 import re
+import textwrap
 from itertools import pairwise
 
+from citewise.core.items import fenced
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.markup import LIST_ITEM
 
-_BLANK_LINE = re.compile(r"\n\s*\n")
+_BLANK_LINE = re.compile(r"\n(?:[^\S\n]*\n)+")
 _RULE = r"[-=~^*#+\"'`]"
 _UNDERLINED = re.compile(
     rf"(?P<over>{_RULE}{{3,}}[ \t]*\n)?(?P<text>[^\n]{{1,100}})\n"
@@ -25,6 +28,9 @@ def read(data: bytes) -> Document:
     whole = decode(data)
     for paragraph in _BLANK_LINE.split(whole):
         text = paragraph.strip()
+        if _is_listing(paragraph, parts):
+            parts.append(Block(fenced(textwrap.dedent(paragraph).strip("\n"))))
+            continue
         heading = _UNDERLINED.match(text)
         if heading and any(map(str.isalnum, heading["text"])):
             level = styles.setdefault((bool(heading["over"]), heading["mark"]), len(styles) + 1)
@@ -33,6 +39,18 @@ def read(data: bytes) -> Document:
         if text and not _LINK_TARGET.fullmatch(text):
             parts.append(Block(text))
     return Document(parts if styles else _with_numbered_headings(parts), text=whole)
+
+
+def _is_listing(paragraph: str, before: list[Part]) -> bool:
+    """Indented lines under a lead-in that ends in a colon, unless they are a list or sentences."""
+    lines = [line for line in paragraph.split("\n") if line.strip()]
+    if not lines or not all(line.startswith(("  ", "\t")) for line in lines):
+        return False
+    lead_in = before[-1].text if before and isinstance(before[-1], Block) else ""
+    if lead_in.endswith("::") or lead_in.startswith((".. code", ".. sourcecode")):
+        return not lead_in.startswith("..") or "code" in lead_in.partition("::")[0]
+    is_prose = LIST_ITEM.match(lines[0]) or lines[-1].rstrip().endswith((".", "。", ":", "："))
+    return lead_in.endswith((":", "：", "```")) and not is_prose
 
 
 def _with_numbered_headings(parts: list[Part]) -> list[Part]:

@@ -27,3 +27,10 @@ def signs_of(font: str) -> dict[int, str]:
         if owner == family
         for offset in (0, 0xF000)
     }
+
+
+def is_monospaced(font: str) -> bool:
+    name = font.lower().replace("monotype", "")
+    return any(
+        part in name for part in ("courier", "consol", "mono", "menlo", "monaco", "code", "cmtt")
+    )

@@ -33,7 +33,7 @@ def with_captions(parts: list[Part]) -> list[Part]:
 
 def _take_lines_above(parts: list[Part]) -> list[str]:
     lines: list[str] = []
-    while parts and len(lines) < _MOST_LINES and isinstance(last := parts[-1], Block):
+    while parts and len(lines) < _MOST_LINES and type(last := parts[-1]) is Block:
         short = (
             display_width(last.text) <= _WIDEST_TITLE / (len(lines) + 1) and "\n" not in last.text
         )

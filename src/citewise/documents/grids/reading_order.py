@@ -10,13 +10,14 @@ from citewise.documents.grids.words import Line, Word, around, joined, line_text
 _FEWEST_COLUMN_LINES = 5
 
 
-def in_reading_order(phrases: list[Word]) -> Iterator[str | Rows]:
-    """Paragraphs and tables. Each phrase is an unbroken stretch of a line."""
+def in_reading_order(phrases: list[Word]) -> Iterator[tuple[str | Rows, list[Word]]]:
+    """Paragraphs and tables, each with its phrases. A phrase is an unbroken stretch of a line."""
     for column in columns_of(phrases):
         for spread_out, group in groupby(lines_of(column), key=is_spread_out):
             lines = list(group)
-            rows = aligned_rows([word for line in lines for word in line]) if spread_out else None
-            yield from [rows] if rows else _paragraphs(lines)
+            own = [word for line in lines for word in line]
+            rows = aligned_rows(own) if spread_out else None
+            yield from [(rows, own)] if rows else _paragraphs(lines)
 
 
 def columns_of(phrases: list[Word]) -> list[list[Word]]:
@@ -33,12 +34,12 @@ def columns_of(phrases: list[Word]) -> list[list[Word]]:
     return [across, left, right] if split else [phrases]
 
 
-def _paragraphs(lines: list[Line]) -> Iterator[str]:
+def _paragraphs(lines: list[Line]) -> Iterator[tuple[str, list[Word]]]:
     """A line that stops short of the right edge ends its paragraph."""
     edge = statistics.median_high(line[-1].right for line in lines)
-    text = ""
+    text, own = "", list[Word]()
     for line in lines:
-        text = joined(text, line_text(line))
+        text, own = joined(text, line_text(line)), own + line
         if line is lines[-1] or line[-1].right < edge - 3 * line[-1].height:
-            yield text
-            text = ""
+            yield text, own
+            text, own = "", []

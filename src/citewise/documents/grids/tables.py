@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.items import Area
 from citewise.documents.document import Row, Table
 from citewise.documents.grids.headers import MERGED, column_names, filled, header_height, is_amount
 
@@ -23,13 +24,20 @@ class GridRow:
     cells: list[str]
     page: int | None = None
     number: int | None = None
+    areas: tuple[Area, ...] = ()
 
     @property
     def is_a_line(self) -> bool:
         return len(filled(self.cells)) == 1
 
     def as_note(self) -> Row:
-        return Row((), self.page, self.number, " ".join(self.cells[i] for i in filled(self.cells)))
+        return Row(
+            (),
+            self.page,
+            self.number,
+            " ".join(self.cells[i] for i in filled(self.cells)),
+            self.areas,
+        )
 
 
 @dataclass
@@ -144,7 +152,7 @@ def _table(rows: list[GridRow], titles: list[str], sheet: str | None, headed: bo
     height = header_height([row.cells for row in rows[:_SAMPLE]]) if headed else 0
     names, overall = column_names([row.cells for row in rows[:height]])
     body = [
-        Row(["" if c == MERGED else c for c in row.cells], row.page, row.number)
+        Row(["" if c == MERGED else c for c in row.cells], row.page, row.number, areas=row.areas)
         for row in rows[height:]
     ]
     caption = " · ".join(filter(None, [*titles, overall]))

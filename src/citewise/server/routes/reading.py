@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from citewise.core.answer import Reading
 from citewise.core.errors import ForbiddenError, NotFoundError
 from citewise.core.messages import recognised
+from citewise.documents.document import media_type
 from citewise.library import reading
 from citewise.library.reading import topics
 from citewise.server.shared import library
@@ -64,6 +65,18 @@ def original(document: UUID, collection: str | None = None) -> Response:
             headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
             return Response(data, headers=headers, media_type="application/octet-stream")
     raise NotFoundError("The original file is gone, or has changed since it was indexed.")
+
+
+@router.get("/documents/{document}/pictures/{number}")
+def picture(document: UUID, number: int, revision: str, collection: str | None = None) -> Response:
+    """The picture of a figure in a citation. `revision` is the citation's."""
+    store = library.store(collection)
+    for entry in store.catalogue.get([str(document)]).values() if store.collection.exists() else ():
+        if entry.revision == revision and (data := store.pictures.get(entry, number)):
+            return Response(
+                data, headers={"X-Content-Type-Options": "nosniff"}, media_type=media_type(data)
+            )
+    raise NotFoundError("The picture is gone, or its file has changed since it was cited.")
 
 
 @router.get("/topics")

@@ -1,7 +1,9 @@
 """Word documents, by way of mammoth's HTML. What mammoth would drop is first made plain text."""
 
-import posixpath
+import base64
+import re
 import zipfile
+from itertools import takewhile
 from typing import Any
 
 import mammoth
@@ -9,32 +11,47 @@ from bs4 import BeautifulSoup
 from lxml import etree
 
 from citewise.documents.archives import open_archive, with_members, xml_in
-from citewise.documents.document import Block, Document, Heading
+from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.formats.html_tree import parts_of, text_of, with_addresses
 from citewise.documents.formats.office.drawings import chart_rows, equation_text
+from citewise.documents.formats.office.package import (
+    RELATION_ID,
+    comment,
+    related_to,
+    root_of,
+    roots_of,
+)
 from citewise.documents.formats.office.word_numbering import Numbering, Styles, W, value_of
-from citewise.documents.formats.symbol_fonts import as_drawn
-from citewise.documents.lost_words import lost_from
+from citewise.documents.formats.symbol_fonts import as_drawn, is_monospaced
+from citewise.documents.lost_words import with_lost_words
 
 _STYLES = "\n".join(
-    ["p[style-name='Title'] => h1.title:fresh", *(f"p.level{n} => h{n}:fresh" for n in range(1, 7))]
+    [
+        "p[style-name='Title'] => h1.title:fresh",
+        "p.listing => pre:separator('\\n')",
+        *(f"p.level{n} => h{n}:fresh" for n in range(1, 7)),
+    ]
 )
-_RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _BODY_TEXT_LEVEL = 9
 _LONGEST_HEADING = 120
+_PAGE_NUMBER = re.compile(
+    r"(?i)(?:page|第) ?\d+ ?页?(?:\W{0,3}(?:of|共)? ?\d+ ?页?)?|(?<!\S)\d+(?: ?/ ?\d+)?\W*$"
+)
 _OFF = (None, "0", "false", "off")
 
 
 def read(data: bytes) -> Document:
     archive = open_archive(data)
-    main = next(path for kind, path in _related(archive, "").values() if kind == "officeDocument")
-    body, related = xml_in(archive.read(main)), _related(archive, main)
+    main = next(path for kind, path in related_to(archive, "").values() if kind == "officeDocument")
+    body, related = xml_in(archive.read(main)), related_to(archive, main)
     paths = dict(related.values())
-    styles = Styles(_root_of(archive, paths.get("styles")))
+    styles = Styles(root_of(archive, paths.get("styles")))
     _drop_unseen_text(body, styles)
     _write_out_symbols(body, styles)
     _write_out_equations(body)
     _fill_late_rows(body)
+    _mark_listings(body, styles)
+    _write_out_comments(body, root_of(archive, paths.get("comments")))
     warnings = [
         *_write_out_numbers_and_levels(body, archive, paths.get("numbering"), styles),
         *_write_out_charts(body, archive, related),
@@ -42,7 +59,7 @@ def read(data: bytes) -> Document:
     converted = mammoth.convert_to_html(
         with_members(archive, {main: etree.tostring(body)}),
         style_map=_STYLES,
-        convert_image=mammoth.images.img_element(lambda picture: {"src": ""}),
+        convert_image=mammoth.images.img_element(_embedded),
         include_embedded_style_map=False,
     )
     page = BeautifulSoup(converted.value, "lxml")
@@ -50,26 +67,76 @@ def read(data: bytes) -> Document:
         link_back.decompose()
     with_addresses(page)
     parts, title = parts_of(page), page.select_one("h1.title")
-    if lost := lost_from(parts, map(_plain_text, body.iter(f"{W}p"))):
-        parts += [Heading("", 1), *map(Block, dict.fromkeys(lost))]
+    parts = with_lost_words(parts, map(_plain_text, body.iter(f"{W}p")))
+    parts += _running_text(roots_of(archive, related, "header", "footer"), styles)
     return Document(parts, text_of(title) if title else "", warnings)
 
 
-def _related(archive: zipfile.ZipFile, part: str) -> dict[str, tuple[str, str]]:
-    """By id: the kind and the path of each part that this one refers to."""
-    folder, name = posixpath.split(part)
-    listing = posixpath.join(folder, "_rels", f"{name}.rels")
-    return {
-        each.get("Id"): (
-            each.get("Type").rpartition("/")[2],
-            posixpath.normpath(posixpath.join(folder, each.get("Target"))).lstrip("/"),
+def _embedded(picture: Any) -> dict[str, str]:
+    try:
+        with picture.open() as file:
+            return {"src": f"data:image/any;base64,{base64.b64encode(file.read()).decode()}"}
+    except (KeyError, mammoth.docx.files.InvalidFileReferenceError):  # Missing, or only linked to.
+        return {"src": ""}
+
+
+def _running_text(roots: list[Any], styles: Styles) -> list[Part]:
+    """What the pages' headers and footers say, once. A page's number is left out."""
+    lines = []
+    for root in roots:
+        _drop_unseen_text(root, styles)
+        for paragraph in root.iter(f"{W}p"):
+            fields = " ".join(
+                paragraph.xpath(
+                    ".//*[local-name()='instrText']/text() | .//@*[local-name()='instr']"
+                )
+            )
+            text = _plain_text(paragraph)
+            lines.append(_PAGE_NUMBER.sub("", text).strip(" |-–·") if "PAGE" in fields else text)
+    kept = [line for line in dict.fromkeys(lines) if any(map(str.isalnum, line))]
+    return [Heading("", 1), Block("\n".join(kept))] if kept else []
+
+
+def _mark_listings(body: Any, styles: Styles) -> None:
+    """A paragraph in a typewriter font keeps its spaces, unless the whole document is set so."""
+    paragraphs = [
+        each for each in body.iterfind(f"{W}body/{W}p") if each.find(f".//{W}t") is not None
+    ]
+    code = [
+        each
+        for each in paragraphs
+        if all(
+            is_monospaced(styles.run_setting(t.getparent(), "rFonts", "ascii") or "")
+            for t in each.iter(f"{W}t")
         )
-        for each in (xml_in(archive.read(listing)) if listing in archive.NameToInfo else ())
-    }
+        and not styles.setting(each, "numPr/numId")
+    ]
+    for paragraph in code if len(code) < len(paragraphs) else ():
+        _set(paragraph, "pStyle", "listing")
 
 
-def _root_of(archive: zipfile.ZipFile, path: str | None) -> Any:
-    return xml_in(archive.read(path)) if path in archive.NameToInfo else etree.Element("none")
+def _write_out_comments(body: Any, comments: Any) -> None:
+    """Each follows the paragraph or table that it is about."""
+    by_id = {each.get(f"{W}id"): each for each in comments}
+    starts = {each.get(f"{W}id"): each for each in body.iter(f"{W}commentRangeStart")}
+    for mark in reversed(list(body.iter(f"{W}commentReference"))):
+        if (found := by_id.get(key := mark.get(f"{W}id"))) is None:
+            continue
+        following = starts[key].itersiblings() if key in starts else ()
+        marked = takewhile(lambda each: each.tag != f"{W}commentRangeEnd", following)
+        about = "".join(t.text or "" for each in marked for t in each.iter(f"{W}t")).strip()
+        words = " ".join(map(_plain_text, found.iter(f"{W}p")))
+        paragraph = etree.Element(f"{W}p")
+        paragraph.append(
+            _run(
+                comment(
+                    words,
+                    found.get(f"{W}author", ""),
+                    about if len(about) <= _LONGEST_HEADING else "",
+                )
+            )
+        )
+        [*mark.iterancestors(f"{W}p", f"{W}tbl")][-1].addnext(paragraph)
 
 
 def _plain_text(paragraph: Any) -> str:
@@ -119,7 +186,7 @@ def _write_out_numbers_and_levels(
     body: Any, archive: zipfile.ZipFile, path: str | None, styles: Styles
 ) -> list[str]:
     try:
-        numbering = Numbering(_root_of(archive, path), styles)
+        numbering = Numbering(root_of(archive, path), styles)
         for paragraph in body.iter(f"{W}p"):
             label, level = numbering.label(paragraph), styles.setting(paragraph, "outlineLvl")
             text = _plain_text(paragraph)
@@ -153,7 +220,7 @@ def _write_out_charts(
     warnings = []
     for number, chart in enumerate(list(body.iter("{*}chart")), start=1):
         try:
-            rows = chart_rows(xml_in(archive.read(related[chart.get(_RELATION_ID)][1])))
+            rows = chart_rows(xml_in(archive.read(related[chart.get(RELATION_ID)][1])))
         except (KeyError, ValueError, etree.XMLSyntaxError):
             rows = []
         if len(rows) < 2:

@@ -17,6 +17,7 @@ class _Form(NamedTuple):
     before: str
     digits: str
     after: str
+    is_percent: bool = False  # A percent sign in quotes or after a backslash is only a character.
 
 
 def shown(value: object, number_format: str) -> str:
@@ -26,6 +27,9 @@ def shown(value: object, number_format: str) -> str:
             return str(value).upper()
         case datetime.datetime():
             return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
+        case datetime.timedelta():
+            minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+            return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case int() | float():
             return _number(Decimal(f"{value:.15g}"), _form_of(number_format, value < 0))
     return str(value)
@@ -33,7 +37,7 @@ def shown(value: object, number_format: str) -> str:
 
 def _number(value: Decimal, form: _Form) -> str:
     pattern = form.digits.rstrip(",")
-    scale = 2 * ("%" in form.after + form.before) - 3 * (len(form.digits) - len(pattern))
+    scale = (2 if form.is_percent else 0) - 3 * (len(form.digits) - len(pattern))
     size = abs(value).scaleb(scale).normalize()
     whole, _, fraction = pattern.partition(".")
     places = max(fraction.count("0"), -int(size.as_tuple().exponent))
@@ -69,4 +73,7 @@ def _section_form(section: str) -> _Form:
             texts[-1] += (
                 piece["quoted"] or piece["escaped"] or piece["currency"] or piece["plain"] or ""
             )
-    return _Form(texts[0].lstrip(), digits[0], texts[1]) if len(digits) == 1 else _Form("", "", "")
+    is_percent = any(piece["plain"] == "%" for piece in _PIECE.finditer(section))
+    if len(digits) != 1:
+        return _Form("", "", "%" if is_percent else "", is_percent)
+    return _Form(texts[0].lstrip(), digits[0], texts[1], is_percent)

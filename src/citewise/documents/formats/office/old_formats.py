@@ -12,18 +12,24 @@ import office_oxide
 from striprtf.striprtf import rtf_to_text
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.passage import OLD_FORMAT_WARNING
+from citewise.documents.archives import open_archive, with_members
 from citewise.documents.document import Block, Document, Part
 from citewise.documents.formats import delimited, html
 from citewise.documents.formats.office import docx, pptx, xlsx
+from citewise.documents.formats.office.old_word import with_stand_ins
 from citewise.documents.grids.tables import GridRow, tables_in
+
+Kind = Literal["doc", "xls", "ppt"]
 
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _UNSEEN_IN_RTF = re.compile(r"\{[^{}]{0,400}?\\(?:deleted|strike|striked1|v)(?![a-z\d])[^{}]*\}")
+_RAISED_IN_RTF = re.compile(r"(\\super(?:\s*\\[a-z]+-?\d*)*\s+)(?=-?\d)")
 _MAY_BE_MISREAD = {
-    "doc": "deleted or hidden text, raised digits, numbering, footnotes and symbols",
+    "doc": "numbering, footnotes and symbols",
     "xls": "times and unusual number formats",
     "ppt": "tables, charts, symbols, struck-out text and raised digits",
-    "rtf": "tables, footnotes, symbols and raised digits",
+    "rtf": "tables, footnotes and symbols",
 }
 
 
@@ -43,7 +49,7 @@ def read_rtf(data: bytes) -> Document:
     if not data.lstrip().startswith(b"{\\rtf"):
         raise UnreadableFileError("it is not RTF, despite its name; save it again")
     parts: list[Part] = []
-    markup = _UNSEEN_IN_RTF.sub("", data.decode("latin-1"))
+    markup = _RAISED_IN_RTF.sub(r"\1^", _UNSEEN_IN_RTF.sub("", data.decode("latin-1")))
     text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
     lines = text.split("\n")
     # The library ends each cell with a bar.
@@ -55,9 +61,7 @@ def read_rtf(data: bytes) -> Document:
     return Document(parts, warnings=[_caution("rtf", "docx")])
 
 
-def _read(
-    data: bytes, kind: Literal["doc", "xls", "ppt"], read_new: Callable[[bytes], Document]
-) -> Document:
+def _read(data: bytes, kind: Kind, read_new: Callable[[bytes], Document]) -> Document:
     """Many programs export something else under these names, as Office opens it all the same."""
     if data.startswith(b"PK"):
         return read_new(data)
@@ -67,17 +71,30 @@ def _read(
         is_page = data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
         if is_page or kind == "xls":
             return html.read(data) if is_page else delimited.read(data)
-    with tempfile.TemporaryDirectory() as folder:
-        converted = Path(folder, f"converted.{kind}x")
-        try:
-            office_oxide.Document.from_bytes(data, kind).save_as(str(converted))
-        except office_oxide.OfficeOxideError as error:
-            raise UnreadableFileError(
-                f"it is damaged or needs a password ({str(error)[:80]}); save it as .{kind}x"
-            ) from None
-        document = read_new(converted.read_bytes())
+    try:
+        document = read_new(_converted_doc(data) if kind == "doc" else _converted(data, kind))
+    except office_oxide.OfficeOxideError as error:
+        raise UnreadableFileError(
+            f"it is damaged or needs a password ({str(error)[:80]}); save it as .{kind}x"
+        ) from None
     return replace(document, warnings=[*document.warnings, _caution(kind, f"{kind}x")])
 
 
+def _converted(data: bytes, kind: Kind) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        converted = Path(folder, f"converted.{kind}x")
+        office_oxide.Document.from_bytes(data, kind).save_as(str(converted))
+        return converted.read_bytes()
+
+
+def _converted_doc(data: bytes) -> bytes:
+    plain_text = office_oxide.Document.from_bytes(data, "doc").plain_text()
+    marked, stand_ins = with_stand_ins(data, plain_text)
+    archive = open_archive(_converted(marked, "doc"))
+    names = (name for name in archive.namelist() if name.endswith(".xml"))
+    mended = {name: archive.read(name).decode().translate(stand_ins).encode() for name in names}
+    return with_members(archive, mended).getvalue()
+
+
 def _caution(kind: str, better: str) -> str:
-    return f"in this old format, {_MAY_BE_MISREAD[kind]} may be misread; save it as .{better}"
+    return f"{OLD_FORMAT_WARNING}, {_MAY_BE_MISREAD[kind]} may be misread; save it as .{better}"

@@ -1,6 +1,7 @@
 """OpenDocument text, spreadsheets and slides. They hold each cell's text as it is shown."""
 
 import re
+import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -10,71 +11,28 @@ from lxml import etree
 
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.archives import open_archive, xml_in
-from citewise.documents.document import Block, Document, Heading, Part
-from citewise.documents.formats.numerals import FORMS_BY_EXAMPLE, written
+from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
+from citewise.documents.formats.office.open_numbering import attribute, list_labels
+from citewise.documents.formats.office.package import comment, root_of
 from citewise.documents.formats.symbol_fonts import as_drawn
 from citewise.documents.grids.headers import MERGED
+from citewise.documents.grids.side_by_side import tables_in_sheet
 from citewise.documents.grids.tables import GridRow, check_size, tables_in
+from citewise.documents.lost_words import with_lost_words
 
-_UNSEEN = ("annotation", "tracked-changes", "forms", "desc", "title")
+_UNSEEN = (
+    "annotation",
+    "tracked-changes",
+    "forms",
+    "desc",
+    "title",
+    "page-number",
+    "page-count",
+    "binary-data",
+)
 _POWER = re.compile(r"[-−+]?\d+")
 _WIDEST = 16_384
-
-
-def attribute(element: Any, name: str) -> str:
-    """In whichever namespace."""
-    return next((v for k, v in element.attrib.items() if k.endswith(f"}}{name}")), "")
-
-
-def list_labels(content: Any, shared: Any) -> dict[Any, str]:
-    """For each paragraph or heading that opens a list's item, its label, such as "3.2" or "-"."""
-    styles = {
-        attribute(style, "name"): {attribute(level, "level"): level for level in style}
-        for root in (shared, content)
-        for style in root.iter("{*}list-style")
-    }
-    labels: dict[Any, str] = {}
-    counts_by_id: dict[str, list[int]] = {}
-    counts_by_style: dict[str, list[int]] = {}
-
-    def count(listing: Any, levels: dict[str, Any], counts: list[int], depth: int) -> None:
-        for item in listing.iterfind("{*}list-item"):
-            level = levels.get(str(depth + 1))
-            if len(item) and not item[0].tag.endswith("}list"):
-                counts += [1] * (depth - len(counts))
-                first = int((level is not None and attribute(level, "start-value")) or 1)
-                following = counts[depth] + 1 if depth < len(counts) else first
-                counts[depth:] = [int(attribute(item, "start-value") or following)]
-                labels[item[0]] = _label(levels, counts)
-            for inner in item.iterfind("{*}list"):
-                count(inner, levels, counts, depth + 1)
-
-    for listing in content.iter("{*}list"):
-        if not listing.getparent().tag.endswith("}list-item"):
-            style = attribute(listing, "style-name")
-            counts = counts_by_id.get(attribute(listing, "continue-list"), [])
-            if attribute(listing, "continue-numbering") == "true":
-                counts = counts or counts_by_style.get(style, [])
-            counts_by_id[attribute(listing, "id") or "none"] = counts_by_style[style] = counts
-            count(listing, styles.get(style, {}), counts, 0)
-    return labels
-
-
-def _label(levels: dict[str, Any], counts: list[int]) -> str:
-    level = levels.get(str(len(counts)))
-    if level is None or not attribute(level, "num-format"):
-        return "-"
-    shown = int(attribute(level, "display-levels") or 1)
-    numbers = [
-        written(number, _form(levels.get(str(depth), level)))
-        for depth, number in enumerate(counts, start=1)
-    ]
-    middle = ".".join(numbers[-shown:])
-    return f"{attribute(level, 'num-prefix')}{middle}{attribute(level, 'num-suffix')}"
-
-
-def _form(level: Any) -> str:
-    return FORMS_BY_EXAMPLE.get(attribute(level, "num-format")[:1], "decimal")
+_PAGE_LABEL = len("Page of")
 
 
 def read(data: bytes) -> Document:
@@ -83,12 +41,17 @@ def read(data: bytes) -> Document:
         raise UnreadableFileError("it needs a password; save a copy without one")
     content = xml_in(archive.read("content.xml"))
     shared = xml_in(archive.read("styles.xml")) if "styles.xml" in archive.NameToInfo else content
-    reader, [body] = _Reader(content, shared), content.find("{*}body")
+    reader, [body] = _Reader(archive, content, shared), content.find("{*}body")
     parts: list[Part] = []
     if _name(body) == "spreadsheet":
         for sheet in body.iterfind("{*}table"):
             name = attribute(sheet, "name")
-            parts += [Heading(name, 2), *tables_in(reader.grid(sheet, numbered=True), name)]
+            tables = tables_in_sheet(reader.grid(sheet, numbered=True), name)
+            tables += (
+                Table([Row((), written=each)], sheet=name) for each in reader.comments(sheet)
+            )
+            is_hidden = attribute(sheet, "style-name") in reader.hidden_sheets
+            parts += [Heading(name, 2), *(replace(each, is_hidden=is_hidden) for each in tables)]
     elif _name(body) == "presentation":
         for number, slide in enumerate(body.iterfind("{*}page"), start=1):
             titles = [frame for frame in slide if attribute(frame, "class") == "title"]
@@ -96,14 +59,28 @@ def read(data: bytes) -> Document:
             rest = list(reader.parts([frame for frame in slide if frame not in titles], number))
             parts += [Heading(title, 2), *(rest or [Block(title, number)])]
     else:
-        parts += reader.parts(body)
-    embedded = sum(1 for _ in body.iter("{*}object")) * (_name(body) != "spreadsheet")
-    unread = f"charts and formulas that were not read: {embedded}; save it in Office's format"
-    return Document(parts, warnings=[unread] if embedded else [])
+        parts = with_lost_words(list(reader.parts(body)), reader.paragraphs(body))
+        margins = shared.iter("{*}header", "{*}footer", "{*}header-first", "{*}footer-first")
+        lines = dict.fromkeys(
+            text for each in margins for text in reader.paragraphs(each) if len(text) > _PAGE_LABEL
+        )
+        parts += [Heading("", 1), Block("\n".join(lines))] if lines else []
+    unread = f"charts and formulas that were not read: {reader.unread}; save it in Office's format"
+    return Document(parts, warnings=[unread] if reader.unread else [])
 
 
 def _name(element: Any) -> str:
     return str(etree.QName(element).localname)
+
+
+def _field_value(field: Any) -> str:
+    if _name(field) in ("checkbox", "radio"):
+        state = attribute(field, "current-state") or attribute(field, "current-selected")
+        return f"{'☑' if state in ('checked', 'true') else '☐'} {attribute(field, 'label')}"
+    chosen = (
+        attribute(each, "label") for each in field if attribute(each, "current-selected") == "true"
+    )
+    return attribute(field, "current-value") or ", ".join(chosen) or attribute(field, "value")
 
 
 def _count(element: Any, name: str) -> int:
@@ -111,7 +88,18 @@ def _count(element: Any, name: str) -> int:
 
 
 class _Reader:
-    def __init__(self, content: Any, shared: Any) -> None:
+    def __init__(self, archive: zipfile.ZipFile, content: Any, shared: Any) -> None:
+        self._archive, self.unread = archive, 0
+        self.hidden_sheets = {
+            attribute(each.getparent(), "name")
+            for each in content.iter("{*}table-properties")
+            if attribute(each, "display") == "false"
+        }
+        self._fields = {
+            attribute(each, "id"): _field_value(each)
+            for form in content.iter("{*}form")
+            for each in form
+        }
         self._struck, self._raised = set(), set()
         families = {
             attribute(face, "name"): attribute(face, "font-family")
@@ -140,12 +128,58 @@ class _Reader:
             if name == "h":
                 text = f"{label.removeprefix('-')} {self.text(child)}".strip()
                 yield Heading(text, _count(child, "outline-level"))
-            elif name == "p" and (text := self.text(child)):
-                yield Block(f"{label} {text}".strip(), page)
+            elif name == "p":
+                yield from (
+                    [Block(f"{label} {text}".strip(), page)] if (text := self.text(child)) else []
+                )
+                for each in child.iter("{*}image", "{*}object"):
+                    yield from self._embedded(each, page)
+                yield from (Block(each, page) for each in self.comments(child))
+            elif name in ("image", "object"):
+                yield from self._embedded(child, page)
+            elif name == "annotation":
+                yield from (Block(each, page) for each in self.comments(child))
+            elif name == "control":
+                yield Block(self._inline(child), page)
             elif name == "table":
                 yield from tables_in([replace(row, page=page) for row in self.grid(child, False)])
-            elif name not in (*_UNSEEN, "p") and attribute(child, "class") != "page-number":
+                yield from (Block(each, page) for each in self.comments(child))
+            elif name not in _UNSEEN and attribute(child, "class") != "page-number":
                 yield from self.parts(child, page)
+
+    def paragraphs(self, element: Any) -> Iterator[str]:
+        """Wherever they are."""
+        for each in element.iter("{*}p", "{*}h"):
+            if not any(_name(outer) in _UNSEEN for outer in each.iterancestors()):
+                yield self.text(each)
+
+    def comments(self, element: Any) -> Iterator[str]:
+        for each in element.iter("{*}annotation"):
+            row = next(each.iterancestors("{*}table-row"), None)
+            about = (
+                ""
+                if row is None
+                else ", ".join(dict.fromkeys(map(self.text, (row[0], each.getparent()))))
+            )
+            words = " ".join(map(self.text, each.iter("{*}p")))
+            yield from filter(None, [comment(words, each.findtext("{*}creator") or "", about)])
+
+    def _embedded(self, element: Any, page: int | None) -> Iterator[Part]:
+        """A picture, or the table behind a chart."""
+        path, frame = attribute(element, "href").removeprefix("./"), element.getparent()
+        if _name(element) == "object":
+            table = root_of(self._archive, f"{path}/content.xml").find(".//{*}table")
+            self.unread += table is None
+            yield from (
+                ()
+                if table is None
+                else tables_in([replace(row, page=page) for row in self.grid(table, False)])
+            )
+        elif (
+            element is frame[0] and path in self._archive.NameToInfo
+        ):  # Any other stands in for the first.
+            words = frame.findtext("{*}title") or frame.findtext("{*}desc") or ""
+            yield Figure(" ".join(words.split()), page, picture=self._archive.read(path))
 
     def text(self, element: Any) -> str:
         """A footnote follows its paragraph, so that it does not break into a sentence."""
@@ -188,6 +222,8 @@ class _Reader:
         name, style = _name(element), attribute(element, "style-name")
         if name in _UNSEEN or style in self._struck:
             return ""
+        if name == "control":
+            return f" {self._fields.get(attribute(element, 'control'), '')} "
         if name == "note":
             return f"^{element.findtext('{*}note-citation')}"
         font = self._fonts.get(style) if name == "span" else None

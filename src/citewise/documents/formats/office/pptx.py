@@ -9,11 +9,15 @@ from bs4 import BeautifulSoup
 from pptx import Presentation
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
+from pptx.shapes.picture import Picture
+from pptx.shapes.placeholder import PlaceholderPicture
 
 from citewise.core.child import beat
 from citewise.documents.archives import open_archive, xml_in
-from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.document import Block, Document, Figure, Heading, Part
+from citewise.documents.formats import ocr
 from citewise.documents.formats.office.drawings import chart_rows, equation_text
+from citewise.documents.formats.office.package import RELATION_ID, comment
 from citewise.documents.formats.office.slide_order import in_reading_order
 from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, as_drawn
 from citewise.documents.grids.headers import MERGED
@@ -21,7 +25,6 @@ from citewise.documents.grids.tables import GridRow, tables_in
 from citewise.documents.lost_words import lost_from
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-_RELATION_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _ON_EVERY_SLIDE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
 
 
@@ -35,14 +38,15 @@ def read(data: bytes) -> Document:
         title = " ".join(heading.text.split()) if heading is not None else ""
         shapes = [shape for shape in slide.shapes if shape != heading]
         content = list(_content(shapes, number, warnings))
-        for read_more in (_diagrams, _notes):
+        for read_more in (_diagrams, _notes, _comments):
             with _or_warn(number, warnings):
                 content += read_more(slide, number)
         missed = lost_from([Heading(title, 2), *content], _all_paragraphs(slide))
         content += (Block(text, number) for text in dict.fromkeys(missed))
-        parts += [Heading(title, 2), *(content or [Block(title, number)])]
+        has_text = any(not isinstance(part, Figure) for part in content)
+        parts += [Heading(title, 2), *([] if has_text else [Block(title, number)]), *content]
         titles.append(title)
-        if shapes and not content and not title:
+        if shapes and not has_text and not title and not ocr.is_installed():
             without_text.append(str(number))
     if without_text:
         warnings.append(f"slide {', '.join(without_text)} has pictures only, which are not read")
@@ -64,6 +68,11 @@ def _content(shapes: list[Any], slide: int, warnings: list[str]) -> Iterator[Par
         with _or_warn(slide, warnings):
             if isinstance(shape, GroupShape):
                 yield from _content(list(shape.shapes), slide, warnings)
+            elif isinstance(shape, Picture | PlaceholderPicture):
+                words = " ".join(shape.element.xpath(".//p:cNvPr/@descr"))
+                key = shape.element.blip_rId
+                picture = shape.part.related_part(key).blob if key else b""
+                yield Figure(" ".join(words.split()), slide, picture=picture)
             elif shape.has_text_frame:
                 yield from _paragraphs(shape.text_frame, slide)
             elif getattr(shape, "has_table", False):
@@ -90,7 +99,7 @@ def _text_of(paragraph: Any, part: Any = None) -> str:
         if int(settings.get("baseline", "0").rstrip("%")) > 0 and text.lstrip("-−").isdecimal():
             text = f"^{text}"
         for link in run.iter("{*}hlinkClick") if part else ():
-            relation = part.rels.get(link.get(_RELATION_ID))
+            relation = part.rels.get(link.get(RELATION_ID))
             if relation and relation.is_external and relation.target_ref not in text:
                 text += f" ({relation.target_ref})"
         texts += [text] if settings.get("strike", "noStrike") == "noStrike" else []
@@ -140,3 +149,10 @@ def _diagrams(slide: Any, number: int) -> Iterator[Part]:
 def _notes(slide: Any, number: int) -> list[Block]:
     frame = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
     return [] if frame is None else _paragraphs(frame, number)
+
+
+def _comments(slide: Any, number: int) -> Iterator[Part]:
+    for relation in slide.part.rels.values():
+        if relation.reltype.endswith("/comments"):
+            for each in xml_in(relation.target_part.blob):
+                yield Block(comment(" ".join(each.itertext())), number)

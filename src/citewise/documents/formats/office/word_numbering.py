@@ -23,11 +23,11 @@ class Styles:
         values = (value_of(each, f"pPr/{path}") for each in (paragraph, *self.chain(paragraph)))
         return next((value for value in values if value is not None), None)
 
-    def run_setting(self, run: Any, path: str) -> str | None:
+    def run_setting(self, run: Any, path: str, attribute: str = "val") -> str | None:
         """The run's own, or else that of its character style or its paragraph's style."""
         paragraph = next(run.iterancestors(f"{W}p"), None)
         holders = (run, *self.chain(run, "rPr/rStyle"), *self.chain(paragraph))
-        values = (value_of(each, f"rPr/{path}") for each in holders)
+        values = (value_of(each, f"rPr/{path}", attribute) for each in holders)
         return next((value for value in values if value is not None), None)
 
     def font(self, run: Any) -> str:

@@ -9,7 +9,11 @@ from operator import itemgetter
 
 from liteparse.types import LayoutBlock, ParsedPage
 
+from citewise.core.items import Area
+from citewise.documents.document import Figure
+from citewise.documents.formats.pdf.areas import Paper, words_by_row
 from citewise.documents.formats.pdf.joined_headings import headings_apart
+from citewise.documents.formats.pdf.misplaced import margin_note_in, with_tables_in_place
 from citewise.documents.formats.pdf.pages import USUAL_CODES, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
 from citewise.documents.formats.pdf.text_layer import letters_in
@@ -39,6 +43,9 @@ class Piece:
     level: int | None = None
     size: float = 0.0
     margin: str = ""  # "top" or "bottom", if it stands in one.
+    areas: tuple[Area, ...] = ()
+    row_areas: tuple[tuple[Area, ...], ...] = ()
+    figure: Figure | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,11 @@ class _Placed:
     piece: Piece
     words: list[Word]
     is_a_column: bool = False
+    settled: list[Word] = field(default_factory=list)  # Its words, if they need no second look.
+
+    @property
+    def drawn(self) -> list[Word]:
+        return self.words or self.settled
 
     @property
     def is_tabular(self) -> bool:
@@ -57,19 +69,28 @@ class _Placed:
         )
 
 
-def pieces_of(page: ParsedPage) -> list[Piece]:
-    placed = _with_aligned_tables(list(_with_ruled_tables(page)))
+def pieces_of(page: ParsedPage, turned: int = 0) -> list[Piece]:
+    placed = list(_with_ruled_tables(page))
+    order = with_tables_in_place(
+        [each.drawn for each in placed], [bool(each.piece.rows) for each in placed]
+    )
+    paper = Paper(page.page_num, page.width, page.height, turned)
     return [
         replace(
-            piece,
+            with_areas(piece, each.drawn, paper),
             size=piece.size or commonest_size(each.words),
             margin=_margin(each.words, page.height),
         )
-        for whole in placed
+        for whole in _with_aligned_tables([placed[index] for index in order])
         for each in _header_apart(whole, page.height)
         for piece in _with_tick_boxes(each)
         if piece.text.strip() or piece.rows
     ]
+
+
+def with_areas(piece: Piece, words: list[Word], paper: Paper) -> Piece:
+    rows = tuple(map(paper.areas_of, words_by_row(piece.rows, words))) if piece.rows else ()
+    return replace(piece, areas=paper.areas_of(words), row_areas=rows)
 
 
 def words_in_reading_order(page: ParsedPage) -> list[Word]:
@@ -94,6 +115,11 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
     words = _without_stamps(words_on(page))
     tables = list(ruled_tables(segments_on(page), words))
     waiting = dict(tables)
+
+    def ruled(frame: Box) -> _Placed:
+        piece = Piece(page.page_num, "ruled", rows=waiting.pop(frame))
+        return _Placed(piece, [], settled=list(filter(frame.holds, words)))
+
     blocks = _words_by_block(list(headings_apart(page.blocks or [], words)), words)
     for block, own in filter(itemgetter(1), blocks):
         frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
@@ -105,9 +131,9 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
         below = [word for word in outside if word not in above]
         yield _Placed(Piece(page.page_num, "paragraph", text_of(above)), above)
         for frame in filter(waiting.__contains__, frames):
-            yield _Placed(Piece(page.page_num, "ruled", rows=waiting.pop(frame)), [])
+            yield ruled(frame)
         yield _Placed(Piece(page.page_num, "paragraph", text_of(below)), below)
-    yield from (_Placed(Piece(page.page_num, "ruled", rows=rows), []) for rows in waiting.values())
+    yield from map(ruled, list(waiting))
     placed = {word for _, own in blocks for word in own}
     left_out = [w for w in words if w not in placed and not any(f.holds(w) for f, _ in tables)]
     yield from _as_plain_text(left_out, page.page_num)
@@ -125,7 +151,8 @@ def _without_stamps(words: list[Word]) -> list[Word]:
 def _as_plain_text(words: list[Word], page: int) -> list[_Placed]:
     size = commonest_size(words)
     return [
-        _Placed(piece_from(found, page, size), []) for found in in_reading_order(_phrases(words))
+        _Placed(piece_from(found, page, size), [], settled=own)
+        for found, own in in_reading_order(_phrases(words))
     ]
 
 
@@ -157,6 +184,12 @@ def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -
         if len(columns_of(covered)) > 1:
             return _as_plain_text(own, page)
     piece = _piece(block, page)
+    if block.kind == "paragraph" and (note := margin_note_in(own)):
+        body = [word for word in own if word not in note]
+        return [
+            _Placed(replace(piece, text=text_of(body)), body),
+            _Placed(Piece(page, "note", text_of(note)), [], settled=note),
+        ]
     read, there = letters_in(" ".join([piece.text, *chain(*piece.rows)])), letters_in(text_of(own))
     lost = there - read
     if lost.total() > _MOST_LOST * there.total() or any(map(str.isdecimal, lost)):

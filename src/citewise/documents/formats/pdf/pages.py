@@ -22,6 +22,7 @@ MAX_PAGES = 5000
 
 _PAGES_AT_ONCE = 50
 _OCR_DPI = 170
+_EDGE = 0.08
 _MOST_LETTERS_ON_A_SCAN = 80  # A scanner's stamp or a page number.
 _FEWEST_SIDEWAYS_LETTERS = 30
 _NONSENSE_SHARE = 0.3
@@ -104,10 +105,13 @@ def is_a_scan(page: ParsedPage) -> bool:
     letters, found = sum(map(str.isalnum, page.text)), page.complexity
     if found is None:
         return not letters
-    drawn = found.image_block_count or found.full_page_image or found.uncovered_vector_area
-    return (
-        bool(drawn) if not letters else found.full_page_image and letters < _MOST_LETTERS_ON_A_SCAN
-    )
+    if not letters:
+        return bool(found.image_block_count or found.full_page_image or found.uncovered_vector_area)
+    # A scanner or a signing service types a line or two on it, mostly at its edges.
+    inside = [item for item in page.text_items if _EDGE < item.y / page.height < 1 - _EDGE]
+    is_one_line = len({round(item.y) for item in inside}) <= 1
+    typed = sum(sum(map(str.isalnum, item.text)) for item in inside)
+    return found.full_page_image and (is_one_line or typed < _MOST_LETTERS_ON_A_SCAN)
 
 
 def is_garbled(page: ParsedPage) -> bool:
@@ -154,6 +158,8 @@ def _parser(
         output_format="markdown",
         extract_blocks=True,
         extract_links=False,
+        extract_annotations=True,
+        extract_form_fields=True,
         extract_vector_graphics=True,
         emit_word_boxes=True,
         include_complexity=True,

@@ -1,17 +1,16 @@
 """A page as a picture, and where on it a quotation stands."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from liteparse.types import ParsedPage
-
+from citewise.core.items import Area
 from citewise.documents.formats.pdf import pages
+from citewise.documents.formats.pdf.areas import Paper, lies_in
 from citewise.documents.formats.pdf.layout import words_in_reading_order
 from citewise.documents.grids.words import Word, around, lines_of
 from citewise.language.terms import normalise
-
-Area = tuple[float, float, float, float]  # Left, top, width and height, from 0 to 1.
 
 _DPI = 130
 _LEAD_LETTERS, _MOST_PLACES = 150, 100
@@ -22,37 +21,33 @@ _LEAST_FOUND = 0.3
 @dataclass(frozen=True)
 class Preview:
     png: bytes
-    boxes: list[Area]
+    areas: list[Area]
 
 
-def preview(data: bytes, number: int, quote: str, before: str = "") -> Preview:
-    """`before` is the text that leads up to the quote. It tells two places with its words apart."""
-    page = pages.one_page(data, number)
-    boxes = _boxes(page, quote, before)
-    for angle in () if boxes else pages.sideways_angles(page):
-        upright = pages.one_page(data, number, angle)
-        boxes += (_turned(box, angle) for box in _boxes(upright, quote, before))
-    return Preview(next(pages.pictures(data, [number], _DPI)), boxes)
+def preview(data: bytes, number: int, quote: str, before: str, stored: Sequence[Area]) -> Preview:
+    """`stored` is where the quote's paragraphs or rows are. Without a quote, they are marked whole.
+
+    Passages from an earlier release have none, and the whole page is searched. `before` is the
+    text that leads up to the quote, and tells two places with its words apart.
+    """
+    own = [area for area in stored if area[0] == number]
+    found = _areas_of(data, number, quote, before, own) if quote else []
+    return Preview(next(pages.pictures(data, [number], _DPI)), found or own)  # A scan has no words.
 
 
-def _boxes(page: ParsedPage, quote: str, before: str) -> list[Area]:
-    lines = map(around, lines_of(_words_of(quote, before, words_in_reading_order(page))))
-    width, height = page.width, page.height
-    return [
-        (b.left / width, b.top / height, (b.right - b.left) / width, b.height / height)
-        for b in lines
-    ]
+def _areas_of(data: bytes, number: int, quote: str, before: str, within: list[Area]) -> list[Area]:
+    first = pages.one_page(data, number)
+    for angle in (0, *pages.sideways_angles(first)):
+        page = pages.one_page(data, number, angle) if angle else first
+        paper, words = Paper(number, page.width, page.height, angle), words_in_reading_order(page)
+        if within:
+            words = [w for w in words if any(lies_in(paper.area_of(w), area) for area in within)]
+        if found := _words_of(quote, before, words, 0 if within else _LEAST_FOUND):
+            return [paper.area_of(around(line)) for line in lines_of(found)]
+    return []
 
 
-def _turned(box: Area, angle: int) -> Area:
-    """From the page as it was set upright, clockwise onto the page as it is shown."""
-    for _ in range(angle // 90):
-        left, top, width, height = box
-        box = 1 - top - height, left, height, width
-    return box
-
-
-def _words_of(quote: str, before: str, words: list[Word]) -> list[Word]:
+def _words_of(quote: str, before: str, words: list[Word], least: float) -> list[Word]:
     """By letters alone and loosely, since hyphens, spaces and the order of cells all differ."""
     owners = [word for word in words for _ in _letters(word.text)]
     text, wanted = "".join(_letters(word.text) for word in words), _letters(quote)
@@ -76,7 +71,7 @@ def _words_of(quote: str, before: str, words: list[Word]) -> list[Word]:
     found = [
         start + run.a + n for run in runs if run.size >= _SHORTEST_RUN for n in range(run.size)
     ]
-    enough = len(found) >= _LEAST_FOUND * len(wanted)
+    enough = len(found) >= least * len(wanted)
     return list(dict.fromkeys(owners[index] for index in found)) if enough else []
 
 

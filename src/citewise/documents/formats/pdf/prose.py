@@ -21,6 +21,7 @@ _OPENS_A_PARAGRAPH = re.compile(r"[一二三四五六七八九十]+、|[表图] 
 _SHORTEST_WRAPPED_LINE = 40
 _MOST_PIECES_BETWEEN = 25
 _FEWEST_NUMBERED = 3
+_NEVER_WRAPPED = ("choices", "code", "note")
 
 
 def with_true_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
@@ -55,7 +56,9 @@ def rejoined(pieces: list[Piece]) -> list[Piece]:
             first = result[start]
             adjoins = first.page == piece.page and first is result[-1]
             end = len(piece.text) if adjoins else sentence_spans(piece.text)[0][1]
-            result[start] = replace(first, text=joined(first.text, piece.text[:end]))
+            result[start] = replace(
+                first, text=joined(first.text, piece.text[:end]), areas=first.areas + piece.areas
+            )
             if rest := piece.text[end:].strip():
                 result.append(replace(piece, text=rest))
     return result
@@ -63,18 +66,19 @@ def rejoined(pieces: list[Piece]) -> list[Piece]:
 
 def _start_of(piece: Piece, before: list[Piece]) -> int | None:
     """Footnotes, figures and tables come between one column's last words and the next's first."""
-    if piece.level or not piece.text:
+    if piece.level or not piece.text or piece.kind in _NEVER_WRAPPED:
         return None
     reach = _MOST_PIECES_BETWEEN if re.match("[a-z]", piece.text) else 1
     for index in range(len(before) - 1, max(-1, len(before) - 1 - reach), -1):
         earlier = before[index]
-        if earlier.level:
+        if earlier.level or earlier.kind == "code":
             break
         if (reach == 1 or earlier.size == piece.size or earlier is before[-1]) and _continues(
             earlier, piece
         ):
             return index
-        if earlier.size == piece.size and display_width(earlier.text) >= _SHORTEST_WRAPPED_LINE:
+        is_long = display_width(earlier.text) >= _SHORTEST_WRAPPED_LINE
+        if earlier.size == piece.size and (is_long or earlier.kind == "list_item"):
             break
     return None
 
@@ -165,7 +169,8 @@ def _labels(question: Piece, choices: Piece) -> bool:
 
 def _continues(first: Piece, second: Piece) -> bool:
     return (
-        "choices" not in (first.kind, second.kind)
+        first.kind not in _NEVER_WRAPPED
+        and second.kind not in _NEVER_WRAPPED
         and display_width(first.text) >= _SHORTEST_WRAPPED_LINE
         and bool(_UNFINISHED.search(first.text) and _CONTINUATION.match(second.text))
         and not _OPENS_A_PARAGRAPH.match(second.text)

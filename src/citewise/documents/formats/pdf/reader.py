@@ -1,75 +1,125 @@
 """A whole PDF: its text layer where that is sound, and OCR where it is not."""
 
+import io
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import chain, groupby
+from operator import itemgetter
+
+from liteparse.types import ParsedPage
+from PIL import Image
 
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
+from citewise.core.items import fenced
 from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.figures import too_large
 from citewise.documents.formats import ocr
 from citewise.documents.formats.pdf import pages
-from citewise.documents.formats.pdf.layout import Piece, piece_from, pieces_of
+from citewise.documents.formats.pdf.annotations import as_shown, remarks_on
+from citewise.documents.formats.pdf.areas import Paper
+from citewise.documents.formats.pdf.drawn_figures import DrawnFigures
+from citewise.documents.formats.pdf.hyphens import Hyphens
+from citewise.documents.formats.pdf.layout import Piece, piece_from, pieces_of, with_areas
 from citewise.documents.formats.pdf.margins import without_running_text
 from citewise.documents.formats.pdf.prose import rejoined, title_of, with_true_headings
 from citewise.documents.formats.pdf.text_layer import TextLayer, letters_in
-from citewise.documents.grids.headers import filled, is_amount
+from citewise.documents.grids.headers import MERGED, filled, is_amount
 from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.documents.grids.words import joined
 
 _FEWEST_TITLE_LETTERS = 10
+_ROWS_COMPARED = 5
 _WATERMARK_LETTERS, _STRAY_LETTERS = 40, 5
 _MOST_LOST, _MOSTLY_SLANTED = 0.03, 0.7
 
 
-def read(data: bytes) -> Document:
-    pieces: list[Piece] = []
-    scanned, garbled, incomplete = [], [], []
-    layer, slanted = None, dict[int, str]()
-    for parsed in pages.parse(data):
-        layer = layer or TextLayer(data)
-        page, plain = parsed, layer.check(parsed)
+@dataclass
+class _Reading:
+    """What the pages have given so far."""
+
+    data: bytes
+    pieces: list[Piece] = field(default_factory=list)
+    remarks: list[Block] = field(default_factory=list)
+    slanted: dict[int, str] = field(default_factory=dict)
+    scanned: list[int] = field(default_factory=list)
+    garbled: list[int] = field(default_factory=list)
+    incomplete: list[int] = field(default_factory=list)
+
+    @cached_property
+    def layer(self) -> TextLayer:
+        return TextLayer(self.data)
+
+    @cached_property
+    def figures(self) -> DrawnFigures:
+        return DrawnFigures(self.layer.document)
+
+    def add(self, page: ParsedPage) -> None:
+        number, plain = page.page_num, self.layer.check(page)
         if _share_lost(plain, page.text) > _MOSTLY_SLANTED and plain.total() > _WATERMARK_LETTERS:
-            page = pages.one_page(data, page.page_num, slanted=True)  # A scan that lies askew.
+            page = pages.one_page(self.data, number, slanted=True)  # A scan that lies askew.
         elif (plain - letters_in(page.text)).total() > _STRAY_LETTERS:
-            slanted[page.page_num] = layer.slanted_text(page.page_num)
+            self.slanted[number] = self.layer.slanted_text(number)
+        self.remarks += (Block(text, number) for text in remarks_on(page) if text)
         if pages.is_garbled(page):
-            garbled.append(page.page_num)
-            continue
-        if pages.is_a_scan(page):
-            scanned.append(page.page_num)
-        if page.page_num not in scanned[-1:] or not ocr.is_installed():
-            turned = (pages.one_page(data, page.page_num, a) for a in pages.sideways_angles(page))
-            found = [piece for each in (page, *turned) for piece in pieces_of(each)]
-            pieces += (_with_hyphens(piece, layer.hyphenated) for piece in found)
+            self.garbled.append(number)
+            return
+        if is_a_scan := pages.is_a_scan(page):
+            self.scanned.append(number)
+        if not (is_a_scan and ocr.is_installed()):
+            struck = as_shown(page)
+            found = pieces_of(page) if is_a_scan else self._with_figures(page, pieces_of(page))
+            for angle in pages.sideways_angles(page):
+                found += pieces_of(pages.one_page(self.data, number, angle), angle)
+            self.pieces += found
             text = " ".join(each for p in found for each in (p.text, *chain(*p.rows)))
-            if _share_lost(plain, text) > _MOST_LOST:
-                incomplete.append(page.page_num)
-    warnings = [] if ocr.is_installed() else _unread(scanned, garbled)
-    pieces += _by_ocr(data, sorted(scanned + garbled)) if ocr.is_installed() else []
-    if warnings and not pieces:
-        raise UnreadableFileError("; ".join(warnings))
-    if incomplete:
-        warnings.append(f"some of the text on page {_ranges(incomplete)} could not be read")
+            if _share_lost(plain, f"{text} {struck}") > _MOST_LOST:
+                self.incomplete.append(number)
+
+    def _with_figures(self, page: ParsedPage, pieces: list[Piece]) -> list[Piece]:
+        paper = Paper(page.page_num, page.width, page.height)
+        has_photographs = bool(page.complexity and page.complexity.image_block_count)
+        found = sorted(self.figures.on(paper, pieces, has_photographs), key=itemgetter(0))
+        for index, figure in reversed(found):
+            pieces.insert(index, Piece(page.page_num, "figure", figure=figure))
+        return pieces
+
+    def warnings(self) -> list[str]:
+        found = [] if ocr.is_installed() else _unread(self.scanned, self.garbled)
+        if self.incomplete:
+            found.append(f"some of the text on page {_ranges(self.incomplete)} could not be read")
+        if self.figures.too_large:
+            found.append(too_large(f" on page {_ranges(self.figures.too_large)}"))
+        return found
+
+
+def read(data: bytes) -> Document:
+    reading = _Reading(data)
+    for page in pages.parse(data):
+        reading.add(page)
+    pieces = [_with_hyphens(piece, reading.layer.hyphens) for piece in reading.pieces]
+    pieces += _by_ocr(data, sorted(reading.scanned + reading.garbled)) if ocr.is_installed() else []
+    if reading.warnings() and not pieces:
+        raise UnreadableFileError("; ".join(reading.warnings()))
     body, running = without_running_text(sorted(pieces, key=lambda piece: piece.page))
     size = _body_size(body)
-    parts = [Block(piece.text, piece.page) for piece in running] + [
-        *_parts(rejoined(with_true_headings(body, size)))
-    ]
-    parts += _unless_repeated(slanted)
+    parts: list[Part] = [Block(piece.text, piece.page, piece.areas) for piece in running]
+    parts += _parts(rejoined(with_true_headings(body, size)))
+    parts += _unless_repeated(reading.slanted)
+    parts += [Heading("", 1), *reading.remarks] if reading.remarks else []
     headers = (
         p.text for p in running if p.margin == "top" and len(p.text) >= _FEWEST_TITLE_LETTERS
     )
     title = title_of(body, size)
-    return Document(parts, next((header for header in headers if title in header), title), warnings)
+    return Document(
+        parts, next((each for each in headers if title in each), title), reading.warnings()
+    )
 
 
-def _with_hyphens(piece: Piece, names: dict[str, str]) -> Piece:
-    def mended(text: str) -> str:
-        for joined, name in names.items():
-            text = text.replace(joined, name)
-        return text
-
+def _with_hyphens(piece: Piece, hyphens: Hyphens) -> Piece:
+    mended = partial(hyphens.mended, piece.page)
     return replace(piece, text=mended(piece.text), rows=[list(map(mended, r)) for r in piece.rows])
 
 
@@ -104,7 +154,9 @@ def _ranges(numbers: list[int]) -> str:
 def _by_ocr(data: bytes, numbers: list[int]) -> Iterator[Piece]:
     for done, picture in enumerate(pages.pictures(data, numbers) if numbers else ()):
         beat(done / len(numbers))
-        yield from (piece_from(found, numbers[done]) for found in ocr.read_picture(picture))
+        paper = Paper(numbers[done], *Image.open(io.BytesIO(picture)).size)
+        for found, words in ocr.read_picture(picture):
+            yield with_areas(piece_from(found, paper.number), words, paper)
 
 
 def _body_size(pieces: list[Piece]) -> float:
@@ -121,10 +173,43 @@ def _parts(pieces: list[Piece]) -> Iterator[Part]:
             yield from tables_in(grid)
             grid = []
         if piece.rows:
-            grid += (GridRow(row, piece.page) for row in piece.rows if filled(row))
+            pairs = zip(piece.rows, piece.row_areas, strict=True)
+            _extend(
+                grid, [GridRow(row, piece.page, areas=areas) for row, areas in pairs if filled(row)]
+            )
+        elif piece.figure:
+            yield piece.figure
+        elif piece.level:
+            yield Heading(piece.text, piece.level)
         else:
-            yield Heading(piece.text, piece.level) if piece.level else Block(piece.text, piece.page)
+            yield Block(
+                fenced(piece.text) if piece.kind == "code" else piece.text, piece.page, piece.areas
+            )
     yield from tables_in(grid)
+
+
+def _extend(grid: list[GridRow], rows: list[GridRow]) -> None:
+    """The first row on a page may be the rest of the last one on the page before."""
+    at = int(bool(grid) and len(rows) > 1 and rows[0].cells == grid[0].cells)
+    if grid and rows and _is_the_rest(rows[at].cells, [row.cells for row in grid]):
+        last, rest = grid.pop(), rows[at]
+        cells = [
+            joined(a, b) if b != MERGED else a for a, b in zip(last.cells, rest.cells, strict=True)
+        ]
+        rows = [replace(last, cells=cells, areas=last.areas + rest.areas), *rows[at + 1 :]]
+    grid += rows
+
+
+def _is_the_rest(cells: list[str], above: list[list[str]]) -> bool:
+    """It has no figures, lacks a cell that every row has, and ends what the last row left open."""
+    if len(cells) != len(above[-1]) or any(map(is_amount, cells)):
+        return False
+    always = set.intersection(*(set(filled(row)) for row in above[-_ROWS_COMPARED:]))
+    lacks_one = any(not cells[index] for index in always)
+    is_open = [bool(above[-1][n]) and not above[-1][n].endswith((".", "。")) for n in filled(cells)]
+    return (
+        lacks_one and (not cells[0] or cells[0][0].islower() or len(is_open) > 1) and any(is_open)
+    )
 
 
 def _goes_on(grid: list[GridRow], piece: Piece) -> bool:

@@ -10,11 +10,10 @@ from typing import Any
 import pypdfium2
 from liteparse.types import ParsedPage
 
+from citewise.documents.formats.pdf.hyphens import Hyphens
 from citewise.documents.formats.pdf.pages import from_its_mark, holders_of_text
 
 _NUMBER = re.compile(r"\d[\d.,−-]{0,30}\d")
-_LINE_END_HYPHEN = "\ufffe"  # As PDFium reports one.
-_AROUND_A_NAME = ".,;:()[]<>\"'‘’“”，。（）"
 _SMALLER = 0.85
 _TALLEST_BODY_LETTER, _LEVEL = 18, 2  # In points, and in degrees.
 _OFF_THE_LINE = 0.2  # In the height of the digit before.
@@ -22,12 +21,12 @@ _OFF_THE_LINE = 0.2  # In the height of the digit before.
 
 class TextLayer:
     def __init__(self, data: bytes) -> None:
-        self._document = pypdfium2.PdfDocument(from_its_mark(data))
-        self.hyphenated: dict[str, str] = {}  # On the last page checked: as joined, and as meant.
+        self.document = pypdfium2.PdfDocument(from_its_mark(data))
+        self.hyphens = Hyphens()
 
     def check(self, page: ParsedPage) -> Counter[str]:
         """Marks the page's raised digits. Returns the letters and digits that the layer has."""
-        theirs = self._document[page.page_num - 1]
+        theirs = self.document[page.page_num - 1]
         layer = theirs.get_textpage()
         text = layer.get_text_range()
         if len(text) == layer.count_chars():
@@ -35,13 +34,13 @@ class TextLayer:
                 _mark(page, number, f"{number[:at]}{mark}{number[at:]}", rank)
         layer.close()
         theirs.close()
-        self.hyphenated = _names_cut_at_a_hyphen(text)
+        self.hyphens.note(page.page_num, text)
         # Each run once, so that a tiled watermark counts for little.
         return letters_in("".join(dict.fromkeys(text.split())))
 
     def slanted_text(self, number: int) -> str:
         """What lies askew on a page in letters of ordinary size, as a note or a table's header."""
-        page = self._document[number - 1]
+        page = self.document[number - 1]
         layer = page.get_textpage()
         text, kept = layer.get_text_range(), []
         for index, letter in enumerate(text if len(text) == layer.count_chars() else ""):
@@ -56,16 +55,6 @@ class TextLayer:
 
 def letters_in(text: str) -> Counter[str]:
     return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
-
-
-def _names_cut_at_a_hyphen(text: str) -> dict[str, str]:
-    """An option, address or path is never hyphenated to fit, so its hyphen is its own."""
-    words = (word.strip(_AROUND_A_NAME) for word in text.split() if _LINE_END_HYPHEN in word)
-    return {
-        word.replace(_LINE_END_HYPHEN, ""): word.replace(_LINE_END_HYPHEN, "-")
-        for word in words
-        if word.startswith(("-", "/")) or any(mark in word for mark in ("@", "_", "://", "="))
-    }
 
 
 def _raised(layer: Any, text: str) -> Iterator[tuple[str, int, str, int]]:
