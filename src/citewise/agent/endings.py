@@ -87,6 +87,7 @@ def _reply(turn: Turn, status: Status, text: str, citations: Sequence[Citation])
     turn.outcome.related = _related(turn, citations) if status in ("answered", "unknown") else []
     kept = {
         "status": status,
+        "run_id": turn.run_id,
         "answer": text,
         "citations": [citation.model_dump() for citation in citations],
         "question": wording or turn.question.text,

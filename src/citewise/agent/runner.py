@@ -59,8 +59,7 @@ def _changes(turn: Turn, before: Json) -> Json:
     turn.count_time()
     after = turn.dump() | {"options": turn.context.model_dump(exclude_defaults=True)}
     run = turn.runtime.execution_info
-    run_id = (run and run.run_id) or get_config().get("metadata", {}).get("run_id")
-    after |= {"thread_id": run.thread_id if run else None, "run_id": run_id and str(run_id)}
+    after |= {"thread_id": run.thread_id if run else None, "run_id": turn.run_id}
     if turn.outcome.status:
         # Clients take it from here, as the `values` stream repeats the whole conversation.
         turn.runtime.stream_writer({"answer": Answer.model_validate(after).model_dump()})

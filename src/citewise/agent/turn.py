@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from langchain_core.messages import AIMessage, AnyMessage
+from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
 from citewise.agent.context import Context
@@ -101,3 +102,9 @@ class Turn(Records):
         if time.monotonic() - self._last_draft >= _DRAFT_EVERY_SECONDS:
             self._last_draft = time.monotonic()
             self.runtime.stream_writer({"draft": text})
+
+    @property
+    def run_id(self) -> str | None:
+        run = self.runtime.execution_info
+        found = (run and run.run_id) or get_config().get("metadata", {}).get("run_id")
+        return str(found) if found else None

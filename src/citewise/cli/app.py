@@ -256,6 +256,19 @@ def evaluate(
 
 
 @app.command()
+def feedback(
+    file: Annotated[Path, typer.Argument(help="The JSON Lines file to write.", show_default=False)],
+    force: Force = False,
+    url: Url = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Save the answers that were rated, as questions for `citewise eval`."""
+    from citewise.cli import managing, running
+
+    running.run(lambda: managing.save_feedback(managing.Target(url, None), file, force), env_file)
+
+
+@app.command()
 def init(
     local: Annotated[
         bool, typer.Option("--local", help="Run a chat model on this machine.")

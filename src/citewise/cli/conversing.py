@@ -22,6 +22,7 @@ from citewise.documents.spreadsheets import format_of
 
 _HELP = (
     "/save FILE.md saves this conversation, and /save or /rows FILE.xlsx a table's result. "
+    "/good or /bad, with any comment, rates the last answer. "
     "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
 )
 
@@ -65,6 +66,9 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
                 rendering.show_answer(take_turn(client, Request(None, session, decision, {}), True))
             elif command in ("/save", "/rows"):
                 _save(client, thread_id, rest.strip(), rows=command == "/rows")
+            elif command in ("/good", "/bad"):
+                client.rate(thread_id, command == "/good", rest.strip())
+                err.print("Saved with the last answer.", style="dim")
             elif line == "/help":
                 err.print(safe(_HELP, "dim"))
             elif line:

@@ -84,6 +84,15 @@ def export(target: Target, file: Path, force: bool) -> int:
     return DONE
 
 
+def save_feedback(target: Target, file: Path, force: bool) -> int:
+    with target.connected() as (client, _):
+        count = client.save_feedback(file, force=force)
+    rendering.out.print(
+        rendering.safe(f"Rated questions saved in {file}: {count:,}."), soft_wrap=True
+    )
+    return DONE
+
+
 def restore(target: Target, file: Path, as_json: bool) -> int:
     with target.connected() as (client, _):
         report = client.restore(file)

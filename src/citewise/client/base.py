@@ -12,7 +12,8 @@ from pydantic import ValidationError
 
 from citewise.agent.context import Context
 from citewise.agent.tools.approval import ids_in
-from citewise.client.events import Draft, Event, Message, Step, Thread
+from citewise.client.events import Draft, Event, Feedback, Message, Step, Thread
+from citewise.client.feedback import as_questions, rated, send_to_langsmith
 from citewise.client.grids import blank_grid
 from citewise.client.resuming import Run, decided_too_late, resumption
 from citewise.core.answer import (
@@ -37,6 +38,8 @@ from citewise.sources.file_paths import PathLike, named_each_once
 from citewise.store.sessions import session_thread_id, title_of
 
 History = Sequence[Message | Mapping[str, Any]]
+
+_THREADS_AT_ONCE = 100
 
 
 class AsyncClient(ABC):
@@ -161,10 +164,44 @@ class AsyncClient(ABC):
                 content=message.get("response_metadata", {}).get("answer")
                 or _text(message["content"]),
                 citations=message.get("response_metadata", {}).get("citations", []),
+                status=message.get("response_metadata", {}).get("status"),
+                feedback=message.get("response_metadata", {}).get("feedback"),
             )
             for message in values.get("messages", [])
             if message["type"] in ("human", "ai")
         ]
+
+    async def rate(self, answer: Answer | str, helpful: bool, comment: str = "") -> None:
+        """Keep a rating with an answer, or with the last one in the thread of this id."""
+        thread_id, run_id = (
+            (answer.thread_id, answer.run_id) if isinstance(answer, Answer) else (answer, None)
+        )
+        try:
+            feedback = Feedback(helpful=helpful, comment=well_formed(comment), run_id=run_id)
+        except ValidationError as error:
+            raise UsageError(f"The rating is wrong. {first_problem(error)}") from None
+        await self._send_feedback(_thread_id(thread_id or ""), feedback)
+
+    async def keep_feedback(self, thread_id: str, feedback: Feedback) -> None:
+        """For the process that runs the graph, as only it knows where the run was traced."""
+        message = rated(*await self._state(thread_id), feedback)
+        await self._replace_message(thread_id, message)
+        await asyncio.to_thread(send_to_langsmith, message)
+
+    async def save_feedback(self, file: PathLike, *, force: bool = False) -> int:
+        """Write the rated turns as questions for `citewise eval`, and count them."""
+        await asyncio.to_thread(check_is_new, Path(file), force)
+        lines, offset = list[str](), 0
+        while threads := await self.threads(_THREADS_AT_ONCE, offset):
+            for thread in threads:
+                lines += as_questions(await self.messages(thread.id), thread.id)
+            offset += len(threads)
+        if not lines:
+            raise UsageError(
+                "No answer has been rated yet. Rate some on the page, or in `citewise chat`."
+            )
+        await asyncio.to_thread(write_output, Path(file), "\n".join([*lines, ""]).encode())
+        return len(lines)
 
     async def delete_thread(self, thread_id: str) -> None:
         await self._delete_thread(_thread_id(thread_id))
@@ -327,6 +364,12 @@ class AsyncClient(ABC):
 
     @abstractmethod
     async def _table_file(self, citations: list[Citation], rows: bool, kind: Format) -> bytes: ...
+
+    @abstractmethod
+    async def _send_feedback(self, thread_id: str, feedback: Feedback) -> None: ...
+
+    @abstractmethod
+    async def _replace_message(self, thread_id: str, message: Json) -> None: ...
 
     @abstractmethod
     async def _remove(self, ids: list[str]) -> None: ...

@@ -142,6 +142,12 @@ class Client:
     def messages(self, thread_id: str) -> list[Message]:
         return self._portal.call(self._client.messages, thread_id)
 
+    def rate(self, answer: Answer | str, helpful: bool, comment: str = "") -> None:
+        self._portal.call(self._client.rate, answer, helpful, comment)
+
+    def save_feedback(self, file: PathLike, *, force: bool = False) -> int:
+        return self._portal.call(partial(self._client.save_feedback, file, force=force))
+
     def delete_thread(self, thread_id: str) -> None:
         self._portal.call(self._client.delete_thread, thread_id)
 

@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from citewise.core.answer import Answer, Citation
+from citewise.core.answer import Answer, Citation, Status
 
 
 class Step(BaseModel):
@@ -21,10 +21,19 @@ class Draft(BaseModel):
     text: str
 
 
+class Feedback(BaseModel):
+    helpful: bool
+    comment: str = Field(default="", max_length=2000)
+    message_id: str | None = Field(default=None, description="Of the answer; or give its `run_id`.")
+    run_id: str | None = Field(default=None, description="With neither, the last answer is meant.")
+
+
 class Message(BaseModel):
     role: Literal["user", "assistant"]
     content: str
     citations: list[Citation] = []
+    status: Status | None = None
+    feedback: Feedback | None = None
 
 
 class Thread(BaseModel):

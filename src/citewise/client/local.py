@@ -22,7 +22,8 @@ from citewise.agent.context import Context
 from citewise.agent.graph import Graph, build_graph
 from citewise.client.base import AsyncClient
 from citewise.client.discovery import find_server
-from citewise.client.events import Thread
+from citewise.client.events import Feedback, Thread
+from citewise.client.feedback import LAST_NODE
 from citewise.client.resuming import Run
 from citewise.core import tracing
 from citewise.core.answer import Citation, Json, Matches, Passage, Reading, Within
@@ -194,6 +195,14 @@ class LocalClient(AsyncClient):
                 opened = open_checkpointer(self._library.settings.home)
                 self._stored = await self._resources.enter_async_context(opened)
             return self._stored
+
+    async def _send_feedback(self, thread_id: str, feedback: Feedback) -> None:
+        async with self._turn_locks[thread_id]:
+            await self.keep_feedback(thread_id, feedback)
+
+    async def _replace_message(self, thread_id: str, message: Json) -> None:
+        graph = await self._graph_for(thread_id)
+        await graph.aupdate_state(_config(thread_id), {"messages": [message]}, LAST_NODE)
 
 
 def _config(thread_id: str) -> RunnableConfig:

@@ -13,7 +13,8 @@ from langgraph_sdk.client import LangGraphClient
 from langgraph_sdk.schema import Thread as SdkThread
 
 from citewise.client.base import AsyncClient
-from citewise.client.events import Thread
+from citewise.client.events import Feedback, Thread
+from citewise.client.feedback import LAST_NODE
 from citewise.client.resuming import Run, for_waiting_calls
 from citewise.core.answer import Citation, Json, Matches, Passage, Reading, Within
 from citewise.core.errors import (
@@ -89,10 +90,9 @@ class RemoteClient(AsyncClient):
         return cls(LangGraphClient(http), without_secrets(url), collection, progress)
 
     @classmethod
-    def of_app(cls, app: Any, api_key: str | None) -> Self:
+    def of_app(cls, app: Any, headers: dict[str, str]) -> Self:
         """For a server's own routes. The SDK's `get_client()` with no URL would skip its auth."""
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
-        headers = {"x-api-key": api_key} if api_key else {}
         http = httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers)
         return cls(LangGraphClient(http), "this server", None, LoggedProgress())
 
@@ -309,6 +309,23 @@ class RemoteClient(AsyncClient):
             raise ServerError(f"Cannot reach {self._shown_url}: {cause}. {advice}") from None
         except (ValueError, KeyError, TypeError):  # The reply has another shape.
             raise ServerError(f"{self._shown_url} is not a citewise server. {advice}") from None
+
+    async def has_unfinished_runs(self, thread_id: str) -> bool:
+        with suppress(httpx.HTTPStatusError):  # No such thread, or not this caller's.
+            for status in ("pending", "running"):
+                if await self._sdk.runs.list(thread_id, limit=1, status=status):
+                    return True
+        return False
+
+    async def _send_feedback(self, thread_id: str, feedback: Feedback) -> None:
+        with self._explained(thread_id):
+            await self._call("POST", f"/feedback/{thread_id}", json=feedback.model_dump())
+
+    async def _replace_message(self, thread_id: str, message: Json) -> None:
+        with self._explained(thread_id):
+            await self._sdk.threads.update_state(
+                thread_id, {"messages": [message]}, as_node=LAST_NODE
+            )
 
 
 @contextmanager

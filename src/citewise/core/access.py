@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from citewise.core.errors import ForbiddenError, SettingsError, UnauthorizedError
 from citewise.core.settings import Settings, checked_collection, revealed
 
+SIGNED_IN = "langsmith:"  # Before the id of a workspace's member. No key's name has a colon.
+
 
 @dataclass(frozen=True)
 class Caller:
@@ -88,6 +90,8 @@ class Keys:
     def named(self, name: str | None) -> Caller:
         if not self:
             return Caller()
+        if name and name.startswith(SIGNED_IN):
+            return Caller(name)
         if name not in self._callers:
             raise UnauthorizedError(
                 "This server needs a valid key. Set CITEWISE_API_KEY, or send it as x-api-key."

@@ -1,6 +1,7 @@
 """LangGraph's development server. Its list of threads is a pickle, saved every ten seconds."""
 
 import asyncio
+import os
 import sys
 import threading
 import time
@@ -16,6 +17,7 @@ from citewise.core.files import make_private
 from citewise.platform import hook, missing_hook
 
 _PAGE = 1000
+_CONFIG = "langgraph_api.config"
 _RUNTIME = "langgraph_runtime_inmem"
 
 _changing, _saving = asyncio.Lock(), threading.Lock()
@@ -26,6 +28,27 @@ _LONGEST_SLEEP_SECONDS = 0.5
 
 def is_the_server() -> bool:
     return _RUNTIME in sys.modules
+
+
+def use_checkpointer(path: str) -> None:
+    """Named in langgraph.json, it would also replace PostgreSQL in an image that is built from it.
+
+    Call this as the app is imported. A checkpointer that the user has named is left in place.
+    """
+    if os.environ.get("LANGGRAPH_RUNTIME_EDITION") != "inmem" or hook(
+        _CONFIG, "USE_CUSTOM_CHECKPOINTER"
+    ):
+        return
+    chosen = (hook(_CONFIG, "CHECKPOINTER_CONFIG") or {}) | {"backend": "custom", "path": path}
+    vars(sys.modules[_CONFIG])["CHECKPOINTER_CONFIG"] = chosen
+    for name, module in list(sys.modules.items()):  # Some have copied the switch already.
+        if name.startswith("langgraph_api.") and "USE_CUSTOM_CHECKPOINTER" in vars(module):
+            vars(module)["USE_CUSTOM_CHECKPOINTER"] = True
+
+
+def check_checkpointer() -> None:
+    if hook("langgraph_api._checkpointer._adapter", "CUSTOM_CHECKPOINTER") is None:
+        raise missing_hook("langgraph_api.config.CHECKPOINTER_CONFIG")
 
 
 def install() -> None:

@@ -2,8 +2,11 @@
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
+from starlette.datastructures import Headers
+from starlette.types import Scope
 
-from citewise.platform import aegra
+from citewise.platform import aegra, dev_server
+from citewise.server.admission import client_for
 from citewise.server.guards import (
     LOOPBACK_HOSTS,
     STUDIO_ORIGINS,
@@ -19,8 +22,9 @@ from citewise.server.routes import ask, backup, callers, documents, files, opena
 from citewise.server.shared import keys, library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
-# A page that borrows the server's address still has no key, so with keys any name will do.
-_hosts = None if keys else (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
+_hosts = (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
+
+dev_server.use_checkpointer("citewise.server.checkpointer.checkpointer")
 
 # The platform merges these routes into its own OpenAPI page.
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
@@ -29,8 +33,14 @@ explain_errors(app)
 for _routes in (ask, callers, documents, reading, files, backup, openai):
     app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
 
+
+async def _has_unfinished_runs(scope: Scope, thread_id: str) -> bool:
+    async with client_for(scope["app"], Headers(scope=scope)) as client:
+        return await client.has_unfinished_runs(thread_id)
+
+
 if aegra.is_the_server():
-    app.add_middleware(aegra.OneTurnAtATime)
+    app.add_middleware(aegra.OneTurnAtATime, is_busy=_has_unfinished_runs)
 app.add_middleware(LastingDeletion)
 app.add_middleware(RunLimit, keys=keys, limit=library.settings.max_waiting_runs)
 app.add_middleware(BodyLimit)

@@ -1,11 +1,11 @@
-"""The platform's auth handlers, for its own routes. With no keys set, they allow everything."""
+"""The platform's auth handlers, for its own routes. With no keys, every caller is one user."""
 
 from typing import Any
 
 from langgraph_sdk import Auth
 
-from citewise.core.access import key_in
 from citewise.core.errors import UnauthorizedError
+from citewise.server.admission import caller_of
 from citewise.server.shared import keys
 
 _WITHOUT_KEYS = "local"
@@ -16,7 +16,7 @@ auth = Auth()
 @auth.authenticate
 async def authenticate(headers: dict[Any, Any]) -> Auth.types.MinimalUserDict:
     try:
-        caller = keys.caller(key_in({_text(name).lower(): _text(v) for name, v in headers.items()}))
+        caller = await caller_of({_text(name).lower(): _text(v) for name, v in headers.items()})
     except UnauthorizedError as error:
         raise Auth.exceptions.HTTPException(401, str(error)) from None
     return {"identity": caller.name or _WITHOUT_KEYS}

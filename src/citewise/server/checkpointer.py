@@ -1,4 +1,4 @@
-"""The checkpointer that langgraph.json names. The platform's own loses threads when killed."""
+"""The development server's checkpointer. Its own loses threads when it is killed."""
 
 from contextlib import AbstractAsyncContextManager
 

@@ -13,11 +13,11 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from citewise.client.remote import RemoteClient
 from citewise.core.access import Keys, key_in
 from citewise.core.errors import UnauthorizedError
 from citewise.documents.readers import MAX_FILE_BYTES
-from citewise.platform import dev_server
+from citewise.platform import dev_server, route_of
+from citewise.server.admission import NO_KEYS_YET, checks_callers, client_for, is_from_this_machine
 from citewise.server.problems import refusal
 
 logger = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ STUDIO_ORIGINS = tuple(
 )
 
 MAX_BODY_BYTES = 2_000_000
+
+_PROBES = ("/ok", "/health", "/live", "/ready")  # The platform's, and Aegra's.
 
 _UPLOADS = {("PUT", "/documents"): MAX_FILE_BYTES, ("PUT", "/import"): 20_000_000_000}
 
@@ -44,32 +46,44 @@ _counted: ContextVar[bool] = ContextVar("counted", default=False)  # /ask calls 
 _THREAD = re.compile(r"/threads/([0-9a-fA-F-]{32,36})/?")
 
 
+def _is_internal(scope: Scope) -> bool:
+    """The platform marks its calls to itself so, and no request from outside can."""
+    return f"{scope.get('root_path', '')}/".startswith("/noauth/")
+
+
 class SiteGuard:
-    def __init__(
-        self, app: ASGIApp, hosts: Collection[str] | None, origins: Collection[str]
-    ) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str], origins: Collection[str]) -> None:
         self._app, self._hosts, self._origins = app, hosts, origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # The platform marks its calls to itself so, and no request from outside can.
-        internal = scope["type"] == "lifespan" or scope.get("root_path") == "/noauth"
-        reason = None if internal else self._refusal(Headers(scope=scope))
+        is_open = scope["type"] == "lifespan" or _is_internal(scope) or route_of(scope) in _PROBES
         handler = self._app
-        if reason and scope["type"] == "websocket":
-            handler = WebSocketClose(code=1008)
-        elif reason:
-            handler = refusal(scope["path"], 403, "forbidden", reason)
+        if not is_open and (refused := self._refusal(scope)):
+            is_socket = scope["type"] == "websocket"
+            handler = WebSocketClose(code=1008) if is_socket else refusal(route_of(scope), *refused)
         await handler(scope, receive, send)
 
-    def _refusal(self, headers: Headers) -> str | None:
-        host = headers.get("host", "").lower()
-        if self._hosts is not None and _host_name(host) not in self._hosts:
+    def _refusal(self, scope: Scope) -> tuple[int, str, str] | None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()
+        # A page that borrows the server's address still has no key, so with keys any name will do.
+        if not checks_callers() and not is_from_this_machine(scope):
+            return 401, "unauthorized", NO_KEYS_YET
+        if not checks_callers() and _host_name(host) not in self._hosts:
             _log_once("host", host, "CITEWISE_ALLOWED_HOSTS")
-            return "This host name is not allowed. To use it, add it to CITEWISE_ALLOWED_HOSTS."
-        origin = headers.get("origin", "").lower()
+            cure = "If it is a name for this machine, add it to CITEWISE_ALLOWED_HOSTS"
+            return (
+                403,
+                "forbidden",
+                f"This host name is not allowed. {cure}; for other machines, set CITEWISE_API_KEYS.",
+            )
         if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):
             _log_once("origin", origin, "CITEWISE_ALLOWED_ORIGINS")
-            return "This origin is not allowed. To use it, add it to CITEWISE_ALLOWED_ORIGINS."
+            return (
+                403,
+                "forbidden",
+                "This origin is not allowed. To use it, add it to CITEWISE_ALLOWED_ORIGINS.",
+            )
         return None
 
 
@@ -93,9 +107,9 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit = _UPLOADS.get((scope["method"], scope["path"]), MAX_BODY_BYTES)
+        limit = _UPLOADS.get((scope["method"], route_of(scope)), MAX_BODY_BYTES)
         message = f"The request is over {limit // 10**6:,} MB. Split or shorten it."
-        too_large = refusal(scope["path"], 413, "too_large", message)
+        too_large = refusal(route_of(scope), 413, "too_large", message)
         declared = Headers(scope=scope).get("content-length", "0")
         if declared.isdecimal() and int(declared) > limit:
             return await too_large(scope, receive, send)
@@ -132,17 +146,19 @@ class RunLimit:
         name = self._caller(scope)
         if name is None:
             return await self._app(scope, receive, send)
-        if scope["path"].rstrip("/").endswith("/runs/batch"):
-            return await refusal(scope["path"], 403, "forbidden", "Start runs one by one.")(
+        if route_of(scope).rstrip("/").endswith("/runs/batch"):
+            return await refusal(route_of(scope), 403, "forbidden", "Start runs one by one.")(
                 scope, receive, send
             )
         if not await self._admit(name, scope):
             message = f"This key has {self._limit} unfinished runs. Wait for one, and try again."
-            return await refusal(scope["path"], 429, "too_many_runs", message)(scope, receive, send)
+            return await refusal(route_of(scope), 429, "too_many_runs", message)(
+                scope, receive, send
+            )
         started: set[tuple[str, str]] = set()
 
         async def noting_the_run(message: Message) -> None:
-            if not started and scope["path"].startswith(("/runs", "/threads")):
+            if not started and route_of(scope).startswith(("/runs", "/threads")):
                 started.update(_run_in(message))
             await send(message)
 
@@ -156,7 +172,10 @@ class RunLimit:
 
     def _caller(self, scope: Scope) -> str | None:
         posts = scope["type"] == "http" and scope["method"] == "POST"
-        if not (self._keys and posts and _STARTS_A_RUN.fullmatch(scope["path"])) or _counted.get():
+        if (
+            not (self._keys and posts and _STARTS_A_RUN.fullmatch(route_of(scope)))
+            or _counted.get()
+        ):
             return None
         try:
             return self._keys.caller(key_in(Headers(scope=scope))).name
@@ -166,9 +185,7 @@ class RunLimit:
     async def _admit(self, name: str, scope: Scope) -> bool:
         async with self._admitting[name]:
             if self._requests[name] < self._limit <= self._requests[name] + len(self._runs[name]):
-                async with RemoteClient.of_app(
-                    scope["app"], key_in(Headers(scope=scope))
-                ) as client:
+                async with client_for(scope["app"], Headers(scope=scope)) as client:
                     for run in list(self._runs[name]):
                         if not await client.is_unfinished(*run):
                             self._runs[name].discard(run)
@@ -190,10 +207,10 @@ class LastingDeletion:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        deletes = scope.get("method") == "DELETE" and scope.get("root_path") != "/noauth"
-        if not (thread := deletes and _THREAD.fullmatch(scope["path"])):
+        deletes = scope.get("method") == "DELETE" and not _is_internal(scope)
+        if not (thread := deletes and _THREAD.fullmatch(route_of(scope))):
             return await self._app(scope, receive, send)
-        async with RemoteClient.of_app(scope["app"], key_in(Headers(scope=scope))) as client:
+        async with client_for(scope["app"], Headers(scope=scope)) as client:
             await client.cancel_runs(thread[1])
 
         async def once_saved(message: Message) -> None:

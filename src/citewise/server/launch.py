@@ -91,7 +91,6 @@ def _run(folder: Path, host: str, port: int) -> None:
         graphs={"agent": "citewise.server.graph:graph"},
         http={"app": "citewise.server.app:app"},
         auth={"path": "citewise.server.auth:auth", "disable_studio_auth": True},
-        checkpointer={"path": "citewise.server.checkpointer.checkpointer"},
         n_jobs_per_worker=_JOBS,
     )
 

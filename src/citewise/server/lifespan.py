@@ -13,6 +13,7 @@ from citewise.client.remote import GRAPH
 from citewise.core import tracing
 from citewise.core.errors import StoreError
 from citewise.platform import dev_server
+from citewise.server.admission import who_may_call
 from citewise.server.shared import library
 from citewise.store.conversations import FILE_NAME, described, open_checkpointer, stored_ids
 
@@ -25,6 +26,7 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     try:
         await asyncio.to_thread(_start, resources)
         if dev_server.is_the_server():
+            dev_server.check_checkpointer()
             dev_server.install()
             await _list_stored_conversations()
         yield
@@ -47,6 +49,7 @@ def _start(resources: ExitStack) -> None:
     if url := os.environ.get("LANGGRAPH_API_URL", "").replace("//0.0.0.0", "//127.0.0.1"):
         resources.enter_context(announced(settings.home, url))
         logger.info("The web page is at %s", url)
+    logger.info("%s", who_may_call())
     logger.info("%s", tracing.destination() or "Tracing is off.")
     resources.enter_context(library)
     try:

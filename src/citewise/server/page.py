@@ -14,12 +14,12 @@ _TYPES = {
 }
 _FILES = {
     file.name: (file.read_bytes(), _TYPES[file.suffix])
-    for file in Path(__file__).with_name("web").iterdir()
+    for file in Path(__file__).with_name("web").rglob("*")
     if file.suffix in _TYPES
 }
 _HEADERS = {
     # A second line of defence: even if text became markup, it could run and fetch nothing.
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; object-src 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from citewise.core.answer import Failure
 from citewise.core.errors import CitewiseError
+from citewise.platform import route_of
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +57,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(CitewiseError)
     async def expected(request: Request, error: CitewiseError) -> JSONResponse:
         failure, status = outward(Failure.of(error))
-        return refusal(request.url.path, status, failure.code, failure.message)
+        return refusal(route_of(request.scope), status, failure.code, failure.message)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
@@ -66,4 +67,4 @@ def explain_errors(app: FastAPI) -> None:
             f"{place}: {first['msg']}." if place else "Send a JSON object, as application/json."
         )
         message = message.encode("utf-8", errors="replace").decode("utf-8")
-        return refusal(request.url.path, 422, "usage", message)
+        return refusal(route_of(request.scope), 422, "usage", message)

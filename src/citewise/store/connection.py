@@ -43,6 +43,9 @@ _SLOW_DOWN = "Try again later, or raise its rate limit."
 class Memory:
     is_sole_writer: bool
     catalogues: dict[str, dict[str, Entry]] = field(default_factory=dict)
+    seen: dict[str, tuple[object, float]] = field(
+        default_factory=dict
+    )  # Its last change, and when.
     lock: "threading.RLock" = field(default_factory=threading.RLock)
 
 

@@ -3,6 +3,8 @@
 import hashlib
 import os
 import shutil
+import time
+import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -13,30 +15,43 @@ from qdrant_client import models
 from citewise.core.errors import StoreError, UnreadableFileError
 from citewise.core.files import make_private
 from citewise.core.messages import Notice, notice, recognised
-from citewise.core.passage import OLD_FORMAT_WARNING, Entry
+from citewise.core.passage import OLD_FORMAT_WARNING, Entry, point_id
 from citewise.sources.folders import load
 from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
 from citewise.store.passages import Passages
 from citewise.store.pictures import Pictures
 
 _DOCUMENTS = models.Filter(must=[among(KIND, ["document"])])
+_CHANGE_ID = point_id("change")
+_LONGEST_TRUST = 60  # Seconds. A writer may have been killed before it noted its change.
 
 
 class Catalogue:
-    """Where no other process can write, it is read once and then kept in step with the writes."""
+    """It is read once and kept. Where others can write too, one point says when it has changed."""
 
     def __init__(self, collection: Collection) -> None:
         self._collection, self._memory = collection, collection.connection.memory
 
     def entries(self) -> list[Entry]:
         with self._memory.lock:
+            self._forget_if_changed()
             held = self._memory.catalogues.get(self._collection.name)
             if held is None:
                 points = self._collection.scroll(_DOCUMENTS)
                 held = {str(point.id): Entry.model_validate(point.payload) for point in points}
-                if self._memory.is_sole_writer:
-                    self._memory.catalogues[self._collection.name] = held
+                self._memory.catalogues[self._collection.name] = held
             return sorted(held.values(), key=lambda entry: (entry.source, entry.root))
+
+    def _forget_if_changed(self) -> None:
+        if self._memory.is_sole_writer:
+            return
+        name = self._collection.name
+        with self._collection.client() as client:
+            change = [point.payload for point in client.retrieve(name, [_CHANGE_ID])]
+        known, read_at = self._memory.seen.get(name, (None, 0))
+        if change != known or time.monotonic() > read_at + _LONGEST_TRUST:
+            self._memory.catalogues.pop(name, None)
+            self._memory.seen[name] = change, time.monotonic()
 
     def some(self, count: int) -> list[Entry]:
         points = islice(self._collection.scroll(_DOCUMENTS, page_size=count), count)
@@ -66,7 +81,11 @@ class Catalogue:
         with self._memory.lock:
             held = self._memory.catalogues.pop(self._collection.name, None)
             yield {} if held is None else held
-            if held is not None:
+            if not self._memory.is_sole_writer:
+                self._collection.upsert(
+                    [bare_point(_CHANGE_ID, "change", {"id": uuid.uuid4().hex})]
+                )
+            elif held is not None:
                 self._memory.catalogues[self._collection.name] = held
 
 

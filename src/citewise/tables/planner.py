@@ -32,7 +32,7 @@ class Plan:
     links: float  # How many of its words name the table, a column or a value.
     chance: float  # That it is what the question means.
     is_sum_implied: bool = False  # It names a figure, and not what to do with it.
-    names_what_it_counts: bool = False  # By a column's name.
+    names_what_it_counts: bool = False  # By a column's name, or a cell's.
 
 
 def plan(
@@ -81,9 +81,10 @@ class _Planner:
             and not self._cues.keys() - {"how much", "count"}
             and not query.times
         )
-        names_a_column = any(not link.is_used for link in self._asked.mentions(False))
+        names_it = any(not link.is_used for link in self._asked.mentions(False))
+        names_it |= "count" in self._cues and self._counts_a_value(r"(?:e?s)?")
         chance = _BARE_COUNT if is_bare else _SURE
-        return Plan(query, self._asked.links, chance, is_implied, names_a_column)
+        return Plan(query, self._asked.links, chance, is_implied, names_it)
 
     def _take_widened(self) -> set[str]:
         """The columns whose condition a follow-up drops, as "and for all categories?" does."""
@@ -241,11 +242,11 @@ class _Planner:
                 raise TableError("rows or units", likeliest_measure(self._table, "quantity").name)
             query.operation = "count"
 
-    def _counts_a_value(self) -> bool:
+    def _counts_a_value(self, ending: str = "e?s") -> bool:
         """As in "how many lamps": the rows for lamps, or the lamps in those rows?"""
         after = self._question.text[self._cues["count"][0][1] :].strip()
         values = (v.lower() for c in self._conditions.found if c.test == "is" for v in c.values)
-        return any(re.match(rf"{re.escape(value)}e?s\b", after) for value in values)
+        return any(re.match(rf"{re.escape(value)}{ending}\b", after) for value in values)
 
     def _ranking(self, query: TableQuery, subjects: list[Link], earlier: TableQuery | None) -> None:
         cues = self._cues

@@ -5,18 +5,21 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
+from uuid import UUID
 from weakref import WeakValueDictionary
 
 from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 from starlette.convertors import PathConvertor, register_url_convertor
 
+from citewise.client.events import Feedback
 from citewise.client.remote import RemoteClient
-from citewise.core.access import acting, key_in
+from citewise.core.access import acting
 from citewise.core.answer import Answer
 from citewise.language.language import well_formed
 from citewise.language.question import checked_question
 from citewise.platform import dev_server
+from citewise.server.admission import client_for
 from citewise.server.problems import Problem, outward
 from citewise.store.sessions import LONGEST_SESSION_ID, session_thread_id
 
@@ -84,7 +87,7 @@ async def resume(
     body: ResumeRequest | None = None,
 ) -> AskReply:
     """Go on with a turn whose status is `needs_approval` or `failed`."""
-    async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
+    async with client_for(request.app, request.headers) as client:
         # Before it waits its turn, by when other calls may be pending.
         thread_id = session_thread_id(session_id, acting.get().name)
         decision = await client.for_waiting_calls(thread_id, body and body.decision)
@@ -101,10 +104,18 @@ async def clear(session_id: SessionInPath, request: Request) -> Cleared:
     return Cleared(session_id=session_id, message="The conversation was cleared.")
 
 
+@router.post("/feedback/{thread_id}")
+async def feedback(thread_id: UUID, body: Feedback, request: Request) -> Feedback:
+    """Rate an answer. It is kept with its turn, and sent to LangSmith if tracing is on."""
+    async with client_for(request.app, request.headers) as client:
+        await client.keep_feedback(str(thread_id), body)
+    return body
+
+
 @asynccontextmanager
 async def _in_turn(request: Request, session_id: str) -> AsyncIterator[tuple[RemoteClient, str]]:
     """The lock is first come, first served, and keeps a clear from cutting into a turn."""
-    async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
+    async with client_for(request.app, request.headers) as client:
         thread_id = session_thread_id(session_id, acting.get().name)
         async with _turns.setdefault(thread_id, asyncio.Lock()):
             began = time.monotonic()

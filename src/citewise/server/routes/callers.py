@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel
 
-from citewise.core.access import acting, acting_for, key_in
-from citewise.server.shared import keys
+from citewise.core.access import acting, acting_for
+from citewise.server.admission import caller_of
 
 
 async def _identified(request: Request) -> AsyncIterator[None]:
-    with acting_for(keys.caller(key_in(request.headers))):
+    with acting_for(await caller_of(request.headers)):
         yield
 
 

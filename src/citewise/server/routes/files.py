@@ -7,10 +7,9 @@ from pydantic import BaseModel, Field
 
 from citewise.answering.markdown import conversation_as_markdown
 from citewise.client.grids import grid_file
-from citewise.client.remote import RemoteClient
-from citewise.core.access import key_in
 from citewise.core.answer import Citation, Grid
 from citewise.documents.spreadsheets import Format
+from citewise.server.admission import client_for
 from citewise.server.shared import library
 from citewise.tables.saving import table_file
 
@@ -43,7 +42,7 @@ def grid(body: GridRequest) -> Response:
 @router.get("/files/conversation/{thread_id}")
 async def conversation(thread_id: UUID, request: Request) -> Response:
     """A conversation as Markdown, with its sources."""
-    async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
+    async with client_for(request.app, request.headers) as client:
         messages = await client.messages(str(thread_id))
     text = conversation_as_markdown([(m.role, m.content, m.citations) for m in messages])
     return _download(text.encode("utf-8", errors="replace"), "md")

@@ -12,13 +12,12 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
 from citewise.answering.markdown import with_footer
-from citewise.client.remote import RemoteClient
-from citewise.core.access import key_in
 from citewise.core.answer import Answer, Json
 from citewise.core.errors import CitewiseError, NotFoundError, UsageError
 from citewise.core.messages import notice, recognised
 from citewise.language.language import well_formed
 from citewise.language.question import checked_question
+from citewise.server.admission import client_for
 from citewise.server.shared import library
 from citewise.store.sessions import title_of
 
@@ -121,7 +120,7 @@ async def _answer(body: ChatRequest, request: Request) -> Answer:
         return Answer(status="chat", answer=reply)
     checked_question(said[-1].text)
     messages = [{"role": message.role, "content": message.text} for message in said]
-    async with RemoteClient.of_app(request.app, key_in(request.headers)) as client:
+    async with client_for(request.app, request.headers) as client:
         answer = await client.ask_without_a_thread(messages, {"collection": body.model})
     if answer.error:
         error = CitewiseError(answer.error.message)

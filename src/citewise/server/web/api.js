@@ -40,6 +40,9 @@ export const topics = (collection) => call("GET", "topics", { query: { collectio
 export const notices = async (texts) => (await call("POST", "notices", { json: { texts } })).notices;
 export const original = async ({ document, collection }) =>
   (await send("GET", `documents/${document}/original`, { query: { collection } })).blob();
+export const picture = async ({ document, collection, revision }, number) =>
+  (await send("GET", `documents/${document}/pictures/${number}`, { query: { collection, revision } })).blob();
+export const rate = (id, feedback) => call("POST", `feedback/${encodeURIComponent(id)}`, { json: feedback });
 export const upload = (collection, file) =>
   call("PUT", "documents", { query: { collection, source: file.name }, body: file });
 export const remove = (collection, id) =>

@@ -96,7 +96,7 @@ function replay(values, run) {
       turns.push(new Turn(textOf(message)));
       turns.at(-1).showNotice(t("stopped"));
     } else if (message.type === "ai") {
-      turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept, related: kept.passages });
+      turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept, related: kept.passages, thread_id: view.id, message_id: message.id });
     }
   }
   // A run that waits in the queue has not put its question in the state yet.
@@ -237,5 +237,11 @@ $("#stop").addEventListener("click", ({ detail }) => detail < 2 && view.id && ap
 $("#save-chat").addEventListener("click", () => api.file(`conversation/${view.id}`).then((blob) => download(blob, "conversation.md"), showProblem));
 // The server has the sources of the last question. This keeps any that were ticked since.
 addEventListener("sources-chosen", () => view?.id && localStorage.setItem(`sources ${view.id}`, JSON.stringify(scope.within ?? [])));
+// A rating changes the thread, and drawing it afresh would take away a comment half typed.
+addEventListener("rated", async () => {
+  const opened = view;
+  opened.drawn = null;
+  opened.drawn = (await api.about(opened.id).catch(() => ({}))).updated_at ?? "";
+});
 setInterval(look, LOOK_EVERY_MS);
 addEventListener("focus", () => $("#send").disabled || (look(), listThreads().catch(() => {})));

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { collection, pathOf, tickBoxes } from "./collections.js";
 import { $, button, download, el } from "./dom.js";
-import { plainly } from "./markdown.js";
+import { plainly } from "./rendering.js";
 import { said, showProblem } from "./notices.js";
 import { openSource } from "./source.js";
 import { placeOf, t } from "./words.js";

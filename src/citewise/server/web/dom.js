@@ -1,4 +1,4 @@
-// Elements are built from nodes and strings, never from HTML, so no text can become markup.
+// Elements are built from nodes and strings, so no text can become markup.
 
 export const $ = (selector) => document.querySelector(selector);
 

@@ -2,7 +2,8 @@
 
 import * as api from "./api.js";
 import { $, button, download, el } from "./dom.js";
-import { isMarkdown, mark, render } from "./markdown.js";
+import { figuresOf } from "./figures.js";
+import { isMarkdown, mark, render } from "./rendering.js";
 import { said } from "./notices.js";
 import { placeOf, t } from "./words.js";
 
@@ -73,15 +74,16 @@ function original(cited, source) {
   return source?.has_original && button("", t("original"), () => save().catch(failed));
 }
 
-function fromLibrary(cited, place, { state, warning, passages, image, boxes }) {
+function fromLibrary(cited, place, { state, warning, passages, image, boxes, page, other_pages: others }) {
   const notice = warning ? el("p.notice", said(warning)) : state !== "same" && el("p.notice", t(state));
-  if (image && (boxes.length || place !== cited)) return [notice, sheet(place.quote ?? passages[0].text, image, boxes)];
+  const pages = [{ image, boxes, page }, ...others.filter((each) => each.boxes.length)].sort((a, b) => a.page - b.page);
+  if (image && (boxes.length || place !== cited)) return [notice, ...pages.map((each) => sheet(place.quote ?? passages[0].text, each.image, each.boxes))];
   if (!passages.length) return [notice, el("h3", t("asCited")), quotation(cited)];
   const shown = passages.map((passage, index) => [
     passage.heading !== passages[index - 1]?.heading && passage.heading && el("h3", passage.heading),
     marked(cited, passage.text, passage.cited),
   ]);
-  return [notice, ...shown.flat(), image && sheet(cited.quote, image, [])];
+  return [notice, ...shown.flat(), ...(place === cited ? figuresOf(cited) : []), image && sheet(cited.quote, image, [])];
 }
 
 function sheet(alt, image, boxes) {

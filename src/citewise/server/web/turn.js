@@ -3,8 +3,10 @@
 import * as api from "./api.js";
 import { chart } from "./chart.js";
 import { button, copier, download, el } from "./dom.js";
-import { isMarkdown, plainly, render } from "./markdown.js";
+import { figuresOf } from "./figures.js";
+import { isMarkdown, plainly, render } from "./rendering.js";
 import { said, showProblem } from "./notices.js";
+import { rating } from "./rating.js";
 import { openSource } from "./source.js";
 import { language, placeOf, t } from "./words.js";
 
@@ -58,13 +60,14 @@ export class Turn {
       el(
         "div",
         el(`div.answer.${status}`, render(text, { marker, verbatim })),
-        citations.map((cited) => cited.chart && chart(cited.chart)),
+        citations.map((cited) => [cited.chart && chart(cited.chart), figuresOf(cited)]),
         warnings.map((warning) => el("p.notice", said(warning))),
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
         citations.length > 0 && copier(t("copyAnswer"), withSources(answer.answer, citations)),
         citations[0]?.worked_out && saving(citations),
+        answer.thread_id && ["answered", "unknown"].includes(status) && rating(answer),
         pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason))]),
         pending.length > 0 &&
           el(

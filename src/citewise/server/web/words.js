@@ -1,6 +1,12 @@
 // Everything that the page says, in English and Chinese.
 
 const WORDS = {
+  modelDescribes: ["The chat model's description, not the document's words: {}", "对话模型的描述，并非文档原文：{}"],
+  helpful: ["Helpful", "有帮助"],
+  unhelpful: ["Not helpful", "没有帮助"],
+  addComment: ["Add a comment, if you like", "可以补充说明"],
+  saveComment: ["Save", "保存"],
+  rated: ["Saved with this answer.", "已随这条回答保存。"],
   newChat: ["New conversation", "新对话"],
   library: ["Library", "文档库"],
   conversations: ["Conversations", "对话记录"],

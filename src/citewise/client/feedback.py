@@ -1,0 +1,78 @@
+"""A user's rating of an answer: kept with its turn, passed to LangSmith, and made a question."""
+
+import json
+import logging
+import uuid
+from collections.abc import Iterator
+from itertools import pairwise
+
+from citewise.client.events import Feedback, Message
+from citewise.core import tracing
+from citewise.core.answer import Json
+from citewise.core.errors import UsageError
+
+logger = logging.getLogger(__name__)
+
+LAST_NODE = "respond"  # A change made as this node leaves a thread with nothing to run.
+_KEY = "helpful"
+
+
+def rated(values: Json, is_unfinished: bool, feedback: Feedback) -> Json:
+    """The answer's message, with the feedback in it."""
+    if is_unfinished:
+        raise UsageError("This conversation has a turn under way. Finish it, and rate again.")
+    for message in reversed(values.get("messages", [])):
+        kept = message.get("response_metadata", {})
+        is_meant = feedback.message_id in (None, message["id"]) and feedback.run_id in (
+            None,
+            kept.get("run_id"),
+        )
+        if message["type"] == "ai" and is_meant:
+            given = feedback.model_dump(include={"helpful", "comment"})
+            return {
+                "role": "assistant",
+                "id": message["id"],
+                "content": message["content"],
+                "response_metadata": kept | {"feedback": given},
+            }
+    raise UsageError("That answer is not in this conversation. Ask something, and then rate it.")
+
+
+def send_to_langsmith(message: Json) -> None:
+    """Only while tracing is on. A second rating takes the place of the first."""
+    kept = message["response_metadata"]
+    if not (kept.get("run_id") and tracing.destination()):
+        return
+    from langsmith import Client
+    from langsmith.utils import LangSmithConflictError, LangSmithError
+
+    client, key = Client(auto_batch_tracing=False), uuid.uuid5(uuid.UUID(kept["run_id"]), _KEY)
+    fields = {"score": int(kept["feedback"]["helpful"]), "comment": kept["feedback"]["comment"]}
+    try:
+        try:
+            client.create_feedback(
+                kept["run_id"], _KEY, feedback_id=key, stop_after_attempt=2, **fields
+            )
+        except LangSmithConflictError:
+            client.update_feedback(key, **fields)
+    except LangSmithError as error:
+        logger.warning("The rating is kept, but did not reach LangSmith: %s", type(error).__name__)
+
+
+def as_questions(messages: list[Message], thread_id: str) -> Iterator[str]:
+    """Lines for `citewise eval`. A helpful answer is its own label; any other is left to label."""
+    for index, (asked, reply) in enumerate(pairwise(messages)):
+        if not reply.feedback or asked.role != "user":
+            continue
+        cited = reply.citations[:1] if reply.feedback.helpful else []
+        line = {
+            "id": f"{thread_id[:8]}-{index // 2 + 1}",
+            "question": asked.content,
+            "answers": [each.highlight for each in cited if each.highlight],
+            "sources": [each.source for each in cited],
+            "unanswerable": reply.feedback.helpful and reply.status == "unknown",
+            "history": [each.model_dump(include={"role", "content"}) for each in messages[:index]],
+        }
+        yield json.dumps(
+            line | reply.feedback.model_dump(include={"helpful", "comment"}), ensure_ascii=False
+        )
