@@ -6,7 +6,7 @@ from hypothesis import settings as hypothesis_settings
 from citewise import Library, Settings
 from tests.support.paths import EXAMPLES
 
-SHARED_SERVERS = ("model_server", "team_server", "dev_server")
+SHARED_SERVERS = ("model_server", "team_server", "dev_server", "hosted")
 # By folder, file or fixture: what loads a real model, or starts a server or a browser.
 REAL_PARTS = {
     *SHARED_SERVERS,

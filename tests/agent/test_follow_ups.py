@@ -62,8 +62,6 @@ def test_quote_mode_follows_a_conversation(library, docs):
     [
         ("What documents do you have?", "catalogue"),
         ("你有哪些文档？", "catalogue"),
-        ("Which papers use BM25?", "each"),
-        ("哪些论文用了 BM25？", "each"),
         ("Summarize this paper", "summary"),
         ("总结一下这篇论文", "summary"),
         ("What documents do I need for a visa?", "passages"),

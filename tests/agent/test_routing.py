@@ -99,7 +99,7 @@ def test_strong_evidence_for_a_part_of_the_question_takes_a_second_hop(ask):
     [
         (STRONG, {"answer": [FACT]}, "answer", "answered", "grade generate verify"),
         (MIDDLING, {"advise": ["{}"], "answer": [FACT]}, "advise answer", "answered", "verify"),
-        (HOPELESS, {"advise": ["{}"]}, "advise", "unknown", "grade abstain"),
+        (HOPELESS, {"advise": ["{}"], "answer": ["NONE"]}, "advise answer", "unknown", "abstain"),
         (
             HOPELESS,
             {"advise": ['{"route": "chat"}'], "chat": ["Hello."]},

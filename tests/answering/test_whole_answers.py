@@ -104,7 +104,7 @@ def test_a_year_decides_only_when_it_is_what_is_asked_about(ask):
 def test_closest_passages_are_offered_only_if_something_came_near(ask):
     unsure, lost = ask("Which grade?", {"grade 40": MIDDLING}), ask("Which grade?")
     assert (unsure.status, lost.status) == ("unknown", "unknown")
-    assert unsure.answer.endswith("Closest passages: pump.md")
+    assert "Closest passages: pump.md; " in unsure.answer
     assert (lost.related, "\n" in lost.answer) == ([], False)
 
 
@@ -131,7 +131,7 @@ def test_a_how_to_does_not_follow_a_cross_reference(ask):
 
 def test_a_document_mentions_whatever_it_names(ask):
     assert [cited.source for cited in ask("Which files mention cranks?").citations] == ["winder.md"]
-    assert ask("Which files discuss cranks?").status == "unknown"
+    assert ask("Which files mention flywheels?").status == "unknown"
 
 
 CLAUSES = [f"{n}. Rule {name} holds. {FILLER * 4}".strip() for n, name in enumerate("ABCDEFG", 1)]

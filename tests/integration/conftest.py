@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from citewise import Settings, connect
+from tests.support.browser import browser, visit  # noqa: F401 - They are fixtures.
 from tests.support.paths import EXAMPLES, PROJECT, write
 from tests.support.provider import scripted_provider
 from tests.support.servers import CITEWISE, KEYS, TEAM, running

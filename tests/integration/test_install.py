@@ -1,24 +1,13 @@
 """The package as users install it, outside the checkout."""
 
-import subprocess
-import sys
-import sysconfig
-import venv
-from pathlib import Path
-
 import httpx
 import pytest
 
 from citewise import connect
 from tests.support.paths import EXAMPLES, PROJECT
-from tests.support.servers import citewise, running
+from tests.support.servers import citewise, installed, running, wheel
 
 pytestmark = pytest.mark.slow
-
-
-def wheel(folder):
-    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, PROJECT], check=True)
-    return next(folder.glob("*.whl"))
 
 
 def git_url(folder):
@@ -27,10 +16,7 @@ def git_url(folder):
 
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_package_answers_and_serves(tmp_path, source):
-    venv.create(tmp_path / "env", with_pip=True)
-    scripts = Path(sysconfig.get_path("scripts", "venv", {"base": tmp_path / "env"}))
-    subprocess.run([scripts / "pip", "install", "--quiet", source(tmp_path)], check=True)
-    command = [scripts / "citewise"]
+    command = installed(tmp_path, source(tmp_path))
     question = "How long is the warranty?"
     result = citewise("ask", "--docs", EXAMPLES, question, cwd=tmp_path, command=command)
     assert ("24 months from the date of delivery" in result.stdout, "[1]" in result.stdout) == (

@@ -1,13 +1,13 @@
 """The web page, in headless Chromium."""
 
-import shutil
 import threading
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from citewise import connect
+from tests.support.browser import ask, new_collection, upload
 from tests.support.loopback import eventually
 from tests.support.own_tools import calls_made
 from tests.support.paths import write
@@ -15,66 +15,11 @@ from tests.support.pdfs import pdf
 from tests.support.provider import call, citing, stream
 from tests.support.servers import KEYS
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 MANUAL = pdf(
     ["# Heron Pump", "The Heron pump lifts water from shallow wells."],
     ["## Service", "Clean the filter in spring.", "The Heron pump has a warranty of 30 months."],
 )
 HOSTILE = "<img src=x onerror=window.hit=1> ![a](/ok) [b](javascript:hit=1) <script>hit=1</script>"
-
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on PATH")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens the page. It must raise no error, and ask no other site for anything."""
-    pages, faults = [], []
-
-    def visit(server, beside=None, **options):
-        page = (beside.context if beside else browser.new_context(**options)).new_page()
-        page.on("pageerror", faults.append)
-        page.on(
-            "request",
-            lambda r: r.url.startswith((server.url, "data:", "blob:")) or faults.append(r),
-        )
-        page.goto(beside.url if beside else server.url)
-        pages.append(page)
-        return page
-
-    yield visit
-    for page in pages:
-        page.context.close()
-    assert faults == []
-
-
-def ask(page, question):
-    expect(page.locator("#send")).to_be_visible()
-    expect(page.locator("#send")).to_be_enabled()
-    count = page.locator(".turn").count()
-    page.locator("#question").fill(question)
-    page.keyboard.press("Enter")
-    return page.locator(".turn").nth(count)
-
-
-def new_collection(page, name):
-    page.get_by_role("link", name="Library").click()
-    page.get_by_role("button", name="New collection").click()
-    page.locator("dialog input").fill(name)
-    page.keyboard.press("Enter")
-    expect(page.locator("#collection")).to_have_value(name)
-
-
-def upload(page, name, content):
-    page.set_input_files("#files", {"name": name, "mimeType": "text/plain", "buffer": content})
-    return page.locator(".rows li", has_text=name)
 
 
 def test_upload_ask_follow_up_open_the_citation_and_reload(visit, dev_server):
@@ -357,7 +302,7 @@ def test_wrapped_prose_flows_again_and_commands_keep_their_lines(visit, dev_serv
     page = visit(dev_server)
     shown = """async (text) => {
         const script = document.querySelector("script[type=module]").src;
-        return (await import(new URL("markdown.js", script))).render(text)[0].textContent;
+        return (await import(new URL("rendering.js", script))).render(text)[0].textContent;
     }"""
     prose = "The spare fuse is kept in the small box under the seat, and\nit is red."
     commands = "find /srv/spool -name old -mtime +30 -print -delete -depth\nrm -r /srv/spool/empty"

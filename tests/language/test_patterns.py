@@ -29,7 +29,7 @@ def repetitive(count):
 
 def patterns():
     for module in pkgutil.walk_packages(citewise.__path__, "citewise."):
-        if module.name.split(".")[1] in ("agent", "checking", "library", "tables", "text"):
+        if module.name.split(".")[1] in ("agent", "answering", "language", "search", "tables"):
             for value in vars(importlib.import_module(module.name)).values():
                 values = value.values() if isinstance(value, dict) else [value]
                 yield from (each for each in values if isinstance(each, re.Pattern))

@@ -48,6 +48,7 @@ def test_only_a_long_file_is_searched_without_its_name(
     report = "".join(f"## Site {n}\n\nNorvik opened depot {n}.\n\n" for n in range(sections))
     files = {"norvik.md": f"{report}## Tax\n\nThe tax rate is 19%.", "telmar.md": "No tax is due."}
     with asking(tmp_path, files) as ask:
+        ask.client.search("tax")  # The first search also takes the measure of the embedder.
         seen, embed = [], FakeEmbedder.embed_query
         monkeypatch.setattr(
             FakeEmbedder, "embed_query", lambda self, text: seen.append(text) or embed(self, text)

@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,3 +108,16 @@ def _is_up(server, health):
         return httpx.get(server.url + health).is_success
     except httpx.TransportError:
         return False
+
+
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, PROJECT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def installed(folder, source):
+    """The command, in a new virtual environment."""
+    venv.create(folder / "env", with_pip=True)
+    scripts = Path(sysconfig.get_path("scripts", "venv", {"base": folder / "env"}))
+    subprocess.run([scripts / "pip", "install", "--quiet", source], check=True)
+    return [scripts / "citewise"]

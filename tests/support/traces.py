@@ -15,6 +15,7 @@ class Traces:
         self.runs = defaultdict(dict)
         self.bodies = []
         self.paths = []
+        self.feedback = []
         self.environment = {}
 
     def receive(self, request):
@@ -27,6 +28,8 @@ class Traces:
                 _, run_id, *field = part.get_param("name", header="content-disposition").split(".")
                 value = json.loads(part.get_payload(decode=True))
                 self.runs[run_id].update({field[0]: value} if field else value)
+        if request.path == "/feedback":
+            self.feedback.append(body)
         request.reply(200)
 
     def finished(self, run_id):

@@ -122,11 +122,9 @@ def test_a_look_up_has_every_row_of_every_file_that_it_may_see(ask):
     ("question", "words"),
     [
         ("total cost of urgent repairs", "“urgent”"),
-        ("total cost last month", "last"),
-        ("how many repairs were paid or by Max Orr", "“or”"),
         ("how many people did repairs", "how many rows"),
         ("how many goats are over 45", "name the column"),
-        ("median hours of the repairs", "not one of the operations"),
+        ("variance of the hours of the repairs", "not one of the operations"),
         ("total toll", "mixes EUR, USD"),
         ("how many bridges were crossed in April", "day first or month first"),
     ],

@@ -190,6 +190,8 @@ def _table(turn: Turn) -> Guess | None:
 def _ask_tables(turn: Turn) -> tuple[TableAnswer | Declined | None, str]:
     """Also the question with those that it follows up, one on each line."""
     question, hits = turn.question, [item.passage for item in turn.search.evidence]
+    if asks_for_reckoning(question.text):  # A sheet of figures is seldom near in meaning.
+        hits += turn.scope.by_keywords(question.text)[: TUNING.leading]
     turns = [" ".join(question.text.split())]
     alone = ask_tables(turn.scope, turns, hits)
     # A question that says for itself what to work out starts afresh.

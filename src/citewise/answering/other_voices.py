@@ -118,7 +118,8 @@ def _rivals(asked: QuestionWords, quote: Quote, evidence: list[Evidence]) -> Ite
         is_far_behind = behind > TUNING.disagreeing_margin and grade_of(item) < 0
         if _origin(other) in seen or item.lead or is_far_behind:
             continue
-        if grade_of(item) <= TUNING.doubted + 0.1 or lacking & named_words:
+        is_ruled_out = lacking & named_words or asked.look_alikes.is_superseded(other)
+        if is_ruled_out or grade_of(item) <= TUNING.doubted + 0.1:
             continue
         parts = [other.text[slice(*excerpt.span)] for excerpt in excerpts(other.content)]
         alike = [part for part in parts if not lacking and disagree(part, ours)]

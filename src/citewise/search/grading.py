@@ -111,6 +111,8 @@ def enough_for_sections(hits: Sequence[Hit], wanted: int) -> int:
 
 def correction(asked: QuestionWords, passage: StoredPassage) -> float:
     total = penalty(asked, passage)
+    if asked.has_an_unknown_identifier:
+        total += TUNING.unknown_identifier
     if asked.names_the_heading(passage):
         total += TUNING.named_section
     if (holds := asked.holds_a_literal(passage.text)) is not None:

@@ -95,7 +95,7 @@ def passages_at(scope: Scope, place: Place, last_cited: list[Citation]) -> list[
     """In the document that the question names, else the one last cited, else the likeliest."""
     topic = cue("document").sub(" ", place.rest)
     query = f"{spellings(place.label) if place.label else ''} {place.rest}"
-    hits = [hit.passage for hit in scope.hits(query, _HITS)]
+    hits = [*scope.by_keywords(query)[:_HITS], *(hit.passage for hit in scope.hits(query, _HITS))]
     cited = {citation.document for citation in last_cited}
     lacking = {hit.version: len(unmatched_words(topic, _name(hit))) for hit in hits}
     fewest = min(lacking.values(), default=0)
@@ -177,10 +177,10 @@ def _name(passage: StoredPassage) -> str:
 
 def chance_of_place(place: Place, passages: Sequence[StoredPassage]) -> float:
     """That the question means it: the more of its other words the place explains, the likelier."""
-    rest = cue("document").sub(" ", place.rest)
+    rest = cue("says").sub(" ", cue("document").sub(" ", place.rest))
     there = "\n".join([_name(passages[0]), *(each.searchable_text for each in passages)])
     unexplained = len(unmatched_words(rest, there)) / (len(content_words(rest)) + 1)
-    if place.label and place.is_certain:  # "What does page 5 mention?" adds only a verb.
+    if place.label and place.is_certain:
         return chance_of(TUNING.labelled_place + TUNING.unexplained_words * unexplained / 2)
     prior = TUNING.bare_number if place.label else TUNING.labelled_place
     return chance_of(prior + TUNING.unexplained_words * unexplained)

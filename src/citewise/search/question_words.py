@@ -46,6 +46,11 @@ class QuestionWords:
             if not count and not any(cue(name).match(word) for name in ("comparison", "over rows"))
         ]
         self.identifiers = {word for word in self.words if self._is_identifier(word)}
+        # Such as max_size or PostGIS. Capitals alone may be an acronym that the library spells out.
+        coined = (
+            w for w in self.identifiers if "_" in w or (w[1:] != w[1:].lower() and w != w.upper())
+        )
+        self.has_an_unknown_identifier = any(found_in[word] == 0 for word in coined)
         self.few_hits = len(pool) < TUNING.candidates
         holders = {text: sum(text in p.text for p in self._pool) for text in question.literals}
         self._literals = [

@@ -40,6 +40,7 @@ class Tuning:
     named_section: float = 2.0  # The question is a heading's words and nothing else.
     superseded: float = -2.5  # An older edition, when the latest is asked for.
     references: float = -2.0  # A bibliography has every subject's words, and explains none.
+    unknown_identifier: float = -3.5  # A setting or a product that no hit names.
     literal: float = 5.0  # Between passages that have and lack the words in quotation marks.
     most_with_a_literal: int = 3  # In more hits than this, such words single nothing out.
     word_match: float = 2.0  # It has what was pasted, or the words that a survey looks for.

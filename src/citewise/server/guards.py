@@ -29,6 +29,10 @@ STUDIO_ORIGINS = tuple(
 
 MAX_BODY_BYTES = 2_000_000
 
+_FOREIGN_HOST = (
+    "This host name is not allowed. If it is a name for this machine, add it to "
+    "CITEWISE_ALLOWED_HOSTS. For other machines, set CITEWISE_API_KEYS."
+)
 _PROBES = ("/ok", "/health", "/live", "/ready")  # The platform's, and Aegra's.
 
 _UPLOADS = {("PUT", "/documents"): MAX_FILE_BYTES, ("PUT", "/import"): 20_000_000_000}
@@ -71,12 +75,7 @@ class SiteGuard:
             return 401, "unauthorized", NO_KEYS_YET
         if not checks_callers() and _host_name(host) not in self._hosts:
             _log_once("host", host, "CITEWISE_ALLOWED_HOSTS")
-            cure = "If it is a name for this machine, add it to CITEWISE_ALLOWED_HOSTS"
-            return (
-                403,
-                "forbidden",
-                f"This host name is not allowed. {cure}; for other machines, set CITEWISE_API_KEYS.",
-            )
+            return 403, "forbidden", _FOREIGN_HOST
         if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):
             _log_once("origin", origin, "CITEWISE_ALLOWED_ORIGINS")
             return (

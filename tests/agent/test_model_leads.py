@@ -1,0 +1,83 @@
+"""With a chat model, the small models order the evidence and never hide it."""
+
+import asyncio
+import re
+
+import pytest
+
+from citewise import Answer, build_graph
+from citewise.answering.trial import abilities_of
+from tests.support.fakes import STRONG, FakeChat, asking
+
+FILLER = "The yard is swept at the end of every shift by whoever leaves last. " * 40
+FILES = {
+    "boat.md": (
+        "# Boat\n\n## Bilge\n\nThe float switch starts the pump.\n\n## Mooring\n\nTie up "
+        f"astern. {FILLER}\n\nLastly, hang the fenders."
+    )
+}
+SEARCH = '{"queries": ["float switch"]}'
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    with asking(tmp_path_factory.mktemp("leads"), FILES) as plainly:
+
+        def ask(question, replies, scores=None, **context):
+            plainly.library.reranker.scores, model = scores or {}, FakeChat(replies=replies)
+            graph = build_graph(model=model, library=plainly.library)
+            state = asyncio.run(graph.ainvoke({"messages": [("user", question)]}, context=context))
+            return Answer.model_validate(state), model
+
+        yield ask
+
+
+def number_of(words, prompt):
+    sources = re.split(r"\n\[(\d+)\] ", prompt)[1:]
+    return next(n for n, text in zip(sources[::2], sources[1::2], strict=True) if words in text)
+
+
+def test_a_passage_that_the_reranker_rejects_still_reaches_the_model(ask):
+    replies = {
+        "advise": [SEARCH],
+        "answer": [lambda p: f"The float switch starts the pump [{number_of('float', p)}]."],
+    }
+    answer, model = ask("what makes the water go away by itself", replies)
+    assert (answer.status, answer.citations[0].heading) == ("answered", "Boat > Bilge")
+    assert "Mooring" in model.prompts[0], "it sees the outline when it rewords"
+
+
+def test_in_quote_style_the_model_only_points(ask):
+    replies = {
+        "advise": [SEARCH],
+        "choose": [lambda p: f"[{number_of('float', p)}] The float switch starts 9 pumps."],
+    }
+    answer, model = ask("what makes the water go away by itself", replies, answer_style="quote")
+    assert ("starts the pump" in answer.answer, "9" in answer.answer) == (True, False)
+    assert model.steps == ["advise", "choose"]
+
+
+def test_not_in_this_library_is_not_overruled(ask):
+    answer, model = ask("What starts the pump?", {"answer": ["NONE"]}, {"float": STRONG})
+    assert (answer.status, model.steps, bool(answer.related)) == ("unknown", ["answer"], True)
+
+
+def test_the_same_evidence_is_never_sent_twice(ask):
+    _, model = ask(
+        "who built it", {"advise": [SEARCH], "answer": ["MISSING: float", "MISSING: switch pump"]}
+    )
+    drafts = [
+        prompt for step, prompt in zip(model.steps, model.prompts, strict=True) if step == "answer"
+    ]
+    assert sum("The float switch starts" in prompt for prompt in drafts) == 1
+
+
+@pytest.mark.parametrize(
+    "reply", ["", "I think so [1].", '{"1": true, "2": true, "3": true, "4": true}']
+)
+def test_a_model_that_fails_its_trial_is_not_trusted(reply):
+    async def replying(messages):
+        return reply
+
+    abilities = asyncio.run(abilities_of(replying))
+    assert (abilities.writes, abilities.chooses) == (False, False)
