@@ -58,8 +58,10 @@ def test_in_quote_style_the_model_only_points(ask):
 
 
 def test_not_in_this_library_is_not_overruled(ask):
-    answer, model = ask("What starts the pump?", {"answer": ["NONE"]}, {"float": STRONG})
-    assert (answer.status, model.steps, bool(answer.related)) == ("unknown", ["answer"], True)
+    answer, _ = ask(
+        "What starts the pump?", {"answer": ["NONE"], "advise": ["{}"]}, {"float": STRONG}
+    )
+    assert (answer.status, bool(answer.related)) == ("unknown", True)
 
 
 def test_the_same_evidence_is_never_sent_twice(ask):

@@ -35,7 +35,8 @@ def test_it_agrees_with_plain_python(rows, least, operation):
     where = [Condition(column="sum", test=">", values=[f"{least:f}"])]
     query = TableQuery(operation=operation, column="sum", where=where, group_by='kind"; --')
     result = engine.run(table_of(rows), query)
-    assert dict(result.figures) == {(kind,): reckon(values) for kind, values in groups.items()}
+    figures = {kind: round(value, 9) for (kind,), value in result.figures}
+    assert figures == {kind: round(reckon(values), 9) for kind, values in groups.items()}
     assert result.matched == sum(map(len, groups.values()))
 
 

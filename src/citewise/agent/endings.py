@@ -67,7 +67,8 @@ def _what_came_near(turn: Turn) -> str:
 
 def _related(turn: Turn, citations: Sequence[Citation]) -> list[Passage]:
     sections = turn.search.sections
-    if not sections or (not citations and sections[0].score < TUNING.least_related):
+    least = 0 if citations or turn.context.brief else TUNING.least_related
+    if not sections or sections[0].score < least:
         return []
     new = (each for each in sections if not any(_repeats(each, cited) for cited in citations))
     return list(new)[: TUNING.most_related]

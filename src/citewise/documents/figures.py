@@ -52,7 +52,7 @@ def with_figures(document: Document) -> Document:
             continue
         beat()
         has_caption, text = is_caption(part.text), part.text
-        if text.lower().endswith(_FILE_NAME_ENDINGS) or "logo" in text.lower().split():
+        if not has_caption and text.lower().endswith(_FILE_NAME_ENDINGS):
             text = ""
         is_decoration = (
             repeats[part.picture or part.text] >= _FEWEST_REPEATS
@@ -82,7 +82,10 @@ def _with_captions(parts: list[Part]) -> list[Part]:
         above = result[-1] if result else None
         is_bare = isinstance(above, Figure) and not is_caption(above.text)
         if isinstance(above, Figure) and is_bare and type(part) is Block and is_caption(part.text):
-            text = f"{part.text} ({above.text})" if above.text not in part.text else part.text
+            adds_nothing = above.text in part.text or above.text.lower().endswith(
+                _FILE_NAME_ENDINGS
+            )
+            text = part.text if adds_nothing else f"{part.text} ({above.text})"
             result[-1] = replace(above, text=text, areas=above.areas + part.areas)
         else:
             result.append(part)
@@ -129,7 +132,7 @@ def as_jpeg(image: Image.Image) -> bytes:
 def _words_in(figure: Figure, picture: bytes) -> list[str]:
     if not picture or figure.has_text_layer or not ocr.is_installed():
         return []
-    found = (each for each, _ in ocr.read_picture(picture))
+    found = (each for each, _ in ocr.read_picture(picture, is_upright=True))
     lines = (each if isinstance(each, str) else " ".join(map(" ".join, each)) for each in found)
     words = " · ".join(lines)
     return [f"(OCR: {words})"] if words else []

@@ -51,11 +51,11 @@ def likeliest_measure(table: Table, hint: str) -> Column:
     return only(amounts if len(others) == len(amounts) == 1 else figures, "")
 
 
-def check_kind_of_money(question: str, column: Column) -> None:
+def check_kind_of_money(question: str, *columns: Column) -> None:
     """A salary is not a figure for sales, though both are amounts."""
     kinds = ("wages", "takings", "outgoings")
     asked = {kind: found[0] for kind in kinds if (found := words(kind).search(question))}
-    held = {kind for kind in kinds if is_a(kind, column)}
+    held = {kind for kind in kinds for column in columns if is_a(kind, column)}
     if asked and held and held.isdisjoint(asked):
         raise TableError("no column", next(iter(asked.values())))
 

@@ -75,6 +75,7 @@ class _Planner:
             ]
             names = (link.columns[0].name for link in sorted(asked_for, key=lambda link: link.span))
             query.show = next((name for name in names if name != query.column), query.show)
+            check_kind_of_money(self._question.text, *self._table.columns)
         is_bare = query.operation == "count" and not (query.where or query.any_of or query.group_by)
         is_implied = (
             query.operation == "sum"

@@ -122,9 +122,9 @@ def test_words_comments_and_page_header():
 
 @pytest.mark.parametrize("name", sorted(MARKED_UP))
 def test_changed_struck_hidden_and_raised_text(name):
-    read = text(name, MARKED_UP[name]).replace("^5", "⁵")
+    read = text(name, MARKED_UP[name])
     assert all(
-        words in read for words in ("The fee is 42 pounds.", "It takes 14 days.", "10⁵ turns")
+        words in read for words in ("The fee is 42 pounds.", "It takes 14 days.", "10^5 turns")
     )
     assert "unseen" not in read
 

@@ -28,7 +28,7 @@ def marked(docs, data, words, which=0):
 @pytest.mark.parametrize("which", [0, 1])
 @pytest.mark.parametrize(
     ("sentence", "heading"),
-    [(SAME, "Article {}"), ("大门每天傍晚由管理员上锁。", "第{}条")],
+    [(SAME, "Article {}"), ("大门每天傍晚由管理员上锁。", "第{}条：")],
     ids=["en", "zh"],
 )
 def test_the_same_sentence_in_two_columns(docs, which, sentence, heading):

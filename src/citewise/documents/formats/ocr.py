@@ -20,9 +20,11 @@ def is_installed() -> bool:
     return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
 
 
-def read_picture(picture: bytes) -> Iterator[tuple[str | Rows, list[Word]]]:
+def read_picture(
+    picture: bytes, is_upright: bool = False
+) -> Iterator[tuple[str | Rows, list[Word]]]:
     """Paragraphs and tables, in reading order, each with its words. Their places are in pixels."""
-    result = _engine()(picture)
+    result = _engine()(picture, use_cls=not is_upright)  # Its test for upside-down lines can err.
     words = []
     for corners, text in zip(result.boxes, result.txts, strict=True) if result.txts else ():
         (left, top), (right, bottom) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()

@@ -26,7 +26,7 @@ _COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _UNSEEN_IN_RTF = re.compile(r"\{[^{}]{0,400}?\\(?:deleted|strike|striked1|v)(?![a-z\d])[^{}]*\}")
 _RAISED_IN_RTF = re.compile(r"(\\super(?:\s*\\[a-z]+-?\d*)*\s+)(?=-?\d)")
 _MAY_BE_MISREAD = {
-    "doc": "numbering, footnotes and symbols",
+    "doc": "numbering, footnotes, comments, form fields and symbols",
     "xls": "times and unusual number formats",
     "ppt": "tables, charts, symbols, struck-out text and raised digits",
     "rtf": "tables, footnotes and symbols",
@@ -89,10 +89,10 @@ def _converted(data: bytes, kind: Kind) -> bytes:
 
 def _converted_doc(data: bytes) -> bytes:
     plain_text = office_oxide.Document.from_bytes(data, "doc").plain_text()
-    marked, stand_ins = with_stand_ins(data, plain_text)
+    marked, stand_in = with_stand_ins(data, plain_text)
     archive = open_archive(_converted(marked, "doc"))
     names = (name for name in archive.namelist() if name.endswith(".xml"))
-    mended = {name: archive.read(name).decode().translate(stand_ins).encode() for name in names}
+    mended = {name: archive.read(name).replace(stand_in.encode(), b"") for name in names}
     return with_members(archive, mended).getvalue()
 
 

@@ -1,6 +1,6 @@
 """What a .doc marks on its characters. The converter ignores it, so 35 changed to 42 reads 3542.
 
-Each marked character is swapped for one that the file does not use, and swapped back after the
+Each unseen character is swapped for one that the file does not use, which is taken out after the
 conversion. The offsets are those of Microsoft's specification, [MS-DOC].
 """
 
@@ -11,31 +11,26 @@ from collections.abc import Iterator
 import olefile
 
 _UNSEEN = (0x0800, 0x0837, 0x083C, 0x2A53)  # Deleted, struck out, hidden, and struck out twice.
-_POSITION, _RAISED = 0x2A48, 1
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)  # With 0, the operand gives its own.
 _PAGE = 512
-_PLAIN, _SHOWN = "0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 
 
-def with_stand_ins(data: bytes, plain_text: str) -> tuple[bytes, dict[int, str]]:
-    """The file, and what each stand-in is to become."""
-    unused = [chr(code) for code in range(0xC0, 0x100) if chr(code) not in plain_text]
-    gone, raised = unused[-1], dict(zip(_PLAIN, unused, strict=False))
+def with_stand_ins(data: bytes, plain_text: str) -> tuple[bytes, str]:
+    """The file, and the character that stands for all that is unseen."""
+    stand_in = next(code for code in range(0xFF, 0xA0, -1) if chr(code) not in plain_text)
     file = io.BytesIO(data)
     ole = olefile.OleFileIO(file, write_mode=True)
     main = bytearray(ole.openstream("WordDocument").read())
     table = ole.openstream("1Table" if main[0x0B] & 2 else "0Table").read()
     pieces = list(_pieces(main, table))
-    for start, end, is_unseen in _marked_runs(main, table):
+    for start, end in _unseen_runs(main, table):
         for first, last, width in pieces:
             for at in range(max(start, first), min(end, last), width):
-                letter = chr(int.from_bytes(main[at : at + width], "little"))
                 # Control characters mark paragraphs, cells and fields, and must stay.
-                new = gone if is_unseen and letter >= " " else raised.get(letter, letter)
-                main[at : at + width] = ord(new).to_bytes(width, "little")
+                if int.from_bytes(main[at : at + width], "little") >= ord(" "):
+                    main[at : at + width] = stand_in.to_bytes(width, "little")
     ole.write_stream("WordDocument", bytes(main))
-    shown = {ord(raised[plain]): sign for plain, sign in zip(_PLAIN, _SHOWN, strict=True)}
-    return file.getvalue(), shown | {ord(gone): ""}
+    return file.getvalue(), chr(stand_in)
 
 
 def _part(main: bytearray, table: bytes, at: int) -> bytes:
@@ -56,8 +51,7 @@ def _pieces(main: bytearray, table: bytes) -> Iterator[tuple[int, int, int]]:
         yield start, start + width * (edges[index + 1] - edges[index]), width
 
 
-def _marked_runs(main: bytearray, table: bytes) -> Iterator[tuple[int, int, bool]]:
-    """Those that are unseen, and those that are raised."""
+def _unseen_runs(main: bytearray, table: bytes) -> Iterator[tuple[int, int]]:
     listing = _part(main, table, 0x00FA)
     count = (len(listing) - 4) // 8
     for number in struct.unpack_from(f"<{count}I", listing, 4 * count + 4):
@@ -66,9 +60,8 @@ def _marked_runs(main: bytearray, table: bytes) -> Iterator[tuple[int, int, bool
         for index in range(page[-1]):
             at = 2 * page[4 * len(edges) + index]
             marks = dict(_marks(page[at + 1 : at + 1 + page[at]])) if at else {}
-            is_unseen = any(marks.get(code, 0) & 1 for code in _UNSEEN)
-            if is_unseen or marks.get(_POSITION) == _RAISED:
-                yield edges[index], edges[index + 1], is_unseen
+            if any(marks.get(code, 0) & 1 for code in _UNSEEN):
+                yield edges[index], edges[index + 1]
 
 
 def _marks(packed: bytes) -> Iterator[tuple[int, int]]:

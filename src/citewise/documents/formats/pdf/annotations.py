@@ -9,7 +9,7 @@ from liteparse.types import ParsedPage
 
 from citewise.documents.formats.office.package import comment
 from citewise.documents.formats.pdf.pages import holders_of_text, segments_on, words_on
-from citewise.documents.grids.words import Box, Word, lines_of, text_of
+from citewise.documents.grids.words import Box, Word, around, lines_of, text_of
 from citewise.language.sizes import display_width
 
 _MIDDLE = (0.38, 0.68)  # Of a line's height, from its top. An underline is lower.
@@ -30,20 +30,14 @@ def as_shown(page: ParsedPage) -> str:
         for item in page.text_items
         for word in item.words or []
     ]
+    boxes_of_words = [box for _, box in placed]
+    strokes = [each for each in strokes if _keeps_to_its_words(each, boxes_of_words)]
     changed, struck = list[Box](), list[str]()
-    for stroke in strokes:
-        crossed = [(word, box) for word, box in placed if _crosses(stroke, box)]
-        reach = _OVERHANG * max((box.height for _, box in crossed), default=0)
-        if (
-            crossed
-            and min(b.left for _, b in crossed) - reach <= stroke.left
-            and stroke.right <= max(b.right for _, b in crossed) + reach
-        ):
-            for word, box in crossed:
-                kept, gone = _parted(word.text, box, stroke)
-                word.text = kept
-                changed.append(box)
-                struck.append(gone)
+    for word, box in placed:
+        if over := [stroke for stroke in strokes if _crosses(stroke, box)]:
+            word.text, gone = _parted(word.text, box, over)
+            changed.append(box)
+            struck.append(gone)
     for address, boxes in links.items():
         linked = [
             (word, box)
@@ -121,15 +115,22 @@ def _crosses(stroke: Box, word: Box) -> bool:
     return _MIDDLE[0] <= depth <= _MIDDLE[1] and overlap > word.height / 4
 
 
-def _parted(text: str, box: Box, stroke: Box) -> tuple[str, str]:
-    """The characters beside the stroke, and those under it. A line of Chinese is one word."""
+def _keeps_to_its_words(stroke: Box, words: list[Box]) -> bool:
+    if not (crossed := [box for box in words if _crosses(stroke, box)]):
+        return False
+    text, reach = around(crossed), _OVERHANG * crossed[0].height
+    return text.left - reach <= stroke.left and stroke.right <= text.right + reach
+
+
+def _parted(text: str, box: Box, strokes: list[Box]) -> tuple[str, str]:
+    """The characters beside the strokes, and those under them. A line of Chinese is one word."""
     widths = [max(1, display_width(letter)) for letter in text]
     scale = (box.right - box.left) / (sum(widths) or 1)
     middles = (
         box.left + (end - own / 2) * scale
         for end, own in zip(accumulate(widths), widths, strict=True)
     )
-    under = [stroke.left <= middle <= stroke.right for middle in middles]
+    under = [any(each.left <= middle <= each.right for each in strokes) for middle in middles]
     pairs = list(zip(text, under, strict=True))
     return "".join(c for c, is_under in pairs if not is_under), "".join(
         c for c, is_under in pairs if is_under

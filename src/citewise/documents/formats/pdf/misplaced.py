@@ -1,4 +1,4 @@
-"""What the parser puts in the wrong place: a note from the margin, and a table after its sequel."""
+"""What the parser puts in the wrong place: a note from the margin, and a table."""
 
 import statistics
 
@@ -27,7 +27,7 @@ def margin_note_in(paragraph: list[Word]) -> list[Word]:
 
 
 def with_tables_in_place(pieces: list[list[Word]], are_tables: list[bool]) -> list[int]:
-    """The pieces' order. A table with nothing beside it comes before whatever stands below it."""
+    """The pieces' order. A table with nothing beside it goes between what is above and below it."""
     boxes = [around(words) if words else None for words in pieces]
     order = list(range(len(pieces)))
     for index, table in enumerate(boxes):
@@ -36,9 +36,15 @@ def with_tables_in_place(pieces: list[list[Word]], are_tables: list[bool]) -> li
         others = [(n, box) for n, box in enumerate(boxes) if box and n != index]
         if any(box.top < table.bottom and table.top < box.bottom for _, box in others):
             continue
-        below = {n for n, box in others if box.top >= table.bottom}
+        above = [n for n, box in others if box.bottom <= table.top]
+        below = [n for n, box in others if box.top >= table.bottom]
         at = first = order.index(index)
-        while first and (order[first - 1] in below or not boxes[order[first - 1]]):
+        while first and order[first - 1] not in above:
             first -= 1
+        if set(order[first:at]).isdisjoint(below):
+            first = at
         order.insert(first, order.pop(at))
+        while first + 1 < len(order) and order[first + 1] not in below:
+            order[first : first + 2] = order[first + 1], index
+            first += 1
     return order
