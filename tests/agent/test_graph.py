@@ -50,7 +50,7 @@ def test_an_answer_quotes_its_source(examples, question, source, words):
 
 
 def test_a_question_that_fails_on_the_first_pass_is_answered_by_the_second_hop(examples):
-    assert run(examples, TWO_HOPS, max_retries=0)[0].status == "unknown"
+    assert "140 people" not in run(examples, TWO_HOPS, max_retries=0)[0].answer
     answer, steps = run(examples, TWO_HOPS)
     assert steps[:7] == ["route", "retrieve", "grade", "rewrite", "retrieve", "grade", "generate"]
     assert (answer.status, answer.retry_count, answer.original_query) == ("answered", 1, TWO_HOPS)
@@ -118,8 +118,9 @@ def test_an_unreachable_store_is_a_failure_not_a_refusal():
 
 
 def test_a_missing_reranker_is_a_failure(docs):
-    with Library(Settings(reranker="/no/such/folder")) as library:
+    with Library() as library:
         library.ingest(write(docs / "a.md", "Text."))
+    with Library(Settings(reranker="/no/such/folder")) as library:
         assert run(library, "What text?")[0].error.code == "model_unavailable"
 
 

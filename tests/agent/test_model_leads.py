@@ -11,10 +11,11 @@ from tests.support.fakes import STRONG, FakeChat, asking
 
 FILLER = "The yard is swept at the end of every shift by whoever leaves last. " * 40
 FILES = {
+    **{f"pump-{n}.md": f"Pump {n} starts at dawn." for n in range(45)},
     "boat.md": (
         "# Boat\n\n## Bilge\n\nThe float switch starts the pump.\n\n## Mooring\n\nTie up "
         f"astern. {FILLER}\n\nLastly, hang the fenders."
-    )
+    ),
 }
 SEARCH = '{"queries": ["float switch"]}'
 
@@ -62,6 +63,19 @@ def test_not_in_this_library_is_not_overruled(ask):
         "What starts the pump?", {"answer": ["NONE"], "advise": ["{}"]}, {"float": STRONG}
     )
     assert (answer.status, bool(answer.related)) == ("unknown", True)
+
+
+def test_saying_what_is_missing_brings_more_and_keeps_what_is_still_needed(ask):
+    def first(prompt):
+        return f"MISSING: fenders [{number_of('float', prompt)}]"
+
+    def second(prompt):
+        pump, fenders = (number_of(words, prompt) for words in ("float", "fenders"))
+        return f"The float switch starts the pump [{pump}]. Lastly, hang the fenders [{fenders}]."
+
+    replies = {"advise": ['{"queries": []}'], "answer": [first, second]}
+    answer, model = ask("What starts the pump?", replies, {"float": STRONG})
+    assert (model.steps, len(answer.citations)) == (["answer", "advise", "answer"], 2)
 
 
 def test_the_same_evidence_is_never_sent_twice(ask):

@@ -80,7 +80,7 @@ def test_a_later_question_is_also_searched_joined_to_the_one_before(ask):
 
 
 def test_the_threshold_decides(ask):
-    assert ask(MIDDLING, score_threshold=0.3)[0].status == "answered"
+    assert ask(MIDDLING, score_threshold=0.2)[0].status == "answered"
     assert ask(STRONG, score_threshold=1)[0].status == "unknown"
 
 

@@ -37,7 +37,7 @@ def test_a_row_is_cited_by_sheet_and_number_and_shown_with_its_header(ask, docs)
         "shops.xlsx, sheet Figures, row 83",
     )
     top = "Shop sales in 2023, in thousands of euros\n\n| Shop | Sales | Staff |\n|-|-|-|"
-    assert (first.header, answer.answer.startswith(f"{top}\n{first.quote}")) == (top, True)
+    assert (first.header, f"{top}\n{first.quote}" in answer.answer) == (top, True)
     assert answer.warnings == []
 
 

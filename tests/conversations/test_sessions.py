@@ -68,8 +68,8 @@ def test_conversations_from_a_newer_release_are_refused(home):
     with connect() as client:
         client.ask("hello", session="s")
     with closing(sqlite3.connect(home / FILE_NAME)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
-        connection.execute("PRAGMA user_version = 3")
+        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
+        connection.execute("PRAGMA user_version = 4")
     with connect() as client:
         assert "Upgrade citewise" in client.ask("hello", session="s").error.message
 

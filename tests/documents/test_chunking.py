@@ -23,7 +23,9 @@ def test_passages_carry_their_heading_path_and_page():
     assert [(c.text, c.headings, c.page) for c in chunk(Document(parts, "A"), words, 50)] == [
         ("one\n\ntwo", ("A", "B"), 1),
         ("three", ("A", "B"), 2),
+        ("Bare", ("A",), 2),
         ("four", ("A", "C"), 2),
+        ("Also bare", (), 2),
     ]
 
 

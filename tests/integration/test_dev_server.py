@@ -50,7 +50,7 @@ def test_studio_gets_chat_input_described_context_and_labelled_edges(sdk):
     defaults = {name: field["default"] for name, field in fields.items()}
     assert (
         defaults.items()
-        >= {"max_retries": 3, "score_threshold": 0.6, "top_k": 5, "max_llm_calls": 8}.items()
+        >= {"max_retries": 3, "score_threshold": 0.5, "top_k": 5, "max_llm_calls": 8}.items()
     )
     assert fields["answer_prompt"]["langgraph_nodes"] == ["generate"]
     assert all(field["description"] for field in fields.values())
@@ -88,7 +88,7 @@ def test_every_node_is_traced_and_no_secret_is(dev_server):
 def test_other_sites_can_neither_read_nor_write(dev_server, sdk, headers):
     before = sdk.threads.count()
     for method, path in [
-        ("GET", "/ok"),
+        ("GET", "/info"),
         ("POST", "/threads"),
         ("POST", "/search"),
         ("POST", "/mcp"),

@@ -99,7 +99,7 @@ def test_an_earlier_question_can_be_edited_and_an_earlier_answer_made_again(dev_
 
 def test_studios_regions_are_admitted_and_another_origin_is_logged_with_the_cure(dev_server):
     origins = ("https://apac.smith.langchain.com", "https://aws.smith.langchain.com", "app://chat")
-    replies = [httpx.get(f"{dev_server.url}/ok", headers={"Origin": each}) for each in origins]
+    replies = [httpx.get(f"{dev_server.url}/info", headers={"Origin": each}) for each in origins]
     assert [reply.status_code for reply in replies] == [200, 200, 403]
     assert "'app://chat'. If it is yours, add it to CITEWISE_ALLOWED_ORIGINS" in dev_server.output()
 
@@ -117,7 +117,8 @@ async def through_mcp(home, meanwhile):
     async with Client(command) as client:
         tools = (await client.list_tools()).tools
         assert [(t.name, t.annotations.read_only_hint) for t in tools] == [
-            (name, True) for name in ("ask", "search", "read", "list_documents")
+            (name, True)
+            for name in ("ask", "search", "search_exact", "compare", "read", "list_documents")
         ]
         asked = await client.call_tool("ask", {"question": WHERE}, progress_callback=note)
         assert asked.structured_content["citations"][0]["source"] == "suppliers.txt"

@@ -131,7 +131,7 @@ def test_a_tool_call_is_approved_after_a_reload(visit, model_server, provider):
     expect(turn.get_by_role("button", name="Reject")).to_be_visible()
     page.reload()
     turn.get_by_role("button", name="Approve").click()
-    expect(turn.locator(".card")).to_contain_text("place_order")
+    expect(turn.locator(".cards .card")).to_contain_text("place_order")
 
 
 def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_server):

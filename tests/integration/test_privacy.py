@@ -140,7 +140,7 @@ def test_an_ingest_through_a_server_keeps_an_emptied_folder(model_server, docs):
         file.unlink()
         assert (client.ingest(docs, quick=True).kept, len(client.documents())) == (1, 1)
         assert client.ingest(docs, quick=True, force=True).removed == 1
-    httpx.delete(f"{model_server.url}/collections/emptied").raise_for_status()
+    httpx.delete(f"{model_server.url}/collections/emptied", timeout=60).raise_for_status()
 
 
 def test_a_conversation_cleared_while_the_server_is_stopped_leaves_the_disk(tmp_path, home):

@@ -19,7 +19,7 @@ REFUSED = {
     r"GET /assistants/.*|POST /assistants/(search|count|[^/]+/versions)": set(),
     r"\w+ /(threads|runs|mcp|a2a)(/.*)?": set(),  # Each key sees its own threads only.
     r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices|read|v1/chat/completions)": set(),
-    r"POST /(search/exact|files/(table|grid))|GET /files/conversation/.*": set(),
+    r"POST /(feedback/.*|search/exact|files/(table|grid))|GET /files/conversation/.*": set(),
     r"GET /(me|collections|documents(/.*)?|export|topics|v1/models.*)": set(),
 }
 BODY = {

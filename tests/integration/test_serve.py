@@ -32,8 +32,8 @@ def test_it_serves_a_folder_from_anywhere_and_calls_nobody(tmp_path):
                 assert "六百五十元" in client.ask("上海的住宿标准是多少？").answer
             metrics = httpx.get(f"{server.url}/metrics", params={"format": "json"}).json()
             assert metrics["workers"]["max"] > 1
-            assert httpx.get(f"{server.url}/ok", headers={"Host": "desk.example"}).is_success
-            assert httpx.get(f"{server.url}/ok", headers={"Host": "other.example"}).is_error
+            assert httpx.get(f"{server.url}/info", headers={"Host": "desk.example"}).is_success
+            assert httpx.get(f"{server.url}/info", headers={"Host": "other.example"}).is_error
     assert traces.paths == []
     assert f"studio/?baseUrl={server.url}" in server.output()
     assert "grade: " in server.output()

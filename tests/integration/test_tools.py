@@ -37,7 +37,7 @@ def test_results_are_evidence_cited_by_tool_and_checked(client, provider):
         ),
         judge=judging(True),
     )
-    answer = client.ask("Work out the bill for 37 broken units.")
+    answer = client.ask("Work out the bill for 37 broken units.", context={"score_threshold": 1})
     assert (answer.status, answer.route, answer.tool_calls) == ("answered", "tools", 2)
     assert [(c.kind, c.source) for c in answer.citations] == [
         ("document", "warranty-and-returns.md"),

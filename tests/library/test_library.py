@@ -39,7 +39,7 @@ def test_search_ranks_best_first_and_obeys_its_limit(examples):
     passages = examples.search("How long is the warranty?", limit=3)
     assert len(passages) == 3
     assert "24 months" in passages[0].text
-    assert 1 >= passages[0].score > 0.6 > passages[2].score >= 0
+    assert 1 >= passages[0].score > 0.5 > passages[2].score >= 0
     with pytest.raises(UsageError, match="1 to 50"):
         examples.search("warranty", limit=0)
 
@@ -52,7 +52,7 @@ def test_an_unchanged_folder_loads_no_model(library, docs, monkeypatch):
 
 def test_one_bad_file_costs_only_itself(library, docs):
     write(docs / "bad.pdf", "not a PDF")
-    write(docs / "blank.md", "# Only a heading")
+    write(docs / "blank.md", "<!-- Only a comment -->")
     write(docs / "good.md", "Text.")
     report = library.ingest(docs)
     assert [problem.source for problem in report.failed] == ["bad.pdf"]

@@ -68,7 +68,7 @@ def test_the_first_use_downloads_with_progress_and_the_next_asks_nothing(hub, pr
 @pytest.mark.parametrize("obeys_ranges", [True, False])
 def test_a_download_that_failed_resumes_on_the_next_run(hub, prepare, obeys_ranges):
     hub.bytes_per_reply = 100_000
-    with pytest.raises(ModelError, match=r"HF_ENDPOINT.*local folder"):
+    with pytest.raises(ModelError, match=r"HF_ENDPOINT.*give its path"):
         prepare()
     hub.bytes_per_reply, hub.obeys_ranges = None, obeys_ranges
     assert prepare()[1].dimensions == WIDTH
@@ -86,7 +86,7 @@ def test_damaged_weights_are_thrown_away(hub, prepare):
 def test_an_unreachable_hub_names_the_ways_out(prepare, monkeypatch):
     with refusing() as url:
         monkeypatch.setenv("HF_ENDPOINT", url)
-        with pytest.raises(ModelError, match=rf"{url}.*HF_ENDPOINT.*local folder"):
+        with pytest.raises(ModelError, match=rf"{url}.*HF_ENDPOINT.*give its path"):
             prepare()
 
 

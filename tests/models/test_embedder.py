@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from citewise import Settings
-from citewise.core.errors import ModelError
+from citewise.core.errors import ModelError, SettingsError
 from citewise.core.progress import LoggedProgress
-from citewise.core.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER
+from citewise.core.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER, FAST_EMBEDDER
 from citewise.models.embedder import LocalEmbedder
 from citewise.models.encoder import Encoder
 from citewise.models.reranker import LocalReranker
@@ -90,10 +90,18 @@ def test_swapped_models_are_refused():
 @pytest.mark.skipif(ctranslate2.get_cuda_device_count() > 0, reason="this machine has a GPU")
 def test_a_gpu_that_is_not_there_is_named():
     with pytest.raises(ModelError, match=r"no NVIDIA GPU.*unset CITEWISE_DEVICE"):
-        LocalEmbedder(Settings(device="cuda"), print).embed_query("kettle")
+        LocalEmbedder(Settings(device="cuda", embedder=FAST_EMBEDDER), print).embed_query("kettle")
 
 
-def test_the_default_models_share_one_tokenizer():
-    names = DEFAULT_EMBEDDER, DEFAULT_RERANKER
+def test_the_fast_embedder_and_the_reranker_share_one_tokenizer():
+    names = FAST_EMBEDDER, DEFAULT_RERANKER
     cards = [Encoder(name, Settings(), LoggedProgress()).card for name in names]
     assert cards[0].tokenizer_sha256 == cards[1].tokenizer_sha256
+
+
+def test_a_folder_that_does_not_say_how_to_pool_is_refused_until_the_user_does(tmp_path):
+    folder = write_tiny_model(tmp_path / "tiny")
+    (folder / "1_Pooling/config.json").unlink()
+    with pytest.raises(SettingsError, match="CITEWISE_POOLING"):
+        LocalEmbedder(Settings(embedder=str(folder)), print).embed_query("red")
+    assert LocalEmbedder(Settings(embedder=str(folder), pooling="cls"), print).embed_query("red")

@@ -31,7 +31,7 @@ def test_e5_gets_its_prefixes():
 @pytest.mark.parametrize("name", GOLDEN["rerankers"])
 def test_logits_match_the_reference(name):
     reranker = LocalReranker(Settings(reranker=name), LoggedProgress())
-    logits = [reranker.logits(question, [text])[0] for question, text in GOLDEN["pairs"]]
+    logits = [reranker._scores(question, [text])[0] for question, text in GOLDEN["pairs"]]
     assert logits == pytest.approx(GOLDEN["rerankers"][name], abs=0.35)
 
 

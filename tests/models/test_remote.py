@@ -12,7 +12,7 @@ from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
 from citewise.models.providers import context_tokens
 from citewise.models.remote_embedder import RemoteEmbedder
-from tests.support.fakes import LOGIT_ALONE, STRONG, fake_library
+from tests.support.fakes import STRONG, fake_library
 from tests.support.paths import write
 from tests.support.provider import call, judging, scripted_provider, stream
 
@@ -82,15 +82,14 @@ def test_remote_embeddings_get_prefixes_and_extra_fields_and_are_put_in_order(pr
 
 def test_a_collection_embedded_without_prefixes_goes_on_so_until_it_is_rebuilt(provider, docs):
     provider.script(embed=vectors)
-    settings = Settings(embedder="e5-small", embedder_url=f"{provider.url}/v1")
-    with fake_library(settings) as library:
-        embedder = RemoteEmbedder(settings, settings.embedder_url)
-        library.use_models(embedder.earlier, library.reranker, LOGIT_ALONE)
+    named = {"embedder": "e5-small", "embedder_url": f"{provider.url}/v1"}
+    with Library(Settings(**named, query_prefix="", passage_prefix="")) as library:
         library.ingest(write(docs / "a.md", "A penguin."))
-        library.use_models(embedder, library.reranker, LOGIT_ALONE)
+    with Library(Settings(**named)) as library:
         for sent in ("penguin", "query: penguin"):
+            provider.script(embed=vectors)
             assert library.search("penguin")[0].text == "A penguin."
-            assert provider.requests["embed"][-1]["input"] == [sent]
+            assert provider.requests["embed"][0]["input"] == [sent]
             library.rebuild()
 
 

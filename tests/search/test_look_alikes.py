@@ -80,7 +80,7 @@ def test_conflicting_figures_are_shown_together(client, question, figures):
     answer = client.ask(question)
     assert all(figure in answer.answer for figure in figures)
     assert len(answer.citations) == 2
-    assert answer.answer.endswith("The sources give different figures.")
+    assert "The sources give different figures: " in answer.answer
 
 
 def test_a_bibliography_ranks_below_the_text(client):

@@ -151,7 +151,8 @@ def test_an_interrupted_update_shows_one_revision_and_is_finished_next_time(
 
     def limited(method):
         def call(*arguments, **options):
-            if next(allowance, None) is None:
+            is_a_note = "kind': 'change'" in str((arguments, options))
+            if not is_a_note and next(allowance, None) is None:
                 raise KeyboardInterrupt
             return method(*arguments, **options)
 
@@ -246,7 +247,7 @@ def test_a_passage_without_a_vector_is_not_ranked_down(library, docs):
     write(docs / "new.md", "The pump gasket is made of silicone.")
     library.ingest(docs, quick=True)
     best = library.scope().hits("What is the pump gasket made of?", 16)[0]
-    assert (best.passage.source, best.standout > 1) == ("new.md", True)
+    assert (best.passage.source, best.cosine) == ("new.md", None)
 
 
 def test_an_edit_embeds_only_what_changed_and_a_rename_nothing(library, docs):

@@ -32,9 +32,9 @@ def write_tiny_model(folder, seed=0, **extra_files):
             "vocab": {token: index for index, token in enumerate(VOCABULARY)},
         },
     }
-    for name, content in (
-        {"config.json": config, "tokenizer.json": tokenizer} | extra_files
-    ).items():
+    pooling = {"pooling_mode_mean_tokens": True}
+    usual = {"config.json": config, "tokenizer.json": tokenizer, "1_Pooling/config.json": pooling}
+    for name, content in (usual | extra_files).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(json.dumps(content), encoding="utf-8")
     random = np.random.default_rng(seed)

@@ -16,10 +16,11 @@ from citewise.client.discovery import find_server
 from citewise.core import tracing
 from citewise.core.errors import CitewiseError, ModelError
 from citewise.core.network import failure_of, http_client
-from citewise.core.settings import Settings, for_the_judge, without_secrets
+from citewise.core.settings import DEFAULT_EMBEDDER, Settings, for_the_judge, without_secrets
 from citewise.documents.formats import ocr
 from citewise.evaluation.experiments import langsmith_access
 from citewise.library.library import Library
+from citewise.migrations.embedders import FORMER_DEFAULTS
 from citewise.models import cache
 from citewise.models.local import local_server
 from citewise.store.conversations import FILE_NAME, examined
@@ -68,6 +69,11 @@ def _models(settings: Settings) -> Finding:
         *([] if settings.embedder_url else [settings.embedder]),
     ]
     absent = [name for name in local if not cache.is_at_hand(name, settings)]
+    if absent == [DEFAULT_EMBEDDER] and any(
+        cache.is_at_hand(each, settings) for each in FORMER_DEFAULTS
+    ):
+        kept = "A collection keeps its embedder until `citewise rebuild`."
+        return "note", f"{DEFAULT_EMBEDDER} will be downloaded when it is needed. {kept}"
     if absent:
         for name in absent:
             status = _status("HEAD", f"{settings.hf_endpoint}/{name}/resolve/main/config.json", {})

@@ -95,7 +95,7 @@ def confidence_in(
     is_hop: bool = False,
 ) -> Confidence:
     others = (its for other, its in rivals if not other.shares_section_with(passage))
-    lead = grade - max(others, default=-math.inf)
+    lead = grade - max([*others, TUNING.usual_rival])
     return Confidence(grade, max(-TUNING.widest_lead, min(TUNING.widest_lead, lead)), is_hop)
 
 
@@ -111,8 +111,8 @@ def enough_for_sections(hits: Sequence[Hit], wanted: int) -> int:
 
 def correction(asked: QuestionWords, passage: StoredPassage) -> float:
     total = penalty(asked, passage)
-    if asked.has_an_unknown_identifier:
-        total += TUNING.unknown_identifier
+    if asked.has_an_unknown_identifier or asked.lacks_only_the_topic(passage):
+        total += TUNING.unknown_subject
     if asked.names_the_heading(passage):
         total += TUNING.named_section
     if (holds := asked.holds_a_literal(passage.text)) is not None:

@@ -147,6 +147,12 @@ class QuestionWords:
         above = passage.searchable_text.removesuffix(passage.text)
         return not unmatched_words(cue("document").sub(" ", self.text), above)
 
+    def lacks_only_the_topic(self, passage: StoredPassage) -> bool:
+        """It has every word but the noun that a Chinese question opens with, which no hit has."""
+        topic = "".join(self.words[:1])
+        is_missed = len(self.words) > 1 and self.lacking(passage) == {topic} and topic in self.unknown
+        return is_missed and self.text.startswith(topic) and is_chinese_noun(topic)
+
 
 def _is_numbering(word: str) -> bool:
     return not word.strip("0123456789.IVX")

@@ -34,13 +34,14 @@ class Tuning:
     read_closely: int = 2  # The best passages also have each sentence scored.
     worth_reading: float = 1.2  # How far behind the best such a passage may be.
     lowest_usual_logit: float = -5.0  # Lower only means that the library has little on the subject.
+    usual_rival: float = -1.5  # In a small library, a lead over nothing at all proves little.
     widest_lead: float = 3.0  # A larger lead over the next section makes an answer no surer.
 
     # Corrections for what the fitting data holds too seldom
     named_section: float = 2.0  # The question is a heading's words and nothing else.
     superseded: float = -2.5  # An older edition, when the latest is asked for.
     references: float = -2.0  # A bibliography has every subject's words, and explains none.
-    unknown_identifier: float = -3.5  # A setting or a product that no hit names.
+    unknown_subject: float = -3.5  # A setting, a product or a thing that no hit names.
     literal: float = 5.0  # Between passages that have and lack the words in quotation marks.
     most_with_a_literal: int = 3  # In more hits than this, such words single nothing out.
     word_match: float = 2.0  # It has what was pasted, or the words that a survey looks for.

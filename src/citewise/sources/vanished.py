@@ -50,6 +50,8 @@ def to_remove(
         for each in gone
         if each.revision and each.revision not in revisions and not _is_under(each, ignored)
     }
+    if lost:  # An import can leave a second entry for a file that is there.
+        lost -= {place_of_file(file) for listing in listings for file in listing.files}
     kept: set[PurePosixPath] = set()
     for listing in listings if lost and not force else ():
         for folder, missing, held in _emptied_folders(listing, documents, lost - kept):

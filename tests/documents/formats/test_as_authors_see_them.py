@@ -254,7 +254,8 @@ def test_a_watermark_is_left_out_and_the_text_under_it_is_not():
 def test_a_sideways_page_is_read_and_highlighted_where_it_is(angle, x, y):
     data = page_with(lambda canvas: (canvas.rotate(angle), canvas.drawString(x, y, SENTENCE)))
     assert texts("a.pdf", data) == [SENTENCE]
-    [(left, _, width, height)] = preview(data, 1, SENTENCE).boxes
+    stored = read_document("a.pdf", data).parts[0].areas
+    [(_, left, _, width, height)] = preview(data, 1, SENTENCE, "", stored).areas
     assert (left, width < height) == (pytest.approx(100 / 595, abs=0.03), True)
 
 

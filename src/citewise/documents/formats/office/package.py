@@ -19,7 +19,7 @@ def related_to(archive: zipfile.ZipFile, part: str) -> Related:
     found = {}
     for each in root_of(archive, posixpath.join(folder, "_rels", f"{name}.rels")):
         target = each.get("Target", "")
-        if each.get("TargetMode") != "External":
+        if ":" not in target:
             target = posixpath.normpath(posixpath.join(folder, target)).lstrip("/")
         found[each.get("Id")] = each.get("Type", "").rpartition("/")[2], target
     return found
