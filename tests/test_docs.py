@@ -1,12 +1,16 @@
 """The docs against the code."""
 
 import re
+import shlex
+
+import pytest
 
 import citewise
-from citewise import Answer, Settings, build_graph
+from citewise import Answer, Settings, build_graph, connect
 from citewise.agent.context import Context
 from citewise.core.settings import variable_name
-from tests.support.paths import PROJECT
+from tests.support.paths import EXAMPLES, PROJECT
+from tests.support.servers import citewise as citewise_command
 
 
 def page(name):
@@ -51,3 +55,43 @@ def test_links_lead_somewhere():
     for file in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!http)([^)#]+)", file.read_text(encoding="utf-8")):
             assert (file.parent / target).exists(), f"{file.name} links to {target}"
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.S)
+
+
+@pytest.mark.parametrize("name", ["README.md", "README.zh-CN.md"])
+def test_the_readmes_answer_is_what_the_command_prints(examples, name):
+    command, *shown = blocks(name, "text")[0].splitlines()
+    *_, question = shlex.split(command)
+    with connect(library=examples) as client:
+        answer = client.ask(question)
+    printed = "".join("".join(shown).split())
+    assert "".join(answer.answer.split()) in printed
+    assert answer.citations[0].source in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["README.md", "README.zh-CN.md"])
+def test_the_readmes_commands_run(tmp_path, name):
+    """The examples stand in for the user's folder. What waits for input is only parsed."""
+    stand_ins = {"~/papers": EXAMPLES, "我的文档": EXAMPLES, "examples/docs": EXAMPLES}
+    stand_ins |= dict.fromkeys(("my-questions.csv", "问题.csv"), EXAMPLES.parent / "questions.csv")
+    lines = "".join(blocks(name, "sh")).splitlines()
+    commands = [
+        shlex.split(line, comments=True)[1:] for line in lines if line.startswith("citewise ")
+    ]
+    assert len(commands) > 8
+    for words in commands:
+        waits = words[0] in ("init", "chat", "serve", "mcp") or "--crawl" in words
+        given = [*(stand_ins.get(word, word) for word in words), *(["--help"] if waits else [])]
+        result = citewise_command(*given, cwd=tmp_path)
+        assert result.returncode == 0, (words, result.stderr)
+
+
+def test_the_python_examples_run_against_a_server(dev_server, monkeypatch, capsys):
+    monkeypatch.setenv("CITEWISE_HOME", str(dev_server.home))
+    for name in ("README.md", "docs/python.md", "docs/server.md"):
+        exec(blocks(name, "python")[0].replace("http://127.0.0.1:2024", dev_server.url), {})
+        assert "24 months" in capsys.readouterr().out, name

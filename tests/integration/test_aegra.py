@@ -68,6 +68,19 @@ def test_a_conversation_begun_on_one_goes_on_on_the_other(servers):
         assert client.messages(client.session_thread("shared")) == []
 
 
+def test_background_runs_on_one_thread_are_put_in_order(servers):
+    questions = ["How long is the warranty?", "hello", "How much is a repair?", "bye"]
+    with client_of(servers[0]) as client:
+        thread = client.create_thread().id
+        for n, question in enumerate(questions):
+            run = {"assistant_id": "agent", "input": {"messages": [question]}, "context": NO_MODEL}
+            post(servers[n % 2], f"/threads/{thread}/runs", **run).raise_for_status()
+        eventually(lambda: len(client.messages(thread)) == 8, 60)
+        assert [each.content for each in client.messages(thread)[::2]] == questions
+        eventually(lambda: post(servers[0], f"/feedback/{thread}", helpful=True).is_success, 20)
+        assert client.messages(thread)[-1].feedback.helpful
+
+
 def test_turns_sent_to_both_at_once_are_all_kept(servers):
     questions = ["hello", "How long is the warranty?", "bye", "How much is a repair?"]
     with ThreadPoolExecutor(4) as pool:

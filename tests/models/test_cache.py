@@ -1,13 +1,16 @@
 """Download and conversion, against a stand-in for the Hub."""
 
 import hashlib
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from citewise import Settings
 from citewise.core.errors import ModelError
 from citewise.models import cache, convert
+from citewise.models.download import RemoteFile
 from tests.support.loopback import refusing, serving
 from tests.support.tiny_model import WIDTH, write_tiny_model
 
@@ -118,3 +121,30 @@ def test_a_mistyped_folder_is_not_sent_to_the_hub(hub, tmp_path):
     with pytest.raises(ModelError, match="neither a folder nor"):
         cache.prepare(str(tmp_path / "typo"), Settings(cache=tmp_path / "cache"), print)
     assert hub.requests == []
+
+
+@pytest.fixture
+def chat_model(hub, tmp_path):
+    (hub.folder / "chat.gguf").write_bytes(bytes(range(256)) * 2000)
+    endpoint = Settings().hf_endpoint
+    remote = RemoteFile.find(f"{NAME}/chat.gguf", endpoint, tmp_path / "chat")
+    return remote.path, lambda: remote.fetch(endpoint, lambda update: None)
+
+
+def test_a_chat_models_broken_download_resumes(hub, chat_model):
+    path, fetch = chat_model
+    hub.bytes_per_reply = 100_000
+    with pytest.raises(ModelError, match="again to resume"):
+        fetch()
+    assert not path.exists()
+    hub.bytes_per_reply = None
+    fetch()
+    assert path.read_bytes() == (hub.folder / "chat.gguf").read_bytes()
+    assert hub.requests[-1][2] == "bytes=300000-"
+
+
+def test_a_full_disk_is_said_before_a_chat_model_is_downloaded(hub, chat_model, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=1000))
+    with pytest.raises(ModelError, match="Free some space"):
+        chat_model[1]()
+    assert "GET" not in [method for method, _, _ in hub.requests]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from citewise.language.spelling import respelled
 from citewise.models.embedder import family_prefixes
 from citewise.models.scales import RERANKER_MEANS, Scale
 from tests.support.fakes import MIDDLING, STRONG, asking
@@ -98,3 +99,15 @@ def test_other_peoples_embedders_get_the_prefix_on_their_card(model, opening):
 def test_any_rerankers_scores_are_put_on_one_scale(low, high):
     scale = Scale.measured(lambda question, texts: [low, high], RERANKER_MEANS)
     assert (scale(low), scale(high)) == pytest.approx(RERANKER_MEANS)
+
+
+def test_a_follow_up_is_not_answered_with_the_words_before_if_they_say_nothing_of_it(ask):
+    scores = {("vault", "Copy the vault"): STRONG}
+    assert ask("How is the vault copied?", scores, session="s").status == "answered"
+    assert ask("What if it breaks?", scores, session="s").status == "unknown"
+
+
+def test_a_real_word_is_not_taken_for_a_slip():
+    found = "It is doing well, and does what KeePass accidently did."
+    question = "Is my dying KeePassXC accidentally dozing?"
+    assert respelled(question, found, len) == question

@@ -55,3 +55,10 @@ def test_the_watcher_tries_a_locked_file_again(docs, monkeypatch):
     with fake_library() as library:
         library.upkeep.follow(docs, library.sync, library.settings.collection)
         assert eventually(lambda: sources(library), 30) == ["a.md"]
+
+
+def test_gitignore_brings_a_file_back_as_git_does(docs):
+    for name in ("notes/a.md", "notes/keep.md", "build/keep.md"):
+        write(docs / name, "Some words.")
+    write(docs / ".gitignore", "notes/*\n!notes/keep.md\nbuild/\n!build/keep.md")
+    assert folders.list_files(docs).files == [docs.resolve() / "notes/keep.md"]

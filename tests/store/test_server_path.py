@@ -97,3 +97,19 @@ def test_an_old_server_is_named(stand_in, docs):
         pytest.raises(StoreError, match=r"1\.13 or later, not 1\.9"),
     ):
         library.ingest(docs)
+
+
+def test_the_catalogue_is_read_again_only_after_any_writer_has_changed_it(stand_in, docs):
+    def readings():
+        scrolls = (body for route, _, body in stand_in.requests if route == "POST /points/scroll")
+        return sum("'document'" in str(body.get("filter")) for body in scrolls)
+
+    settings = Settings(qdrant_url=stand_in.url)
+    with fake_library(settings) as reader, fake_library(settings) as writer:
+        for count, name in enumerate(("a.md", "b.md"), start=1):
+            writer.ingest(write(docs / name, "Some words."))
+            before = readings()
+            assert [len(reader.documents()) for _ in range(3)] == [count] * 3
+            assert readings() == before + 1
+        writer.remove("a.md")
+        assert [each.source for each in reader.documents()] == ["b.md"]

@@ -9,7 +9,9 @@ from citewise.core.passage import StoredPassage
 from citewise.language.cues import cue
 from citewise.language.names import mentions
 from citewise.language.question import parsed
+from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
+from citewise.search.tuning import TUNING
 from citewise.tables.question import asks_for_reckoning
 from citewise.tables.vocabulary import words
 
@@ -22,7 +24,9 @@ def quoted_rows(question: str, passage: StoredPassage, best: str) -> Quote:
     lacking = [set(unmatched_words(own, row)) for row in rows]
     at = next((index for index, row in enumerate(rows) if best in row), 0)
     at = next((index for index, each in enumerate(lacking) if each < lacking[at]), at)
-    if all(each == lacking[at] for each in lacking):
+    is_named = _labels_named(question, content.find(rows[at]))
+    is_short = not passage.share and size_of(content.text) <= TUNING.stretch
+    if (is_short and not is_named) or all(each == lacking[at] for each in lacking):
         return Quote(passage=passage, text="\n".join(rows), highlight=rows[at])
     # Another row is another fact, so it is quoted only if it is named as fully or by other words.
     fewest = len(lacking[at])

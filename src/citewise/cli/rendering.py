@@ -29,6 +29,7 @@ _ESCAPED_INDEX = re.compile(r"(\[\d+)\\\]")
 _STATE_STYLES = {"ready": "green", "keywords": "yellow", "failed": "red"}
 _WIDEST = 100
 _ROWS_NAMED = 20
+_SHOWN_WHOLE = 2  # More would push "I don't know" off the screen.
 
 
 def can_ask() -> bool:
@@ -124,8 +125,8 @@ def show_answer(answer: Answer) -> None:
         )
     if answer.related:
         out.print(safe(f"\n{phrase('related', language_of(answer.original_query))}", "bold"))
-    for passage in answer.related:
-        if answer.status == "unknown":
+    for index, passage in enumerate(answer.related):
+        if answer.status == "unknown" and index < _SHOWN_WHOLE:
             out.print()
             _show_passage(passage, safe(passage.text))
         else:

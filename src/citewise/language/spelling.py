@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import OSA
 
+from citewise.language.english import is_english_word
 from citewise.language.language import CHINESE_STOPWORDS, HAN_CHARACTER
 from citewise.language.terms import (
     chinese_words,
@@ -34,7 +35,8 @@ def respelled(question: str, found: str, count_tokens: Callable[[str], int]) -> 
     for word in (word for word in typed if word in absent):
         known = Counter(map(str.lower, _LATIN.findall(found)))
         near = (other for other, _ in known.most_common() if _is_slip(word, other, count_tokens))
-        question = question.replace(word, next(near, word))
+        if (meant := next(near, None)) and not is_english_word(word):
+            question = question.replace(word, meant)
     if HAN_CHARACTER.search(question):
         for wrong, right in _chinese_mends(simplified(question), normalise(found), count_tokens):
             question = simplified(question).replace(wrong, right)
@@ -47,7 +49,8 @@ def _is_slip(word: str, other: str, count_tokens: Callable[[str], int]) -> bool:
         return False
     if sorted(typed) == sorted(other):  # Two letters swapped.
         return count_tokens(other) <= count_tokens(typed)
-    is_name = not word.islower() and len(word) < _LONG_WORD
+    is_coined = word[1:] != word[1:].lower() and "_" not in word  # As "PostGIS" is.
+    is_name = is_coined or (not word.islower() and len(word) < _LONG_WORD)
     return not is_name and count_tokens(other) < count_tokens(typed) + (len(word) >= _SELDOM_ALIKE)
 
 
@@ -74,7 +77,9 @@ def _chinese_mends(
         if 1 < len(word) <= _LONGEST_CHINESE_WORD and all(map(HAN_CHARACTER.match, word))
     ]
     for word in typed:
-        long = [other for other in known if _is_short_for(word, other)]
+        # A phrase that occurs once may be two words that only happen to meet.
+        terms = (other for other in known if other in cut or found.count(other) > 1)
+        long = [other for other in terms if word in words and _is_short_for(word, other)]
         alike = [other for other in known if _sounds_like(word, other)]
         likelier = [o for o in alike if count_tokens(o) < count_tokens(word) + (len(word) > 2)]
         if others := long + likelier:

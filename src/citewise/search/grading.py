@@ -131,8 +131,11 @@ def penalty(asked: QuestionWords, passage: StoredPassage) -> float:
 
 
 def doubted(asked: QuestionWords, passage: StoredPassage, grade: float) -> float:
-    """A passage about another product, year or firm is offered, but is never the answer."""
-    if asked.asks_about_an_unknown_name(passage) or asked.look_alikes.is_about_another(passage):
+    """A passage on another product, year or question is offered, but is never the answer."""
+    is_another = asked.asks_about_an_unknown_name(passage) or asked.look_alikes.is_about_another(
+        passage
+    )
+    if is_another or asked.only_repeats(passage):
         return TUNING.doubted + min(grade, grade / 100)
     return grade
 

@@ -24,6 +24,7 @@ _MOST_OF_THE_QUESTION = 0.7
 
 class QuestionWords:
     def __init__(self, question: Question, pool: Sequence[StoredPassage], topic: str = "") -> None:
+        self.said_before = ""  # The words that answered the turn before.
         self.question, self.text, self.language = question, question.text, question.language
         # A passage that tells two things apart need not have the word "difference".
         plain = content_words(cue("comparison").sub(" ", self.text))
@@ -128,6 +129,12 @@ class QuestionWords:
         is_name = len(opening) >= _SHORTEST_NAME and is_chinese_noun(opening)
         return self._has_only_unknown_names or (is_name and in_its_place)
 
+    def only_repeats(self, passage: StoredPassage) -> bool:
+        """It answered the turn before, and has none of this question's own words."""
+        is_the_same = bool(self.said_before) and self.said_before in passage.text
+        lacks_all = bool(self.words) and self.lacking(passage) == set(self.words)
+        return is_the_same and lacks_all and not self.is_foreign(passage)
+
     def names_the_title(self, passage: StoredPassage) -> bool:
         subject = subject_of(passage)
         return bool(subject) and not unmatched_words(subject, self.text)
@@ -150,7 +157,9 @@ class QuestionWords:
     def lacks_only_the_topic(self, passage: StoredPassage) -> bool:
         """It has every word but the noun that a Chinese question opens with, which no hit has."""
         topic = "".join(self.words[:1])
-        is_missed = len(self.words) > 1 and self.lacking(passage) == {topic} and topic in self.unknown
+        is_missed = (
+            len(self.words) > 1 and self.lacking(passage) == {topic} and topic in self.unknown
+        )
         return is_missed and self.text.startswith(topic) and is_chinese_noun(topic)
 
 

@@ -260,3 +260,26 @@ def test_a_scan_with_typed_lines_at_its_edges_is_still_a_scan(monkeypatch):
 
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     assert "has no text layer" in read_document("a.pdf", canvas_with(draw)).warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("top", "names"),
+    [
+        (
+            [["Boat", "Lowest", "Highest"], ["", "daily", "daily"], ["", "fee", "fee"]],
+            ["Boat", "Lowest daily fee", "Highest daily fee"],
+        ),
+        ([["draft", "", "ask Jo"], ["Boat", "Low", "High"]], ["Boat", "Low", "High"]),
+    ],
+)
+def test_a_header_over_several_rows_or_under_stray_notes(top, names):
+    [found] = tables("a.xlsx", workbook([*top, ["Punt", 3, 5], ["Skiff", 4, 8]]))
+    assert (list(found.names), len(found.rows)) == (names, 2)
+
+
+def test_code_in_a_pdf_keeps_its_indentation():
+    code = "for boat in fleet:\n    if boat.leaks:\n        haul(boat)"
+    data = pdf(
+        ["Run this check at the end of the season.", platypus.Preformatted(code, STYLES["Code"])]
+    )
+    assert f"```\n{code}\n```" in text("a.pdf", data)

@@ -25,6 +25,7 @@ PAIRS = [
     ("Where is the text cut?", TEXTS[3]),
 ]
 EMBEDDERS = {
+    "ibm-granite/granite-embedding-311m-multilingual-r2": ("", ""),
     "ibm-granite/granite-embedding-107m-multilingual": ("", ""),
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": ("", ""),
     "intfloat/e5-small-v2": ("query: ", "passage: "),

@@ -60,6 +60,8 @@ def _grade_locally(turn: Turn) -> list[Query]:
     """Returns searches for any part of the question that the evidence leaves open."""
     search, top_k = turn.search, turn.context.top_k
     asked = words_of(turn.question.text, search.evidence, turn.topic)
+    if turn.history and turn.history[-1].citations:
+        asked.said_before = turn.history[-1].citations[0].highlight
     search.evidence = turn.scope.sections(asked, search.evidence, top_k)
     if turn.context.brief:
         search.evidence = with_word_match(turn.question.sought, search.evidence, turn.scope.grader)

@@ -26,6 +26,7 @@ from citewise.search.excerpts import widened
 _CLOSE, _CLEARLY_CLOSER, _FAR = 0.75, 0.25, 0.4
 _AROUND_A_LOOSE_MATCH, _AROUND_A_FAR_ONE = 700, 2500  # Bytes.
 _SAYS_SOMETHING = 4  # Words. A shorter heading or lead-in needs no marker.
+_TELLING_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,9 @@ def _windows(
     # Across languages nothing is close, and the marker is all that there is to go by.
     is_translated = any(language_of(p.text) != language_of(claim.text) for p, _ in ours)
     is_closer = best and best[1].closeness(claim) >= max(_FAR, together) + _CLEARLY_CLOSER
-    return [best] if best and (not ours or (is_closer and not is_translated)) else ours
+    # A few words, as in "Log in to your account", are close to some other source by chance.
+    is_telling = len(claim.words) >= _TELLING_WORDS and not is_translated
+    return [best] if best and (not ours or (is_closer and is_telling)) else ours
 
 
 def _quote(passage: StoredPassage, window: Window, closeness: float = 1) -> Quote:

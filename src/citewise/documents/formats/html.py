@@ -91,6 +91,8 @@ def _remove_page_turners(content: Tag, page: Tag) -> None:
 def _is_furniture(tag: Tag) -> bool:
     if tag.name in ("footer", "header"):
         return not tag.find("h1") and not tag.find_parent(("article", "section", "main", "table"))
+    if tag.name == "aside" and tag.find(("nav", "input")) and not tag.find(("p", "pre", "table")):
+        return True  # A site's search box or contents tree.
     if tag.name == "a" and str(tag.get("href")).startswith("#"):  # A heading's ¶ or #.
         return bool(tag.find_parent(_HEADINGS)) and not any(map(str.isalnum, tag.get_text()))
     if tag.name == "button":  # Unless it is a question that unfolds its answer.

@@ -85,7 +85,7 @@ def _is_unseen(tag: Tag) -> bool:
 def with_addresses(page: Tag) -> None:
     """Write each outside link's address after its words."""
     for link in page.select("a[href^='http://'], a[href^='https://'], a[href^='mailto:']"):
-        address = str(link["href"]).removeprefix("mailto:")
+        address = str(link["href"]).removeprefix("mailto:").partition('"')[0]  # Word adds switches.
         bare = address.partition("://")[2].removeprefix("www.").rstrip("/") or address
         if (words := link.get_text()).strip() and unquote(bare) not in unquote(words):
             link.append(f" ({address})")
@@ -235,7 +235,13 @@ def _box(box: Tag) -> list[Part]:
 
 
 def _lays_out_the_page(table: Tag) -> bool:
-    return table.get("role") == "presentation" or bool(table.find(("h1", "h2", "h3", "pre")))
+    if table.get("role") == "presentation" or table.find(("h1", "h2", "h3", "pre")):
+        return True
+    rows = (row for row in table.find_all("tr") if row.find_parent("table") is table)
+    return bool(table.table) and all(
+        sum(bool(text_of(cell)) for cell in row.find_all(("td", "th"), recursive=False)) <= 1
+        for row in rows
+    )
 
 
 def _table(table: Tag) -> list[Part]:

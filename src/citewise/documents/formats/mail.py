@@ -5,6 +5,7 @@ import email.policy
 import io
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -19,6 +20,7 @@ from citewise.documents.readers import as_read, reader_for
 from citewise.language.language import well_formed
 
 _MOST_NESTED = 4
+_CODE_PAGE = 0x3FFD
 _GB2312_IN_A_HEADER = re.compile(rb"=\?gb2312\?", re.I)  # Mailers say so of any Chinese.
 
 _depth = ContextVar("depth", default=0)
@@ -46,16 +48,28 @@ def read_msg(data: bytes) -> Document:
     from oxmsg import Message
 
     message = Message.load(io.BytesIO(data))
+    own = message.properties
+
+    def text(words: str | None) -> str:
+        """Where an old file names no code page, the library reads its bytes as Latin-9."""
+        if own.string_props_are_unicode or own.int_prop_value(_CODE_PAGE) or not words:
+            return words or ""
+        with suppress(UnicodeError):
+            return decode(words.encode("iso-8859-15"), own.body_encoding)
+        return words
+
     fields = {
-        "Subject": message.subject,
-        "From": message.sender or "",
-        "To": ", ".join(f"{each.name} {each.email_address}".strip() for each in message.recipients),
+        "Subject": text(message.subject),
+        "From": text(message.sender),
+        "To": text(
+            ", ".join(f"{each.name} {each.email_address}".strip() for each in message.recipients)
+        ),
         "Date": str(message.sent_date or ""),
     }
     page = message.html_body
-    attached = ((each.file_name or "", each.file_bytes) for each in message.attachments)
+    attached = ((text(each.file_name), each.file_bytes) for each in message.attachments)
     return _with_attachments(
-        fields, message.sent_date, _body(page or message.body or "", bool(page)), attached
+        fields, message.sent_date, _body(page or text(message.body), bool(page)), attached
     )
 
 

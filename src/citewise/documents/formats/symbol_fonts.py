@@ -1,6 +1,6 @@
 """Symbol and Wingdings draw other signs than their codes say: in Symbol, "mg" is seen as μg."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from mammoth.docx.dingbats import dingbats
 
@@ -29,8 +29,21 @@ def signs_of(font: str) -> dict[int, str]:
     }
 
 
+@cache
 def is_monospaced(font: str) -> bool:
     name = font.lower().replace("monotype", "")
     return any(
-        part in name for part in ("courier", "consol", "mono", "menlo", "monaco", "code", "cmtt")
+        part in name
+        for part in (
+            "courier",
+            "consol",
+            "mono",
+            "menlo",
+            "monaco",
+            "code",
+            "cmtt",
+            "cmitt",
+            "cmsltt",
+            "sftt",
+        )
     )

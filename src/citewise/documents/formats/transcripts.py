@@ -12,6 +12,7 @@ from citewise.documents.document import Block, Document, Part
 from citewise.language.language import without_wrap_spaces
 
 _LONGEST_PARAGRAPH = 400  # After this, the next sentence gets a time of its own.
+_LONGEST_PAUSE = 10  # Seconds.
 
 
 def read(data: bytes) -> Document:
@@ -24,12 +25,13 @@ def read(data: bytes) -> Document:
         ) from None
     parts: list[Part] = []
     for speaker, own in groupby(cues.captions, lambda cue: cue.voice):
-        said, last = list[str](), list[str]()
+        said, last, ended = list[str](), list[str](), 0
         for cue in own:
             # Rolling captions repeat the line before.
             lines = html.unescape(cue.text).split("\n")
             words, last = " ".join(line for line in lines if line not in last[-1:]), lines
-            if not said or _is_finished(said[-1]):
+            has_paused, ended = cue.start_in_seconds - ended > _LONGEST_PAUSE, cue.end_in_seconds
+            if not said or has_paused or _is_finished(said[-1]):
                 said.append(f"({cue.start.partition('.')[0]}) {speaker + ':' if speaker else ''}")
             said[-1] = f"{said[-1].rstrip()} {words}"
         parts += (Block(without_wrap_spaces(each)) for each in said)

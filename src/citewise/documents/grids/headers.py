@@ -37,7 +37,7 @@ def header_height(rows: Sequence[Sequence[str]]) -> int:
     while (
         height < min(_MOST_HEADER_ROWS, len(rows) - 1)
         and not any(map(is_amount, rows[height]))
-        and _goes_on(rows[:height], rows[height], rows[height + 1])
+        and _goes_on(rows[:height], rows[height], _next_record(rows[height + 1 :]))
     ):
         height += 1
     return height
@@ -60,6 +60,22 @@ def column_names(rows: Sequence[Sequence[str]], centred: bool = False) -> tuple[
             _spread(upper, under, labels, centred)
     columns = zip(*levels, strict=True)
     return [" ".join(dict.fromkeys(filter(None, names))) for names in columns], " ".join(overall)
+
+
+def notes_above(rows: Sequence[Sequence[str]]) -> int:
+    """How many rows of scattered words stand above a full header that has figures under it."""
+    for index, (row, below) in enumerate(pairwise(rows[: _MOST_HEADER_ROWS + 2])):
+        if any(map(is_figure, row)):
+            break
+        if len(filled(row)) == len(row):
+            is_header = any(map(is_amount, below)) and index >= header_height(rows)
+            return index if is_header else 0
+    return 0
+
+
+def _next_record(rows: Sequence[Sequence[str]]) -> Sequence[str]:
+    """A long name may be typed over several rows, which have no label of their own."""
+    return next((row for row in rows[: _MOST_HEADER_ROWS - 1] if row[0]), rows[0])
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

@@ -1,6 +1,7 @@
 """Reading order from positions alone: for OCR, and where the PDF parser has lost it."""
 
 import statistics
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -21,17 +22,21 @@ def in_reading_order(phrases: list[Word]) -> Iterator[tuple[str | Rows, list[Wor
 
 
 def columns_of(phrases: list[Word]) -> list[list[Word]]:
-    """Split at the middle, if long lines stand on both sides of it and few cross it."""
+    """Split in two or three, if long lines stand in each part and few cross between them."""
     if not phrases:
         return []
     page = around(phrases)
-    across = [each for each in phrases if each.left < page.x < each.right]
-    left = [each for each in phrases if each.right <= page.x]
-    right = [each for each in phrases if each.left >= page.x]
-    third = (page.right - page.left) / 3
-    long_lines = min(sum(p.right - p.left > third for p in side) for side in (left, right))
-    split = long_lines >= max(_FEWEST_COLUMN_LINES, len(across))
-    return [across, left, right] if split else [phrases]
+    for count in (2, 3):
+        width = (page.right - page.left) / count
+        edges = [page.left + width * index for index in range(1, count)]
+        across = [each for each in phrases if any(each.left < x < each.right for x in edges)]
+        columns: list[list[Word]] = [[] for _ in range(count)]
+        for each in (each for each in phrases if each not in across):
+            columns[bisect(edges, each.x)].append(each)
+        long_lines = min(sum(p.right - p.left > 2 * width / 3 for p in own) for own in columns)
+        if long_lines >= max(_FEWEST_COLUMN_LINES, len(across)):
+            return [across, *columns]
+    return [phrases]
 
 
 def _paragraphs(lines: list[Line]) -> Iterator[tuple[str, list[Word]]]:

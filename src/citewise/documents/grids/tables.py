@@ -7,7 +7,14 @@ from dataclasses import dataclass, field, replace
 from citewise.core.errors import UnreadableFileError
 from citewise.core.items import Area
 from citewise.documents.document import Row, Table
-from citewise.documents.grids.headers import MERGED, column_names, filled, header_height, is_amount
+from citewise.documents.grids.headers import (
+    MERGED,
+    column_names,
+    filled,
+    header_height,
+    is_amount,
+    notes_above,
+)
 
 _NO_VALUE = re.compile(
     r"\W*|n\W?a\W?|tb[acd]|none|nil|null|free|unknown|无|暂无|不适用|待定|免费", re.I
@@ -149,6 +156,8 @@ def _titles(notes: list[Row]) -> list[str]:
 
 def _table(rows: list[GridRow], titles: list[str], sheet: str | None, headed: bool) -> Table:
     rows = _squared(rows)
+    if count := notes_above([row.cells for row in rows[:_SAMPLE]]) if headed else 0:
+        titles, rows = [*titles, *(row.as_note().text for row in rows[:count])], rows[count:]
     height = header_height([row.cells for row in rows[:_SAMPLE]]) if headed else 0
     names, overall = column_names([row.cells for row in rows[:height]])
     body = [

@@ -37,6 +37,7 @@ class Box:
 class Word(Box):
     text: str
     size: float = 0.0
+    is_monospaced: bool = False
 
 
 Line = list[Word]

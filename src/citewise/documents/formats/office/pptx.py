@@ -16,6 +16,7 @@ from citewise.core.child import beat
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Figure, Heading, Part
 from citewise.documents.formats import ocr
+from citewise.documents.formats.numerals import written
 from citewise.documents.formats.office.drawings import chart_rows, equation_text
 from citewise.documents.formats.office.package import RELATION_ID, comment
 from citewise.documents.formats.office.slide_order import in_reading_order
@@ -25,6 +26,12 @@ from citewise.documents.grids.tables import GridRow, tables_in
 from citewise.documents.lost_words import lost_from
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+_NUMBER_FORMS = {
+    "alphaLc": "lowerLetter",
+    "alphaUc": "upperLetter",
+    "romanLc": "lowerRoman",
+    "romanUc": "upperRoman",
+}
 _ON_EVERY_SLIDE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
 
 
@@ -58,7 +65,11 @@ def _or_warn(slide: int, warnings: list[str]) -> Iterator[None]:
     try:
         yield
     except Exception:  # noqa: BLE001 - A damaged shape can fail anywhere, and costs only itself.
-        warnings.append(f"a part of slide {slide} could not be read")
+        warnings.append(_unread(slide))
+
+
+def _unread(slide: int) -> str:
+    return f"a part of slide {slide} could not be read"
 
 
 def _content(shapes: list[Any], slide: int, warnings: list[str]) -> Iterator[Part]:
@@ -77,14 +88,26 @@ def _content(shapes: list[Any], slide: int, warnings: list[str]) -> Iterator[Par
                 yield from _paragraphs(shape.text_frame, slide)
             elif getattr(shape, "has_table", False):
                 yield from tables_in(_table_grid(shape.table, slide))
+            elif shape.element.xpath(".//*[local-name()='oleObj']"):
+                warnings.append(_unread(slide))  # It is another program's document.
             elif getattr(shape, "has_chart", False):
                 rows = chart_rows(xml_in(shape.chart_part.blob))
                 yield from tables_in([GridRow(row, slide) for row in rows])
 
 
 def _paragraphs(frame: Any, slide: int) -> list[Block]:
-    lines = (_text_of(paragraph._p, paragraph.part) for paragraph in frame.paragraphs)
-    return [Block(line, slide) for line in lines if line]
+    blocks, counts = [], dict[int, int]()
+    for paragraph in frame.paragraphs:
+        if text := _text_of(paragraph._p, paragraph.part):
+            level, numbering = paragraph.level, paragraph._p.find("{*}pPr/{*}buAutoNum")
+            before = counts.get(level)
+            counts = {outer: count for outer, count in counts.items() if outer < level}
+            if numbering is not None:
+                counts[level] = before + 1 if before else int(numbering.get("startAt", 1))
+                form = _NUMBER_FORMS.get(numbering.get("type", "")[:7], "decimal")
+                text = f"{written(counts[level], form)}. {text}"
+            blocks.append(Block(text, slide))
+    return blocks
 
 
 def _text_of(paragraph: Any, part: Any = None) -> str:

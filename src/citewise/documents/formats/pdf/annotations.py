@@ -51,7 +51,7 @@ def as_shown(page: ParsedPage) -> str:
             bare = word.text.strip().rstrip(".,;:。，")
             word.text = f"{bare} ({address}){word.text.strip()[len(bare) :]}"
             changed.append(box)
-    _rewrite_blocks(page, changed)
+    rewrite_blocks(page, changed)
     return " ".join(struck)
 
 
@@ -137,7 +137,7 @@ def _parted(text: str, box: Box, strokes: list[Box]) -> tuple[str, str]:
     )
 
 
-def _rewrite_blocks(page: ParsedPage, changed: list[Box]) -> None:
+def rewrite_blocks(page: ParsedPage, changed: list[Box]) -> None:
     words: list[Word] = words_on(page) if changed else []
     for holder in holders_of_text(page)[1]:
         if (

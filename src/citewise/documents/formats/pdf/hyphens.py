@@ -1,9 +1,8 @@
 """A hyphen at the end of a line: the typesetter's, which goes, or the word's own, which stays."""
 
 import re
-from functools import cache
 
-from spellchecker import SpellChecker
+from citewise.language.english import is_english_word
 
 _LINE_END_HYPHEN = "\ufffe"  # As PDFium reports one.
 _AROUND_A_WORD = ".,;:!?()[]<>\"'‘’“”，。（）"
@@ -42,11 +41,6 @@ class Hyphens:
         if f"{first}-{second}" in self._whole:
             return True
         halves = first.rpartition("-")[2], second.partition("-")[0]
-        if "".join(halves) in _dictionary():
+        if is_english_word("".join(halves)):
             return False
-        return all(len(half) >= _SHORTEST_HALF and half in _dictionary() for half in halves)
-
-
-@cache
-def _dictionary() -> SpellChecker:
-    return SpellChecker()
+        return all(len(half) >= _SHORTEST_HALF and is_english_word(half) for half in halves)

@@ -13,6 +13,7 @@ from citewise.core.items import Area
 from citewise.documents.document import Figure
 from citewise.documents.formats.pdf.areas import Paper, words_by_row
 from citewise.documents.formats.pdf.joined_headings import headings_apart
+from citewise.documents.formats.pdf.listings import code_and_prose, is_mostly_code, is_typewritten
 from citewise.documents.formats.pdf.misplaced import margin_note_in, with_tables_in_place
 from citewise.documents.formats.pdf.pages import USUAL_CODES, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
@@ -79,7 +80,7 @@ def pieces_of(page: ParsedPage, turned: int = 0) -> list[Piece]:
         replace(
             with_areas(piece, each.drawn, paper),
             size=piece.size or commonest_size(each.words),
-            margin=_margin(each.words, page.height),
+            margin=_margin(each.drawn if piece.kind == "code" else each.words, page.height),
         )
         for whole in _with_aligned_tables([placed[index] for index in order])
         for each in _header_apart(whole, page.height)
@@ -113,7 +114,13 @@ def commonest_size(words: list[Word]) -> float:
 
 def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
     words = _without_stamps(words_on(page))
-    tables = list(ruled_tables(segments_on(page), words))
+    has_listings = not is_typewritten(words)
+    # Shaded or framed code has lines around it, as a table has.
+    tables = [
+        (frame, rows)
+        for frame, rows in ruled_tables(segments_on(page), words)
+        if not has_listings or not is_mostly_code(list(filter(frame.holds, words)))
+    ]
     waiting = dict(tables)
 
     def ruled(frame: Box) -> _Placed:
@@ -123,6 +130,9 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
     blocks = _words_by_block(list(headings_apart(page.blocks or [], words)), words)
     for block, own in filter(itemgetter(1), blocks):
         frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
+        if not frames and has_listings and block.kind != "heading" and is_mostly_code(own):
+            yield from _listings(own, page.page_num)
+            continue
         if not frames:
             yield from _placed(block, own, words, page.page_num)
             continue
@@ -137,6 +147,14 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
     placed = {word for _, own in blocks for word in own}
     left_out = [w for w in words if w not in placed and not any(f.holds(w) for f, _ in tables)]
     yield from _as_plain_text(left_out, page.page_num)
+
+
+def _listings(words: list[Word], page: int) -> Iterator[_Placed]:
+    for code, own in code_and_prose(words):
+        piece = Piece(
+            page, "code" if code else "paragraph", code or text_of(own), size=commonest_size(own)
+        )
+        yield _Placed(piece, [], settled=own)
 
 
 def _without_stamps(words: list[Word]) -> list[Word]:
@@ -184,6 +202,8 @@ def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -
         if len(columns_of(covered)) > 1:
             return _as_plain_text(own, page)
     piece = _piece(block, page)
+    if block.kind == "code" and any(word.is_monospaced for word in own) and not is_mostly_code(own):
+        piece = Piece(page, "paragraph", text_of(own))
     if block.kind == "paragraph" and (note := margin_note_in(own)):
         body = [word for word in own if word not in note]
         return [

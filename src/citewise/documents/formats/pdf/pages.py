@@ -14,7 +14,7 @@ from liteparse.types import ParsedPage, TextItem, WordBox
 
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
-from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, signs_of
+from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, is_monospaced, signs_of
 from citewise.documents.grids.words import Box, Word
 from citewise.language.language import ENGLISH_STOPWORDS, language_of
 
@@ -138,6 +138,7 @@ def words_on(page: ParsedPage) -> list[Word]:
             item.y + item.height,
             word.text.strip().translate(USUAL_CODES),
             _size(item),
+            is_monospaced(item.font_name or ""),
         )
         for item in page.text_items
         for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]

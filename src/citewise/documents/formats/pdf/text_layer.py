@@ -5,15 +5,19 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2
-from liteparse.types import ParsedPage
+from liteparse.types import ParsedPage, WordBox
 
+from citewise.documents.formats.pdf.annotations import rewrite_blocks
 from citewise.documents.formats.pdf.hyphens import Hyphens
 from citewise.documents.formats.pdf.pages import from_its_mark, holders_of_text
+from citewise.documents.grids.words import Box
 
 _NUMBER = re.compile(r"\d[\d.,−-]{0,30}\d")
+_LAST_SHORT_CODE, _FIRST_OF_TWO = "\uffff", range(0xD800, 0xDC00)
 _SMALLER = 0.85
 _TALLEST_BODY_LETTER, _LEVEL = 18, 2  # In points, and in degrees.
 _OFF_THE_LINE = 0.2  # In the height of the digit before.
@@ -32,6 +36,8 @@ class TextLayer:
         if len(text) == layer.count_chars():
             for number, at, mark, rank in _raised(layer, text):
                 _mark(page, number, f"{number[:at]}{mark}{number[at:]}", rank)
+        if max(text, default="") > _LAST_SHORT_CODE:
+            rewrite_blocks(page, list(_put_back(page, layer)))
         layer.close()
         theirs.close()
         self.hyphens.note(page.page_num, text)
@@ -55,6 +61,30 @@ class TextLayer:
 
 def letters_in(text: str) -> Counter[str]:
     return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def _put_back(page: ParsedPage, layer: Any) -> Iterator[Box]:
+    """The parser drops letters that take two codes, as a formula's do. Yields where each goes."""
+    if max(page.text, default="") > _LAST_SHORT_CODE:
+        return
+    codes = [pypdfium2.raw.FPDFText_GetUnicode(layer, at) for at in range(layer.count_chars())]
+    for at, (first, second) in enumerate(pairwise(codes)):
+        if first not in _FIRST_OF_TWO or not page.text_items:
+            continue
+        letter = (
+            (chr(first) + chr(second)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        )
+        left, bottom, right, top = layer.get_charbox(at)
+        box = Box(left, page.height - top, right, page.height - bottom)
+        line = min(
+            page.text_items,
+            key=lambda item: 50 * abs(item.y + item.height / 2 - box.y) + abs(item.x - left),
+        )
+        word = WordBox(
+            unicodedata.normalize("NFKC", letter), left, line.y, right - left, line.height
+        )
+        line.words = [*(line.words or []), word]
+        yield box
 
 
 def _raised(layer: Any, text: str) -> Iterator[tuple[str, int, str, int]]:
