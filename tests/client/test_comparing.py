@@ -99,3 +99,8 @@ def test_a_second_program_uses_the_index_while_the_first_is_idle(home):
         with Library() as second:
             second.create_collection("other")
         assert first.collections() == ["other"]
+
+
+def test_a_survey_for_what_is_not_said_lists_the_documents_that_lack_it(ask):
+    answer = ask("Which leases do not mention notice?").answer
+    assert ("cedar.txt" in answer, "alder" in answer) == (True, False)

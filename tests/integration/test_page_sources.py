@@ -135,3 +135,12 @@ def test_a_rating_and_its_comment_are_kept_with_the_turn(visit, open_page):
     page.reload()
     expect(page.get_by_role("button", name="Not helpful")).to_have_attribute("aria-pressed", "true")
     expect(page.locator(".rating input")).to_have_value("It names no drive.")
+
+
+def test_on_a_phone_back_leaves_the_source_for_the_answer(visit, open_page):
+    page = open_page(visit, **PHONE)
+    ask(page, "Where do old logs live?").locator(".card").first.click()
+    expect(page.locator("#source .passage")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#source")).to_be_hidden()
+    expect(page.locator(".answer")).to_be_visible()

@@ -111,3 +111,7 @@ def test_a_real_word_is_not_taken_for_a_slip():
     found = "It is doing well, and does what KeePass accidently did."
     question = "Is my dying KeePassXC accidentally dozing?"
     assert respelled(question, found, len) == question
+
+
+def test_a_heading_alone_finds_its_section(ask):
+    assert "Ruby" in ask("What about Runtimes?").answer

@@ -150,3 +150,19 @@ def test_saved_rows_keep_text_that_looks_like_a_formula(ask, tmp_path):
     cells = [cell for row in openpyxl.load_workbook(tmp_path / "rows.xlsx").active for cell in row]
     assert [cell.data_type for cell in cells if cell.value == "=Sail"] == ["s"]
     assert ",=Sail" not in (tmp_path / "rows.csv").read_text("utf-8-sig")
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [
+        ("In how many years did Norvik spend more than 5?", "**2**"),
+        ("In which year did Norvik spend the least?", "**2029: 4**"),
+        ("What is the average spend of the builders?", "**10.75**"),
+        ("How many cranes did Norvik have in 2030?", None),
+    ],
+)
+def test_years_are_no_figures_and_a_noun_may_stand_for_the_rows(tmp_path, question, figure):
+    rows = "Firm,Year,Spend\nNorvik,2029,4\nNorvik,2030,9\nNorvik,2031,20\nTelmar,2030,10"
+    with asking(tmp_path, {"firms.csv": rows}) as ask:
+        answer = ask(question, {"Norvik": 5.0})
+    assert figure in answer.answer if figure else answer.status == "unknown"

@@ -2,11 +2,13 @@
 
 from pathlib import PurePosixPath
 
+from rapidfuzz import fuzz
+
 from citewise.agent.state import Guess
 from citewise.agent.tools.documents import columns_and_values
 from citewise.agent.turn import Turn
 from citewise.answering.citations import CheckedAnswer, without_markers
-from citewise.answering.whole_documents import best_of_each, catalogue
+from citewise.answering.whole_documents import best_of_each, catalogue, spread
 from citewise.core.answer import Passage, WorkedOut
 from citewise.core.passage import Entry, StoredPassage
 from citewise.language.cues import cue
@@ -28,6 +30,7 @@ from citewise.tables.question import asks_for_reckoning
 
 _LONGEST_CHAIN = 6
 _MOST_NAMED = 20
+_OPENINGS_READ, _OPENING, _SPELT_ALIKE = 12, 200, 85  # Documents, characters and percent.
 
 
 def best_guess(turn: Turn) -> Guess | None:
@@ -77,6 +80,11 @@ def survey(turn: Turn, documents: list[Entry]) -> Guess | None:
         notes.append(turn.say("not_stated", _listed(turn, silent)))
     if unchecked := [entry.source for entry in documents if entry.id not in checked]:
         notes.append(turn.say("not_checked", _listed(turn, unchecked)))
+    if turn.question.survey and turn.question.survey.is_denied:
+        lacking = [d for d in documents if d.id in checked and d.source in silent]
+        return _listing(
+            turn, lacking, turn.say("lacking", len(lacking), turn.question.sought), " ".join(notes)
+        )
     return Guess(
         coverage="each",
         passages=[scored(item.passage, item.chance) for item in evidence],
@@ -106,7 +114,29 @@ def _survey(turn: Turn) -> Guess | None:
     ]
     if len(named_so) > 1 and content_words(asked.noun):
         return survey(turn, named_so)
-    return survey(turn, documents) if cue("document").fullmatch(asked.noun) else None
+    if cue("document").fullmatch(asked.noun):
+        return survey(turn, documents)
+    return survey(turn, documents) if _are_all(turn, asked.noun, documents) else None
+
+
+def _are_all(turn: Turn, noun: str, documents: list[Entry]) -> bool:
+    """Whether most documents call themselves so where they begin, as licences and contracts do."""
+    sample = spread(documents, _OPENINGS_READ)
+    openings = turn.scope.openings_of(sample) if len(documents) > 1 else []
+    texts = (f"{each.title} {each.text[:_OPENING]}" for each in openings)
+    return (
+        2 * sum(any(_is_the_word(noun, word) for word in content_words(text)) for text in texts)
+        >= len(sample)
+        > 1
+    )
+
+
+def _is_the_word(noun: str, word: str) -> bool:
+    """In either spelling, as of "licence"."""
+    return (
+        not unmatched_words(noun, word)
+        or fuzz.ratio(noun.lower().removesuffix("s"), word.lower()) >= _SPELT_ALIKE
+    )
 
 
 def _count(turn: Turn) -> Guess | None:
@@ -118,20 +148,22 @@ def _count(turn: Turn) -> Guess | None:
         for d in turn.scope.documents()
         if set(wanted) <= set(PurePosixPath(str(place_of(d)).casefold()).parts[:-1])
     ]
-    if not inside:
-        return None
-    listing, citations = catalogue(inside[: turn.context.max_documents])
-    text = f"{without_markers(turn.say('counted', len(inside), name))}\n\n{listing}"
-    note = (
-        turn.say("catalogue", len(citations), len(inside)) if len(citations) < len(inside) else ""
-    )
-    chance = chance_of(TUNING.labelled_place)
+    return _listing(turn, inside, turn.say("counted", len(inside), name)) if inside else None
+
+
+def _listing(turn: Turn, documents: list[Entry], opening: str, note: str = "") -> Guess:
+    listing, citations = catalogue(documents[: turn.context.max_documents])
+    text = f"{without_markers(opening)}\n\n{listing}".strip()
+    if len(citations) < len(documents):
+        note = f"{turn.say('catalogue', len(citations), len(documents))} {note}".strip()
     return Guess(
         coverage="catalogue",
-        passages=[Passage(source="catalogue", text=listing, score=chance)],
-        computed=CheckedAnswer(text=text, citations=citations, note=note),
+        passages=[
+            Passage(source="catalogue", text=listing, score=chance_of(TUNING.labelled_place))
+        ],
+        computed=CheckedAnswer(text=text, citations=citations, note=without_markers(note)),
         step="survey",
-        detail=f"catalogue, {len(inside)} documents in {name}",
+        detail=f"catalogue, {len(documents)} documents",
     )
 
 

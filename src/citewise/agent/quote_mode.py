@@ -13,6 +13,7 @@ from citewise.search.second_hop import hop_queries
 from citewise.search.tuning import TUNING
 from citewise.tables.conditions import take_comparisons
 from citewise.tables.marking import Marked
+from citewise.tables.question import asks_for_reckoning
 
 _MOST_PARTS = 6  # Any others are named as left out.
 _TOOL_QUOTES = 3
@@ -26,7 +27,8 @@ def is_part_of_a_sum(turn: Turn, draft: CandidateAnswer) -> bool:
     if passage.kind != "document" or not (passage.share or passage.rows):
         return False
     words = draft.quotes[0].highlight or draft.quotes[0].text
-    if turn.search.table_doubt and take_comparisons(Marked(question)):
+    follows_a_sum = turn.question.leans_back and asks_for_reckoning(turn.topic)
+    if turn.search.table_doubt and (follows_a_sum or take_comparisons(Marked(question))):
         return True
     if passage.rows and is_about_other_rows(question, passage, words):
         return True

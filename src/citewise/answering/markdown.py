@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import quote as url_quote
 
 from citewise.answering.citations import Quote, without_markers
-from citewise.core.answer import Answer, Citation, Passage
+from citewise.core.answer import Answer, Citation, Passage, place_in
 from citewise.core.items import GRID_LINES, Content
 from citewise.core.messages import Notice, phrase
 from citewise.core.passage import StoredPassage
@@ -21,6 +21,7 @@ _CLOSING_MARKS = ".!?:;。！？：；"
 _COMMAND = re.compile(r"[|{}\\$=<>]|\s(?:--?\w|[.~]?/\w)")
 
 _EXCERPT_CHARACTERS = 200
+_ROWS_NAMED = 20
 _RULE = "\n\n---\n\n"
 
 
@@ -137,7 +138,13 @@ def without_footer(text: str) -> str:
 
 def _source(item: Citation | Passage) -> str:
     heading = "" if item.heading == item.sheet else item.heading
-    place = as_plain_markdown(" · ".join(filter(None, [item.place, heading, item.date])))
+    where = item.place
+    if isinstance(item, Citation) and len(item.rows) > 1:
+        some = ", ".join(map(str, item.rows[:_ROWS_NAMED])) + (
+            "…" if item.rows[_ROWS_NAMED:] else ""
+        )
+        where = f"{place_in(item.source, item.page, item.sheet, None)}, rows {some}"
+    place = as_plain_markdown(" · ".join(filter(None, [where, heading, item.date])))
     is_from_the_web = isinstance(item, Citation) and item.kind == "web"
     address = item.url or (item.source if is_from_the_web else "")
     return f"[{place}]({url_quote(address, safe=':/?#&=%+,;@')})" if address else place

@@ -57,7 +57,10 @@ def names_a_row_and_a_column(question: str, passage: StoredPassage, quote: str) 
         question,
         " ".join([*labels, *names, passage.named_label, passage.source, passage.content.top]),
     )
-    return bool(labels) and not asks_for_reckoning(" ".join(rest))
+    counting = words("count").search(question.lower())
+    counted = content_words(question[counting.end() :])[:1] if counting else []
+    is_of_no_column = any(word in rest for word in counted)
+    return bool(labels) and not is_of_no_column and not asks_for_reckoning(" ".join(rest))
 
 
 def is_about_other_rows(question: str, passage: StoredPassage, quote: str) -> bool:

@@ -84,10 +84,11 @@ CATALOGUE = re.compile(
 # Each takes any noun. Whether it names the library's documents is for the catalogue to say.
 WHICH_ONES = re.compile(
     r"^(?:which|what) (?:of (?:the|my|these|our) )?(?P<noun>[a-z]+s) "
-    r"(?!(?:do|does|did|should|must|will|can|of)\b)"
+    r"(?!(?:do|does|did|should|must|will|can|of)\b(?! not))"
     r"|^有?哪(?:些|几[份篇个])(?P<han>\w\w)[中里]?",
     re.I,
 )
+DENIAL = re.compile(r"^\s*(?:(?:do|did) not|don['’]t|never|没有?|未)", re.I)
 EACH_ONE = re.compile(
     r"\b(?:each|every) (?:of (?:the|my|these|our) )?(?P<noun>[a-z]+)(?:['’]s)?"
     r"|(?:每一?[份篇个]|各[份篇个]?)(?P<han>\w\w)",

@@ -1,7 +1,7 @@
 """Whether a word is English, by the list that comes with pyspellchecker."""
 
-from collections.abc import Container
 from functools import cache
+from typing import Any
 
 
 def is_english_word(word: str) -> bool:
@@ -9,7 +9,7 @@ def is_english_word(word: str) -> bool:
 
 
 @cache
-def _words() -> Container[str]:
+def _words() -> Any:
     from spellchecker import SpellChecker  # Its list takes a third of a second to load.
 
     return SpellChecker()

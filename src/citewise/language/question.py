@@ -10,6 +10,7 @@ from citewise.core.errors import QuestionError
 from citewise.language.comparisons import Side, sides_of
 from citewise.language.cues import (
     CATALOGUE,
+    DENIAL,
     EACH_ONE,
     HOW_MANY_DOCUMENTS,
     IS_ABOUT,
@@ -88,6 +89,7 @@ class Survey(NamedTuple):
     noun: str
     question: str  # For one of them.
     is_of_each: bool
+    is_denied: bool = False  # It asks for those that lack something.
 
 
 @lru_cache(maxsize=256)
@@ -226,9 +228,12 @@ class Question:
             alone = self.text.replace(match[0], f"the {noun}" if match["noun"] else "")
             return Survey(noun, alone, is_of_each=True)
         if match := WHICH_ONES.match(self.text):
-            words = content_words(self.text[match.end() :])
+            rest, denials = DENIAL.subn(" ", self.text[match.end() :], count=1)
+            words = content_words(rest)
             condition = " ".join(word for word in words if not IS_ABOUT.fullmatch(word))
-            return Survey(match["noun"] or match["han"], condition or self.text, is_of_each=False)
+            return Survey(
+                match["noun"] or match["han"], condition or self.text, False, bool(denials)
+            )
         return None
 
     @property
@@ -239,7 +244,7 @@ class Question:
     @cached_property
     def sought(self) -> str:
         """What it looks for in one document, without the words that only refer to the document."""
-        words = content_words(cue("document").sub(" ", self.condition))
+        words = content_words(cue("says").sub(" ", cue("document").sub(" ", self.condition)))
         noun = self.survey.noun if self.survey else ""
         return " ".join(word for word in words if word != noun and not IS_ABOUT.fullmatch(word))
 

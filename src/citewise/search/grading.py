@@ -67,6 +67,8 @@ class Grader:
         grade = self.weighed(signals) + correction(asked, passage)
         if asked.question.is_pasted and asked.holds_a_literal(passage.text):
             return as_a_word_match(grade)
+        if asked.names_the_heading(passage) and not penalty(asked, passage):
+            grade = as_a_word_match(grade)
         return doubted(asked, passage, grade)
 
     def chance(self, confidence: Confidence) -> float:

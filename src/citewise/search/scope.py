@@ -151,3 +151,6 @@ class Scope:
     @cached_property
     def _ids(self) -> list[str] | None:
         return [entry.id for entry in self.documents()] if self._sources != Sources() else None
+
+    def openings_of(self, documents: Sequence[Entry]) -> list[StoredPassage]:
+        return self._store.passages.at((entry.version or "", 0) for entry in documents)

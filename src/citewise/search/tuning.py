@@ -44,7 +44,7 @@ class Tuning:
     unknown_subject: float = -3.5  # A setting, a product or a thing that no hit names.
     literal: float = 5.0  # Between passages that have and lack the words in quotation marks.
     most_with_a_literal: int = 3  # In more hits than this, such words single nothing out.
-    word_match: float = 2.0  # It has what was pasted, or the words that a survey looks for.
+    word_match: float = 2.0  # It has what was pasted or is surveyed for, or the heading asked for.
     doubted: float = -2.0  # The best grade for a passage about another product, year or firm.
     chosen_by_the_model: float = 2.0  # For what a model asked to read.
 

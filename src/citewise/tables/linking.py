@@ -40,7 +40,10 @@ class _Index:
         # Cells that list several things, as "Lyon, France" does, under each of them.
         self.listing: dict[Key, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for at, column in enumerate(table.columns):
-            for key in {tokens(column.name), tokens(_QUALIFIER.sub("", column.name))}:
+            bare = tokens(_QUALIFIER.sub("", column.name))
+            # A name from a program, such as sales_total, is as often said the other way round.
+            turned = bare[::-1] if len(bare) == 2 and "_" in column.name else bare
+            for key in {tokens(column.name), bare, turned}:
                 self.columns[key].append(column)
             if column.kind == "text" and not is_yes_or_no(column):
                 for cell in dict.fromkeys(row.cells[at] for row in table.rows):
@@ -63,6 +66,12 @@ def _distinct(column: Column) -> list[str]:
     return [str(value) for value in dict.fromkeys(column.values) if value is not None]
 
 
+def is_of_every_row(value: str, table: Table) -> bool:
+    """With a column "Order date", "orders" may mean all the rows, though one's type is Order."""
+    dated = (column for column in table.columns if column.kind == "date")
+    return any(value != each.name and _has(tokens(each.name), tokens(value)) for each in dated)
+
+
 def take_whole_names(question: Marked, table: Table) -> list[Link]:
     """Columns and cell values that it has in full, the longest first."""
     index = _index_of(table)
@@ -79,6 +88,11 @@ def take_whole_names(question: Marked, table: Table) -> list[Link]:
             values = {}
         if question.is_free(span) and (columns or values):
             question.cross_off(span)
+            if any(
+                written == f"{cell.lower()}s" and is_of_every_row(cell, table)
+                for cell in values.values()
+            ):
+                raise TableError("two meanings", written, ", ".join(values))
             could_be_a_measure = columns or words("money").fullmatch(written.lower())
             if values and could_be_a_measure and not _reads_as_a_value(question, span, values):
                 if not columns and not _has_another_measure(question, table):

@@ -32,7 +32,7 @@ def only(columns: list[Column], written: str) -> Column:
 def likeliest_measure(table: Table, hint: str) -> Column:
     """`hint` is "money", "quantity", a dimension or nothing. A tie is an error."""
     figures = [c for c in table.columns if c.is_numeric and not is_a("identifier", c)]
-    figures = [c for c in figures if c.name.lower() not in ("year", "年", "年份")]
+    figures = [c for c in figures if not c.is_of_years]
     if hint in _DIMENSIONS:
         return only([column for column in figures if is_a(hint, column)], "")
     if hint == "quantity":

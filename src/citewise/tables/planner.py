@@ -231,7 +231,9 @@ class _Planner:
             query.operation, query.column = "sum", likeliest_measure(self._table, "quantity").name
         elif subjects and not self._table.is_one_per_row(subjects[0].columns[0]):
             link = subjects[0]
-            if len(subjects) > 1 or self._is_a_list():  # Each row, or each one's total?
+            # Each row, or each one's total? With one value named beside it, they are the same.
+            is_narrowed = any(c.test == "is" for c in self._conditions.found)
+            if len(subjects) > 1 or (self._is_a_list() and not is_narrowed):
                 raise TableError("not understood", self._asked.as_written(link))
             column = only(link.columns, self._asked.as_written(link))
             query.operation, query.column = "distinct", column.name

@@ -21,7 +21,7 @@ from citewise.tables.linking import (
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import dimension_in, is_a
 from citewise.tables.query import Condition, Period, TableError, UnknownWordsError
-from citewise.tables.table import Table
+from citewise.tables.table import Column, Table
 from citewise.tables.vocabulary import words
 
 # In the order that they are crossed off: "most recent" before "most".
@@ -40,6 +40,10 @@ def asks_for_reckoning(question: str) -> bool:
     )
     is_named = any(words(name).search(question.lower()) for name in (*cues, "unsupported"))
     return is_named or bool(take_comparisons(Marked(question)))
+
+
+def _is_a_figure(column: Column) -> bool:
+    return column.is_numeric and not column.is_of_years
 
 
 class TableQuestion:
@@ -74,7 +78,7 @@ class TableQuestion:
 
     def mentions(self, numeric: bool) -> list[Link]:
         links = sorted(self.conditions.mentions, key=lambda link: link.span)
-        return [link for link in links if any(c.is_numeric == numeric for c in link.columns)]
+        return [link for link in links if any(_is_a_figure(c) == numeric for c in link.columns)]
 
     def said(self, cue: str) -> str:
         spans: list[Span] = self.cues.get(cue, [])

@@ -5,25 +5,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
+from citewise.language.english import is_english_word
 from citewise.language.language import language_of
 from citewise.language.terms import normalise
 from citewise.tables.conditions import Nearness
-from citewise.tables.linking import take_whole_names
-from citewise.tables.marking import Marked
+from citewise.tables.linking import is_of_every_row
+from citewise.tables.measures import is_a
 from citewise.tables.planner import Plan, plan
-from citewise.tables.query import UnknownWordsError
+from citewise.tables.query import TableQuery, UnknownWordsError
 from citewise.tables.question import asks_for_reckoning
-from citewise.tables.table import Note, Table
+from citewise.tables.table import Column, Note, Table
 from citewise.tables.vocabulary import words
 
-_MOST_UNKNOWN = 2
+_MOST_UNKNOWN = 3
+_SHORTEST_ABBREVIATION = 4
 _MOST_VALUES = 12  # Of a column, for them to be compared by meaning.
 _MOST_NAMES = 60
 # Opposites and neighbours, such as profit and revenue, come as near as 0.92. Two values of one
 # kind, such as Monday and Tuesday, come nearer still, unless they are in two languages.
 _SAME_COLUMN, _SAME_VALUE, _CLEARLY_NEARER = 0.925, 0.95, 0.02
-_BY_MEANING, _AS_THE_ROWS, _PASSED_OVER = 0.88, 0.85, 0.8
-_LINKING = r"(?:\s+(?:in|by|for|at|from|to|on|with|against|as))?(?:\s+the)?\s+"
+_ALIKE, _RELATED = 0.86, 0.87  # Unrelated words come as near as 0.85.
+_AS_A_UNIT, _BY_MEANING, _AS_THE_ROWS, _PASSED_OVER = 0.9, 0.88, 0.85, 0.8
+_ASKS_FOR_A_PROPERTY = re.compile(r" (?:did|does|do) ")
 _NAMES_NOTHING = re.compile(
     r"[\W\d_]+|sheet|table|data|book|csv|export|untitled|工作[表簿]|数据", re.I
 )
@@ -51,51 +54,114 @@ def _read(
     try:
         return plan(text, table, title, nearness, earlier), []
     except UnknownWordsError as error:
-        if len(error.words) > _MOST_UNKNOWN or not asks_for_reckoning(text):
+        if len(error.words) > _MOST_UNKNOWN or not (
+            asks_for_reckoning(text) or words("group").search(text)
+        ):
             raise
-        text, chance, notes = normalise(text), 1.0, list[Note]()
-        for word in error.words:
-            if name := _nearest(word, table, nearness):
-                chance, note = chance * _BY_MEANING, ("read as", word, name)
-            elif _is_what_the_rows_are(word, text, title):
-                chance, note = chance * _AS_THE_ROWS, ("the rows", word, "")
-            elif _only_links(word, text, table):
-                chance, note = chance * _PASSED_OVER, ("passed over", word, "")
-            else:
-                raise
-            text = name.join(re.split(rf"(?<![a-zA-Z]){re.escape(word)}(?![a-zA-Z])", text))
-            notes.append(note)
+        unknown = error
+    text, chance, notes = normalise(text), 1.0, list[Note]()
+    for word in unknown.words:
+        name = ""
+        if _is_a_unit(word, text) and not any(map(_may_state_a_unit, table.columns)):
+            chance *= _AS_A_UNIT
+            notes.append(("passed over", word, ""))
+        elif _stands_for_rows(word, text) and not _is_like_a_value(word, table, nearness):
+            chance, name = chance * _AS_THE_ROWS, "rows" if word.isascii() else "记录"
+            notes.append(("the rows", word, ""))
+        elif _is_a_verb(word, text) and _restates(word, table, title, nearness):
+            chance *= _PASSED_OVER
+            notes.append(("passed over", word, ""))
+        elif name := _nearest(word, table, nearness):
+            chance *= _BY_MEANING
+            notes.append(("read as", word, name))
+        else:
+            raise unknown
+        text = name.join(re.split(rf"(?<![a-zA-Z]){re.escape(word)}(?![a-zA-Z])", text))
     found = plan(text, table, title, nearness, earlier)
+    # "How many engineers are there?" is not about just any sheet.
+    if (
+        found.query == TableQuery(operation="count")
+        and found.links < 2
+        and _NAMES_NOTHING.sub("", title)
+    ):
+        raise unknown
     return replace(found, chance=found.chance * chance), notes
 
 
-def _nearest(word: str, table: Table, nearness: Nearness) -> str:
-    """The name of a column, or a value, that clearly means the same."""
-    needed = {column.name: _SAME_COLUMN for column in table.columns}
+def _categories(table: Table) -> list[str]:
+    """The values of the columns that have few."""
+    found = []
     for at, column in enumerate(table.columns):
         cells = {row.cells[at] for row in table.rows} - {""} if column.kind == "text" else set()
-        for cell in sorted(cells) if len(cells) <= _MOST_VALUES else ():
-            is_translated = language_of(cell) != language_of(word)
-            needed.setdefault(cell, _SAME_COLUMN if is_translated else _SAME_VALUE)
-    names = list(needed)[:_MOST_NAMES]
-    ranked = sorted(zip(nearness(word, names), names, strict=True), reverse=True)
+        found += sorted(cells) if len(cells) <= _MOST_VALUES else []
+    return found[:_MOST_NAMES]
+
+
+def _nearest(word: str, table: Table, nearness: Nearness) -> str:
+    """The name of a column, or a value, that clearly means the same or is its abbreviation."""
+    needed = {column.name: _SAME_COLUMN for column in table.columns[:_MOST_NAMES]}
+    for cell in _categories(table):
+        needed.setdefault(
+            cell, _SAME_COLUMN if language_of(cell) != language_of(word) else _SAME_VALUE
+        )
+    if len(short := [name for name in needed if _abbreviates(name, word)]) == 1:
+        return short[0]
+    ranked = sorted(zip(nearness(word, list(needed)), needed, strict=True), reverse=True)
     best, name = ranked[0]
     is_clear = all(best - other >= _CLEARLY_NEARER for other, _ in ranked[1:2])
-    return name if best >= needed[name] and is_clear else ""
+    return name if best >= needed[name] and is_clear and not is_of_every_row(name, table) else ""
 
 
-def _is_what_the_rows_are(word: str, text: str, title: str) -> bool:
-    """As "games" is in "how many games…", if the table has no name that says otherwise."""
-    count = words("count").search(text.lower())
-    is_counted = count is not None and text[count.end() :].lstrip().startswith(word)
-    return is_counted and word.endswith("s") and not _NAMES_NOTHING.sub("", title)
+def _abbreviates(name: str, word: str) -> bool:
+    """As "manuf" does "manufacturing". A whole word, as "sales" is in "salesman", may not."""
+    is_cut = len(name) >= _SHORTEST_ABBREVIATION and word.lower().startswith(name.lower())
+    return is_cut and name.isascii() and not is_english_word(name)
 
 
-def _only_links(word: str, text: str, table: Table) -> bool:
-    """A verb between what is counted and a value, as in "films that star Ada Finch"."""
-    after = re.search(rf"\w {re.escape(word)}{_LINKING}(.+)", text)
-    before = text[: after.start() + 1].split()[-1].lower() if after else ""
-    if not after or not word.islower() or before in ("the", "of", "for", "in", "many", "total"):
+def _is_a_unit(word: str, text: str) -> bool:
+    """As in "over 18 hours", where the table does not say what its figures are in."""
+    return (
+        word.islower()
+        and word.endswith("s")
+        and re.search(rf"\d {re.escape(word)}", text) is not None
+    )
+
+
+def _may_state_a_unit(column: Column) -> bool:
+    is_named = "(" in column.name or is_a("length", column) or is_a("weight", column)
+    return column.is_numeric and (bool(column.unit) or is_named)
+
+
+def _stands_for_rows(word: str, text: str) -> bool:
+    """It is what is counted, chosen or ranked; but not in "how many staff did Norvik have"."""
+    before, _, after = text.lower().partition(word.lower())
+    if _ASKS_FOR_A_PROPERTY.match(after) and words("count").search(before):
         return False
-    links = take_whole_names(Marked(after[1]), table)
-    return any(link.values and link.span[0] == 0 for link in links)
+    cues = (words(name).pattern for name in ("count", "highest", "lowest", "which"))
+    follows_a_cue = re.search(rf"(?:{'|'.join(cues)}) ?$", before) is not None
+    is_plural = word.endswith("s") and word.islower()
+    if is_plural:
+        return follows_a_cue or re.search(r"\b(?:the|all) $", before) is not None
+    return follows_a_cue and (not word.isascii() or before.endswith("which "))
+
+
+def _is_like_a_value(word: str, table: Table, nearness: Nearness) -> bool:
+    """Then it names some of the rows, as "managers" does beside "Engineer" and "Analyst"."""
+    cells = _categories(table)
+    return (
+        any(_abbreviates(cell, word) for cell in cells)
+        or max(nearness(word, cells), default=0) >= _ALIKE
+    )
+
+
+def _is_a_verb(word: str, text: str) -> bool:
+    """It comes after what is counted, and not where it would qualify a noun."""
+    before = text.partition(word)[0].lower().split()[-1:]
+    qualifies = not before or before[0] in ("the", "of", "for", "in", "many", "total", "average")
+    return word.islower() and word.isascii() and not qualifies
+
+
+def _restates(word: str, table: Table, title: str, nearness: Nearness) -> bool:
+    """As "died" does a table that has a date of death. "Arrested" would not."""
+    names = [title, *(column.name.replace("_", " ") for column in table.columns[:_MOST_NAMES])]
+    return max(nearness(word, names)) >= _RELATED

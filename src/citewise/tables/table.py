@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 from itertools import filterfalse
 from typing import Literal
 
@@ -52,6 +53,13 @@ class Column:
     @property
     def is_numeric(self) -> bool:
         return self.kind in ("number", "money", "percentage")
+
+    @cached_property
+    def is_of_years(self) -> bool:
+        """Years name rows, and are no figures to add up."""
+        is_named = any(word in self.name.lower() for word in ("year", "season", "年"))
+        known = (value for value in self.values if isinstance(value, Decimal))
+        return is_named and self.kind == "number" and all(1000 <= value <= 2200 for value in known)
 
 
 @dataclass(eq=False)

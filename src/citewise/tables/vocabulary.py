@@ -73,7 +73,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     "outgoings": ("spend(?:ing)?|spent|costs?|expenses?|expenditure", "费用|花费|支出|开销|成本"),
     "rank": ("rank(?:ed|ing)?|sort(?:ed)?", "排名|排行|排序"),
     "group": (
-        "(?:broken down |grouped |split )?by|per|(?:for |in |of )?(?:each|every)|breakdown",
+        "(?:broken down |grouped |split )?by|per|(?:for |in |of )?(?:each|every)|break ?down",
         "按照?|[每各][一]?[个位名家种类]?",
     ),
     "apart": ("vs|versus|compared?(?: to| with)?|respectively|separately", "分别|对比|各自"),

@@ -27,6 +27,7 @@ export function rating({ thread_id: thread, message_id, run_id, feedback }) {
     submit.textContent = `${t("saveComment")}${comment.value && " ✓"}`;
     announce(t("rated"));
     show();
+    form.scrollIntoView({ block: "nearest" });
     dispatchEvent(new Event("rated"));
   }
 

@@ -21,6 +21,8 @@ export function openSource(cited, from) {
   content.replaceChildren(el("p.hint", t("loading")));
   pane.hidden = false;
   $("main").inert = coversThePage.matches;
+  // There it looks like a page of its own, so Back must return to the answer.
+  if (coversThePage.matches && !history.state?.showsSource) history.pushState({ showsSource: true }, "");
   return show(cited, cited);
 }
 
@@ -30,6 +32,7 @@ export function closeSource() {
   $("main").inert = false;
   current = null;
   opener?.focus();
+  if (history.state?.showsSource) history.back();
 }
 
 /** `place` is the citation itself, or a position in its document. */
@@ -111,5 +114,6 @@ function marked({ source, quote, highlight, rows }, text, isCited) {
 
 const quotation = (cited) => marked(cited, cited.header ? `${cited.header}\n${cited.quote}` : cited.quote, true);
 
+addEventListener("popstate", closeSource);
 pane.querySelector("header button").addEventListener("click", closeSource);
 coversThePage.addEventListener("change", () => pane.hidden || ($("main").inert = coversThePage.matches));

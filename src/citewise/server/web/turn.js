@@ -118,7 +118,7 @@ function section(passage, isOpen) {
   const name = passage.heading.split(" > ").at(-1) || passage.source;
   const text = render(passage.text, { verbatim: verbatimOf(passage, passage.text) });
   const source = card(passage.score.toFixed(2), { ...passage, quote: passage.text }, passage.text);
-  return Object.assign(el("details.related", el("summary", name, el("small", passage.source)), el("div.closest", text, source)), { open: isOpen });
+  return Object.assign(el("details.related", el("summary", name, name !== passage.source && el("small", passage.source)), el("div.closest", text, source)), { open: isOpen });
 }
 
 const letters = (text) => text.replace(/[^\p{L}\p{N}]/gu, "");
