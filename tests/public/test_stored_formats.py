@@ -15,6 +15,13 @@ from citewise.models import cache
 from citewise.store.collection import FORMAT_VERSION
 from citewise.store.conversations import open_checkpointer
 
+EARLIER = pytest.mark.parametrize(
+    "stored",
+    [Path(__file__).with_name(f"format-{n}.zip") for n in (1, 2)],
+    indirect=True,
+    ids=lambda file: file.stem,
+)
+
 
 @pytest.fixture(
     params=sorted(Path(__file__).parent.glob("format-*.zip")), ids=lambda file: file.stem
@@ -77,6 +84,17 @@ def test_format_2s_earlier_turns_have_their_messages(home):
     assert asyncio.run(lengths()) == [6, 5, 5, 4, 4, 3, 2, 1, 0]
 
 
+def test_format_3s_picture_and_rating_are_kept(home):
+    with zipfile.ZipFile(Path(__file__).with_name("format-3.zip")) as archive:
+        archive.extractall(home)
+    with Library() as library, connect(library=library) as client:
+        assert client.messages(client.session_thread("kept"))[1].feedback.comment == "Clear."
+        library.restore(home / "export.zip", collection="copy")
+        for store in (library.store(), library.store("copy")):
+            assert store.pictures.get(store.catalogue.entries()[0], 1).startswith(b"\x89PNG")
+
+
+@EARLIER
 def test_a_collection_keeps_its_embedder_until_it_is_rebuilt(stored, docs, monkeypatch):
     prepared, prepare = [], cache.prepare
     monkeypatch.setattr(cache, "prepare", lambda *a: prepared.append(a[0]) or prepare(*a))
@@ -91,6 +109,7 @@ def test_a_collection_keeps_its_embedder_until_it_is_rebuilt(stored, docs, monke
         assert "four minutes" in client.search("水壶多久能烧开？")[0].text
 
 
+@EARLIER
 def test_an_upgrade_that_is_killed_is_finished_by_the_next_opening(stored):
     killed_after_a_write = """
 import os, sys

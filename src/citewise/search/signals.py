@@ -73,7 +73,7 @@ FITTED = Scoring(
         small_library=0.12,
         constant=-1.97,
     ),
-    Confidence(grade=0.48, lead=0.39, hop=-0.5, constant=-0.68),
+    Confidence(grade=0.4, lead=0.4, hop=-0.51, constant=-0.48),
 )
 # Other models' scores are put on the defaults' scale, but they will err in other places.
 UNFITTED = FITTED._replace(surest=0.85)
