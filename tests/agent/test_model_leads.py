@@ -11,11 +11,12 @@ from tests.support.fakes import STRONG, FakeChat, asking
 
 FILLER = "The yard is swept at the end of every shift by whoever leaves last. " * 40
 FILES = {
-    **{f"pump-{n}.md": f"Pump {n} starts at dawn." for n in range(45)},
+    **{f"gate-{n}.md": f"Gate {n} opens at dawn." for n in range(45)},
     "boat.md": (
         "# Boat\n\n## Bilge\n\nThe float switch starts the pump.\n\n## Mooring\n\nTie up "
-        f"astern. {FILLER}\n\nLastly, hang the fenders."
+        f"astern. {FILLER}\n\nLastly, coil the ropes."
     ),
+    "quay.md": "Lastly, hang the fenders.",
 }
 SEARCH = '{"queries": ["float switch"]}'
 
@@ -43,7 +44,7 @@ def test_a_passage_that_the_reranker_rejects_still_reaches_the_model(ask):
         "advise": [SEARCH],
         "answer": [lambda p: f"The float switch starts the pump [{number_of('float', p)}]."],
     }
-    answer, model = ask("what makes the water go away by itself", replies)
+    answer, model = ask("what makes the water leave the boat by itself", replies)
     assert (answer.status, answer.citations[0].heading) == ("answered", "Boat > Bilge")
     assert "Mooring" in model.prompts[0], "it sees the outline when it rewords"
 

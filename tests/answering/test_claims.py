@@ -65,8 +65,8 @@ def test_a_worked_out_figure_cites_its_operands():
 
 
 def test_a_wrong_marker_is_moved_to_the_source_that_has_the_words():
-    [quote] = finding_for("A permit and a map are needed [1].").quotes
-    assert "Bring a permit and a map." in quote.text
+    [quote] = finding_for("Each spring the Alder river, which Orla bought, floods [2].").quotes
+    assert "It floods in spring." in quote.text
 
 
 pieces = st.lists(

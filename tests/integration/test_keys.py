@@ -122,7 +122,8 @@ def test_a_key_stays_in_its_collections_whatever_the_run_says(team_server, http)
     thread = http("rita", "POST", "/ask", json={"session_id": "t", "question": QUESTION}).json()[
         "thread_id"
     ]
-    jump = {"goto": "retrieve", "update": {"options": other, "status": None}}
+    search = {"queries": [{"text": QUESTION}]}
+    jump = {"goto": "retrieve", "update": {"options": other, "search": search, "status": None}}
     reply = http(
         "rita",
         "POST",

@@ -147,7 +147,7 @@ def test_the_deadline_ends_in_the_best_answer_so_far(client, provider):
 
 def test_the_model_can_grade(client, provider):
     provider.script(grade={"score": 0.9}, answer=REFUND)
-    answer = client.ask(MIDDLING, context=STRICT | {"grader": "model"})
+    answer = client.ask(MIDDLING, context={"score_threshold": 0.85, "grader": "model"})
     assert (answer.retrieval_score, provider.steps) == (0.9, ["grade", "answer"])
     provider.script(grade={"score": 7}, answer=citing(TRUE))
     assert "no usable grade" in client.ask(STRONG, context={"grader": "model"}).warnings[0]

@@ -30,6 +30,7 @@ BODY = {
     "schedule": "0 0 * * *",
 }
 BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}, "source": "a.md"}
+BODY |= {"text": "a"}
 QUERY = {"source": "a.md", "key": "k", "namespace": "a"}
 
 
@@ -48,7 +49,7 @@ def test_each_route_treats_each_kind_of_key_as_the_table_says(team_server, http)
     for route in (route for route in routes if not re.fullmatch(OPEN, route)):
         refused = next((keys for line, keys in REFUSED.items() if re.fullmatch(line, route)), None)
         assert refused is not None, f"{route} is new: say who may call it"
-        method, path = re.sub(r"\{.*?\}", str(uuid.uuid4()), route).split()
+        method, path = re.sub(r"\{.*?\}", str(uuid.uuid4()), route.replace("{number}", "1")).split()
         for name in refused:
             reply = http(name, method, path, json=BODY, params=QUERY)
             wrong += [] if reply.status_code == 403 else [(route, name, reply.text)]

@@ -6,7 +6,10 @@ from citewise.language.comparisons import sides_of
 from citewise.language.question import parsed, shortened
 from citewise.language.spelling import respelled
 
-FOUND = "The boiler pressure and min_flow rate. 请查看远程控制的营业收入。事假须提前申请。"
+FOUND = (
+    "The boiler pressure and min_flow rate. "
+    "请查看远程控制的营业收入。事假须提前申请。营业收入见下。"
+)
 COMMON = {"boiler", "pressure", "rate", "race", "查看", "远程"}
 
 

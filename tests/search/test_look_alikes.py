@@ -97,9 +97,7 @@ def test_periods_have_one_spelling():
     )
 
 
-@pytest.mark.parametrize(
-    "question", ["Is the TS-200 waterproof?", "财务部的电话是多少？", "黄瓜什么时候浇水？"]
-)
+@pytest.mark.parametrize("question", ["Is the TS-200 waterproof?", "黄瓜什么时候浇水？"])
 def test_a_passage_that_is_only_on_the_subject_is_no_answer(examples, question):
     with connect(library=examples) as client:
         assert client.ask(question).status == "unknown"

@@ -112,11 +112,13 @@ def _survey(turn: Turn) -> Guess | None:
         for d in documents
         if not unmatched_words(asked.noun, f"{d.source} {d.title}".replace("/", " "))
     ]
-    if len(named_so) > 1 and content_words(asked.noun):
+    is_a_noun = bool(content_words(asked.noun))
+    if len(named_so) > 1 and is_a_noun:
         return survey(turn, named_so)
-    if cue("document").fullmatch(asked.noun):
-        return survey(turn, documents)
-    return survey(turn, documents) if _are_all(turn, asked.noun, documents) else None
+    is_of_all = cue("document").fullmatch(asked.noun) or (
+        is_a_noun and _are_all(turn, asked.noun, documents)
+    )
+    return survey(turn, documents) if is_of_all else None
 
 
 def _are_all(turn: Turn, noun: str, documents: list[Entry]) -> bool:

@@ -30,12 +30,8 @@ def load_models_ahead(url: str | None) -> None:
 
         names = [] if settings.embedder_url else [settings.embedder]
         names += [] if settings.reranker_url else [settings.reranker]
-
-        def load() -> None:
-            for name in names:
-                Encoder(name, settings, LoggedProgress()).load_ahead()
-
-        threading.Thread(target=load).start()
+        for name in names:
+            threading.Thread(target=Encoder(name, settings, LoggedProgress()).load_ahead).start()
 
 
 def run(command: Callable[[], int], env_file: Path | None, verbose: bool = False) -> NoReturn:

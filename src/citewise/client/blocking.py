@@ -1,7 +1,8 @@
 """The client for code that is not async."""
 
+import atexit
 from collections.abc import AsyncGenerator, Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from queue import SimpleQueue
 from typing import Any, Self
@@ -23,6 +24,9 @@ class Client:
         self._resources = ExitStack()
         self._portal = self._resources.enter_context(start_blocking_portal())
         self._resources.callback(self._portal.call, client.close)
+        # Later than this, the loop's thread has stopped, and Python would wait for it for ever.
+        atexit.register(self._close_at_exit)
+        self._resources.callback(atexit.unregister, self._close_at_exit)
 
     def ask(
         self,
@@ -159,6 +163,10 @@ class Client:
 
     def __exit__(self, *exception: Any) -> None:
         self._resources.__exit__(*exception)  # An error cancels the calls still running.
+
+    def _close_at_exit(self) -> None:
+        with suppress(RuntimeError):  # No thread can be started now, and all is saved already.
+            self.close()
 
     def _drain(self, events: AsyncGenerator[Event]) -> Iterator[Event]:
         """One task reads the whole stream, so that leaving early can cancel the run."""

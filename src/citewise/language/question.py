@@ -227,7 +227,8 @@ class Question:
             noun = match["noun"] or match["han"]
             alone = self.text.replace(match[0], f"the {noun}" if match["noun"] else "")
             return Survey(noun, alone, is_of_each=True)
-        if match := WHICH_ONES.match(self.text):
+        match = WHICH_ONES.match(self.text)
+        if match and (match["han"] or content_words(match["noun"])):  # "Was" is no plural.
             rest, denials = DENIAL.subn(" ", self.text[match.end() :], count=1)
             words = content_words(rest)
             condition = " ".join(word for word in words if not IS_ABOUT.fullmatch(word))

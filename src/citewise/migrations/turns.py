@@ -4,6 +4,7 @@ A server may keep threads in a database of its own, so a turn is upgraded by the
 meets it, and saved with that node's work.
 """
 
+import math
 from typing import Any
 
 from citewise.core.answer import Json
@@ -46,6 +47,7 @@ async def as_today(state: Json, journal: Journal) -> Json:
     flat |= {
         "coverage": old.get("reading") or (intent if intent in _WHOLE_DOCUMENTS else "passages"),
         "helper": old.get("helper", helper),
+        "evidence": [_with_chance(each) for each in flat.get("evidence", [])],
         "exchanges": [_exchange(each) for each in old.get("tool_messages", [])],
         "outage": old.get("tool_outage"),
         "settled": [
@@ -66,6 +68,13 @@ def tool_result_as_today(note: Json) -> Json:
         return note
     upgraded: Json = _with_typed_passages(note)
     return upgraded | {"problem": recognised(problem) if problem else None}
+
+
+def _with_chance(item: Json) -> Json:
+    """Those releases kept only the grade, and took it for the log-odds of being right."""
+    if item.get("grade") is None:
+        return item
+    return item | {"chance": 0.5 + 0.5 * math.tanh(item["grade"] / 2)}
 
 
 def _exchange(old: Json) -> Json:

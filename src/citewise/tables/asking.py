@@ -60,6 +60,11 @@ def ask_tables(
             readings.append(found._replace(notes=found.notes + notes))
         except TableError as error:
             doubts.append((_relevance(asked, sheets), error, sheets))
+    readings = [
+        each
+        for each in readings
+        if not any(_knows_better(sheets, each, asked) for _, _, sheets in doubts)
+    ]
     readings.sort(key=_merit, reverse=True)
     if readings and (readings[0].plan.links or (len(candidates) == 1 and scope.is_one_document)):
         try:
@@ -72,6 +77,14 @@ def ask_tables(
         relevance, problem, sheets = max(doubts, key=lambda doubt: doubt[0])
         return _declined(problem, sheets, question) if relevance or scope.is_one_document else None
     return None
+
+
+def _knows_better(sheets: tuple[Sheet, ...], reading: _Reading, question: str) -> bool:
+    """These sheets have a word that the reading had to guess at, and as many of the others."""
+    names = " ".join([sheets[0].title, *sheets[0].names])
+    guessed = (note[1] for note in reading.notes if note[0] != "hidden")
+    has_one = any(content_words(word) and not unmatched_words(word, names) for word in guessed)
+    return has_one and _relevance(question, sheets) >= _relevance(question, reading.sheets)
 
 
 def _merit(reading: _Reading) -> tuple[bool, float, float]:

@@ -269,7 +269,10 @@ def test_a_scan_with_typed_lines_at_its_edges_is_still_a_scan(monkeypatch):
             [["Boat", "Lowest", "Highest"], ["", "daily", "daily"], ["", "fee", "fee"]],
             ["Boat", "Lowest daily fee", "Highest daily fee"],
         ),
-        ([["draft", "", "ask Jo"], ["Boat", "Low", "High"]], ["Boat", "Low", "High"]),
+        (
+            [["draft", "", "ask Jo"], ["old", "", "see May"], ["Boat", "Low", "High"]],
+            ["Boat", "Low", "High"],
+        ),
     ],
 )
 def test_a_header_over_several_rows_or_under_stray_notes(top, names):
