@@ -25,6 +25,8 @@ for name in list(os.environ):
     )
     if ours and name != "CITEWISE_CACHE":
         del os.environ[name]
+# Tests start hundreds of processes, and each would compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["CITEWISE_CONFIG"] = str(EXAMPLES / "no-saved-settings.json")
 
 

@@ -4,5 +4,7 @@ import sys
 
 def test_a_program_that_never_closes_its_client_still_ends():
     program = "import citewise\nclient = citewise.connect()\nprint(client.documents())"
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
-    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, b"[]", b"")
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, timeout=120, check=True
+    )
+    assert (done.stdout.strip(), done.stderr) == (b"[]", b"")
