@@ -1,6 +1,6 @@
 """Measure answers on labelled question sets, with each part of the pipeline added in turn.
 
-python benchmarks/answers.py DATA_FOLDER... [--limit N] [--ablation] [--chart FILE.svg]
+python benchmarks/answers.py DATA_FOLDER... [--limit N] [--ablation]
 """
 
 import argparse
@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from chart import bar_chart
 from langchain_qdrant import RetrievalMode
 from sets import Question, indexed, questions_of
 
@@ -20,7 +19,7 @@ from citewise.search.grading import scored
 
 Shares = dict[str, float]
 
-MARKS = ("found", "correct", "refused")
+MARKS = ("found", "reached", "correct", "wrong", "refused")
 ONE_PASS, DEFAULT = "+ reranking", "+ loop"
 
 
@@ -47,7 +46,13 @@ def searched(questions: list[Question], find: Callable[[str], list[StoredPassage
 def answered(questions: list[Question], library: Library, **context: int) -> Shares:
     with connect(library=library) as client:
         return shares(
-            each.marks(client.ask(each.case.question, history=each.case.history, context=context))
+            each.marks(
+                client.ask(
+                    each.case.question,
+                    history=each.case.history,
+                    context=context | {"within": each.within},
+                )
+            )
             for each in questions
         )
 
@@ -77,21 +82,14 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--limit", type=int, help="a seeded sample of a larger set")
     parser.add_argument("--ablation", action="store_true")
-    parser.add_argument("--chart", type=Path, help="draw the ablation")
     parser.add_argument("--work", type=Path, default=Path(".bench"), help="keeps the indexes")
     arguments = parser.parse_args()
-    correct: dict[str, Shares] = {}
+    print(f"| Set | Parts | {' | '.join(MARKS)} |")
     for data in arguments.folders:
-        results = measure(
-            data, arguments.work, arguments.ablation or bool(arguments.chart), arguments.limit
-        )
-        if not correct:
-            print(f"{' / '.join(MARKS)}\n| Set | {' | '.join(results)} |")
-        cells = (" / ".join(f"{r[m]:.1f}" for m in MARKS if m in r) for r in results.values())
-        print(f"| {data.name} | {' | '.join(cells)} |", flush=True)
-        correct[data.name] = {name: r["correct"] for name, r in results.items() if "correct" in r}
-    if arguments.chart:
-        arguments.chart.write_text(bar_chart("Correct answers, %", correct), encoding="utf-8")
+        results = measure(data, arguments.work, arguments.ablation, arguments.limit)
+        for parts, found in results.items():
+            cells = (f"{found[mark]:.1f}" if mark in found else "" for mark in MARKS)
+            print(f"| {data.name} | {parts} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Haystack's hybrid search with reranking, as speed.py runs it in an environment of its own.
 
-python peer.py ingest|ask WORK_FOLDER HOW_MANY
+python peer.py ingest|ask WORK_FOLDER HOW_MANY int8|float32
 """
 
 import json
@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import torch
 from haystack import Document
 from haystack.components.joiners import DocumentJoiner
 from haystack.components.retrievers import in_memory
@@ -19,11 +20,17 @@ from haystack_integrations.components.rankers import sentence_transformers as ra
 CANDIDATES = 20
 
 
+def as_asked(model: torch.nn.Module) -> None:
+    if sys.argv[4] == "int8":
+        torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear}, inplace=True)
+
+
 def ingest(work: Path, job: dict[str, Any], count: int) -> None:
     embedder = embedders.SentenceTransformersDocumentEmbedder(
         model=job["embedder"], progress_bar=False
     )
     embedder.warm_up()
+    as_asked(embedder.embedding_backend.model)
     documents = [
         Document(id=str(n), content=text) for n, text in enumerate(job["passages"][:count])
     ]
@@ -37,7 +44,9 @@ def ask(work: Path, job: dict[str, Any], count: int) -> None:
     embedder = embedders.SentenceTransformersTextEmbedder(model=job["embedder"], progress_bar=False)
     ranker = rankers.SentenceTransformersSimilarityRanker(model=job["reranker"], top_k=5)
     embedder.warm_up()
+    as_asked(embedder.embedding_backend.model)
     ranker.warm_up()
+    as_asked(ranker._cross_encoder)
     by_words = in_memory.InMemoryBM25Retriever(store, top_k=CANDIDATES)
     by_meaning = in_memory.InMemoryEmbeddingRetriever(store, top_k=CANDIDATES)
     joiner = DocumentJoiner(join_mode="reciprocal_rank_fusion", top_k=CANDIDATES)

@@ -16,6 +16,7 @@ Json = dict[str, Any]
 _LONGEST_SHORT_ANSWER = 100  # Bytes, on average over a set.
 _KEPT_BYTES = 600
 _KEPT_BYTES_OF_A_WHOLE_ANSWER = 1800
+_KEPT_BYTES_OF_A_FIGURE = 300
 _PROBE = 20
 
 
@@ -28,6 +29,7 @@ class Question:
     must: Sequence[Sequence[str]] = ()  # A complete answer has one string of each group.
     forbid: Sequence[str] = ()
     is_reckoned: bool = False  # From a whole table, so no passage has the answer.
+    within: str | None = None  # The one document that it is asked of.
 
     def is_evidence(self, source: str, text: str) -> bool:
         if not is_source(self.case, source):
@@ -39,6 +41,12 @@ class Question:
         return self.long_form or self.needs_every_source or self._has_answer(text)
 
     def marks(self, answer: Answer) -> dict[str, float]:
+        marks = self._marks(answer)
+        if marks.keys() & {"correct", "refused"}:
+            marks["wrong"] = answer.status == "answered" and not marks.get("correct")
+        return marks
+
+    def _marks(self, answer: Answer) -> dict[str, float]:
         if self.case.unanswerable:
             return {"refused": answer.status == "unknown"}
         if self.must:
@@ -55,8 +63,13 @@ class Question:
         is_cited = any(is_source(self.case, each.source) for each in answer.citations)
         is_clean = not any(contains(text, words) for words in self.forbid)
         found = self._is_complete(" ".join(_cut(p.text, size) for p in answer.passages))
+        if self.is_reckoned:  # A figure must come first, not stand somewhere among quoted rows.
+            opening = _cut(text, _KEPT_BYTES_OF_A_FIGURE if len(self.must) == 1 else size)
+            correct = is_cited and is_clean and self._is_complete(opening)
+            return {"correct": correct, "reached": correct}
         correct = is_cited and is_clean and self._is_complete(_cut(text, size))
-        return {"correct": correct} | ({} if self.is_reckoned else {"found": found})
+        offered = self._is_complete(" ".join(_cut(p.text, size) for p in answer.related))
+        return {"found": found, "reached": correct or offered, "correct": correct}
 
     def _is_complete(self, text: str) -> bool:
         return all(any(contains(text, words) for words in group) for group in self.must)
@@ -95,6 +108,7 @@ def questions_of(data: Path) -> list[Question]:
             record.get("must", []),
             record.get("forbid", []),
             record.get("kind") == "table-aggregate",
+            record.get("within"),
         )
         questions.append(Question(case, spans, long_form, chained, *whole))
     return questions

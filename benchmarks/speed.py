@@ -9,8 +9,9 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from processes import measured
+from processes import Usage, measured
 from sets import Question, documents_of, questions_of
 
 from citewise import Library, Settings
@@ -50,40 +51,48 @@ def found(questions: list[Question], results: list[list[tuple[str, str]]]) -> fl
     )
 
 
-def compare(data: Path, work: Path, pythons: tuple[str, str]) -> dict[str, tuple[float, float]]:
+def figures(
+    ingest: Usage, cold: Usage, warm: Usage, passages: int, share_found: float
+) -> dict[str, float]:
+    return {
+        "Median seconds a question, warm": statistics.median(
+            each["seconds"] for each in results_of(warm)[1:]
+        ),
+        "Found, %": share_found,
+        "Passages ingested a second": passages / ingest.seconds,
+        "Seconds from a cold start to an answer": cold.seconds,
+        "Peak MB while answering": warm.megabytes,
+    }
+
+
+def results_of(warm: Usage) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in warm.output.splitlines()]
+
+
+def compare(data: Path, work: Path, peer_python: str) -> dict[str, dict[str, float]]:
     questions = questions_of(data)[:QUESTIONS]
-    peer = [pythons[1], str(Path(__file__).with_name("peer.py"))]
     ingest = measured(["ingest", str(documents_of(data, work))], work)
     passages = write_job(work, questions)
-    measured(["ingest", str(work), "1"], work, peer)  # Its first runs download the models.
-    measured(["ask", str(work), "1"], work, peer)
-    peer_ingest = measured(["ingest", str(work), str(len(passages))], work, peer)
-    cold = (
-        measured(["ask", questions[0].case.question], work),
-        measured(["ask", str(work), "1"], work, peer),
-    )
-    warm = (
-        measured([str(work / "job.json")], work, [pythons[0], "-c", ASK_EACH]),
-        measured(["ask", str(work), str(QUESTIONS)], work, peer),
-    )
-    ours, theirs = ([json.loads(line) for line in run.output.splitlines()] for run in warm)
-    their_best = [[(passages[n].source, passages[n].text) for n in each["best"]] for each in theirs]
-    return {
-        "Median seconds a question, warm": (
-            statistics.median(each["seconds"] for each in ours[1:]),
-            statistics.median(each["seconds"] for each in theirs[1:]),
-        ),
-        "Found, %": (
-            found(questions, [each["best"] for each in ours]),
-            found(questions, their_best),
-        ),
-        "Passages ingested a second": (
-            len(passages) / ingest.seconds,
-            len(passages) / peer_ingest.seconds,
-        ),
-        "Seconds from a cold start to an answer": (cold[0].seconds, cold[1].seconds),
-        "Peak MB while answering": (warm[0].megabytes, warm[1].megabytes),
-    }
+    cold = measured(["ask", questions[0].case.question], work)
+    warm = measured([str(work / "job.json")], work, [sys.executable, "-c", ASK_EACH])
+    share = found(questions, [each["best"] for each in results_of(warm)])
+    sides = {"citewise": figures(ingest, cold, warm, len(passages), share)}
+
+    def peer(job: str, count: int, numbers: str) -> Usage:
+        script = [peer_python, str(Path(__file__).with_name("peer.py"))]
+        return measured([job, str(work), str(count), numbers], work, script)
+
+    peer("ingest", 1, "float32")  # Its first runs download the models.
+    peer("ask", 1, "float32")
+    for numbers in ("int8", "float32"):
+        ingest = peer("ingest", len(passages), numbers)
+        cold, warm = peer("ask", 1, numbers), peer("ask", QUESTIONS, numbers)
+        best = [
+            [(passages[n].source, passages[n].text) for n in r["best"]] for r in results_of(warm)
+        ]
+        share = found(questions, best)
+        sides[f"Haystack, {numbers}"] = figures(ingest, cold, warm, len(passages), share)
+    return sides
 
 
 def main() -> None:
@@ -92,10 +101,12 @@ def main() -> None:
     parser.add_argument("peer_python", help="of an environment with benchmarks/peer.txt installed")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        results = compare(arguments.folder, Path(work), (sys.executable, arguments.peer_python))
-    print("| | citewise | Haystack | Ratio |")
-    for name, (ours, theirs) in results.items():
-        print(f"| {name} | {ours:.4g} | {theirs:.4g} | {ours / theirs:.2f} |")
+        sides = compare(arguments.folder, Path(work), arguments.peer_python)
+    print(f"| | {' | '.join(sides)} |")
+    ours = sides.pop("citewise")
+    for name, own in ours.items():
+        cells = (f"{side[name]:.4g} (ratio {own / side[name]:.2f})" for side in sides.values())
+        print(f"| {name} | {own:.4g} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,6 @@ def measure(client: Client, question: Question, marks: Marks) -> None:
         began = time.monotonic()
         answer = client.ask(question.case.question, history=question.case.history, context=context)
         found = question.marks(answer) | {"seconds": time.monotonic() - began}
-        found["wrong"] = answer.status == "answered" and not found.get("correct")
         for name in found.keys() - {"found"}:
             marks[mode][name].append(found[name])
 
