@@ -37,6 +37,13 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+@pytest.fixture(autouse=True)
+def fast_embedder(request, monkeypatch):
+    """For the tests that store what is embedded, and judge no answer."""
+    if request.node.nodeid.split("/")[1] in ("store", "sources", "documents", "conversations"):
+        monkeypatch.setenv("CITEWISE_EMBEDDER", "ibm-granite/granite-embedding-107m-multilingual")
+
+
 @pytest.fixture
 def docs(tmp_path):
     (tmp_path / "docs").mkdir()

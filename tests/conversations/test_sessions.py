@@ -16,6 +16,7 @@ def stored_bytes(home):
         return sum(connection.execute(f"SELECT {size}").fetchone()[0] for size in sizes)
 
 
+@pytest.mark.slow
 def test_a_session_outlives_its_process_and_moves_between_the_cli_and_the_server(tmp_path):
     with Library() as library, connect(library=library) as client:
         library.ingest(EXAMPLES)

@@ -109,6 +109,7 @@ def test_a_turn_that_waits_for_approval_says_so_and_can_be_resumed(model_server,
     assert (done["status"], done["question"]) == ("answered", "Order two spare tips")
 
 
+@pytest.mark.slow
 def test_an_outage_is_503_and_shows_no_address(tmp_path):
     with (
         refusing() as qdrant,
@@ -121,9 +122,8 @@ def test_an_outage_is_503_and_shows_no_address(tmp_path):
     assert qdrant in server.output()
 
 
-@pytest.mark.parametrize(
-    "command", ["citewise serve", pytest.param("langgraph dev", marks=pytest.mark.slow)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("command", ["citewise serve", "langgraph dev"])
 def test_an_acknowledged_turn_survives_a_kill_and_is_shared_with_the_cli(tmp_path, command):
     def start():
         if command == "langgraph dev":

@@ -133,6 +133,7 @@ async def through_mcp(home, meanwhile):
         assert (missing.is_error, "Choose from" in missing.content[0].text) == (True, True)
 
 
+@pytest.mark.slow
 def test_mcp_without_a_server_leaves_the_index_free_between_calls(home):
     def ingest():
         with Library() as library:

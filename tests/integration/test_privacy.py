@@ -143,6 +143,7 @@ def test_an_ingest_through_a_server_keeps_an_emptied_folder(model_server, docs):
     httpx.delete(f"{model_server.url}/collections/emptied", timeout=60).raise_for_status()
 
 
+@pytest.mark.slow
 def test_a_conversation_cleared_while_the_server_is_stopped_leaves_the_disk(tmp_path, home):
     cleared, kept = canary(), canary()
     with running([*CITEWISE, "serve"], tmp_path, {}) as server, connect(server.url) as client:

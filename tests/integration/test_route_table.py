@@ -31,7 +31,7 @@ BODY = {
 }
 BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}, "source": "a.md"}
 BODY |= {"text": "a"}
-QUERY = {"source": "a.md", "key": "k", "namespace": "a"}
+QUERY = {"source": "a.md", "key": "k", "namespace": "a", "revision": "r"}
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from tests.support.servers import CITEWISE, citewise, running
 from tests.support.traces import receiving_traces
 
 
+@pytest.mark.slow
 def test_it_serves_a_folder_from_anywhere_and_calls_nobody(tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "我的 文档")
     write(tmp_path / ".env", "CITEWISE_HOME=data\nCITEWISE_ALLOWED_HOSTS=Desk.example")

@@ -56,6 +56,7 @@ def test_after_any_changes_the_index_matches_the_folder(library, states):
             before = state
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="kills a process group")
 def test_an_ingest_killed_at_random_loses_and_doubles_nothing(library, docs):
     def edition(number):
