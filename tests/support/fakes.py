@@ -19,7 +19,7 @@ from tests.support.provider import STEPS
 # The grade is then the fake reranker's logit, and zero just reaches the default threshold.
 LOGIT_ALONE = Scoring(
     Signals(**dict.fromkeys(Signals._fields, 0.0))._replace(logit=1.0),
-    Confidence(grade=1.0, lead=0.0, hop=0.0, constant=0.001),
+    Confidence(grade=1.0, lead=0.0, hop=0.0, constant=0.121),
 )
 STRONG, MIDDLING, HOPELESS = 4.0, -1.0, -8.0
 

@@ -32,6 +32,7 @@ FILES = {
     "rain.md": "# Rain\n\n| Town | Rainfall (mm) |\n|-|-|\n| Oby | 12 |\n| Uxe | 30 |\n| Yar | "
     "lots |",
     "stamps.csv": "Parcel,Postage (USD)\nBox,1.5\nTube,2.2",
+    "seats.csv": "Ward,Councillor\n" + "\n".join(f"{n // 2},C{n}x" for n in range(2, 16)),
     "heat 2.csv": "Rower,Points\nAl,4\nBo,9\nCy,6",
     "小组三.csv": "队伍,积分\n甲队,5\n乙队,8\n丙队,2",
     "wide.csv": "Probe,"
@@ -174,3 +175,15 @@ def test_a_number_before_a_ranking_is_how_many_rows_to_show(ask, question):
 def test_a_follow_up_on_a_total_is_a_total_even_of_one_row(ask):
     ask("total hours in April", session="one row")
     assert ask("and in June?", session="one row").answer.startswith("**1**")
+
+
+def test_numbers_that_name_rows_are_counted_and_not_added_up(ask):
+    assert ask("what is the total number of wards?").answer.startswith("**7**")
+
+
+@pytest.mark.parametrize(
+    "question", ["how many councillors served in the 1990s", "at least how many wards are there"]
+)
+def test_a_decade_is_no_name_for_the_rows_and_at_least_is_no_ranking(ask, question):
+    first = ask(question, context={"within": "seats.csv"}).answer.partition("\n")[0]
+    assert first.startswith(("I don't know", "**7**"))

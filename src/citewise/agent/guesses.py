@@ -1,5 +1,6 @@
 """What a question's wording hints at. Each guess has a chance, and competes with the search."""
 
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 from rapidfuzz import fuzz
@@ -225,7 +226,8 @@ def _ask_tables(turn: Turn) -> tuple[TableAnswer | Declined | None, str]:
     """Also the question with those that it follows up, one on each line."""
     question, hits = turn.question, [item.passage for item in turn.search.evidence]
     if asks_for_reckoning(question.text):  # A sheet of figures is seldom near in meaning.
-        hits += turn.scope.by_keywords(question.text)[: TUNING.leading]
+        by_words = turn.scope.by_keywords(question.text)[: TUNING.leading]
+        hits = [each for pair in zip_longest(hits, by_words) for each in pair if each]
     turns = [" ".join(question.text.split())]
     alone = ask_tables(turn.scope, turns, hits)
     # A question that says for itself what to work out starts afresh.

@@ -223,7 +223,9 @@ class _Planner:
         measure = [link for link in self._asked.mentions(True) if not link.is_used]
         is_of_things = "件" in self._asked.said("count") or "台" in self._asked.said("count")
         has_quantity = any(is_a("quantity", c) for c in self._table.columns)
-        if (
+        if measure and measure[0].columns[0].counts_up:
+            query.operation, query.column = "distinct", measure[0].columns[0].name
+        elif (
             measure and not is_a("identifier", measure[0].columns[0])
         ) or self._asked.hint == "quantity":
             query.operation, query.column = "sum", self._measure(earlier)

@@ -139,7 +139,7 @@ def _stands_for_rows(word: str, text: str) -> bool:
         return False
     cues = (words(name).pattern for name in ("count", "highest", "lowest", "which"))
     follows_a_cue = re.search(rf"(?:{'|'.join(cues)}) ?$", before) is not None
-    is_plural = word.endswith("s") and word.islower()
+    is_plural = word.endswith("s") and word.islower() and word.isalpha()
     if is_plural:
         return follows_a_cue or re.search(r"\b(?:the|all) $", before) is not None
     return follows_a_cue and (not word.isascii() or before.endswith("which "))

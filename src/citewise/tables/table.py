@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from typing import Literal
 
 from citewise.core.passage import StoredPassage
@@ -23,6 +23,7 @@ Value = Decimal | date | str | None
 _SHARE_OF_ONE_KIND = 0.6
 _SHARE_UNNAMED = 0.3  # With fewer, the empty cells are simply missing.
 _SAMPLE = 300
+_SHORTEST_RUN = 6  # Up to a smaller number, real amounts rise by ones often enough.
 _UNIT_IN_NAME = re.compile(r"[(（\[]([^()（）\[\]]{1,12})[)）\]]\s*$")
 _TOTAL = r"(?:grand |sub-? ?)?totals?|sum|average|[合小总] ?计|汇总|平均值?"
 _SURELY_TOTAL = re.compile(rf"\W*(?:{_TOTAL})\W*|.* sub-?total\W*|.*[合小总]计\W*", re.I)
@@ -60,6 +61,13 @@ class Column:
         is_named = any(word in self.name.lower() for word in ("year", "season", "年"))
         known = (value for value in self.values if isinstance(value, Decimal))
         return is_named and self.kind == "number" and all(1000 <= value <= 2200 for value in known)
+
+    @cached_property
+    def counts_up(self) -> bool:
+        """As ranks and ward numbers do. They name rows, so their sum means nothing."""
+        known = [value for value in self.values if isinstance(value, Decimal)]
+        steps = (after - before for before, after in pairwise([Decimal(0), *known]))
+        return all(step in (0, 1) for step in steps) and max(known, default=0) >= _SHORTEST_RUN
 
 
 @dataclass(eq=False)

@@ -23,8 +23,8 @@ _WORDS: dict[str, tuple[str, str]] = {
         "最[大高多好贵长重佳强]|排?名?第一|冠军|排?名?前(?=[\\d一二两三四五六七八九十])",
     ),
     "lowest": (
-        "(?:low|small|few|cheap|short|young|light)est|least expensive|least|worst|bottom|min"
-        "(?:imum)?",
+        "(?:low|small|few|cheap|short|young|light)est|least expensive|(?<!at )least|"
+        "worst|bottom|min(?:imum)?",
         "最[小低少差短轻]|最便宜|倒数|垫底",
     ),
     "latest": ("latest|most recent(?:ly)?|newest", "最[近新晚]|最后"),
