@@ -76,7 +76,8 @@ def test_an_erasure_that_a_kill_prevented_is_made_up_for(library, docs, home):
 
 @posix_only
 @pytest.mark.parametrize("use", [lambda c: c.documents(), lambda c: c.threads()])
-def test_the_folder_of_an_earlier_release_is_closed_to_others(home, use):
+def test_the_folder_of_an_earlier_release_is_closed_to_others(home, use, monkeypatch):
+    monkeypatch.delenv("CITEWISE_EMBEDDER")
     with zipfile.ZipFile(PROJECT / "tests/public/format-2.zip") as archive:
         archive.extractall(home)
     home.chmod(0o755)

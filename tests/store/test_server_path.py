@@ -39,6 +39,7 @@ def test_passing_trouble_is_retried_and_lasting_trouble_is_reported(stand_in, do
 
 def test_a_library_moves_to_a_server_without_embedding(examples, stand_in, tmp_path, monkeypatch):
     assert examples.export(tmp_path / "a.zip") == 5
+    monkeypatch.delenv("CITEWISE_EMBEDDER")
     monkeypatch.delattr(LocalEmbedder, "embed_documents")
     with Library(Settings(qdrant_url=stand_in.url)) as library:
         assert library.restore(tmp_path / "a.zip").without_vectors == 0
