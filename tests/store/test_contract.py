@@ -26,7 +26,7 @@ def settings():
     params=[
         "embedded",
         pytest.param("local mode", marks=pytest.mark.slow),
-        "over HTTP",
+        pytest.param("over HTTP", marks=pytest.mark.slow),
         "server",
     ]
 )

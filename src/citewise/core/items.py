@@ -12,6 +12,11 @@ ItemKind = Literal["list item", "listing", "caption", "header", "rule", "row", "
 
 GRID_LINES: tuple[ItemKind, ...] = ("header", "rule", "row")
 
+# What readers note about a file. Without `passage` and its pydantic, they start twice as fast.
+DatedBy = Literal["", "front matter", "mail header", "file name", "properties"]
+OLD_FORMAT_WARNING = "in this old format"
+SECRETS_WARNING = "it holds a private key or an access token, which was blanked out"
+
 
 @dataclass(frozen=True)
 class Item:

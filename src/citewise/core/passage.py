@@ -11,18 +11,12 @@ from urllib.parse import quote as quoted
 from langchain_core.documents import Document
 from pydantic import BaseModel
 
-from citewise.core.items import Area, Content, Item
+from citewise.core.items import SECRETS_WARNING, Area, Content, DatedBy, Item
 
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
 _LONGEST_FILE_NAME = 40
 _PER_STRETCH = 3
 _SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
-
-DatedBy = Literal["", "front matter", "mail header", "file name", "properties"]
-
-OLD_FORMAT_WARNING = "in this old format"
-SECRETS_WARNING = "it holds a private key or an access token, which was blanked out"
-
 
 PARAGRAPH_BREAK = "\n\n"
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from citewise.core.items import Area, Content, ItemKind, header_text, row_text
-from citewise.core.passage import DatedBy
+from citewise.core.items import Area, Content, DatedBy, ItemKind, header_text, row_text
 from citewise.documents.markup import bare, typed
 
 

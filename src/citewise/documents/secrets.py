@@ -8,8 +8,7 @@ from itertools import accumulate
 
 from langsmith.anonymizer import DEFAULT_SECRET_RULES, SECRET_PLACEHOLDER
 
-from citewise.core.items import Span
-from citewise.core.passage import SECRETS_WARNING
+from citewise.core.items import SECRETS_WARNING, Span
 from citewise.documents.document import Document, Figure, Heading, Part, Row, Table
 from citewise.documents.markup import cells_in
 

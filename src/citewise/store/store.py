@@ -14,8 +14,9 @@ from qdrant_client import models
 
 from citewise.core.errors import StoreError, UnreadableFileError
 from citewise.core.files import make_private
+from citewise.core.items import OLD_FORMAT_WARNING
 from citewise.core.messages import Notice, notice, recognised
-from citewise.core.passage import OLD_FORMAT_WARNING, Entry, point_id
+from citewise.core.passage import Entry, point_id
 from citewise.sources.folders import load
 from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
 from citewise.store.passages import Passages

@@ -6,9 +6,10 @@ from typing import Any
 
 import qdrant_edge as edge
 
-from citewise.core.answer import Json
 from citewise.store.edge.copying import NOTHING_DELETED, Copy, recover
 from citewise.store.edge.damage import WORKSHOP, check_segments
+
+Json = dict[str, Any]  # Importing the shared name would load pydantic, and double the start-up.
 
 # Building a graph index would stall every query for minutes, and exact search is quick enough.
 _NO_GRAPH_INDEX = edge.HnswIndexConfig(m=0, payload_m=0, ef_construct=100, full_scan_threshold=10)

@@ -12,7 +12,7 @@ import office_oxide
 from striprtf.striprtf import rtf_to_text
 
 from citewise.core.errors import UnreadableFileError
-from citewise.core.passage import OLD_FORMAT_WARNING
+from citewise.core.items import OLD_FORMAT_WARNING
 from citewise.documents.archives import open_archive, with_members
 from citewise.documents.document import Block, Document, Part
 from citewise.documents.formats import delimited, html
