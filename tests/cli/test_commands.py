@@ -126,6 +126,7 @@ def test_an_outage_exits_with_1(run, docs, tmp_path, monkeypatch):
         assert json.loads(run("ask", "Why?", "--json").stdout)["status"] == "failed"
 
 
+@pytest.mark.slow
 def test_traces_arrive_before_exit_and_output_is_utf8_in_any_locale(tmp_path):
     with receiving_traces() as traces:
         write(tmp_path / ".env", "\n".join(map("=".join, traces.environment.items())))

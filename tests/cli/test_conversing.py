@@ -97,6 +97,7 @@ def test_init_offers_the_servers_models_and_tries_a_tool(run, provider):
     assert Settings().model == "small"
 
 
+@pytest.mark.slow
 def test_doctor_knows_langsmiths_older_names():
     with serving(lambda request: request.reply(200)) as url:
         older = {

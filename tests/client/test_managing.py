@@ -24,6 +24,7 @@ def counts(report):
     return report.added, report.updated, report.removed, report.unchanged, len(report.failed)
 
 
+@pytest.mark.slow
 def test_a_folder_is_followed_through_its_changes(client, docs):
     kettle = write(docs / "厨房 #1/kettle&co.md", "The kettle takes four minutes to boil.")
     other = write(docs / "toaster.md", "The toaster has two slots.")

@@ -118,6 +118,7 @@ def test_studio_and_the_servers_own_pages_connect(dev_server):
     assert "/search" in httpx.get(f"{dev_server.url}/openapi.json").json()["paths"]
 
 
+@pytest.mark.slow
 def test_commands_go_through_the_server_that_owns_the_folder(dev_server, sdk, tmp_path):
     owned = {"cwd": tmp_path, "CITEWISE_HOME": dev_server.home}
     asked = citewise("ask", "上海的住宿标准是多少？", "--json", **owned)

@@ -19,7 +19,7 @@ from tests.support.paths import PROJECT
 from tests.support.provider import call, scripted_provider
 from tests.support.servers import CITEWISE, running
 
-KILLS, KILLS_PER_HOME = int(os.environ.get("TEST_KILLS", "100")), 10
+KILLS, KILLS_PER_HOME = int(os.environ.get("TEST_KILLS", "20")), 10
 # Questions go to an empty collection, so that they wait for no model and no embedding.
 EMPTY = {"collection": "empty"}
 

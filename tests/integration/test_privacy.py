@@ -43,6 +43,7 @@ def is_loopback(host):
         return host == "localhost"
 
 
+@pytest.mark.slow
 def test_with_no_service_configured_nothing_but_loopback_is_called(tmp_path, examples):
     examples.warm_up()  # So that the models are cached.
     write(tmp_path / "watcher/sitecustomize.py", WATCHER)
@@ -107,6 +108,7 @@ def test_the_compose_file_switches_tracing_off_unless_the_user_sets_it():
     assert "\nLANGSMITH_TRACING=false" in (PROJECT / "deploy/defaults.env").read_text()
 
 
+@pytest.mark.slow
 def test_a_server_erases_what_was_replaced_or_removed(model_server, tmp_path):
     first, second = canary(), canary()
     with connect(model_server.url, collection="erased") as client:

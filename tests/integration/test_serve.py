@@ -54,6 +54,7 @@ def test_a_killed_server_leaves_the_folder_usable(tmp_path):
         assert client.ask("How long is the warranty?").status == "answered"
 
 
+@pytest.mark.slow
 def test_a_busy_port_is_an_error(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = citewise("serve", "--port", taken.getsockname()[1], cwd=tmp_path)

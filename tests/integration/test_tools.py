@@ -167,6 +167,7 @@ def test_a_call_waits_for_approval(client, provider, decision, result):
         client.resume(waiting.thread_id, "approve")
 
 
+@pytest.mark.slow
 def test_approval_works_through_the_plain_sdk_and_the_command_line(
     provider, model_server, tmp_path
 ):

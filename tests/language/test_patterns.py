@@ -9,6 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
+
 import citewise
 from citewise.language.question import MAX_QUESTION_CHARACTERS
 from tests.support.fakes import asking
@@ -50,6 +52,7 @@ def exercise():
             assert ask("And the lamp?", {"lamp": 4}, thread_id=thread).status != "failed"
 
 
+@pytest.mark.slow
 def test_long_repetitive_questions_and_histories_end():
     """In a process of its own, as nothing can interrupt a pattern."""
     command = [sys.executable, "-m", "tests.language.test_patterns"]

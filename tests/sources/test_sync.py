@@ -33,6 +33,7 @@ def contents(library, collection=None):
 
 @settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(FOLDERS, min_size=2, max_size=3))
+@pytest.mark.slow
 def test_after_any_changes_the_index_matches_the_folder(library, states):
     collection, before = uuid.uuid4().hex, {}
     with tempfile.TemporaryDirectory() as folder:

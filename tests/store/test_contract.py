@@ -168,6 +168,7 @@ def test_an_interrupted_update_shows_one_revision_and_is_finished_next_time(
     assert (texts(library), store.passages.count()) == (["New."], 1)
 
 
+@pytest.mark.slow
 def test_a_switch_in_the_middle_of_a_search_hides_nothing(library, client, docs, monkeypatch):
     write(docs / "a.md", "Old.")
     library.ingest(docs)
@@ -314,6 +315,7 @@ def test_a_search_can_be_held_to_a_file_or_folder(library, docs):
     assert sources(None) == ["2023/report.md", "2024.md"]
 
 
+@pytest.mark.slow
 def test_two_writers_on_one_document_leave_one_whole_revision(
     library, settings, client, docs, monkeypatch
 ):

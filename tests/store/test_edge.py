@@ -20,6 +20,7 @@ sys.stdin.read()
 """
 
 
+@pytest.mark.slow
 def test_a_folder_has_one_owner_and_outlives_it_being_killed(library, docs):
     write(docs / "a.md", "Written before the kill.")
     command = [sys.executable, "-c", OWNER, docs]

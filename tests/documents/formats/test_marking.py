@@ -58,6 +58,7 @@ def test_a_sentence_that_crosses_pages_is_marked_on_both(docs):
 
 
 @pytest.mark.real
+@pytest.mark.slow
 def test_a_scan_is_marked_where_ocr_found_the_words(docs):
     canvas = Canvas(file := io.BytesIO())
     lines = ["Harbour rules", *[""] * 12, "The gate closes at dusk.", *[""] * 10]

@@ -97,6 +97,7 @@ def test_a_book_is_read_in_the_order_of_its_spine():
         read_document("a.epub", book(**{"META-INF/encryption.xml": '<a URI="x/b.xhtml"/>'}))
 
 
+@pytest.mark.slow
 def test_a_picture_is_read_by_ocr_or_says_how_to_get_it(monkeypatch):
     picture = png(["The valve opens at 40 kPa."])
     assert read_document("a.PNG", picture).parts == [Block("The valve opens at 40 kPa.")]
