@@ -1,5 +1,7 @@
 from citewise.core.passage import StoredPassage
+from citewise.language.question import parsed
 from citewise.search.candidates import _fuse, _trust_in_keywords
+from citewise.search.question_words import QuestionWords
 
 
 def passages(*texts):
@@ -16,3 +18,10 @@ def test_a_chance_keyword_counts_for_less_than_all_of_them():
             _fuse(query, by_words, by_meaning, set(), _trust_in_keywords(query, by_words))[0]
             == best
         )
+
+
+def test_a_rule_for_all_others_covers_a_topic_that_it_does_not_name():
+    named, open_ended = passages("苹果的运费是五元。", "苹果的运费是五元，其余水果是八元。")
+    asked = QuestionWords(parsed("香蕉的运费是多少？"), [named, open_ended])
+    assert asked.lacks_only_the_topic(named)
+    assert not asked.lacks_only_the_topic(open_ended)

@@ -156,6 +156,8 @@ class QuestionWords:
 
     def lacks_only_the_topic(self, passage: StoredPassage) -> bool:
         """It has every word but the noun that a Chinese question opens with, which no hit has."""
+        if cue("the rest").search(passage.text):
+            return False  # A rule for "all others" covers what it does not name.
         topic = "".join(self.words[:1])
         is_missed = (
             len(self.words) > 1 and self.lacking(passage) == {topic} and topic in self.unknown
