@@ -21,6 +21,7 @@ CANDIDATES = 20
 
 
 def as_asked(model: torch.nn.Module) -> None:
+    model.float()  # Some are published in 16 bits.
     if sys.argv[4] == "int8":
         torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear}, inplace=True)
 
