@@ -182,6 +182,8 @@ def _relevance(question: str, sheets: tuple[Sheet, ...]) -> int:
 
 def _overlap(table: Table) -> bool:
     """Whether several sheets hold the same records, which adding up would count twice."""
+    if len({(row.passage.version, row.passage.section) for row in table.rows}) < 2:
+        return False
     key = next((i for i, column in enumerate(table.columns) if is_a("identifier", column)), None)
     if key is not None and table.columns[key].is_numeric:
         key = None  # Every sheet may count from 1.
