@@ -1,6 +1,6 @@
 """citewise beside Haystack, in one run: the same passages, questions and two models.
 
-python benchmarks/speed.py DATA_FOLDER PEER_PYTHON
+python benchmarks/speed.py DATA_FOLDER PEER_PYTHON [--questions 100] [--numbers int8|float32]
 """
 
 import argparse
@@ -17,7 +17,6 @@ from sets import Question, documents_of, questions_of
 from citewise import Library, Settings
 from citewise.core.passage import StoredPassage
 
-QUESTIONS = 100
 ASK_EACH = """
 import json, sys, time, citewise
 with citewise.connect() as client:
@@ -69,8 +68,10 @@ def results_of(warm: Usage) -> list[dict[str, Any]]:
     return [json.loads(line) for line in warm.output.splitlines()]
 
 
-def compare(data: Path, work: Path, peer_python: str) -> dict[str, dict[str, float]]:
-    questions = questions_of(data)[:QUESTIONS]
+def compare(
+    data: Path, work: Path, peer_python: str, asked: int, numbers: str
+) -> dict[str, dict[str, float]]:
+    questions = questions_of(data)[:asked]
     ingest = measured(["ingest", str(documents_of(data, work))], work)
     passages = write_job(work, questions)
     cold = measured(["ask", questions[0].case.question], work)
@@ -78,20 +79,15 @@ def compare(data: Path, work: Path, peer_python: str) -> dict[str, dict[str, flo
     share = found(questions, [each["best"] for each in results_of(warm)])
     sides = {"citewise": figures(ingest, cold, warm, len(passages), share)}
 
-    def peer(job: str, count: int, numbers: str) -> Usage:
+    def peer(job: str, count: int) -> Usage:
         script = [peer_python, str(Path(__file__).with_name("peer.py"))]
         return measured([job, str(work), str(count), numbers], work, script)
 
-    peer("ingest", 1, "float32")  # Its first runs download the models.
-    peer("ask", 1, "float32")
-    for numbers in ("int8", "float32"):
-        ingest = peer("ingest", len(passages), numbers)
-        cold, warm = peer("ask", 1, numbers), peer("ask", QUESTIONS, numbers)
-        best = [
-            [(passages[n].source, passages[n].text) for n in r["best"]] for r in results_of(warm)
-        ]
-        share = found(questions, best)
-        sides[f"Haystack, {numbers}"] = figures(ingest, cold, warm, len(passages), share)
+    peer("ingest", 1)  # Its first runs download the models.
+    peer("ask", 1)
+    ingest, cold, warm = peer("ingest", len(passages)), peer("ask", 1), peer("ask", asked)
+    best = [[(passages[n].source, passages[n].text) for n in r["best"]] for r in results_of(warm)]
+    sides["Haystack"] = figures(ingest, cold, warm, len(passages), found(questions, best))
     return sides
 
 
@@ -99,9 +95,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("peer_python", help="of an environment with benchmarks/peer.txt installed")
+    parser.add_argument("--questions", type=int, default=100)
+    parser.add_argument("--numbers", choices=("int8", "float32"), default="int8", help="the peer's")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        sides = compare(arguments.folder, Path(work), arguments.peer_python)
+        sides = compare(
+            arguments.folder,
+            Path(work),
+            arguments.peer_python,
+            arguments.questions,
+            arguments.numbers,
+        )
     print(f"| | {' | '.join(sides)} |")
     ours = sides.pop("citewise")
     for name, own in ours.items():
