@@ -6,7 +6,7 @@ import pytest
 from citewise.core.messages import recognised
 from tests.support.paths import PROJECT
 
-SAID_BY = ("UnreadableFileError", "ChatError", "StillIndexingError")
+SAID_BY = ("UnreadableFileError", "ChatError", "BadReplyError", "StillIndexingError")
 
 
 def sentences_in_the_source():

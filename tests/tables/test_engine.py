@@ -14,9 +14,7 @@ records = st.lists(st.tuples(st.sampled_from(KINDS), cents), min_size=1, max_siz
 
 
 def table_of(rows):
-    return Table.of(
-        ['kind"; --', "sum"], [[Record("", [k, f"{v:,}"], None, None) for k, v in rows]]
-    )
+    return Table.of(['kind"; --', "sum"], [Record("", [k, f"{v:,}"], None, None) for k, v in rows])
 
 
 @given(

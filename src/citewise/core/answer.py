@@ -91,7 +91,8 @@ class Citation(Located):
         default="", description="The words within `quote` that answer most directly, or empty."
     )
     header: str = Field(default="", description="For table rows: the caption and column names.")
-    rows: list[int] = Field(default=[], description="Those that a figure was worked out from.")
+    rows: list[int] = Field(default=[], description="The first 1,000 that a figure rests on.")
+    row_count: int = Field(default=0, description="How many it rests on in all.")
     worked_out: WorkedOut | None = Field(default=None, description="For saving it in full.")
     chart: Chart | None = Field(default=None, description="That figure for each group of them.")
 

@@ -28,7 +28,10 @@ class ModelError(CitewiseError):
 
 
 class ChatError(CitewiseError):
-    """The chat model gave nothing usable. `retryable` says whether asking again may help."""
+    """The chat model gave nothing usable. `retryable` says whether asking again may help.
+
+    `wait` is the pause that the provider asked for, in seconds, or a short one.
+    """
 
     code = "chat_model_unavailable"
 
@@ -37,12 +40,20 @@ class ChatError(CitewiseError):
         self.retryable, self.wait = retryable, wait
 
 
+class BadReplyError(ChatError):
+    """The provider worked, and the model's own reply cannot be used."""
+
+
 class ToolError(CitewiseError):
     code = "tool_failed"
 
 
 class StoreError(CitewiseError):
     code = "store_unavailable"
+
+
+class DiskFullError(StoreError):
+    code = "disk_full"
 
 
 def index_failure(folder: object, cause: str) -> StoreError:

@@ -13,6 +13,7 @@ from citewise.core.errors import UsageError
 STAMP_IN_EXPORT = "stamp.json"
 
 _CONTENTS = ("index", "originals", "server")
+_OWNER = stat.S_IRUSR | stat.S_IWUSR
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
@@ -38,10 +39,15 @@ def _is_export(file: Path) -> bool:
 
 
 @contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """Gives a path to write to, which takes the file's place if nothing goes wrong."""
+def replacing(file: Path, is_private: bool = False) -> Iterator[Path]:
+    """Gives a path to write to, which takes the file's place if nothing goes wrong.
+
+    A file that was closed to other accounts stays closed.
+    """
     partial = file.with_name(f"{file.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
+        mode = stat.S_IMODE(file.stat().st_mode) | _OWNER if file.exists() else 0o666
+        partial.touch(_OWNER if is_private else mode, exist_ok=False)
         yield partial
         partial.replace(file)
     except OSError as error:
@@ -58,7 +64,7 @@ def make_private(home: Path) -> None:
         for name in _CONTENTS:
             (home / name).mkdir(mode=stat.S_IRWXU, exist_ok=True)
             _closed(home / name)
-        (home / "conversations.sqlite").touch(mode=stat.S_IRUSR | stat.S_IWUSR)
+        (home / "conversations.sqlite").touch(mode=_OWNER)
         for file in home.glob("conversations.sqlite*"):
             _closed(file)
 
@@ -75,8 +81,8 @@ def _closed(path: Path) -> bool:
     return False
 
 
-def write_output(file: Path, data: bytes) -> None:
-    with replacing(file) as partial:
+def write_output(file: Path, data: bytes, is_private: bool = False) -> None:
+    with replacing(file, is_private) as partial:
         partial.write_bytes(data)
 
 

@@ -53,6 +53,7 @@ class Entry(BaseModel):
     dated_by: DatedBy = ""
     shapes: list[int] | None = None  # Of its spreadsheets' headers, if they are known.
     has_undescribed_pictures: bool = False
+    ignored_attachments: list[str] = []  # Those that an ignore file named when it was read.
     leftovers: list[str] = []  # Other versions whose passages may still be stored.
 
     @property
@@ -69,6 +70,12 @@ class Entry(BaseModel):
         """Its file does. They are blanked out in its passages."""
         return SECRETS_WARNING in self.warnings
 
+    @property
+    def is_withheld(self) -> bool:
+        """Its file holds what was kept out of the index, so the file is not given out."""
+        unread = ("attachment" in each and " was not read: " in each for each in self.warnings)
+        return self.holds_secrets or any(unread)
+
 
 class StoredPassage(BaseModel):
     document: str
@@ -81,6 +88,7 @@ class StoredPassage(BaseModel):
     page: int | None = None
     sheet: str | None = None
     is_hidden: bool = False  # Its sheet is.
+    is_semicolon_separated: bool = False  # Its file is, so the decimal mark may be a comma.
     share: list[int] | None = None  # Of a long table: rows before, here and in all.
     label: str  # Without the file's name, so that a rename changes no dense vector.
     text: str
@@ -88,7 +96,8 @@ class StoredPassage(BaseModel):
     line_starts: list[tuple[int, int]] = []  # Offset and line, wherever the count of lines jumps.
     section: int = 0  # Counted through the document.
     joint: str = PARAGRAPH_BREAK  # The white space between the passage before and this one.
-    wide_row: Content | None = None  # A row that `text` spells out because it is so long.
+    # A row that `text` spells out because it is so long. Its later pieces have only its number.
+    wide_row: Content | None = None
     url: str | None = None
     anchor: str = ""
     date: str = ""  # The document's.

@@ -23,6 +23,7 @@ class DocumentInfo(BaseModel):
     etag: str | None = None
     date: str = Field(default="", description="In ISO 8601, or empty if nothing gives one.")
     dated_by: str = Field(default="", description="Such as its front matter or its file name.")
+    ignored_attachments: list[str] = Field(default=[], description="Named by an ignore file.")
     watched: bool = Field(default=False, description="In the folder that the server follows.")
 
 

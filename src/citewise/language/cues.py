@@ -41,7 +41,7 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "says": ("says?|covers?|mentions?|about", "[那这]一?[节条章]|[讲写说][了的]?[啥些]?|内容|规定"),
     "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
     "the rest": ("others?|otherwise|else(?:where)?", "其[他它余]|否则|以外"),
-    "hidden": ("hidden", "隐藏"),
+    "hidden": ("hidden (?:(?:work)?sheet|tab)s?", "隐藏的?(?:工作)?表"),
     "authors": ("authors?|who wrote|written by", "作者|谁写"),
     "abstract": ("abstract|(?:executive )?summary|overview", "摘 ?要|概述|概要"),
     "conclusion": ("conclusions?|concluding|discussion|summary", "结论|总结|结语|结束语"),

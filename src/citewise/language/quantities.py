@@ -11,10 +11,12 @@ from citewise.language.language import plain_cell
 from citewise.language.units import (
     CALENDAR_MONTH,
     CURRENCIES,
+    MONEY_SCALES,
     NUMBER_WORDS,
     SCALES,
     UNITS,
     Unit,
+    currency_code,
     numeral_value,
 )
 
@@ -136,9 +138,9 @@ def _inside_a_word(match: re.Match[str]) -> bool:
 
 
 _NUMBER = re.compile(
-    r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<before>[A-Z]{0,2}[$€£¥₹]|[A-Z]{3}(?= ))? ?(?P<inner>-?)"
+    r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<before>[A-Z]{0,2}[$¢-¥₠-₿฿]|[A-Z]{3}|kr\.?)? ?(?P<inner>-?)"
     r"(?P<digits>\d[\d,.' ]{0,30}(?<![,.' ])|\.\d{1,20})(?P<exponent>[eE][-+]?\d\d?)?"
-    r" ?(?P<scale>[万亿])?(?P<after>[%$€£¥]|°?[^\W\d_]{1,8})?\)?(?P<trailing>-)?"
+    r" ?(?P<scale>[万亿])?(?P<after>[%$¢-¥₠-₿฿]|°?[^\W\d_]{1,8})?\)?(?P<trailing>-)?"
 )
 _GROUPED = {
     ".": re.compile(r"(?:\d+|\d{1,3}(?:[,' ]\d{2,3})*[,' ]\d{3})?(?:\.\d+)?"),
@@ -159,8 +161,13 @@ def number_in(cell: str, decimal_mark: str) -> Number | None:
     digits = f"0{''.join(filter(str.isdecimal, whole))}.{fraction}{match['exponent'] or ''}"
     value = Decimal(digits) * SCALES.get(match["scale"], 1)
     is_negative = match["open"] or "-" in (match["sign"], match["inner"], match["trailing"])
-    unit = match["before"] or match["after"] or ""
-    return Number(-value if is_negative else value, CURRENCIES.get(unit.lower(), unit))
+    before, after = match["before"] or "", match["after"] or ""
+    if before.isalpha() and before.isupper() and not currency_code(before):
+        return None  # A code, such as INV 1001.
+    if before and after in MONEY_SCALES:
+        value, after = (value * MONEY_SCALES[after]).normalize() + 0, ""
+    unit = after if currency_code(after) or not before else before
+    return Number(-value if is_negative else value, currency_code(unit) or unit)
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:

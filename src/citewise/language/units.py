@@ -1,7 +1,9 @@
 """Units, currencies, scales and number words, in both languages."""
 
+import unicodedata
 from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 
 # Each unit's dimension and its size in that dimension; units of one dimension convert exactly.
 _UNITS = {
@@ -61,6 +63,9 @@ SCALES = {
     "亿": 10**8,
     "万": 10**4,
 }
+# After a number in a cell. With a currency, a small m and a capital B are scales too.
+CELL_SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "mn": 10**6} | SCALES
+MONEY_SCALES = {"m": 10**6, "MM": 10**6, "B": 10**9, "b": 10**9} | CELL_SCALES
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
 fifteen sixteen seventeen eighteen nineteen"""
@@ -99,3 +104,27 @@ def numeral_value(numeral: str) -> Decimal | None:
     with suppress(ValueError, ArithmeticError):
         return Decimal(f"{cn2an.cn2an(numeral, 'smart'):.12g}")
     return None
+
+
+def currency_code(text: str) -> str:
+    """For a name above, any code of ISO 4217 in capitals, or a sign; otherwise empty."""
+    if code := CURRENCIES.get(text.lower()):
+        return code
+    is_a_code = len(text) == 3 and text.isascii() and text.isupper()
+    is_a_sign = bool(text) and unicodedata.category(text[-1]) == "Sc"
+    return _iso_currencies().get(text, text if is_a_sign else "") if is_a_code or is_a_sign else ""
+
+
+@cache
+def _iso_currencies() -> dict[str, str]:
+    """By code and by sign. Those that no country has used since the euro came are left out."""
+    from babel import core, numbers  # Slow to import, and seldom needed.
+
+    by_country = core.get_global("territory_currencies").values()
+    used = {
+        code
+        for found in by_country
+        for code, _, end, is_tender in found
+        if is_tender and (not end or end[0] > 1998)
+    }
+    return {numbers.get_currency_symbol(code, "en"): code for code in used} | {c: c for c in used}

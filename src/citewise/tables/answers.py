@@ -9,9 +9,10 @@ from citewise.core.answer import Chart, Citation
 from citewise.core.items import header_text, row_text
 from citewise.core.passage import StoredPassage
 from citewise.language.language import Language
+from citewise.tables.column import Value
 from citewise.tables.engine import Result, run
 from citewise.tables.query import TableQuery
-from citewise.tables.table import Note, Record, Table, Value
+from citewise.tables.table import Note, Record, Table
 from citewise.tables.wording import described, figure_name, rounded, say, shown, unit_of
 
 MOST_SHOWN = MOST_CITED = 100
@@ -50,7 +51,9 @@ def answer_to(
             _cited_together(rows or table.rows[:1], bool(rows)),
         )
         is_cut = len(figures) > MOST_SHOWN
-        citations[0].chart = _chart(query, result)
+        column = table.column(query.column or "")
+        is_one_unit = len({unit_of(column, rows) for rows in result.members} - {""}) < 2
+        citations[0].chart = _chart(query, result) if is_one_unit else None
         if not rows and query.operation not in ("count", "distinct"):
             body = say("none", language)
     citations = citations[:MOST_CITED]
@@ -67,16 +70,17 @@ def answer_to(
 
 
 def _figures(table: Table, query: TableQuery, result: Result) -> list[tuple[tuple[str, ...], str]]:
-    return [(names, _figure(table, query, result, value)) for names, value in result.figures]
+    pairs = zip(result.figures, result.members, strict=True)
+    return [(names, _figure(table, query, rows, value)) for (names, value), rows in pairs]
 
 
-def _figure(table: Table, query: TableQuery, result: Result, value: Value) -> str:
+def _figure(table: Table, query: TableQuery, rows: list[int], value: Value) -> str:
     if query.compare == "share":
         return shown(rounded(value, 2), "%")
     is_count = query.operation in ("count", "distinct")
     columns = [table.column(name) for name in (query.column, query.times) if name and not is_count]
     column = next((c for c in columns if c and c.kind == "money"), next(iter(columns), None))
-    unit = "" if query.times and column and column.kind != "money" else unit_of(column, result.rows)
+    unit = "" if query.times and column and column.kind != "money" else unit_of(column, rows)
     in_tenths = isinstance(value, Decimal) and value.as_tuple().exponent == -1
     needs_cents = in_tenths and column is not None and column.kind == "money"
     return shown(rounded(value, 2) if query.operation == "mean" or needs_cents else value, unit)
@@ -91,7 +95,7 @@ def _change(table: Table, query: TableQuery, result: Result) -> str:
             f"**{'+' if result.compared > 0 else ''}{shown(rounded(result.compared, 2), '%')}**\n\n"
         )
     change = result.compared if query.period else abs(result.compared)
-    return f"**{_figure(table, query, result, change)}**\n\n"
+    return f"**{_figure(table, query, result.rows, change)}**\n\n"
 
 
 def _reckoned(
@@ -154,7 +158,8 @@ def _cited_together(rows: list[Record], matched: bool) -> list[Citation]:
     for _, group in groupby(rows, lambda row: (row.passage.version, row.passage.sheet)):
         own = list(group)
         citations.append(cited := _citation(len(citations) + 1, own[0], own[0].line))
-        cited.rows = [row.number for row in own if row.number and matched][:_MOST_ROW_NUMBERS]
+        numbers = [row.number for row in own if row.number and matched]
+        cited.rows, cited.row_count = numbers[:_MOST_ROW_NUMBERS], len(numbers)
     return citations
 
 

@@ -15,18 +15,17 @@ from citewise.tables.answers import TableAnswer, answer_to
 from citewise.tables.linking import take_whole_names
 from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, sheets_of, typed
 from citewise.tables.marking import Marked, tokens
-from citewise.tables.measures import is_a
 from citewise.tables.planner import Plan
 from citewise.tables.query import TableError, TableQuery, UnknownWordsError
 from citewise.tables.question import asks_for_reckoning
 from citewise.tables.readings import best_reading
 from citewise.tables.table import Note, Table
+from citewise.tables.vocabulary import words
 from citewise.tables.wording import declined
 
 _MOST_TABLES_TRIED = 5
 _LONGEST_QUESTION = 300
 _UNLIKELY = 0.4
-_LEAST_OVERLAP = 0.2  # Of their rows, for two sheets to be versions of one.
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def ask_tables(
     readings.sort(key=_merit, reverse=True)
     if readings and (readings[0].plan.links or (len(candidates) == 1 and scope.is_one_document)):
         try:
-            return _answer(readings, language_of(question))
+            return _answer(readings, asked, language_of(question))
         except TableError as error:
             return _declined(error, readings[0].sheets, question)
     if doubts and (
@@ -119,12 +118,14 @@ def _joined(sheets: tuple[Sheet, ...], other: tuple[Sheet, ...]) -> Table | None
     )
 
 
-def _answer(readings: list[_Reading], language: Language) -> TableAnswer | None:
+def _answer(readings: list[_Reading], asked: str, language: Language) -> TableAnswer | None:
     best, table = readings[0].plan, readings[0].table
     tied = [each for each in readings if _merit(each) == _merit(readings[0])]
-    is_look_up = best.query.operation == "list" and not (best.query.order or best.query.position)
-    if len(tied) > 1 or (not is_look_up and _overlap(table)):
+    is_look_up = best.query.is_look_up
+    if len(tied) > 1:
         raise TableError("which table", _names([s for each in tied for s in each.sheets]))
+    if table.doubt_unless_all and not (is_look_up or _asks_for_all(asked, readings[0].sheets)):
+        raise table.doubt_unless_all.afresh()
     found = answer_to(table, best.query, language, readings[0].notes)
     if best.is_sum_implied and found.result.matched == 1 and not best.query.group_by:
         row = TableQuery(where=best.query.where, any_of=best.query.any_of, show=best.query.column)
@@ -180,20 +181,12 @@ def _relevance(question: str, sheets: tuple[Sheet, ...]) -> int:
         return count + 1
 
 
-def _overlap(table: Table) -> bool:
-    """Whether several sheets hold the same records, which adding up would count twice."""
-    if len({(row.passage.version, row.passage.section) for row in table.rows}) < 2:
-        return False
-    key = next((i for i, column in enumerate(table.columns) if is_a("identifier", column)), None)
-    if key is not None and table.columns[key].is_numeric:
-        key = None  # Every sheet may count from 1.
-    if key is None and not any(column.kind == "date" for column in table.columns):
-        return False  # Nothing tells a record from its like in another month.
-    homes: dict[str, set[object]] = {}
-    for row in table.rows:
-        record = row.line if key is None else row.cells[key]
-        homes.setdefault(record, set()).add((row.passage.version, row.passage.section))
-    return sum(len(found) > 1 for found in homes.values()) > _LEAST_OVERLAP * len(homes)
+def _asks_for_all(question: str, sheets: tuple[Sheet, ...]) -> bool:
+    """By saying so, or by naming each of them."""
+    titles = [set(tokens(sheet.title)) for sheet in sheets]
+    own = (title - set.intersection(*titles) for title in titles)
+    is_each_named = all(not name.isdisjoint(tokens(question)) for name in own)
+    return is_each_named or words("all").search(question.lower()) is not None
 
 
 def _names(sheets: Sequence[Sheet]) -> str:

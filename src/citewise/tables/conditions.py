@@ -9,12 +9,13 @@ from citewise.core.items import Span
 from citewise.language.dates import Period, dates_in
 from citewise.language.quantities import AMOUNT, Number, amount_in
 from citewise.language.relative_dates import relative_periods
-from citewise.language.units import CURRENCIES, SCALES
+from citewise.language.units import SCALES, currency_code
+from citewise.tables.column import Column
 from citewise.tables.linking import Link, is_yes_or_no
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import dimension_in, likeliest_measure, only
 from citewise.tables.query import Condition, TableError, Test
-from citewise.tables.table import Column, Table
+from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
 
 Nearness = Callable[[str, Sequence[str]], list[float]]
@@ -121,7 +122,7 @@ class Conditions:
             column = self._take_mention(each.span, numeric, 6) or self._compared(
                 each.span, any(currencies)
             )
-            if column.unit in CURRENCIES.values() and set(currencies) - {"", column.unit}:
+            if currency_code(column.unit) and set(currencies) - {"", column.unit}:
                 raise TableError("units", column.name, ", ".join({column.unit, *currencies} - {""}))
             scale = next(
                 (size for name, size in SCALES.items() if column.unit[:1] == name != "k"), 1

@@ -12,10 +12,12 @@ from typing import Any
 
 from citewise.language.dates import date_in
 from citewise.language.quantities import number_in
+from citewise.tables.column import NO_UNIT, Column, Value, folded, is_empty
 from citewise.tables.query import Condition, Period, TableError, TableQuery
-from citewise.tables.table import Column, Table, Value, folded, is_empty
+from citewise.tables.table import Table
 
 GroupValue = tuple[tuple[str, ...], Value]  # A group's names, and its value.
+_Group = tuple[tuple[str, ...], list[int]]  # Its names, and its rows.
 
 _DIGITS = 80  # Enough that no sum of cells is ever rounded.
 _RECKON: dict[str, Callable[[list[Any]], Any]] = {
@@ -34,6 +36,7 @@ class Result:
     rows: list[int]  # Those that it rests on; for a list, those to show, in order.
     matched: int
     figures: list[GroupValue]  # One for each group, or a single one with no name.
+    members: list[list[int]]  # The rows behind each figure.
     compared: Decimal | None  # The difference or the growth between two of them.
     empty: dict[str, int]  # By column: cells that had to be left out.
     unreadable: dict[str, int]
@@ -47,26 +50,48 @@ def run(table: Table, query: TableQuery) -> Result:
 class _Run:
     def __init__(self, table: Table, query: TableQuery) -> None:
         self._table, self._query = table, query
-        self._counted = [n for n in range(len(table.rows)) if n not in table.totals]
+        left_out = table.left_out_of(query.operation)
+        self._counted = [n for n in range(len(table.rows)) if n not in left_out]
         self._measured = [self._column(c) for c in (query.column, query.times, query.minus) if c]
 
     def result(self) -> Result:
-        query, matched = self._query, self._matching()
+        query = self._query
+        if self._table.doubt and not query.is_look_up:
+            raise self._table.doubt.afresh()
         if query.operation not in ("list", "count") and not query.column:
             raise TableError("which column", ", ".join(c.name for c in self._table.columns))
+        matched = self._matching()
         tested = (self._column(each.column) for each in (*query.where, *query.any_of))
         compared = [column for column in tested if column.kind != "text"]
-        for column in (*self._measured, *compared):
-            if column.units and len(units := {column.units[n] for n in matched} - {""}) > 1:
-                raise TableError("units", column.name, ", ".join(sorted(units)))
         gaps = {c.name: matched for c in self._measured} | {c.name: self._counted for c in compared}
-        rows, figures = (
+        # Groups may each have a unit of their own, unless they are set against each other.
+        if query.order or query.compare or query.having:
+            self._check_units(self._measured, matched)
+        rows, groups = (
             (self._listed(matched), []) if query.operation == "list" else self._figures(matched)
         )
+        figures = [(names, value) for (names, _), value in groups]
         change = self._change(figures) if query.compare in ("difference", "growth") else None
+        members = [own for (_, own), _ in groups]
         return Result(
-            rows, len(matched), figures, change, self._gaps(gaps, True), self._gaps(gaps, False)
+            rows,
+            len(matched),
+            figures,
+            members,
+            change,
+            self._gaps(gaps, True),
+            self._gaps(gaps, False),
         )
+
+    def _check_units(self, columns: list[Column], rows: list[int]) -> None:
+        found = [({c.units[n] for n in rows} if c.units else {c.unit}) - {""} for c in columns]
+        if self._query.minus and columns is self._measured:
+            found = [set[str]().union(*found)] * len(found)
+        for column, units in zip(columns, found, strict=True):
+            if len(units) > 1 and NO_UNIT in units:
+                raise TableError("unit missing", column.name, ", ".join(sorted(units - {NO_UNIT})))
+            if len(units) > 1:
+                raise TableError("units", column.name, ", ".join(sorted(units)))
 
     def _matching(self) -> list[int]:
         query = self._query
@@ -75,7 +100,8 @@ class _Run:
             query.operation == "list" and not query.order and any(map(self._is_label, query.where))
         )
         rows = list(range(len(self._table.rows))) if by_label else self._counted
-        for condition in query.where:
+        # Figures are tested last, as the other conditions may leave rows of one unit.
+        for condition in sorted(query.where, key=lambda each: self._column(each.column).is_numeric):
             rows = self._passing(condition, rows)
         if query.any_of:
             rows = sorted({n for each in query.any_of for n in self._passing(each, rows)})
@@ -83,6 +109,7 @@ class _Run:
 
     def _passing(self, condition: Condition, rows: list[int]) -> list[int]:
         column = self._column(condition.column)
+        self._check_units([column], rows)
         holds = _test(condition, [_read(column, text) for text in condition.values])
         return [n for n in rows if holds(column.values[n])]
 
@@ -103,10 +130,13 @@ class _Run:
         ranked = [(n, values[n]) for n in matched if values[n] is not None]
         return [n for n, _ in self._ranked(ranked)]
 
-    def _figures(self, matched: list[int]) -> tuple[list[int], list[GroupValue]]:
+    def _figures(self, matched: list[int]) -> tuple[list[int], list[tuple[_Group, Any]]]:
         query = self._query
-        if query.operation in ("sum", "mean", "median") and not self._measured[0].is_numeric:
-            raise TableError("not numbers", self._measured[0].name)
+        for column in self._measured if query.operation in ("sum", "mean", "median") else ():
+            if not column.is_numeric or column.is_identifier:
+                raise TableError("identifiers" if column.is_numeric else "not numbers", column.name)
+            if column.sum_doubt:
+                raise column.sum_doubt.afresh()
         values = self._values()
         groups = [(group, self._reckoned(values, group[1])) for group in self._groups(matched)]
         if query.compare == "share":
@@ -121,11 +151,12 @@ class _Run:
             groups = self._ranked([each for each in groups if each[1] is not None])
         if query.group_by and (query.limit or having):
             matched = sorted(n for (_, members), _ in groups for n in members)
-        return matched, [(names, value) for (names, _), value in groups]
+        return matched, groups
 
     def _reckoned(self, values: Sequence[Value], rows: list[int]) -> Any:
         if self._query.operation == "count":
             return Decimal(len(rows))
+        self._check_units(self._measured, rows)
         known = [values[n] for n in rows if values[n] is not None]
         return (
             _RECKON[self._query.operation](known)
@@ -133,7 +164,7 @@ class _Run:
             else None
         )
 
-    def _groups(self, rows: list[int]) -> list[tuple[tuple[str, ...], list[int]]]:
+    def _groups(self, rows: list[int]) -> list[_Group]:
         """In the order of their values; or of the condition, if one names them."""
         query = self._query
         columns = [self._column(name) for name in (query.group_by, query.then_by) if name]
@@ -201,7 +232,7 @@ class _Run:
         if column is None:
             raise TableError("no column", name)
         if column.doubt:
-            raise TableError(column.doubt, column.name)
+            raise column.doubt.afresh()
         return column
 
     def _is_label(self, condition: Condition) -> bool:
@@ -214,7 +245,7 @@ class _Run:
             column = self._column(name)
             at = self._table.index_of(column)
             cells = (self._table.rows[n].cells[at] for n in rows if column.values[n] is None)
-            counts[name] = sum(is_empty(cell) == empty for cell in cells)
+            counts[name] = sum(is_empty(cell, column.kind) == empty for cell in cells)
         return {name: count for name, count in counts.items() if count}
 
 

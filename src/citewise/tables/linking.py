@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 
 from citewise.core.items import Span
 from citewise.language.language import CHINESE_STOPWORDS, ENGLISH_STOPWORDS, HAN_CHARACTER
+from citewise.tables.column import Column, is_empty
 from citewise.tables.marking import Marked, tokens
-from citewise.tables.measures import is_a
 from citewise.tables.query import TableError
-from citewise.tables.table import Column, Table
+from citewise.tables.table import Table
 from citewise.tables.vocabulary import SYNONYMS, words
 
 Key = tuple[str, ...]
@@ -63,7 +63,9 @@ def is_yes_or_no(column: Column) -> bool:
 
 
 def _distinct(column: Column) -> list[str]:
-    return [str(value) for value in dict.fromkeys(column.values) if value is not None]
+    return [
+        str(value) for value in dict.fromkeys(column.values) if value and not is_empty(str(value))
+    ]
 
 
 def is_of_every_row(value: str, table: Table) -> bool:
@@ -183,7 +185,7 @@ def take_names_of_the_table(question: Marked, table: Table, title: str) -> int:
 def _only_qualifies(key: Key, column: Column) -> bool:
     """As "job" does in Job Type, which is not a list of jobs. Customer Name is one of customers."""
     name = tokens(_QUALIFIER.sub("", column.name))
-    is_label = is_a("identifier", column) or name[-1:] in (("name",), ("称",), ("名",))
+    is_label = column.is_a("identifier") or name[-1:] in (("name",), ("称",), ("名",))
     return not column.is_numeric and _has(name, key) and name[-1] != key[-1] and not is_label
 
 

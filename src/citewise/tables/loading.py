@@ -1,20 +1,19 @@
 """Tables are stored as their passages, and put together again when one is asked about."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from citewise.core.items import HIDDEN_ROWS_WARNING
 from citewise.core.passage import StoredPassage, shape_of
-from citewise.language.dates import date_in
 from citewise.search.scope import Scope
+from citewise.tables.query import TableError
 from citewise.tables.table import Record, Table
+from citewise.tables.versions import are_versions, is_a_copy, may_be_versions, whole_export_of
 
 _REMEMBERED = 8
 _MOST_NAMED = 8
-_TOO_MANY_FOR_CHANCE = 50
-_COPY = re.compile(r"copy(?: of)?|副本|\(\d+\)|[ _-]")
 
 
 class Sheet:
@@ -46,11 +45,18 @@ class Sheet:
     def rows(self) -> list[Record]:
         parts = [self.part]
         if self.part.share:
-            stored = filter(has_header, self._scope.passages_of(self.part.version))
+            stored = filter(
+                has_header, self._scope.passages_of(self.part.version, with_hidden=True)
+            )
             ours = (each for each in stored if Sheet(self._scope, each) == self)
-            # A very wide row is stored in several pieces, each with all of its cells.
+            # Format 3 stored all the cells of a very wide row with each of its pieces.
             parts = list({(each.share or [0])[0]: each for each in ours}.values())
         return [row for part in parts for row in _rows_of(part, len(self.names))]
+
+    def lacks_hidden_rows(self) -> bool:
+        entry = self._scope.entry(self.part.document) if self.part.sheet else None
+        opening = HIDDEN_ROWS_WARNING.format(self.part.sheet) + ":"
+        return bool(entry and any(warning.startswith(opening) for warning in entry.warnings))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sheet) and self._key == other._key
@@ -64,7 +70,18 @@ def has_header(passage: StoredPassage) -> bool:
 
 
 def sheets_among(scope: Scope, passages: Sequence[StoredPassage]) -> list[Sheet]:
-    return list(dict.fromkeys(Sheet(scope, each) for each in passages if has_header(each)))
+    parts = (part for passage in passages for part in _with_its_header(scope, passage))
+    return list(dict.fromkeys(Sheet(scope, part) for part in parts))
+
+
+def _with_its_header(scope: Scope, passage: StoredPassage) -> list[StoredPassage]:
+    """Itself; or for a later piece of a wide row, the first part of its table."""
+    if has_header(passage) or not passage.wide_row:
+        return [passage] if has_header(passage) else []
+    firsts = _first_parts(_Version(scope, passage.version))
+    return [p for p in firsts if p.shares_section_with(passage) and p.position < passage.position][
+        -1:
+    ]
 
 
 def of_the_same_shape(scope: Scope, sheet: Sheet) -> list[Sheet]:
@@ -94,52 +111,48 @@ class _Version:
 @lru_cache(maxsize=20_000)
 def _first_parts(version: _Version) -> list[StoredPassage]:
     """One passage of each table in a document, such as a workbook with a sheet for each month."""
-    stored = filter(has_header, version.scope.passages_of(version.id))
+    stored = filter(has_header, version.scope.passages_of(version.id, with_hidden=True))
     return [passage for passage in stored if not passage.share or not passage.share[0]]
 
 
 @lru_cache(maxsize=_REMEMBERED)  # A version never changes, so nothing here goes stale.
 def typed(sheets: tuple[Sheet, ...]) -> Table:
     """A copy, such as a CSV beside its workbook, is read once, and the answer says so."""
-    parts: list[list[Record]] = []
-    seen: dict[tuple[str, ...], Sheet] = {}
-    copies = []
-    for sheet in sheets:
-        rows = sheet.rows()
-        first = seen.setdefault(tuple(row.line for row in rows), sheet)
-        if first is not sheet and _is_a_copy(sheet, first, rows):
-            copies.append(sheet.name)
-        elif rows:
-            parts.append(rows)
-    table = Table.of(sheets[0].names, parts or [[]])
+    rows = _without_copies(sheets)
+    parts = [Table.of(s.names, own, s.part.is_semicolon_separated) for s, own in rows.items()]
+    table = Table.stacked(parts or [Table.of(sheets[0].names, [])])
     if len(parts) > 1:
-        names = [sheet.name for sheet in sheets if sheet.name not in copies]
+        names, titles = [sheet.name for sheet in rows], [sheet.title for sheet in rows]
         listed = ", ".join(names) if len(names) <= _MOST_NAMED else f"{names[0]} … {names[-1]}"
         table.notes.append(("several", str(len(parts)), listed))
-    if copies:
+        if are_versions(titles, parts):
+            table.doubt = TableError("versions", listed)
+        elif may_be_versions(titles, parts):
+            table.doubt_unless_all = TableError("maybe versions", listed)
+    if copies := [sheet.name for sheet in sheets if sheet not in rows]:
         table.notes.append(("copies", ", ".join(copies)))
+    table.notes += (("hidden rows", sheet.name) for sheet in rows if sheet.lacks_hidden_rows())
     return table
 
 
-def _is_a_copy(sheet: Sheet, first: Sheet, rows: list[Record]) -> bool:
-    """Two months may well have equal rows, but not if the rows have dates or are many."""
-    one, other = sorted(
-        (PurePosixPath(s.part.source).stem.casefold() for s in (sheet, first)), key=len
-    )
-    is_named_alike = sheet.part.version != first.part.version and not _COPY.sub(
-        "", other.replace(one, "", 1)
-    )
-    is_named_alike &= (
-        PurePosixPath(sheet.part.source).parent == PurePosixPath(first.part.source).parent
-    )
-    has_dates = any(date_in(cell, day_first=True) for row in rows[:1] for cell in row.cells)
-    return is_named_alike or has_dates or len(rows) >= _TOO_MANY_FOR_CHANCE
+def _without_copies(sheets: tuple[Sheet, ...]) -> dict[Sheet, list[Record]]:
+    kept: dict[Sheet, list[Record]] = {}
+    first_with: dict[tuple[str, ...], Sheet] = {}
+    sources = {sheet.part.source for sheet in sheets}
+    for sheet in (each for each in sheets if whole_export_of(each.part.source) not in sources):
+        rows = sheet.rows()
+        first = first_with.setdefault(tuple(row.line for row in rows), sheet)
+        if first is sheet or not is_a_copy(sheet.part.source, first.part.source, rows):
+            kept[sheet] = rows
+    return kept
 
 
 def _rows_of(part: StoredPassage, width: int) -> Iterator[Record]:
     grid = part.grid
     for row in grid.of_kind("row"):
-        yield Record(grid.text_of(row), [*row.cells, *[""] * width][:width], part, row.number)
+        yield Record(
+            grid.text_of(row), [*row.cells, *[""] * (width - len(row.cells))], part, row.number
+        )
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

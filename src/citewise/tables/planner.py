@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal, cast
 
+from citewise.tables.column import Column
 from citewise.tables.conditions import Nearness
 from citewise.tables.linking import (
     Link,
 )
 from citewise.tables.measures import (
     check_kind_of_money,
-    is_a,
     likeliest_measure,
     only,
     price_and_quantity,
@@ -18,7 +18,7 @@ from citewise.tables.measures import (
 from citewise.tables.query import Operation, TableError, TableQuery
 from citewise.tables.question import TableQuestion
 from citewise.tables.special_queries import special_query
-from citewise.tables.table import Column, Table
+from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
 
 # Every word was accounted for. A bare count of the rows accounts for a question too easily.
@@ -104,9 +104,7 @@ class _Planner:
         return dropped
 
     def _named_measure(self) -> Column | None:
-        links = [
-            link for link in self._asked.mentions(True) if not is_a("identifier", link.columns[0])
-        ]
+        links = [link for link in self._asked.mentions(True) if not link.columns[0].is_identifier]
         free = [link for link in links if not link.is_used]
         if not free and (self._asked.hint or not links):
             return None
@@ -203,14 +201,14 @@ class _Planner:
         wants_a_figure = "how much" in self._cues or (
             query.group_by and (named or self._asked.hint)
         )
-        if named and is_a("level", named):
+        if named and named.is_a("level"):
             self._refuse_any({"how much"} if query.group_by else set())
             return None
         return "sum" if wants_a_figure or self._is_bare_amount(named) else None
 
     def _is_bare_amount(self, named: Column | None) -> bool:
         """As in "revenue in May"."""
-        is_amount = named and (named.kind == "money" or is_a("money", named) or is_a("sum", named))
+        is_amount = named and (named.kind == "money" or named.is_a("money") or named.is_a("sum"))
         wants_rows = self._is_a_list() or words("listing").search(self._question.text)
         return bool(is_amount and self._conditions.found and not wants_rows)
 
@@ -222,12 +220,10 @@ class _Planner:
     def _count(self, query: TableQuery, subjects: list[Link], earlier: TableQuery | None) -> None:
         measure = [link for link in self._asked.mentions(True) if not link.is_used]
         is_of_things = "件" in self._asked.said("count") or "台" in self._asked.said("count")
-        has_quantity = any(is_a("quantity", c) for c in self._table.columns)
-        if measure and measure[0].columns[0].counts_up:
+        has_quantity = any(c.is_a("quantity") for c in self._table.columns)
+        if measure and self._numbers_what_is_counted(measure[0]):
             query.operation, query.column = "distinct", measure[0].columns[0].name
-        elif (
-            measure and not is_a("identifier", measure[0].columns[0])
-        ) or self._asked.hint == "quantity":
+        elif measure or self._asked.hint == "quantity":
             query.operation, query.column = "sum", self._measure(earlier)
         elif is_of_things and has_quantity:
             query.operation, query.column = "sum", likeliest_measure(self._table, "quantity").name
@@ -246,6 +242,13 @@ class _Planner:
             if has_quantity and self._counts_a_value():
                 raise TableError("rows or units", likeliest_measure(self._table, "quantity").name)
             query.operation = "count"
+
+    def _numbers_what_is_counted(self, link: Link) -> bool:
+        """As a column Invoice does for "how many invoices". One named Hours holds how many."""
+        column = link.columns[0]
+        is_singular = self._asked.as_written(link).lower() == f"{column.name.lower()}s"
+        lengths = {len(str(value)) for value in column.values if value is not None}
+        return column.is_identifier or (is_singular and len(lengths) == 1 and min(lengths) > 2)
 
     def _counts_a_value(self, ending: str = "e?s") -> bool:
         """As in "how many lamps": the rows for lamps, or the lamps in those rows?"""
@@ -288,7 +291,7 @@ class _Planner:
         measure = cast(Column, self._table.column(query.column))
         if query.group_by and cues.keys() & {"mean", "median"}:
             query.operation = "mean" if "mean" in cues else "median"
-        elif query.group_by and ("sum" in cues or not is_a("level", measure)):
+        elif query.group_by and ("sum" in cues or not measure.is_a("level")):
             query.operation = "sum"
         else:
             self._refuse_any(cues.keys() & {"mean", "median"})
@@ -298,7 +301,7 @@ class _Planner:
         """Without a column for "who", it could be the largest row or the largest total."""
         first = next((column for column in self._table.columns if column.kind == "text"), None)
         names_each_row = (
-            first and self._table.is_one_per_row(first) and not is_a("identifier", first)
+            first and self._table.is_one_per_row(first) and not first.is_a("identifier")
         )
         text = self._question.text
         return (

@@ -17,6 +17,10 @@ class TableError(Exception):
         super().__init__(problem, *details)
         self.problem, self.details = problem, details
 
+    def afresh(self) -> "TableError":
+        """For one that is kept with a table. Raised itself, it would collect every traceback."""
+        return TableError(self.problem, *self.details)
+
 
 class UnknownWordsError(TableError):
     def __init__(self, words: list[str]) -> None:
@@ -56,3 +60,8 @@ class TableQuery(BaseModel):
         description="Of the matching rows in the table's order, or the row next to them.",
     )
     show: str | None = Field(default=None, description="In a list, the column that is asked for.")
+
+    @property
+    def is_look_up(self) -> bool:
+        """It only shows the rows that match, and works nothing out."""
+        return self.operation == "list" and not (self.order or self.position)

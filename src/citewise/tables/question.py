@@ -5,6 +5,7 @@ import re
 from citewise.core.items import Span
 from citewise.language.quantities import AMOUNT
 from citewise.language.terms import content_words
+from citewise.tables.column import Column
 from citewise.tables.conditions import (
     Conditions,
     Nearness,
@@ -19,9 +20,9 @@ from citewise.tables.linking import (
     take_whole_names,
 )
 from citewise.tables.marking import Marked, tokens
-from citewise.tables.measures import dimension_in, is_a
+from citewise.tables.measures import dimension_in
 from citewise.tables.query import Condition, Period, TableError, UnknownWordsError
-from citewise.tables.table import Column, Table
+from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
 
 # In the order that they are crossed off: "most recent" before "most".
@@ -108,7 +109,7 @@ class TableQuestion:
             question, self._table, " ".join(c.unit for c in self._table.columns)
         )
         is_of_people = bool(question.take("people")) or "人" in self.said("count")
-        names = (c for c in self._table.columns if is_a("person's name", c))
+        names = (c for c in self._table.columns if c.is_a("person's name"))
         if is_of_people and "count" in self.cues and not any(names):
             raise TableError("not people")
         for link in self.mentions(False):

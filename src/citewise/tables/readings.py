@@ -8,13 +8,13 @@ from typing import cast
 from citewise.language.english import is_english_word
 from citewise.language.language import language_of
 from citewise.language.terms import normalise
+from citewise.tables.column import Column
 from citewise.tables.conditions import Nearness
 from citewise.tables.linking import is_of_every_row
-from citewise.tables.measures import is_a
 from citewise.tables.planner import Plan, plan
 from citewise.tables.query import TableQuery, UnknownWordsError
 from citewise.tables.question import asks_for_reckoning
-from citewise.tables.table import Column, Note, Table
+from citewise.tables.table import Note, Table
 from citewise.tables.vocabulary import words
 
 _MOST_UNKNOWN = 3
@@ -128,7 +128,7 @@ def _is_a_unit(word: str, text: str) -> bool:
 
 
 def _may_state_a_unit(column: Column) -> bool:
-    is_named = "(" in column.name or is_a("length", column) or is_a("weight", column)
+    is_named = "(" in column.name or column.is_a("length") or column.is_a("weight")
     return column.is_numeric and (bool(column.unit) or is_named)
 
 

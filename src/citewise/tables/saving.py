@@ -1,5 +1,6 @@
 """A figure that was worked out, or the rows behind it, in full and ready for a spreadsheet."""
 
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -12,7 +13,11 @@ from citewise.library.library import Library
 from citewise.search.scope import Scope
 from citewise.tables.answers import TableAnswer, column_names
 from citewise.tables.asking import ask_tables
-from citewise.tables.table import Column, Record
+from citewise.tables.column import Column
+from citewise.tables.table import Record
+from citewise.tables.wording import unit_of
+
+_MOST_DIGITS = 15  # A spreadsheet rounds any more away.
 
 
 def _rows(
@@ -40,6 +45,9 @@ def _rows(
         [*group, value if isinstance(value, Decimal) else str(value or "")]
         for group, value in result.figures
     )
+    units = [unit_of(table.column(query.column or ""), own) for own in result.members]
+    if len(set(units) - {""}) > 1:
+        rows = [[*row, unit] for row, unit in zip(rows, ["unit", *units], strict=True)]
     if result.compared is not None:
         rows.append([str(query.compare), *[""] * (len(names) - 2), result.compared])
     return rows
@@ -49,16 +57,18 @@ def _stored(scope: Scope, cited: Citation) -> list[StoredPassage]:
     entry = scope.entry(cited.document or "")
     if entry is None or entry.revision != cited.revision or cited.position is None:
         raise NotFoundError("The table has changed since that answer. Ask again, and save that.")
-    return scope.passages_of(entry.version)[cited.position : cited.position + 1]
+    return scope.passages_of(entry.version, with_hidden=True)[cited.position : cited.position + 1]
 
 
 def _cell(column: Column, row: int, text: str) -> str | Decimal:
-    """A plain number is saved as one. With a unit that its column does not name, it stays text."""
+    """A plain number is saved as one. An id, or one with a unit of its own, stays as written."""
     value = column.values[row]
-    has_own_unit = bool(column.units) or (
-        column.unit != "" and any(c.isalpha() or c == "%" for c in text)
+    has_own_unit = any(c.isalpha() or c == "%" for c in text) or (
+        bool(column.units) and any(unicodedata.category(c) == "Sc" for c in text)
     )
-    return value if isinstance(value, Decimal) and not has_own_unit else text
+    is_exact = isinstance(value, Decimal) and len(value.as_tuple().digits) <= _MOST_DIGITS
+    is_plain = is_exact and not (has_own_unit or column.is_identifier or column.doubt)
+    return value if is_plain and isinstance(value, Decimal) else text
 
 
 def _place(row: Record) -> list[str | Decimal]:

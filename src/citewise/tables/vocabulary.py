@@ -120,7 +120,10 @@ _WORDS: dict[str, tuple[str, str]] = {
         r"|unit cost|%",
         "价|率|分数?|成绩|年龄|温度|身高|年份|比例|语文|数学|英语",
     ),
-    "identifier": (r"ids?|no|number|code|ref|sku|zip|phone|#\d*", "编号|序号|[单学工]号|代码|电话"),
+    "identifier": (
+        r"ids?|no|nr|number|code|ref|sku|zip|postcode|(?:tele)?phone|tel|mobile|#\d*",
+        "号码?$|代码|编码|电话|手机|邮编",
+    ),
     "people": (
         "people|persons?|students?|employees?|staff|members?",
         "学生|同学|员工|患者|病人|人员?|生",

@@ -7,9 +7,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from citewise.core.messages import phrase
 from citewise.language.dates import MONTHS
 from citewise.language.language import Language
+from citewise.tables.column import NO_UNIT, Column, Value
 from citewise.tables.engine import Result
 from citewise.tables.query import Condition, TableError, TableQuery
-from citewise.tables.table import Column, Table, Value
+from citewise.tables.table import Table
 
 _MOST_VALUES = 6
 
@@ -45,8 +46,13 @@ def described(table: Table, query: TableQuery, result: Result, language: Languag
     if query.compare in ("difference", "growth"):
         ends = (", ".join(result.figures[at][0]) for at in (0, -1))
         text += say(query.compare, language, *ends)
-    text += say("covers", language, result.matched, len(table.rows) - len(table.totals))
-    text += say("totals", language, len(table.totals)) if table.totals else ""
+    left_out = table.left_out_of(query.operation)
+    text += say("covers", language, result.matched, len(table.rows) - len(left_out))
+    text += say("totals", language, len(left_out)) if left_out else ""
+    if charges := sorted(table.charges.intersection(result.rows)):
+        text += say(
+            "charges", language, "; ".join(table.rows[n].name for n in charges[:_MOST_VALUES])
+        )
     for key, counts in (("empty", result.empty), ("unreadable", result.unreadable)):
         text += "".join(say(key, language, name, count) for name, count in counts.items())
     return text
@@ -80,7 +86,7 @@ def unit_of(column: Column | None, rows: list[int]) -> str:
     if column is None or not column.is_numeric:
         return ""
     return (
-        next((column.units[n] for n in rows if column.units[n]), "")
+        next((column.units[n] for n in rows if column.units[n] not in ("", NO_UNIT)), "")
         if column.units
         else column.unit
     )
