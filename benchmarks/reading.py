@@ -51,7 +51,7 @@ def main() -> None:
         except UnreadableFileError as error:
             print(f"     -  {file.name}: {error}")
             continue
-        passages = chunk(document, estimate_tokens, 160)
+        passages = list(chunk(document, estimate_tokens, 160))
         texts = [document.title, *(" ".join([*each.headings, each.text]) for each in passages)]
         kept = set(tokens_in(" ".join(texts)))
         share = sum(word in kept for word in words) / len(words) if words else 1

@@ -41,7 +41,7 @@ def test_a_long_sentence_stays_whole():
 
 def test_a_long_label_keeps_the_title_and_the_nearest_heading():
     parts = [Heading("Far " * 20, 1), Heading("Near", 2), Block("text")]
-    assert chunk(Document(parts, "Title"), words, 20)[0].label == "Title > Near"
+    assert next(chunk(Document(parts, "Title"), words, 20)).label == "Title > Near"
 
 
 paragraphs = st.text(alphabet="abc 中文。.,，\nA", max_size=300).map(lambda text: f"x{text}x")
@@ -49,7 +49,7 @@ paragraphs = st.text(alphabet="abc 中文。.,，\nA", max_size=300).map(lambda 
 
 @given(st.lists(paragraphs, max_size=5), st.text("T ", max_size=60), st.integers(16, 80))
 def test_no_word_is_lost_or_doubled_and_passages_fit(texts, title, limit):
-    chunks = chunk(Document([Block(text) for text in texts], title), letters, limit)
+    chunks = list(chunk(Document([Block(text) for text in texts], title), letters, limit))
     kept = filter(str.isalnum, "".join(c.text for c in chunks))
     assert list(kept) == list(filter(str.isalnum, "".join(texts)))
     for piece in chunks:
@@ -78,7 +78,7 @@ def test_passages_are_slices_of_their_block_in_order(text, limit):
 @given(st.lists(st.integers(1, 12), min_size=1, max_size=60), st.integers(12, 40))
 def test_every_part_of_a_table_has_its_top_and_every_row_is_in_one(sizes, limit):
     rows = [Row(["x " * size], number=n) for n, size in enumerate(sizes, start=2)]
-    chunks = chunk(Document([Table(rows, ["a"], "In euros", "Sheet")]), words, limit)
+    chunks = list(chunk(Document([Table(rows, ["a"], "In euros", "Sheet")]), words, limit))
     top = "In euros\n\n| a |\n|-|\n"
     assert all(c.text.startswith(top) and c.sheet == "Sheet" for c in chunks)
     placed = [
@@ -93,7 +93,7 @@ def test_every_part_of_a_table_has_its_top_and_every_row_is_in_one(sizes, limit)
 
 def test_a_row_too_long_for_a_passage_keeps_its_column_names():
     row = Row(["Pump", "It hums. " * 60, "7"], number=2)
-    chunks = chunk(Document([Table([row], ["Name", "Notes", "Price"])]), words, 20)
+    chunks = list(chunk(Document([Table([row], ["Name", "Notes", "Price"])]), words, 20))
     assert chunks[0].text.startswith("Name: Pump, Notes: It hums.")
     assert chunks[-1].text.endswith("Price: 7.")
     assert {c.wide_row.of_kind("row")[0].number for c in chunks} == {2}

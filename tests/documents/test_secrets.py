@@ -13,13 +13,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from citewise.documents.chunking import chunk
+from citewise.documents.document import Figure
 from citewise.documents.readers import read_document
+from citewise.documents.secret_patterns import secret_spans
 from citewise.language.sizes import estimate_tokens
 from citewise.library.source_panel import Cited
 from tests.support.disk import files_holding
 from tests.support.fakes import fake_library
 from tests.support.paths import write
-from tests.support.pdfs import pdf
+from tests.support.pdfs import pdf, png
 
 CHANCE = random.Random(4)
 BODY = textwrap.wrap(base64.b64encode(CHANCE.randbytes(1690)).decode(), 64)
@@ -144,3 +146,47 @@ def test_neither_the_index_nor_the_original_gives_it_out(docs, home):
         source = library.viewer.open(library.store(), cited)
     assert (warning.source, files_holding(home, BODY[3][:20])) == ("runbook.pdf", [])
     assert (source.state, source.image, source.has_original) == ("same", None, False)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Set the token to xoxb-your-bot-token or xoxp-YOUR-USER-TOKEN-HERE.",
+        "Use sk-ant-your-api-key-goes-here, or glpat-replaceWithYourOwnToken.",
+        "AWS shows AKIAIOSFODNN7EXAMPLE.",
+        "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY",
+        "Book it to ASIAPACIFICSALES2024 or ASIAREGIONALTARGETS2.",
+        "Post to https://hooks.slack.com/services/T00000000/B00000000/XXXXXXXXXXXXXXXXXXXXXXXX",
+        "The file opens with BEGIN PRIVATE KEY. Keep /usr/local/share/applications/vault/keys "
+        "closed, renew it yearly, and copy it to /var/lib/Backup2031/Certificates/current too.",
+        f"After BEGIN PRIVATE KEY, check that its hash is {letters(64, '0123456789abcdef')}.",
+        "\n".join(["Not BEGIN PRIVATE KEY, but:", *key("CERTIFICATE")[:3]]),
+    ],
+)
+def test_placeholders_and_prose_about_keys_stay(words):
+    text, warnings = indexed("a.md", words.encode())
+    assert (words in text, warnings) == (True, "")
+
+
+def test_no_random_token_is_taken_for_a_placeholder():
+    chance, capitals = random.Random(1), string.ascii_uppercase + "234567"
+    tokens = [f"AKIA{''.join(chance.choices(capitals, k=16))}" for _ in range(2000)]
+    tokens += (
+        f"glpat-{base64.urlsafe_b64encode(chance.randbytes(15)).decode()}" for _ in range(2000)
+    )
+    assert [token for token in tokens if not secret_spans(token)] == []
+
+
+def test_words_between_two_keys_lines_are_kept():
+    lines = [*key()[:3], "", "Continued on the next page.", "", *key()[3:]]
+    text, _ = indexed("a.md", as_text(lines))
+    assert ([line for line in BODY if line[:14] in text], "Continued on" in text) == ([], True)
+
+
+def test_a_secret_costs_only_the_pictures_of_its_section():
+    def picture(words):
+        return f"![{words}](data:image/png;base64,{base64.b64encode(png([words])).decode()})"
+
+    text = f"# Keys\n\n{TOKENS[0]}\n\n{picture('The key')}\n\n# Wiring\n\n{picture('The plug')}"
+    figures = [p for p in read_document("a.md", text.encode()).parts if isinstance(p, Figure)]
+    assert [bool(figure.picture) for figure in figures] == [False, True]

@@ -16,7 +16,9 @@ PARTS = [
 
 @given(st.lists(st.sampled_from(PARTS), min_size=1, max_size=10), st.integers(20, 60))
 def test_an_old_passage_gets_the_items_of_a_new_one_and_keeps_them(parts, limit):
-    chunks = chunk(from_text("\n\nNext.\n\n".join(parts)), lambda text: len(text.split()), limit)
+    chunks = list(
+        chunk(from_text("\n\nNext.\n\n".join(parts)), lambda text: len(text.split()), limit)
+    )
     fields = ("text", "headings", "section", "joint", "share")
     old = [{"position": n} | {k: getattr(c, k) for k in fields} for n, c in enumerate(chunks)]
     upgraded = with_items(old)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
@@ -37,6 +37,7 @@ class Chunk:
     page: int | None = None
     sheet: str | None = None
     is_hidden: bool = False
+    is_semicolon_separated: bool = False
     share: tuple[int, int, int] | None = None  # Of a long table: rows before, here and in all.
     line_starts: tuple[tuple[int, int], ...] = ()
     section: int = 0  # Counted through the document.
@@ -56,9 +57,14 @@ class _Piece(NamedTuple):
     areas: tuple[Area, ...] = ()
 
 
-def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk]:
+def chunk(document: Document, count: CountTokens, max_tokens: int) -> Iterator[Chunk]:
     """Passages of `max_tokens` with their label, or of one sentence; within a section and page."""
-    chunks: list[Chunk] = []
+    found = _chunks(document, count, max_tokens)
+    chunks = (each for each in found if any(map(str.isalnum, each.text)))
+    return _with_lines(chunks, document.text) if document.text else chunks
+
+
+def _chunks(document: Document, count: CountTokens, max_tokens: int) -> Iterator[Chunk]:
     for number, section in enumerate(sections(document.parts)):
         headings, parts = section.headings, section.parts
         label = _label(document.title, headings, count, int(max_tokens * _LABEL_SHARE))
@@ -67,30 +73,25 @@ def chunk(document: Document, count: CountTokens, max_tokens: int) -> list[Chunk
         for _, group in groupby(parts, lambda p: [p.page] if isinstance(p, Block) else id(p)):
             first, *others = group
             if isinstance(first, Table):
-                chunks += _table_chunks(
-                    first,
-                    replace(blank, sheet=first.sheet, is_hidden=first.is_hidden),
-                    count,
-                    budget,
+                in_sheet = replace(
+                    blank,
+                    sheet=first.sheet,
+                    is_hidden=first.is_hidden,
+                    is_semicolon_separated=first.is_semicolon_separated,
                 )
-            else:
-                blocks = (block for block in (first, *others) if isinstance(block, Block))
-                pieces = [
-                    piece._replace(areas=block.areas)
-                    for block in blocks
-                    for piece in _split(block.content, count, budget)
-                ]
-                chunks += (
-                    blank.holding(
-                        piece.content, joint=piece.joint, page=first.page, areas=piece.areas
-                    )
-                    for piece in _merge(pieces, budget)
-                )
-    chunks = [each for each in chunks if any(map(str.isalnum, each.text))]
-    return list(_with_lines(chunks, document.text)) if document.text else chunks
+                yield from _table_chunks(first, in_sheet, count, budget)
+                continue
+            blocks = (block for block in (first, *others) if isinstance(block, Block))
+            pieces = (
+                piece._replace(areas=block.areas)
+                for block in blocks
+                for piece in _split(block.content, count, budget)
+            )
+            for joint, content, _, areas in _merge(pieces, budget):
+                yield blank.holding(content, joint=joint, page=first.page, areas=areas)
 
 
-def _with_lines(chunks: list[Chunk], whole: str) -> Iterator[Chunk]:
+def _with_lines(chunks: Iterable[Chunk], whole: str) -> Iterator[Chunk]:
     """Each line of a passage is looked for in the file, a little way on from the one before."""
     done, line = 0, 1
     for each in chunks:
@@ -167,17 +168,17 @@ def _fit(text: str, span: Span, count: CountTokens, budget: int) -> Iterator[tup
         yield from _fit(text, trim(text, half), count, budget)
 
 
-def _merge(pieces: list[_Piece], budget: int) -> list[_Piece]:
-    merged: list[_Piece] = []
+def _merge(pieces: Iterable[_Piece], budget: int) -> Iterator[_Piece]:
+    last: _Piece | None = None
     for piece in pieces:
-        if merged and merged[-1].size + piece.size <= budget:
-            last = merged.pop()
+        if last and last.size + piece.size <= budget:
             both = Content.joined([("", last.content), (piece.joint, piece.content)])
             areas = tuple(dict.fromkeys(last.areas + piece.areas))
-            merged.append(_Piece(last.joint, both, last.size + piece.size, areas))
+            last = _Piece(last.joint, both, last.size + piece.size, areas)
         else:
-            merged.append(piece)
-    return merged
+            yield from [last] if last else []
+            last = piece
+    yield from [last] if last else []
 
 
 def _table_chunks(table: Table, blank: Chunk, count: CountTokens, budget: int) -> Iterator[Chunk]:
@@ -198,11 +199,25 @@ def _table_chunks(table: Table, blank: Chunk, count: CountTokens, budget: int) -
         before += len(rows)
         if size <= room:
             yield part
-        else:  # One row that cannot fit: in pieces, with each value after its column's name.
-            prose = replace(table, caption="").content_of(rows).as_prose().strip("| ")
-            for piece in _split(Content(prose), count, budget):
-                text = f"{table.caption}\n\n{piece.content.text}".lstrip()
-                yield part.holding(Content(text), wide_row=content)
+        else:
+            yield from _wide_row_chunks(table, rows[0], part, count, budget)
+
+
+def _wide_row_chunks(
+    table: Table, row: Row, part: Chunk, count: CountTokens, budget: int
+) -> Iterator[Chunk]:
+    """A row that cannot fit, in pieces, with each value after its column's name.
+
+    Only the first piece keeps the row's cells. The others keep its place in the table.
+    """
+    whole = table.content_of([row])
+    prose = replace(table, caption="").content_of([row]).as_prose().strip("| ")
+    pieces = (piece.content.text for piece in _split(Content(prose), count, budget))
+    place = Content.line("row", "…", number=row.number)
+    # A piece with no words is not stored, so it must not be the one that keeps the cells.
+    for index, piece in enumerate(text for text in pieces if any(map(str.isalnum, text))):
+        text = f"{table.caption}\n\n{piece}".lstrip()
+        yield part.holding(Content(text), wide_row=place if index else whole)
 
 
 def _row_groups(sized: list[tuple[Row, int]], room: int) -> list[tuple[list[Row], int]]:

@@ -70,6 +70,7 @@ class Table:
     caption: str = ""  # Its title, unit and period.
     sheet: str | None = None
     is_hidden: bool = False  # Its sheet is.
+    is_semicolon_separated: bool = False  # Then 1.200 may well be twelve hundred.
     written_header: str = ""  # The names and the rule under them, as a Markdown file has them.
 
     @property

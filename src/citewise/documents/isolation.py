@@ -28,9 +28,11 @@ class IsolatedReader(Child):
     def __init__(self) -> None:
         super().__init__(COMMAND)
 
-    def read(self, name: str, data: bytes, on_beat: Callable[[float], None]) -> Document:
+    def read(
+        self, name: str, data: bytes, on_beat: Callable[[float], None], ignored: Sequence[str] = ()
+    ) -> Document:
         function = "documents.readers:read_document"
-        return cast(Document, self._run(len(data), function, name, data, on_beat=on_beat))
+        return cast(Document, self._run(len(data), function, name, data, ignored, on_beat=on_beat))
 
     def preview(
         self, data: bytes, page: int, quote: str, before: str, stored: Sequence[Area]

@@ -1,5 +1,7 @@
 """Choose a reader by the file's extension. Each is a function from bytes to a Document."""
 
+from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
@@ -8,7 +10,7 @@ from typing import cast
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.commands import with_listings
 from citewise.documents.dating import dated
-from citewise.documents.document import Block, Document, Heading, Part
+from citewise.documents.document import Block, Document, Heading, Part, Row, Table
 from citewise.documents.grids.captions import with_captions
 from citewise.documents.secrets import blank_secrets
 
@@ -51,8 +53,12 @@ _BY_NAME = {
 }
 _CONVERT_TO = {".wps": "docx", ".et": "xlsx", ".dps": "pptx"}
 _LONGEST_HEADING = 300
+_LONGEST_CAPTION = 1000
 
 MAX_FILE_BYTES = 200_000_000
+
+# A mail may hold mails, which reach their reader through `as_read` like any other file.
+ignored_attachments: ContextVar[Sequence[str]] = ContextVar("ignored_attachments", default=())
 
 
 def reader_for(name: str) -> str:
@@ -68,6 +74,10 @@ def reader_for(name: str) -> str:
     raise UnreadableFileError(f"{kind} are not supported; {cure}")
 
 
+def may_have_attachments(name: str) -> bool:
+    return READERS.get(PurePath(name).suffix.lower(), "").startswith("mail:")
+
+
 def as_read(name: str, data: bytes) -> Document:
     """What the format's own reader gives."""
     module, _, function = reader_for(name).partition(":")
@@ -75,18 +85,32 @@ def as_read(name: str, data: bytes) -> Document:
     return cast(Document, read(data))
 
 
-def read_document(name: str, data: bytes) -> Document:
-    """The title is the document's own, or a heading over all of it."""
+def read_document(name: str, data: bytes, ignored: Sequence[str] = ()) -> Document:
+    """The title is the document's own, or a heading over all of it. `ignored` are attachments."""
     from citewise.documents.figures import with_figures  # Only the readers' processes need Pillow.
 
-    document = dated(blank_secrets(with_figures(as_read(name, data))), name, data)
+    ignored_attachments.set(ignored)
+    document = as_read(name, data)
+    _check_size(document)
+    document = dated(blank_secrets(with_figures(document)), name, data)
     title = (document.title or _sole_heading(document))[:_LONGEST_HEADING]
     parts = [part for found in document.parts for part in _with_short_headings(found)]
     return replace(document, title=title, parts=with_captions(with_listings(parts)))
 
 
+def _check_size(document: Document) -> None:
+    """A workbook stores a repeated or merged cell once, so a small file can hold endless text."""
+    rows = (row for part in document.parts if isinstance(part, Table) for row in part.rows)
+    if sum(sum(map(len, row.cells)) for row in rows) > MAX_FILE_BYTES:
+        raise UnreadableFileError(
+            f"its cells hold over {MAX_FILE_BYTES // 10**6} million characters; split it"
+        )
+
+
 def _with_short_headings(part: Part) -> list[Part]:
-    """Every passage under a heading repeats it, so a very long one becomes text."""
+    """Every passage repeats its headings and column names, so a very long one becomes text."""
+    if isinstance(part, Table):
+        return _with_short_labels(part)
     if isinstance(part, Heading) and len(part.text) > _LONGEST_HEADING:
         return [replace(part, text=part.text[:_LONGEST_HEADING]), Block(part.text)]
     return [part]
@@ -96,3 +120,14 @@ def _sole_heading(document: Document) -> str:
     """With several top-level headings, the first names only its own section."""
     top = [part for part in document.parts if isinstance(part, Heading) and part.level == 1]
     return top[0].text if len(top) == 1 and top[0] in document.parts[:3] else ""
+
+
+def _with_short_labels(table: Table) -> list[Part]:
+    labels = [table.caption, *table.names]
+    short = [table.caption[:_LONGEST_CAPTION], *(name[:_LONGEST_HEADING] for name in table.names)]
+    page = table.rows[0].page if table.rows else None
+    notes = [Row((), page, written=a) for a, b in zip(labels, short, strict=True) if a != b]
+    if not notes:
+        return [table]
+    shortened = replace(table, caption=short[0], names=short[1:], written_header="")
+    return [Table(notes, sheet=table.sheet, is_hidden=table.is_hidden), shortened]

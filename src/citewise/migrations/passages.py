@@ -15,12 +15,16 @@ from citewise.documents.markup import cells_in, typed
 _ITEMS, _CONTENT = TypeAdapter(tuple[Item, ...]), TypeAdapter(Content)
 _PAGE = 256
 
+FIRST_WITH_ITEMS = 3  # Later formats only add fields, so they need nothing but a new stamp.
 
-def upgrade_collection(client: QdrantClient, name: str) -> None:
+
+def upgrade_collection(client: QdrantClient, name: str, stored_format: int) -> None:
     """No text or vector changes, and a passage that has its items is left alone.
 
     So after a kill it can simply be run again. The caller stamps the collection last.
     """
+    if stored_format >= FIRST_WITH_ITEMS:
+        return
     for entry in _points(client, name, "kind", ["document"]):
         stored = entry.payload or {}
         for version in filter(None, [stored.get("version"), *stored.get("leftovers", [])]):

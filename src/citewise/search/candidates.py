@@ -92,11 +92,9 @@ def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | N
     by_words, by_meaning = _live_rankings(store, asked, asked, depth)
     if by_meaning and (inside := _inside_the_named_files(store, query, by_words + by_meaning)):
         by_words, by_meaning = _live_rankings(store, asked, inside, depth)
-    unfit = {p.id for p, _ in by_words + by_meaning if is_contents(p) or is_out_of_sight(p, query)}
-    if any(passage.id not in unfit for passage, _ in by_words + by_meaning):
-        by_words, by_meaning = (
-            [h for h in r if h[0].id not in unfit] for r in (by_words, by_meaning)
-        )
+    visible = {p.id: p for p, _ in by_words + by_meaning if not is_out_of_sight(p, query)}
+    fit = {key for key, passage in visible.items() if not is_contents(passage)} or visible.keys()
+    by_words, by_meaning = ([h for h in r if h[0].id in fit] for r in (by_words, by_meaning))
     unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
     waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
     no_vector, trust = {passage.id for passage in waiting}, _trust_in_keywords(query, by_words)

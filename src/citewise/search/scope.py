@@ -25,6 +25,7 @@ from citewise.search.evidence import (
 )
 from citewise.search.glossary import spelt_out
 from citewise.search.grading import Grader
+from citewise.search.look_alikes import is_out_of_sight
 from citewise.search.question_words import QuestionWords
 from citewise.search.sections import Stretches
 from citewise.search.signals import Scoring
@@ -77,7 +78,7 @@ class Scope:
         found = store.passages.nearest(query, mode, MAX_RESULTS, except_versions, self._ids)
         entries = store.catalogue.get(p.document for p, _ in found).values() if found else ()
         live = {entry.version for entry in entries}
-        return [passage for passage, _ in found if passage.version in live]
+        return [p for p, _ in found if p.version in live and not is_out_of_sight(p, query)]
 
     def respelled(self, question: str, hits: Sequence[Hit]) -> str:
         """With typing slips mended, and acronyms as the library's own glossary has them."""
@@ -128,9 +129,10 @@ class Scope:
             entries = self._store.catalogue.entries() if self.exists else []
         return [entry for entry in chosen(entries, self._sources) if entry.passages]
 
-    def passages_of(self, version: str | None) -> list[StoredPassage]:
+    def passages_of(self, version: str | None, with_hidden: bool = False) -> list[StoredPassage]:
         """`version` is that of one of `documents`, or of a hit."""
-        return self._store.passages.of_version(version or "")
+        passages = self._store.passages.of_version(version or "")
+        return [passage for passage in passages if with_hidden or not passage.is_hidden]
 
     def without_vectors(self) -> int:
         """Counting reads every point, so a count of none is trusted for a while."""
@@ -153,4 +155,5 @@ class Scope:
         return [entry.id for entry in self.documents()] if self._sources != Sources() else None
 
     def openings_of(self, documents: Sequence[Entry]) -> list[StoredPassage]:
-        return self._store.passages.at((entry.version or "", 0) for entry in documents)
+        first = self._store.passages.at((entry.version or "", 0) for entry in documents)
+        return [passage for passage in first if not passage.is_hidden]

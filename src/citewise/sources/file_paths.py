@@ -16,18 +16,16 @@ from citewise.core.answer import Sources
 from citewise.core.errors import UsageError
 from citewise.core.report import FileProblem
 from citewise.core.settings import is_url
-from citewise.sources.folders import (
-    GITIGNORE,
-    OUTWARD_LINK,
-    OWN_IGNORE,
-    Listing,
-    as_text,
-    leads_out,
-)
+from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing, as_text, leads_out
+from citewise.sources.ignoring import GITIGNORE, OWN_IGNORE, Rules
 
 _ID_LENGTH = 36
 _ALIKE = 55  # Percent.
 _KEPT = ".gitignore names it, but it was indexed already; name it in .citewiseignore to drop it"
+_NAMED_BUT_IGNORED = {
+    OWN_IGNORE: "a .citewiseignore above it names it; take it out of that file to have it read",
+    IGNORED_LINK: "it is a link to a file that is passed over",
+}
 
 
 class Placed(Protocol):
@@ -53,6 +51,7 @@ class File(Generic[Known]):
     root: str
     source: str
     known: Known | None
+    rules: Rules  # For its attachments.
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Plan(Generic[Known]):
     files: list[File[Known]]
     gone: list[Known]
     unreadable: list[FileProblem]
-    kept: list[FileProblem]  # Indexed before .gitignore was honoured, or before it named them.
+    warnings: list[FileProblem]
     passed_over: dict[str, int]
 
 
@@ -81,11 +80,12 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
         for at in ignored
         if Path(at).is_file() and not all(leads_out(Path(at), each.root) for each in listings)
     }
-    kept = [FileProblem(source=known[at].source, reason=_KEPT) for at in ignored if at in found]
+    warnings = [FileProblem(source=known[at].source, reason=_KEPT) for at in ignored if at in found]
+    rules = defaultdict(Rules, (pair for each in listings for pair in each.mail_rules.items()))
     files = [
-        File(path, old.root, old.source, old)
+        File(path, old.root, old.source, old, rules[path])
         if (old := known.get(place))
-        else File(path, as_text(root), as_text(path.relative_to(root)), None)
+        else File(path, as_text(root), as_text(path.relative_to(root)), None, rules[path])
         for place, (path, root) in sorted(found.items())
     ]
     # An import can leave a second entry for one place, under another root.
@@ -97,8 +97,13 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
     ]
     problems = (problem for each in listings for problem in each.unreadable.items())
     unreadable = [FileProblem(source=as_text(file), reason=why) for file, why in problems]
+    warnings += (
+        FileProblem(source=as_text(each.path), reason=_NAMED_BUT_IGNORED[why])
+        for each in listings
+        if (why := each.passed_over.get(each.path))
+    )
     counts = Counter(why for each in listings for why in each.passed_over.values())
-    return Plan(files, gone, unreadable, kept, dict(counts))
+    return Plan(files, gone, unreadable, warnings, dict(counts))
 
 
 def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
@@ -208,7 +213,7 @@ def place_of_file(path: Path) -> PurePosixPath:
 
 def would_list(listing: Listing, place: PurePosixPath) -> bool:
     """Whether a file's absence from the listing shows that it is gone."""
-    dropped = (GITIGNORE, OWN_IGNORE, OUTWARD_LINK)
+    dropped = (GITIGNORE, OWN_IGNORE, OUTWARD_LINK, IGNORED_LINK)
     skipped = (path for path, why in listing.passed_over.items() if why not in dropped)
     unseen = (*listing.unreadable, *skipped)
     return place.is_relative_to(place_of_file(listing.path)) and not any(

@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
+from citewise.core.answer import Json
 from citewise.core.errors import UnreadableFileError
 from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
@@ -13,7 +14,7 @@ from citewise.sources.file_paths import File, plan
 from citewise.sources.folders import list_files, load
 from citewise.sources.vanished import to_remove
 
-Upload = Callable[[dict[str, str], bytes], Awaitable[IngestReport]]
+Upload = Callable[[Json, bytes], Awaitable[IngestReport]]
 
 
 async def upload_changes(
@@ -27,7 +28,9 @@ async def upload_changes(
     listings = await asyncio.to_thread(lambda: [list_files(path) for path in paths])
     work = await asyncio.to_thread(plan, listings, known)
     by_content = {document.revision: document.id for document in known}
-    report = IngestReport(failed=work.unreadable, warnings=work.kept, passed_over=work.passed_over)
+    report = IngestReport(
+        failed=work.unreadable, warnings=work.warnings, passed_over=work.passed_over
+    )
     read: dict[str, str] = {}
     for done, file in enumerate(work.files):
         progress(Update("Uploading", done, len(work.files), "files"))
@@ -48,9 +51,14 @@ async def upload_changes(
 async def _send(
     file: File[DocumentInfo], data: bytes, revision: str, by_content: dict[str, str], upload: Upload
 ) -> IngestReport:
-    if file.known and file.known.revision == revision and not file.known.outdated:
+    old, ignored = (
+        file.known,
+        await asyncio.to_thread(file.rules.ignored_attachments, file.path, data),
+    )
+    if old and (old.revision, old.ignored_attachments) == (revision, ignored) and not old.outdated:
         report = IngestReport(unchanged=1)
-        report.note_warnings(file.source, file.known.warnings)
+        report.note_warnings(file.source, old.warnings)
         return report
     copy = {"copy_of": by_content[revision]} if revision in by_content else {}
-    return await upload({"root": file.root, "source": file.source, **copy}, data)
+    place = {"root": file.root, "source": file.source, "ignored_attachments": ignored}
+    return await upload(place | copy, data)

@@ -12,7 +12,8 @@ from typing import Protocol, TypeVar
 
 from citewise.core.report import IngestReport
 from citewise.sources.file_paths import place_of, place_of_file
-from citewise.sources.folders import OUTWARD_LINK, OWN_IGNORE, Listing, as_text
+from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing, as_text
+from citewise.sources.ignoring import OWN_IGNORE
 
 MAY_BE_UNMOUNTED = "as when a drive is not mounted"
 
@@ -43,7 +44,7 @@ def to_remove(
     ingested, by its source.
     """
     report = IngestReport()
-    revisions, ignored = set(read.values()), _passed_over(listings, OWN_IGNORE)
+    revisions, ignored = set(read.values()), _passed_over(listings, OWN_IGNORE, IGNORED_LINK)
     # A renamed file is not lost, and neither is one that the user has said to leave out.
     lost = {
         place_of(each)
@@ -91,9 +92,9 @@ def _kept_warning(missing: int, held: int) -> str:
     )
 
 
-def _passed_over(listings: Sequence[Listing], reason: str) -> set[PurePosixPath]:
+def _passed_over(listings: Sequence[Listing], *reasons: str) -> set[PurePosixPath]:
     found = (each.passed_over.items() for each in listings)
-    return {place_of_file(path) for items in found for path, why in items if why == reason}
+    return {place_of_file(path) for items in found for path, why in items if why in reasons}
 
 
 def _is_under(document: Stored, places: set[PurePosixPath]) -> bool:

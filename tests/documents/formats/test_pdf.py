@@ -177,3 +177,23 @@ def test_a_name_keeps_the_hyphen_at_which_its_line_ended(end, start, whole):
     lines = [f"Before the work begins on the site you will need {end}", f"{start} and a permit."]
     [block] = reader.read(drawn([(72, 200 + 12 * n, line) for n, line in enumerate(lines)])).parts
     assert f"need {whole} and" in block.text
+
+
+def test_digits_in_a_font_that_is_not_embedded_are_read_as_written():
+    """It can fail only on a machine that has Chinese fonts, as CI's has."""
+    [block] = read_document("a.pdf", pdf(["押金为1290元，电话0123456789，编号AB-7。"])).parts
+    assert block.text == "押金为1290元，电话0123456789，编号AB-7。"
+
+
+def test_a_page_whose_digits_differ_from_the_text_layer_is_not_trusted(monkeypatch):
+    def misread(data, parse=pages.parse):
+        for page in parse(data):
+            for holder in (page, *page.text_items):
+                holder.text = holder.text.replace("1290", "1-50")
+            yield page
+
+    monkeypatch.setattr(pages, "parse", misread)
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+    document = read_document("a.pdf", pdf(["The rent is 700 a month."], ["The deposit is 1290."]))
+    assert [part.text for part in document.parts] == ["The rent is 700 a month."]
+    assert document.warnings[0].startswith("page 2 has a garbled text layer")

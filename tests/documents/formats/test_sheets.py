@@ -1,4 +1,6 @@
 import datetime
+import itertools
+import random
 import re
 
 import pytest
@@ -158,3 +160,18 @@ def test_a_grid_of_scattered_cells_is_refused():
     wide = ",".join(f"c{n}" for n in range(2000)) + "\na,b" * 2000
     with pytest.raises(UnreadableFileError, match="stray or merged cells"):
         read_document("a.csv", wide.encode())
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_cell_of_a_ragged_file_is_lost(seed):
+    chance, serial = random.Random(seed), itertools.count(1000)
+    rows = [
+        [
+            chance.choice(["", f"w{next(serial)}", f"w{next(serial)}", str(next(serial))])
+            for _ in range(chance.choice([0, 1, 3, 3, 3, 3, 4, 5]))
+        ]
+        for _ in range(chance.randint(3, 12))
+    ]
+    text = "\n".join(map(",".join, rows))
+    read = str(tables("a.csv", text.encode()))
+    assert [cell for row in rows for cell in row if cell not in read] == []

@@ -4,12 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.decoding import decode
-from citewise.documents.document import Document
+from citewise.documents.document import Document, Row, Table
 from citewise.documents.grids.side_by_side import tables_in_sheet
 from citewise.documents.grids.tables import GridRow
 from citewise.documents.readers import MAX_FILE_BYTES
@@ -21,17 +24,54 @@ _SAMPLE_CHARACTERS = 50_000
 
 
 def read(data: bytes) -> Document:
-    rows = rows_of(decode(data))
+    text, separator = _with_separator(decode(data))
+    rows = rows_of(text, separator)
+    # Left in, one extra cell would make a column of its own, and could be taken for a header's.
+    widths = dict(_overlong_rows(rows))
+    tables = _tables_within(rows, widths)
+    if widths.keys() - {row.number for table in tables for row in table.rows if row.cells}:
+        # One was no record but, say, the header of a wider table.
+        widths, tables = {}, _tables_within(rows, {})
+
+    def whole(row: Row) -> Row:
+        extra = rows[row.number - 1][widths[row.number] :] if row.number in widths else []
+        cells = [" ".join(cell.split()) for cell in extra]
+        return replace(row, cells=[*row.cells, *cells]) if row.cells and cells else row
+
     return Document(
-        [*tables_in_sheet([GridRow(row, number=n) for n, row in enumerate(rows, start=1)])]
+        [
+            replace(table, rows=[*map(whole, table.rows)], is_semicolon_separated=separator == ";")
+            for table in tables
+        ]
     )
 
 
-def rows_of(text: str, separator: str | None = None) -> list[list[str]]:
+def _tables_within(rows: list[list[str]], widths: dict[int, int]) -> list[Table]:
+    numbered = enumerate(rows, start=1)
+    return tables_in_sheet([GridRow(row[: widths.get(n)], number=n) for n, row in numbered])
+
+
+def _overlong_rows(rows: list[list[str]]) -> Iterator[tuple[int, int]]:
+    """The number of each row that has more cells than its table, and the table's width."""
+    groups = groupby(enumerate(rows, start=1), lambda pair: sum(map(bool, pair[1])) > 1)
+    for block in (list(group) for is_tabular, group in groups if is_tabular):
+        usual, width = Counter(len(row) for _, row in block).most_common(1)[0][0], 0
+        for number, row in block:
+            if width >= usual and any(row[width:]):
+                yield number, width
+            else:
+                width = max(width, len(row))
+
+
+def _with_separator(text: str, given: str | None = None) -> tuple[str, str]:
     csv.field_size_limit(MAX_FILE_BYTES)
     if declared := _DECLARED.match(text):
-        text, separator = text[declared.end() :], declared[1]
-    separator = separator or max(_SEPARATORS, key=lambda each: _regularity(text, each))
+        return text[declared.end() :], declared[1]
+    return text, given or max(_SEPARATORS, key=lambda each: _regularity(text, each))
+
+
+def rows_of(text: str, separator: str | None = None) -> list[list[str]]:
+    text, separator = _with_separator(text, separator)
     try:
         rows = _parsed(text, separator, csv.QUOTE_MINIMAL)
     except csv.Error:

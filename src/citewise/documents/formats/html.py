@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup, Tag
 from w3lib.encoding import html_body_declared_encoding
 
 from citewise.documents.document import Document
+from citewise.documents.formats.html_hidden import HiddenParts
 from citewise.documents.formats.html_tree import paragraphs_in, parts_of, text_of, with_addresses
 from citewise.documents.lost_words import with_lost_words
 
@@ -18,7 +19,6 @@ _FURNITURE_NAME = re.compile(
     r"|toc|noprint|headerlink|editsection)$|^(?:site-|page-)?(?:footer|sidebar)$",
     re.I,
 )
-_HIDDEN = re.compile(r"display\s*:\s*none", re.I)
 _TEXT_PER_ADDRESS, _SHORT_PAGE = 1500, 15_000
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _DEEPEST = 40
@@ -33,7 +33,9 @@ _MENU_LINK_SHARE, _PROSE_LINK_SHARE = 0.9, 0.5
 def read(data: bytes) -> Document:
     page = parse(data)
     content = page.select_one("main, [role=main]") or page
+    hidden = HiddenParts(page)  # Before the furniture goes, as that has the tabs' buttons.
     _remove_furniture(content, len(text_of(content)))
+    left_out = hidden.remove()
     _remove_page_turners(content, page)
     # Where every other term links to an encyclopaedia, the addresses would drown the text.
     if len(content.select("a[href^='http']")) * _TEXT_PER_ADDRESS <= max(
@@ -43,7 +45,7 @@ def read(data: bytes) -> Document:
     headings = page.find_all("h1")
     title = headings[0] if len(headings) == 1 else page.find("title")
     name, plain = text_of(title) if title else "", list(paragraphs_in(content))
-    return Document(with_lost_words(parts_of(content), plain), name)
+    return Document(with_lost_words(parts_of(content), plain), name, left_out)
 
 
 def parse(data: bytes) -> BeautifulSoup:
@@ -112,8 +114,7 @@ def _is_named_furniture(tag: Tag) -> bool:
     is_content |= (
         "sidebar" in tag.get_attribute_list("class") and _link_share(tag) < _PROSE_LINK_SHARE
     )
-    hidden = tag.name == "span" and _HIDDEN.search(str(tag.get("style", "")))
-    return bool(hidden) or (named and not is_content and tag.name not in _HEADINGS)
+    return named and not is_content and tag.name not in _HEADINGS
 
 
 def _is_menu(tag: Tag) -> bool:

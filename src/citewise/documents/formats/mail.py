@@ -4,19 +4,25 @@ import email
 import email.policy
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
-from typing import cast
+from typing import NamedTuple, cast
 
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Figure, Heading, Part
 from citewise.documents.formats import html, plain
-from citewise.documents.readers import as_read, reader_for
+from citewise.documents.ignored_names import file_name_of, reasons_to_ignore
+from citewise.documents.readers import (
+    as_read,
+    ignored_attachments,
+    may_have_attachments,
+    reader_for,
+)
 from citewise.language.language import well_formed
 
 _MOST_NESTED = 4
@@ -26,25 +32,48 @@ _GB2312_IN_A_HEADER = re.compile(rb"=\?gb2312\?", re.I)  # Mailers say so of any
 _depth = ContextVar("depth", default=0)
 
 
+class _Mail(NamedTuple):
+    fields: dict[str, str]
+    sent: datetime | None
+    bodies: Iterable[Document]
+    attachments: Iterable[tuple[str, bytes | None]]
+
+
 def read_eml(data: bytes) -> Document:
+    return _with_attachments(_open_eml(data))
+
+
+def read_msg(data: bytes) -> Document:
+    return _with_attachments(_open_msg(data))
+
+
+def attachment_names(name: str, data: bytes, depth: int = 1) -> Iterator[str]:
+    """With those of any mail that is attached. A damaged mail is reported when it is read."""
+    with suppress(Exception):
+        mail = _open_msg(data) if name.lower().endswith(".msg") else _open_eml(data)
+        for attached, content in mail.attachments:
+            yield well_formed(attached)
+            if content and may_have_attachments(attached) and depth < _MOST_NESTED:
+                yield from attachment_names(attached, content, depth + 1)
+
+
+def _open_eml(data: bytes) -> _Mail:
     message = email.message_from_bytes(
         _GB2312_IN_A_HEADER.sub(b"=?gb18030?", data), policy=email.policy.default
     )
     fields = {name: str(message.get(name, "")) for name in ("Subject", "From", "To", "Cc", "Date")}
-    parts: list[Part] = []
-    for body in _bodies(message):
-        content = cast(bytes, body.get_payload(decode=True))
-        if body.get_content_maintype() == "image":
-            parts.append(Figure("", picture=content))
-        else:
-            parts += _body(
-                decode(content, body.get_content_charset()), body.get_content_subtype() == "html"
-            )
     sent = getattr(message["Date"], "datetime", None)
-    return _with_attachments(fields, sent, parts, _attachments(message))
+    return _Mail(fields, sent, map(_shown_part, _bodies(message)), _attachments(message))
 
 
-def read_msg(data: bytes) -> Document:
+def _shown_part(part: EmailMessage) -> Document:
+    content = cast(bytes, part.get_payload(decode=True))
+    if part.get_content_maintype() == "image":
+        return Document([Figure("", picture=content)])
+    return _body(decode(content, part.get_content_charset()), part.get_content_subtype() == "html")
+
+
+def _open_msg(data: bytes) -> _Mail:
     from oxmsg import Message
 
     message = Message.load(io.BytesIO(data))
@@ -68,8 +97,8 @@ def read_msg(data: bytes) -> Document:
     }
     page = message.html_body
     attached = ((text(each.file_name), each.file_bytes) for each in message.attachments)
-    return _with_attachments(
-        fields, message.sent_date, _body(page or text(message.body), bool(page)), attached
+    return _Mail(
+        fields, message.sent_date, [_body(page or text(message.body), bool(page))], attached
     )
 
 
@@ -87,13 +116,9 @@ def _bodies(part: EmailMessage) -> list[EmailMessage]:
     return [each for parts in found for each in parts]
 
 
-def _body(text: str, is_page: bool) -> list[Part]:
+def _body(text: str, is_page: bool) -> Document:
     # The mark outranks any encoding that the page names for itself.
-    return (
-        html.read(text.encode("utf-8-sig")).parts
-        if is_page
-        else plain.read(text.encode("utf-8")).parts
-    )
+    return html.read(text.encode("utf-8-sig")) if is_page else plain.read(text.encode("utf-8"))
 
 
 def _attachments(message: EmailMessage) -> Iterable[tuple[str, bytes | None]]:
@@ -108,25 +133,28 @@ def _attachments(message: EmailMessage) -> Iterable[tuple[str, bytes | None]]:
             yield name, cast(bytes, part.get_payload(decode=True))
 
 
-def _with_attachments(
-    fields: dict[str, str],
-    sent: datetime | None,
-    body: list[Part],
-    attachments: Iterable[tuple[str, bytes | None]],
-) -> Document:
+def _with_attachments(mail: _Mail) -> Document:
+    fields, sent, bodies, attachments = mail
     head = well_formed("\n".join(f"- {name}: {value}" for name, value in fields.items() if value))
-    parts, warnings = [Block(head), *body], []
+    parts, warnings = list[Part]([Block(head)]), list[str]()
+    for body in bodies:
+        parts += body.parts
+        warnings += body.warnings
     nested = _depth.set(_depth.get() + 1)
     try:
         for name, data in attachments:
             try:
+                if reasons_to_ignore(file_name_of(name)) or (
+                    well_formed(name) in ignored_attachments.get()
+                ):
+                    raise UnreadableFileError("files of that name are passed over")
                 reader_for(name)
                 if data is None or _depth.get() > _MOST_NESTED:
                     raise UnreadableFileError("it is a message within a message")
                 attached = as_read(name, data)
             except Exception as error:  # noqa: BLE001 - A bad attachment costs only itself.
                 cause = error if isinstance(error, UnreadableFileError) else "it is damaged"
-                warnings.append(f"its attachment {name} was not read: {cause}")
+                warnings.append(f"its attachment {well_formed(name)} was not read: {cause}")
             else:
                 parts += [Heading(well_formed(name), 1), *map(_one_level_down, attached.parts)]
                 warnings += (f"in its attachment {name}, {each}" for each in attached.warnings)

@@ -1,8 +1,9 @@
 """Markdown. Blocks keep their source text, so a quotation can be found in the file."""
 
 import re
+from itertools import accumulate
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
@@ -11,6 +12,7 @@ from citewise.documents.dating import day_in
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
 from citewise.documents.figures import embedded_picture
+from citewise.documents.formats.html_hidden import HiddenParts
 from citewise.documents.formats.html_tree import parts_of
 from citewise.documents.markup import cells_in
 
@@ -20,8 +22,10 @@ _DATE_FIELD = re.compile(r"^- (?:date|日期):[ \t]*(.+)$", re.M | re.I)
 _CODE_OR_MARKUP = re.compile(
     r"(?P<code>(?P<fence>`{3,})(?s:.*?)(?P=fence)|`[^`\n]+`)|~~(?=[^\s~])[^~]{1,2000}~~ ?"
     r"|<(?P<tag>del|s|strike)>[^<]*</(?P=tag)> ?|<sup>(?P<raised>[-−]?\d+)</sup>"
+    r"|<!--(?s:(?:(?!<!--).)*?)-->"
 )
-_COMMENT = re.compile(r"\s*<!--(?:(?!-->).)*-->\s*", re.S)
+_INLINE_CODE = re.compile(r"`[^`\n]+`")
+_MAY_HIDE = re.compile(r"<\w[^<>]{0,500}?(?:\bhidden\b|display\s*:\s*none)|<style\b", re.I)
 
 _parser = MarkdownIt("commonmark").enable("table")
 
@@ -32,6 +36,7 @@ def read(data: bytes) -> Document:
 
 def from_text(whole: str) -> Document:
     title, fields, text = _split_front_matter(whole)
+    text, warnings = _without_hidden_html(text)
     lines = text.split("\n")
     tokens = _parser.parse(text)
     parts: list[Part] = [Block(fields)] if fields else []
@@ -55,11 +60,41 @@ def from_text(whole: str) -> Document:
             parts.append(Heading(_plain_text(tokens[index + 1]), level=int(token.tag[1])))
         elif token.type == "table_open" and source.count("\n") > 1:
             parts.append(_table(source))
-        elif not _COMMENT.fullmatch(source):
+        elif source.strip():
             parts.append(Block(source))
     written = _DATE_FIELD.search(fields)
     day = day_in(written[1].partition("T")[0]) if written else ""
-    return Document(parts, title, date=day, dated_by="front matter" if day else "")
+    return Document(parts, title, warnings, date=day, dated_by="front matter" if day else "")
+
+
+def _without_hidden_html(text: str) -> tuple[str, list[str]]:
+    """A hidden element may span paragraphs. The rest of the source stays as it is written."""
+    if not _MAY_HIDE.search(text):
+        return text, []
+    lines = text.split("\n")
+    for token in _parser.parse(text):  # Markup in code is only shown, so it is masked.
+        if token.type in ("fence", "code_block") and token.map:
+            lines[slice(*token.map)] = (" " * len(line) for line in lines[slice(*token.map)])
+    masked = _INLINE_CODE.sub(lambda code: " " * len(code[0]), "\n".join(lines))
+    line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    hidden, kept, done = HiddenParts(BeautifulSoup(masked, "html.parser")), [], 0
+    for tag in hidden.tags:
+        start = line_starts[(tag.sourceline or 1) - 1] + (tag.sourcepos or 0)
+        if start >= done:
+            kept.append(text[done:start])
+            done = _end_of_element(masked, start, tag)
+    return "".join([*kept, text[done:]]), hidden.remove()
+
+
+def _end_of_element(text: str, start: int, tag: Tag) -> int:
+    """An element that is never closed ends with its opening tag."""
+    marks = re.compile(rf"<(/?){re.escape(tag.name)}\b[^<>]*>", re.I).finditer(text, start)
+    depth, first_end = 0, start
+    for mark in marks:
+        depth, first_end = depth + (-1 if mark[1] else 1), first_end if depth else mark.end()
+        if depth == 0 or tag.is_empty_element:
+            return mark.end()
+    return first_end
 
 
 def _figures(inline: Token) -> list[Part]:
@@ -82,7 +117,7 @@ def _table(source: str) -> Table:
 
 
 def _as_seen(match: re.Match[str]) -> str:
-    """Struck-out text goes, and raised digits get a mark."""
+    """Comments and struck-out text go, and raised digits get a mark."""
     return match["code"] or (f"^{match['raised']}" if match["raised"] else "")
 
 

@@ -31,7 +31,8 @@ def shown(value: object, number_format: str) -> str:
             minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
             return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case int() | float():
-            return _number(Decimal(f"{value:.15g}"), _form_of(number_format, value < 0))
+            exact = Decimal(value if isinstance(value, int) else f"{value:.15g}")
+            return _number(exact, _form_of(number_format, value < 0))
     return str(value)
 
 

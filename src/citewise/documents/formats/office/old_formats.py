@@ -17,6 +17,7 @@ from citewise.documents.archives import open_archive, with_members
 from citewise.documents.document import Block, Document, Part
 from citewise.documents.formats import delimited, html
 from citewise.documents.formats.office import docx, pptx, xlsx
+from citewise.documents.formats.office.hidden_cells import in_old_workbook
 from citewise.documents.formats.office.old_word import with_stand_ins
 from citewise.documents.grids.tables import GridRow, tables_in
 
@@ -38,7 +39,18 @@ def read_doc(data: bytes) -> Document:
 
 
 def read_xls(data: bytes) -> Document:
-    return _read(data, "xls", xlsx.read)
+    def read_new(converted: bytes) -> Document:
+        if not data.startswith(_COMPOUND_FILE):
+            return xlsx.read(converted)
+        try:
+            hidden = in_old_workbook(data)
+        except Exception:  # noqa: BLE001 - The converter reads files that xlrd gives up on.
+            raise UnreadableFileError(
+                "its hidden rows and columns cannot be told from the others; save it as .xlsx"
+            ) from None
+        return xlsx.read(converted, hidden)
+
+    return _read(data, "xls", read_new)
 
 
 def read_ppt(data: bytes) -> Document:

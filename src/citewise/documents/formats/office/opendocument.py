@@ -10,8 +10,10 @@ from typing import Any
 from lxml import etree
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.items import HIDDEN_TEXT_WARNING
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
+from citewise.documents.formats.office.hidden_cells import HiddenCells, hidden_sheet_warning
 from citewise.documents.formats.office.open_numbering import attribute, list_labels
 from citewise.documents.formats.office.package import comment, root_of
 from citewise.documents.formats.symbol_fonts import as_drawn
@@ -42,23 +44,37 @@ def read(data: bytes) -> Document:
     content = xml_in(archive.read("content.xml"))
     shared = xml_in(archive.read("styles.xml")) if "styles.xml" in archive.NameToInfo else content
     reader, [body] = _Reader(archive, content, shared), content.find("{*}body")
-    parts: list[Part] = []
+    parts, warnings = list[Part](), list[str]()
     if _name(body) == "spreadsheet":
         for sheet in body.iterfind("{*}table"):
-            name = attribute(sheet, "name")
-            tables = tables_in_sheet(reader.grid(sheet, numbered=True), name)
-            tables += (
-                Table([Row((), written=each)], sheet=name) for each in reader.comments(sheet)
+            name, grid = attribute(sheet, "name"), reader.grid(sheet, numbered=True)
+            hidden = _hidden_cells(sheet, grid)
+            filled = (
+                (r.number or 0, at) for r in grid for at, text in enumerate(r.cells, 1) if text
             )
-            is_hidden = attribute(sheet, "style-name") in reader.hidden_sheets
+            warnings += hidden.warnings(name, filled)
+            tables = tables_in_sheet(_without(hidden, grid), name)
+            tables += (
+                Table([Row((), written=each)], sheet=name)
+                for each in reader.comments(sheet, hidden)
+            )
+            is_hidden = attribute(sheet, "style-name") in reader.hidden_styles
+            warnings += [hidden_sheet_warning(name)] if is_hidden and tables else []
             parts += [Heading(name, 2), *(replace(each, is_hidden=is_hidden) for each in tables)]
     elif _name(body) == "presentation":
         for number, slide in enumerate(body.iterfind("{*}page"), start=1):
+            if attribute(slide, "style-name") in reader.hidden_styles:
+                warnings.append(f"slide {number} is hidden, and was left out")
+                continue
             titles = [frame for frame in slide if attribute(frame, "class") == "title"]
             title = " ".join(map(reader.text, titles))
             rest = list(reader.parts([frame for frame in slide if frame not in titles], number))
             parts += [Heading(title, 2), *(rest or [Block(title, number)])]
     else:
+        for section in list(body.iter("{*}section")):
+            if attribute(section, "display") == "none":
+                section.clear()
+                warnings = [HIDDEN_TEXT_WARNING]
         parts = with_lost_words(list(reader.parts(body)), reader.paragraphs(body))
         margins = shared.iter("{*}header", "{*}footer", "{*}header-first", "{*}footer-first")
         lines = dict.fromkeys(
@@ -66,7 +82,7 @@ def read(data: bytes) -> Document:
         )
         parts += [Heading("", 1), Block("\n".join(lines))] if lines else []
     unread = f"charts and formulas that were not read: {reader.unread}; save it in Office's format"
-    return Document(parts, warnings=[unread] if reader.unread else [])
+    return Document(parts, warnings=warnings + ([unread] if reader.unread else []))
 
 
 def _name(element: Any) -> str:
@@ -87,13 +103,39 @@ def _count(element: Any, name: str) -> int:
     return int(attribute(element, name) or 1)
 
 
+def _hidden_cells(sheet: Any, grid: list[GridRow]) -> HiddenCells:
+    def hidden(kind: str, last: int) -> frozenset[int]:
+        found, number = set[int](), 1
+        for line in sheet.iter(f"{{*}}table-{kind}"):
+            following = number + _count(line, f"number-{kind}s-repeated")
+            found.update(range(number, min(following, last + 1)) if _is_hidden(line) else ())
+            number = following
+        return frozenset(found)
+
+    last_row = max((row.number or 0 for row in grid if row.cells), default=0)
+    return HiddenCells(hidden("row", last_row), hidden("column", _WIDEST))
+
+
+def _is_hidden(line: Any) -> bool:
+    is_in_a_group = any(_name(outer).endswith("-group") for outer in line.iterancestors())
+    return attribute(line, "visibility") == "collapse" and not is_in_a_group
+
+
+def _without(hidden: HiddenCells, grid: list[GridRow]) -> list[GridRow]:
+    return [
+        replace(row, cells=[c for at, c in enumerate(row.cells, 1) if at not in hidden.columns])
+        for row in grid
+        if row.number not in hidden.rows
+    ]
+
+
 class _Reader:
     def __init__(self, archive: zipfile.ZipFile, content: Any, shared: Any) -> None:
         self._archive, self.unread = archive, 0
-        self.hidden_sheets = {
+        self.hidden_styles = {  # Of sheets and slides.
             attribute(each.getparent(), "name")
-            for each in content.iter("{*}table-properties")
-            if attribute(each, "display") == "false"
+            for each in content.iter("{*}table-properties", "{*}drawing-page-properties")
+            if attribute(each, "display") == "false" or attribute(each, "visibility") == "hidden"
         }
         self._fields = {
             attribute(each, "id"): _field_value(each)
@@ -153,14 +195,17 @@ class _Reader:
             if not any(_name(outer) in _UNSEEN for outer in each.iterancestors()):
                 yield self.text(each)
 
-    def comments(self, element: Any) -> Iterator[str]:
+    def comments(self, element: Any, hidden: HiddenCells | None = None) -> Iterator[str]:
         for each in element.iter("{*}annotation"):
-            row = next(each.iterancestors("{*}table-row"), None)
-            about = (
-                ""
-                if row is None
-                else ", ".join(dict.fromkeys(map(self.text, (row[0], each.getparent()))))
-            )
+            row, about = next(each.iterancestors("{*}table-row"), None), ""
+            if row is not None:
+                cell, columns = each.getparent(), hidden.columns if hidden else ()
+                before = cell.itersiblings(preceding=True)
+                column = 1 + sum(_count(other, "number-columns-repeated") for other in before)
+                if hidden and (_is_hidden(row) or column in columns):
+                    continue
+                named = (cell,) if 1 in columns else (row[0], cell)
+                about = ", ".join(dict.fromkeys(map(self.text, named)))
             words = " ".join(map(self.text, each.iter("{*}p")))
             yield from filter(None, [comment(words, each.findtext("{*}creator") or "", about)])
 

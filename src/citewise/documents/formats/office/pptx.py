@@ -13,6 +13,7 @@ from pptx.shapes.picture import Picture
 from pptx.shapes.placeholder import PlaceholderPicture
 
 from citewise.core.child import beat
+from citewise.core.items import HIDDEN_TEXT_WARNING
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Figure, Heading, Part
 from citewise.documents.formats import ocr
@@ -41,6 +42,12 @@ def read(data: bytes) -> Document:
     titles, without_text, warnings = [], [], list[str]()
     for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, start=1):
         beat()
+        if slide.element.get("show") in ("0", "false"):
+            warnings.append(f"slide {number} is hidden, and was left out")
+            continue
+        for shape in slide.element.xpath(".//*[*/p:cNvPr[@hidden='1' or @hidden='true']]"):
+            shape.getparent().remove(shape)
+            warnings.append(HIDDEN_TEXT_WARNING)
         heading = slide.shapes.title
         title = " ".join(heading.text.split()) if heading is not None else ""
         shapes = [shape for shape in slide.shapes if shape != heading]

@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,11 @@ from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
 from citewise.documents.archives import open_archive, with_members, xml_in
 from citewise.documents.document import Document, Heading, Part, Row, Table
+from citewise.documents.formats.office.hidden_cells import (
+    HiddenCells,
+    hidden_sheet_warning,
+    in_worksheet,
+)
 from citewise.documents.formats.office.number_formats import shown
 from citewise.documents.formats.office.package import Related, comment, related_to, roots_of
 from citewise.documents.formats.symbol_fonts import as_drawn, signs_of
@@ -34,22 +40,30 @@ _MARKED_RUN = re.compile(rb'<(?:\w+:)?(?:strike|vertAlign|rFont val="(?:Symbol|W
 _UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^<]*(?:</f>|/>)(?:<v ?/>|<v></v>|</c>)')
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes, also_hidden: Mapping[str, HiddenCells] | None = None) -> Document:
+    """`also_hidden` is by sheet, for a workbook that was converted and has lost that setting."""
     archive = open_archive(data)
     parts: list[Part] = []
-    notes, failure = [], None
+    notes, failure = list[str](), None
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
         book = _workbook(data, archive)
         _add_eastern_dates(book)
         for sheet in book.worksheets:
+            if sheet.sheet_state == "veryHidden":  # Excel's own menus cannot show it.
+                notes.append(f"the sheet {sheet.title} is hidden, and was left out")
+                continue
             try:
                 related = related_to(archive, sheet._worksheet_path)
-                texts, merged = _cells(sheet, related)
+                texts, merged, hidden = _cells(sheet, archive, related)
+                hidden = (also_hidden or {}).get(sheet.title, hidden)
+                filled = ((number, column) for number, row in texts.items() for column in row)
+                notes += hidden.warnings(sheet.title, filled)
                 tables = [
-                    *tables_in_sheet(_grid(texts, merged), sheet.title),
-                    *_remarks(archive, related, texts, sheet.title),
+                    *tables_in_sheet(_grid(texts, merged, hidden), sheet.title),
+                    *_remarks(archive, related, texts, hidden, sheet.title),
                 ]
                 is_hidden = sheet.sheet_state != "visible"
+                notes += [hidden_sheet_warning(sheet.title)] if is_hidden and tables else []
                 parts += [
                     Heading(sheet.title, 2),
                     *(replace(t, is_hidden=is_hidden) for t in tables),
@@ -121,7 +135,9 @@ def _add_eastern_dates(book: Any) -> None:
     }
 
 
-def _cells(sheet: Any, related: Related) -> tuple[Cells, list[Any]]:
+def _cells(
+    sheet: Any, archive: zipfile.ZipFile, related: Related
+) -> tuple[Cells, list[Any], HiddenCells]:
     """And the merged ranges. openpyxl's own ways make an object for every empty or merged cell."""
     book, texts = sheet.parent, Cells()
     fonts = dict(enumerate(book._fonts))
@@ -155,17 +171,23 @@ def _cells(sheet: Any, related: Related) -> tuple[Cells, list[Any]]:
         )
         if words and not is_figure(words) and address.split("://")[-1].rstrip("/") not in words:
             texts[number][column] = f"{words} ({address})"
-    return texts, list(parser.merged_cells.mergeCell) if parser.merged_cells else []
+    merged = list(parser.merged_cells.mergeCell) if parser.merged_cells else []
+    return texts, merged, in_worksheet(parser, roots_of(archive, related, "table"))
 
 
-def _remarks(archive: zipfile.ZipFile, related: Related, texts: Cells, sheet: str) -> list[Table]:
+def _remarks(
+    archive: zipfile.ZipFile, related: Related, texts: Cells, hidden: HiddenCells, sheet: str
+) -> list[Table]:
     """Comments, each with its row's label and its cell, and the words in text boxes."""
     notes = []
     for root in roots_of(archive, related, "comments"):
         authors = dict(enumerate(each.text or "" for each in root.iter("{*}author")))
         for each in root.iter("{*}comment"):
             number, column = coordinate_to_tuple(each.get("ref").partition(":")[0])
-            row = {at: text for at, text in texts.get(number, {}).items() if text != MERGED}
+            if hidden.holds(number, column):
+                continue
+            cells = texts.get(number, {}).items()
+            row = {at: text for at, text in cells if text != MERGED and at not in hidden.columns}
             about = ", ".join(
                 dict.fromkeys(filter(None, [row.get(min(row, default=0)), row.get(column)]))
             )
@@ -182,23 +204,26 @@ def _remarks(archive: zipfile.ZipFile, related: Related, texts: Cells, sheet: st
     return [Table([note], sheet=sheet) for note in notes if note.written]
 
 
-def _grid(texts: Cells, merged: list[Any]) -> list[GridRow]:
+def _grid(texts: Cells, merged: list[Any], hidden: HiddenCells) -> list[GridRow]:
     used = {column for row in texts.values() for column in row}
     check_size(len(texts) * len(used), sum(map(len, texts.values())))
     # One empty column is kept of each gap, as it may part two tables.
     numbers, columns = sorted(texts), sorted(used | {column + 1 for column in used})[:-1]
+    columns = [column for column in columns if column not in hidden.columns]
     for area in merged:
         text = texts.get(area.min_row, {}).get(area.min_col, "")
         across = columns[bisect_left(columns, area.min_col) : bisect_right(columns, area.max_col)]
         for number in numbers[
             bisect_left(numbers, area.min_row) : bisect_right(numbers, area.max_row)
         ]:
-            texts[number] |= dict.fromkeys(across, MERGED) | {area.min_col: text}
+            texts[number] |= dict.fromkeys(across, MERGED) | dict.fromkeys(across[:1], text)
     grid: list[GridRow] = []
     for number in numbers:
         if number - 1 not in texts:
             grid.append(GridRow([]))
-        grid.append(GridRow([texts[number].get(column, "") for column in columns], number=number))
+        if number not in hidden.rows:
+            cells = [texts[number].get(column, "") for column in columns]
+            grid.append(GridRow(cells, number=number))
     return grid
 
 

@@ -1,19 +1,21 @@
 """Parse a PDF into pages, a few at a time."""
 
+import io
 import re
-import tempfile
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
+import pypdfium2
 from liteparse import LiteParse, ParseError
 from liteparse.types import ParsedPage, TextItem, WordBox
 
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
+from citewise.documents.formats.pdf import system_fonts
 from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, is_monospaced, signs_of
 from citewise.documents.grids.words import Box, Word
 from citewise.language.language import ENGLISH_STOPWORDS, language_of
@@ -21,7 +23,8 @@ from citewise.language.language import ENGLISH_STOPWORDS, language_of
 MAX_PAGES = 5000
 
 _PAGES_AT_ONCE = 50
-_OCR_DPI = 170
+_OCR_DPI, _POINTS_PER_INCH = 170, 72
+_LONGEST_SIDE = 6000  # Pixels. A poster or a plan is drawn less finely.
 _EDGE = 0.08
 _MOST_LETTERS_ON_A_SCAN = 80  # A scanner's stamp or a page number.
 _FEWEST_SIDEWAYS_LETTERS = 30
@@ -93,12 +96,14 @@ def sideways_angles(page: ParsedPage) -> list[int]:
 
 def pictures(data: bytes, numbers: list[int], dpi: int = _OCR_DPI) -> Iterator[bytes]:
     """These pages as PNG."""
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "pages.pdf")
-        file.write_bytes(from_its_mark(data))
+    with closing(pypdfium2.PdfDocument(from_its_mark(data))) as document:
+        document.init_forms()  # So that filled-in fields are drawn.
         for number in numbers:
-            [picture] = LiteParse(dpi=dpi, quiet=True).screenshot(file, page_numbers=[number])
-            yield picture.image_bytes
+            with closing(document[number - 1]) as page:
+                scale = min(dpi / _POINTS_PER_INCH, _LONGEST_SIDE / max(page.get_size()))
+                picture, file = page.render(scale).to_pil(), io.BytesIO()
+            picture.save(file, "PNG", compress_level=3)
+            yield file.getvalue()
 
 
 def is_a_scan(page: ParsedPage) -> bool:
@@ -154,6 +159,7 @@ def segments_on(page: ParsedPage) -> list[Box]:
 def _parser(
     only: str | None = None, turns: list[tuple[int, int]] | None = None, slanted: bool = False
 ) -> LiteParse:
+    system_fonts.hide_from_the_parser()
     return LiteParse(
         ocr_enabled=False,  # It would download language data.
         output_format="markdown",

@@ -63,7 +63,7 @@ class _Reading:
         elif (plain - letters_in(page.text)).total() > _STRAY_LETTERS:
             self.slanted[number] = self.layer.slanted_text(number)
         self.remarks += (Block(text, number) for text in remarks_on(page) if text)
-        if pages.is_garbled(page):
+        if pages.is_garbled(page) or number in self.layer.with_changed_digits:
             self.garbled.append(number)
             return
         if is_a_scan := pages.is_a_scan(page):

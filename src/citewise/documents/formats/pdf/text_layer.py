@@ -12,6 +12,7 @@ import pypdfium2
 from liteparse.types import ParsedPage, WordBox
 
 from citewise.documents.formats.pdf.annotations import rewrite_blocks
+from citewise.documents.formats.pdf.digits import has_changed_digits
 from citewise.documents.formats.pdf.hyphens import Hyphens
 from citewise.documents.formats.pdf.pages import from_its_mark, holders_of_text
 from citewise.documents.grids.words import Box
@@ -27,12 +28,15 @@ class TextLayer:
     def __init__(self, data: bytes) -> None:
         self.document = pypdfium2.PdfDocument(from_its_mark(data))
         self.hyphens = Hyphens()
+        self.with_changed_digits: list[int] = []  # Pages.
 
     def check(self, page: ParsedPage) -> Counter[str]:
         """Marks the page's raised digits. Returns the letters and digits that the layer has."""
         theirs = self.document[page.page_num - 1]
         layer = theirs.get_textpage()
         text = layer.get_text_range()
+        if has_changed_digits(page, theirs, layer):
+            self.with_changed_digits.append(page.page_num)
         if len(text) == layer.count_chars():
             for number, at, mark, rank in _raised(layer, text):
                 _mark(page, number, f"{number[:at]}{mark}{number[at:]}", rank)

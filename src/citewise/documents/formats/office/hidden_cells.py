@@ -1,0 +1,90 @@
+"""The rows and columns that a sheet's author has hidden.
+
+Rows that a filter leaves out, and groups that are collapsed, are only folded away. They are read.
+"""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from openpyxl.utils.cell import get_column_letter, range_boundaries
+
+from citewise.core.items import HIDDEN_ROWS_WARNING
+
+_MOST_NAMED = 12
+
+
+@dataclass(frozen=True)
+class HiddenCells:
+    """Counted from 1."""
+
+    rows: frozenset[int] = frozenset()
+    columns: frozenset[int] = frozenset()
+
+    def holds(self, row: int, column: int) -> bool:
+        return row in self.rows or column in self.columns
+
+    def warnings(self, sheet: str, filled: Iterable[tuple[int, int]]) -> list[str]:
+        """`filled` has the row and column of each cell that is not empty."""
+        lost = [place for place in filled if self.holds(*place)] if self != HiddenCells() else []
+        columns = sorted({column for _, column in lost} & self.columns)
+        rows = sorted({row for row, _ in lost} & self.rows)
+        found = []
+        if columns:
+            names = _listed(list(map(get_column_letter, columns)))
+            found.append(f"hidden columns of the sheet {sheet} were left out: {names}")
+        if rows:
+            found.append(f"{HIDDEN_ROWS_WARNING.format(sheet)}: {_listed(list(map(str, rows)))}")
+        return found
+
+
+def hidden_sheet_warning(sheet: str) -> str:
+    return f"the sheet {sheet} is hidden, so it is used only if a question names it"
+
+
+def in_worksheet(parser: Any, tables: Iterable[Any]) -> HiddenCells:
+    """`parser` is openpyxl's, after it has read the sheet. `tables` are their XML roots."""
+    filters = [each.get("ref") for table in tables for each in table.iter("{*}autoFilter")]
+    filters.append(getattr(getattr(parser, "auto_filter", None), "ref", None))
+    bounds = (range_boundaries(ref) for ref in filters if ref)
+    filtered = [range(top or 1, (bottom or 2**20) + 1) for _, top, _, bottom in bounds]
+    # An advanced filter names no range.
+    is_all_filtered = getattr(getattr(parser, "sheet_properties", None), "filterMode", False)
+    rows = (int(n) for n, row in parser.row_dimensions.items() if _is_hidden(row, "ht"))
+    columns = (each for each in parser.column_dimensions.values() if _is_hidden(each, "width"))
+    return HiddenCells(
+        frozenset(n for n in rows if not (is_all_filtered or any(n in r for r in filtered))),
+        frozenset(
+            n for c in columns for n in range(int(c["min"]), int(c.get("max", c["min"])) + 1)
+        ),
+    )
+
+
+def in_old_workbook(data: bytes) -> dict[str, HiddenCells]:
+    """By sheet."""
+    import xlrd
+
+    book = xlrd.open_workbook(file_contents=data, formatting_info=True, logfile=io.StringIO())
+    filtered = {name.scope for name in book.name_obj_list if name.name == "_FilterDatabase"}
+
+    def hidden(lines: dict[int, Any]) -> frozenset[int]:
+        return frozenset(
+            n + 1 for n, each in lines.items() if each.hidden and not each.outline_level
+        )
+
+    return {
+        sheet.name: HiddenCells(
+            hidden({} if sheet.number in filtered else sheet.rowinfo_map), hidden(sheet.colinfo_map)
+        )
+        for sheet in book.sheets()
+    }
+
+
+def _is_hidden(line: dict[str, str], size: str) -> bool:
+    is_unseen = line.get("hidden") in ("1", "true") or float(line.get(size) or 1) == 0
+    return is_unseen and line.get("outlineLevel", "0") == "0"
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (" …" if len(names) > _MOST_NAMED else "")
