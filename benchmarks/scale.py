@@ -41,7 +41,6 @@ def pad(library: Library, words: list[str], size: int) -> None:
         dense = dict(zip((passage.id for passage in passages), vectors, strict=True))
         store.passages.add(passages, store.passages.keywords_of(passages), dense)
         store.catalogue.save([entry])
-    store.collection.optimize()
 
 
 def median_seconds(library: Library, questions: list[str]) -> float:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -35,7 +36,7 @@ def test_a_folder_has_one_owner_and_outlives_it_being_killed(library, docs):
 def test_an_engine_that_died_is_started_again_with_its_data(home):
     engine = EngineProcess(home)
     engine.call("create", "c", {"dense": 2}, [])
-    engine.call("upsert", "c", [{"id": 1, "vector": {}, "payload": {}}])
+    engine.call("upsert", "c", [{"id": str(uuid.uuid4()), "vector": {}, "payload": {}}])
     engine._child.kill()
     engine._child._process.wait()
     assert engine.call("count", "c", {}) == 1

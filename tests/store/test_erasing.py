@@ -8,11 +8,16 @@ import sys
 import time
 import uuid
 import zipfile
-from contextlib import closing
+from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from citewise import Library, connect
+from citewise.cli import doctor
+from citewise.core.errors import DiskFullError
+from citewise.store.edge.client import EdgeClient
 from citewise.store.edge.shards import Shards
 from tests.support.disk import canary, files_holding
 from tests.support.fakes import fake_library
@@ -97,30 +102,148 @@ def test_a_shared_folder_stays_open_and_what_is_ours_in_it_does_not(library, doc
     assert stat.S_IMODE(home.stat().st_mode) == 0o1777
 
 
+def test_an_edit_rewrites_no_file_of_the_index(library, docs, home):
+    def identities():
+        pages = (home / "index").rglob("page_*.dat")
+        return {(page, page.stat().st_ino) for page in pages}
+
+    library.ingest(docs)
+    before = identities()
+    write(docs / "7.md", "It takes no bulb.")
+    library.ingest(docs)
+    assert identities() == before != set()
+
+
+def test_an_earlier_releases_index_is_copied_once_and_only_if_there_is_room(home, monkeypatch):
+    monkeypatch.delenv("CITEWISE_EMBEDDER")
+    with zipfile.ZipFile(PROJECT / "tests/public/format-3.zip") as archive:
+        archive.extractall(home)
+    with Library() as library:
+        library.remove_by_id([library.documents()[0].id], None)
+        assert library.pending_erasures() == ["citewise"]
+    with closing(Shards(home / "index")) as shards, monkeypatch.context() as patched:
+        patched.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**6))
+        with pytest.raises(DiskFullError, match=r"needs \d+ MB of free disk, and 1 MB is free"):
+            shards.erase_some("citewise", True)
+        assert shards.names() == [each.name for each in home.glob("index/citewise*")]
+    assert files_holding(home / "index", "four minutes")
+    with Library() as library:
+        library.erase(None)
+        assert (library.pending_erasures(), len(library.documents())) == ([], 2)
+    assert files_holding(home / "index", "four minutes") == []
+    with closing(Shards(home / "index")) as shards:
+        assert not shards.erases_by_copying("citewise")
+
+
+def test_a_full_disk_is_reported_by_the_ingest_and_by_doctor(library, docs, monkeypatch):
+    def refuse(*given):
+        raise DiskFullError("Free some space.")
+
+    library.ingest(docs)
+    monkeypatch.setattr(EdgeClient, "erase_deleted", refuse)
+    write(docs / "7.md", "It takes no bulb.")
+    report = library.ingest(docs)
+    assert (report.updated, report.embedded, report.warnings[0].reason) == (
+        1,
+        1,
+        "Free some space.",
+    )
+    library.close()
+    state, detail = doctor._store(library.settings, Connected(library))
+    assert (state, "not yet been erased" in detail) == ("problem", True)
+
+
+class Connected:
+    url = None
+
+    def __init__(self, library):
+        self._library = library
+
+    @contextmanager
+    def connected(self):
+        with connect(library=self._library) as client:
+            yield client, None
+
+
 KEPT = 600
 
 
 def point(number):
-    return {"id": str(uuid.UUID(int=number)), "vector": {"v": [1.0, number]}, "payload": {}}
+    words = {"indices": [1, number + 2], "values": [1.0, number + 0.5]}
+    vectors = {"v": [1.0, number], "k": words}
+    return {"id": str(uuid.UUID(int=number)), "vector": vectors, "payload": {"n": "x" * number}}
 
 
 def erase(shards):
     shards.upsert("c", [point(KEPT)])
-    shards.delete("c", {"points": [point(KEPT)["id"]]})
+    shards.delete_some("c", {"points": [point(KEPT)["id"]]})
     while shards.erase_some("c", False):
         pass
+
+
+def test_wiping_takes_vectors_too_and_harms_no_other_point(tmp_path):
+    chance, live = random.Random(2), {}
+    with closing(Shards(tmp_path)) as shards:
+        shards.create("c", {"v": 64}, ["k"])
+        for _ in range(8):
+            new = {
+                str(uuid.UUID(int=chance.getrandbits(128))): {
+                    "vector": {
+                        "v": [chance.random() for _ in range(64)],
+                        "k": {"indices": [1], "values": [chance.random()]},
+                    },
+                    "payload": {"text": chance.randbytes(chance.randint(10, 900)).hex()},
+                }
+                for _ in range(40)
+            }
+            shards.upsert("c", [{"id": key, **each} for key, each in new.items()])
+            live |= new
+            gone = chance.sample(sorted(live), 25)
+            stored = shards.scroll("c", {"must": [{"has_id": gone[:1]}]}, 1, None, True)["points"][
+                0
+            ]
+            traces = [
+                stored["payload"]["text"][:20].encode(),
+                np.array(stored["vector"]["v"], np.float16).tobytes(),
+                np.array(stored["vector"]["k"].values, np.float32).tobytes(),
+            ]
+            assert all(files_holding(tmp_path, trace) for trace in traces[1:])
+            shards.delete_some("c", {"points": gone})
+            while shards.erase_some("c", False):
+                pass
+            assert files_holding(tmp_path, *traces) == []
+            live = {key: each for key, each in live.items() if key not in gone}
+    with closing(Shards(tmp_path)) as shards:
+        found = shards.scroll("c", {}, 1000, None, True)["points"]
+    assert {each["id"]: each["payload"] for each in found} == {
+        k: v["payload"] for k, v in live.items()
+    }
+    for each in found:
+        assert each["vector"]["k"].values == pytest.approx(
+            live[each["id"]]["vector"]["k"]["values"]
+        )
+
+
+def test_a_shard_whose_write_was_cut_short_is_copied(index):
+    (index / "c" / "wipeable").unlink()
+    with closing(Shards(index)) as shards:
+        assert shards.erases_by_copying("c")
+        erase(shards)
+        assert not shards.erases_by_copying("c")
+    assert kept(index) == KEPT
 
 
 def kept(index):
     with closing(Shards(index)) as shards:
         assert [each.name for each in index.iterdir()] == ["c"]
-        return len(shards.retrieve("c", [point(n)["id"] for n in range(KEPT)]))
+        found = shards.retrieve("c", [point(n)["id"] for n in range(KEPT)])
+        return sum(each["payload"] == point(uuid.UUID(each["id"]).int)["payload"] for each in found)
 
 
 @pytest.fixture
 def index(tmp_path):
     with closing(Shards(tmp_path)) as shards:
-        shards.create("c", {"v": 2}, [])
+        shards.create("c", {"v": 2}, ["k"])
         shards.upsert("c", [point(n) for n in range(KEPT)])
     return tmp_path
 

@@ -1,4 +1,4 @@
-"""A kill while the engine rewrites its segments is no damage."""
+"""A kill during a write loses nothing, and one during an earlier release's rewrite is no damage."""
 
 import random
 import shutil
@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 from citewise.store.edge.shards import Shards
-from tests.support.paths import PROJECT, fullest_segment
+from tests.support.paths import fullest_segment
 
 KEPT = 20
 
@@ -21,13 +21,6 @@ def points(numbers):
         {"id": str(uuid.UUID(int=n)), "vector": {"dense": [1.0, n]}, "payload": {"kind": "kept"}}
         for n in numbers
     ]
-
-
-def churn(shards):
-    """Deletes enough for the engine to rewrite the segment."""
-    shards.upsert("c", passing := points(range(KEPT, 2 * KEPT)))
-    shards.delete("c", {"points": [each["id"] for each in passing]})
-    shards.optimize("c")
 
 
 def kept(folder):
@@ -41,7 +34,6 @@ def folder(tmp_path):
         shards.create("c", {"dense": 2}, [])
         shards.index_keyword("c", "kind")
         shards.upsert("c", points(range(KEPT)))
-        churn(shards)
     return tmp_path
 
 
@@ -63,23 +55,37 @@ def test_the_only_copy_is_never_taken_for_an_unfinished_rewrite(folder):
         kept(folder)
 
 
-CHURNING = f"""
-import pathlib, sys
-from {__name__} import Shards, churn
+WRITING = """
+import itertools, pathlib, sys
+from citewise.store.edge.shards import Shards
 shards = Shards(pathlib.Path(sys.argv[1]))
-print(shards.count("c", {{}}), flush=True)
-while True:
-    churn(shards)
+def write(keys, turn):
+    payload = {"kind": "turn", "turn": turn, "text": "x" * (turn % 700)}
+    point = {"vector": {"dense": [1.0, turn]}, "payload": payload}
+    shards.upsert("c", [point | {"id": key} for key in keys])
+for turn in itertools.count(int(sys.argv[2])):
+    write(range(10 * turn + 10, 10 * turn + 20), turn)
+    write([1], turn)
+    shards.delete_some("c", {"points": list(range(10 * turn + 10, 10 * turn + 15))})
+    print(turn, flush=True)
 """
 
 
 @pytest.mark.slow
-def test_no_kill_during_rewrites_loses_a_point(folder):
-    moments = random.Random(0)
+def test_no_kill_during_writes_loses_one_that_was_acknowledged(folder):
+    moments, done = random.Random(0), []
     for _ in range(100):
-        command = [sys.executable, "-c", CHURNING, folder]
-        with subprocess.Popen(command, cwd=PROJECT, stdout=subprocess.PIPE) as process:
-            assert process.stdout.readline()
-            time.sleep(moments.uniform(0, 0.5))
+        command = [sys.executable, "-c", WRITING, folder, str(max(done, default=-2) + 2)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            done.append(int(process.stdout.readline()))
+            time.sleep(moments.uniform(0, 0.2))
             process.kill()
+            done += map(int, process.stdout)
         assert kept(folder) == KEPT
+        with closing(Shards(folder)) as shards:
+            turns = {"must": [{"key": "kind", "match": {"any": ["turn"]}}]}
+            found = shards.scroll("c", turns, 10**6, None, False)["points"]
+        turn_of = {each["id"]: each["payload"]["turn"] for each in found}
+        assert turn_of[1] in (done[-1], done[-1] + 1)
+        for turn in done:
+            assert [turn_of.get(10 * turn + n) for n in range(10, 20)] == [None] * 5 + [turn] * 5

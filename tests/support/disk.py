@@ -21,4 +21,4 @@ def _files(folder):
 
 def _holds(file, words):
     data = file.read_bytes().replace(bytes(4096), b"")  # The engine's files are mostly zeros.
-    return any(word.encode() in data for word in words)
+    return any((word.encode() if isinstance(word, str) else word) in data for word in words)

@@ -14,7 +14,7 @@ from qdrant_client import QdrantClient
 from citewise.core import tracing
 from citewise.core.access import acting
 from citewise.core.answer import Matches, Passage, Sources, Within
-from citewise.core.errors import IndexMismatchError, StoppedError, UsageError
+from citewise.core.errors import DiskFullError, IndexMismatchError, StoppedError, UsageError
 from citewise.core.files import check_export_target
 from citewise.core.progress import LoggedProgress, Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
@@ -37,7 +37,7 @@ from citewise.store.connection import Connection
 from citewise.store.embedders import Embedders
 from citewise.store.embedding import Priority
 from citewise.store.store import Store
-from citewise.store.sync import Sync, Upload, inventory
+from citewise.store.sync import Sync, Upload, inventory, is_outdated
 from citewise.store.upkeep import Upkeep
 
 
@@ -66,7 +66,10 @@ class Library:
         self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
         self._complete_until: dict[str, float] = {}
         self._closing = threading.Event()
-        self.upkeep, self.viewer = Upkeep(self.embed, self.erase), SourceViewer()
+        self.upkeep, self.viewer = (
+            Upkeep(self.embed, self.erase, self.reread_uploads),
+            SourceViewer(),
+        )
 
     def ingest(
         self,
@@ -81,7 +84,8 @@ class Library:
         """
         listings = [list_files(Path(path)) for path in paths]
         report = self.sync(listings, collection=collection, force=force)
-        self.erase(collection)
+        report = self.reread_uploads(collection) + report
+        report = self._erase_or_warn(collection) + report
         return report if quick else report + self.embed(collection=collection)
 
     def embed(self, seconds: float | None = None, *, collection: str | None = None) -> IngestReport:
@@ -91,10 +95,7 @@ class Library:
             if not store.collection.exists():
                 return IngestReport()
             done = embedding.fill_in(store, self._advance, self._priority.give_way, seconds)
-            waiting = store.passages.count_without_dense()
-            if done and not waiting:
-                store.collection.optimize()
-            return IngestReport(embedded=done, without_vectors=waiting)
+            return IngestReport(embedded=done, without_vectors=store.passages.count_without_dense())
 
     def rebuild(self, *, quick: bool = False, collection: str | None = None) -> IngestReport:
         """Switch a collection to the embedder that the settings now name."""
@@ -125,8 +126,7 @@ class Library:
         """Add the documents of an export, without embedding them again."""
         with self._writing(collection) as store:
             report = backup.import_from(store, Path(file), self._advance, uploaded=False)
-        self.erase(collection)
-        return report
+        return self._erase_or_warn(collection) + report
 
     def collections(self) -> list[str]:
         ours = []
@@ -253,6 +253,16 @@ class Library:
         with self._writing(collection) as store, Sync(store, self._readers, self._advance) as sync:
             return sync.upload(upload, data)
 
+    def reread_uploads(self, collection: str | None) -> IngestReport:
+        """Those that an earlier release's readers read. Each takes its turn with other writes."""
+        store, report = self.store(collection), IngestReport()
+        entries = store.catalogue.entries() if store.collection.exists() else []
+        for key in [e.id for e in entries if e.uploaded and not e.error and is_outdated(e)]:
+            with self._writing(collection), Sync(store, self._readers, self._advance) as sync:
+                for entry in filter(is_outdated, store.catalogue.get([key]).values()):
+                    report += sync.reread_upload(entry)
+        return report
+
     def restore_upload(self, file: Path, collection: str | None) -> IngestReport:
         with self._writing(collection) as store:
             return backup.import_from(store, file, self._advance, uploaded=True)
@@ -270,14 +280,27 @@ class Library:
         if not store.collection.is_embedded:
             return
         task = "Erasing removed text"
+
+        def between_steps(done: int, total: int) -> None:
+            self._advance(Update(task, done, total + 1, "steps"))
+            self._priority.give_way()
+
         with self._one_writer:
             if store.collection.stamp():  # A kill may have cut a removal short.
                 revisions.settle(store, store.catalogue.entries())
             if store.collection.holds_deleted_text():
-                store.collection.erase_deleted_text(
-                    lambda done, total: self._advance(Update(task, done, total + 1, "steps"))
-                )
+                store.collection.erase_deleted_text(between_steps)
                 self.progress(Update(task, 1, 1, "steps"))
+
+    def pending_erasures(self) -> list[str]:
+        """The collections whose files still hold removed text."""
+        names = self.collections()
+        return [name for name in names if self._store(name).collection.holds_deleted_text()]
+
+    @property
+    def is_copying(self) -> bool:
+        """Whether an erasure is copying a collection, so that embedding has to wait."""
+        return self._connection.is_copying
 
     def create_collection(self, collection: str) -> None:
         with self._writing(collection) as store:
@@ -290,6 +313,14 @@ class Library:
                 if inventory(store):
                     raise UsageError("The collection still has documents. Remove them first.")
                 store.collection.delete()
+
+    def _erase_or_warn(self, collection: str | None) -> IngestReport:
+        report = IngestReport()
+        try:
+            self.erase(collection)
+        except DiskFullError as error:
+            report.note_warnings(str(self.settings.home), [str(error)])
+        return report
 
     def _store(self, name: str) -> Store:
         return Store(Collection(name, self._connection, self._embedders), self.settings.home)

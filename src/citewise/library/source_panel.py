@@ -2,6 +2,7 @@
 
 import base64
 import threading
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -86,9 +87,9 @@ class SourceViewer:
         same = entry.revision == cited.revision and (
             original is not None or not store.originals.is_on_disk(entry)
         )
-        if entry.holds_secrets:  # The file and a picture of its page would show them.
+        if entry.is_withheld:  # A picture of its page would show a secret too.
             original = None
-        passages = store.passages.of_version(entry.version)
+        passages = _visible(store.passages.of_version(entry.version), cited)
         stale = store.staleness(entry)
         source = Source(state="same" if same else "changed", warning=stale.text() if stale else "")
         source.outline, source.has_original = outline(passages), original is not None
@@ -100,19 +101,22 @@ class SourceViewer:
             self._add_pages(
                 source, original, cited.quote, run, _leading_up(passages, run, cited.quote)
             )
-        first, last = run[0].position - _NEIGHBOURS, run[-1].position + _NEIGHBOURS
-        if not cited.quote:
-            first, last = run[0].position, run[0].position + _PER_TURN - 1
+        start, end = _index_of(run[0].position, passages), _index_of(run[-1].position, passages)
+        first, last = (
+            (start - _NEIGHBOURS, end + _NEIGHBOURS)
+            if cited.quote
+            else (start, start + _PER_TURN - 1)
+        )
         source.passages = (_rows(passages, cited) if same else []) or [
-            *(_shown([each], False) for each in passages[max(0, first) : run[0].position]),
+            *(_shown([each], False) for each in passages[max(0, first) : start]),
             _shown(run, bool(cited.quote)),
-            *(_shown([each], False) for each in passages[run[-1].position + 1 : last + 1]),
+            *(_shown([each], False) for each in passages[end + 1 : last + 1]),
         ]
         if source.image:
             source.earlier, source.later = _pages_beside(passages, source.page or 0)
         else:
-            source.earlier = max(0, first - _PER_TURN) if first > 0 else None
-            source.later = last + 1 if last + 1 < len(passages) else None
+            source.earlier = passages[max(0, first - _PER_TURN)].position if first > 0 else None
+            source.later = passages[last + 1].position if last + 1 < len(passages) else None
         return source
 
     def close(self) -> None:
@@ -135,6 +139,15 @@ class SourceViewer:
                 page.image = base64.b64encode(preview.png).decode()
                 page.boxes = [area[1:] for area in preview.areas]
                 source.other_pages += [] if page is source else [page]
+
+
+def _visible(passages: list[StoredPassage], cited: Cited) -> list[StoredPassage]:
+    """A hidden sheet is shown only with a citation of it, which a question has asked for."""
+    return [p for p in passages if not p.is_hidden or (cited.quote and p.sheet == cited.sheet)]
+
+
+def _index_of(position: int, passages: list[StoredPassage]) -> int:
+    return bisect_left(passages, position, key=lambda passage: passage.position)
 
 
 def outline(passages: list[StoredPassage]) -> list[Section]:
@@ -162,7 +175,7 @@ def _pages_beside(passages: list[StoredPassage], page: int) -> tuple[int | None,
 
 def _leading_up(passages: list[StoredPassage], run: list[StoredPassage], quote: str) -> str:
     """As it stands on the page: the passage before, any new heading, and the run's opening."""
-    before = passages[: run[0].position][-1:]
+    before = passages[: _index_of(run[0].position, passages)][-1:]
     headings = [name for name in run[0].headings if not before or name not in before[0].headings]
     opening = _text_of(run).partition(quote)[0] if quote else ""
     return " ".join([*(passage.text for passage in before), *headings, opening])
@@ -180,7 +193,7 @@ def _rows(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
 
 def _cited_run(passages: list[StoredPassage], cited: Cited) -> list[StoredPassage]:
     if not cited.quote:
-        return passages[max(0, cited.position or 0) :][:1]
+        return passages[_index_of(cited.position or 0, passages) :][:1]
     runs = [*([passage] for passage in passages), *_runs_holding(passages, cited.quote)]
 
     def fit(run: list[StoredPassage]) -> tuple[bool | int, ...]:

@@ -17,9 +17,9 @@ from citewise.core.files import STAMP_IN_EXPORT, replacing
 from citewise.core.passage import Entry, StoredPassage
 from citewise.core.progress import Progress, Update
 from citewise.core.report import IngestReport
-from citewise.migrations.passages import with_items
+from citewise.migrations.passages import FIRST_WITH_ITEMS, with_items
 from citewise.store import revisions
-from citewise.store.collection import FORMAT_VERSION, READABLE_FORMATS, Stamp
+from citewise.store.collection import READABLE_FORMATS, Stamp
 from citewise.store.store import Store
 
 _DOCUMENTS = "documents/"
@@ -46,7 +46,11 @@ def export_to(store: Store, file: Path, progress: Progress) -> int:
             archive.writestr(f"{_DOCUMENTS}{entry.id}.json", _saved(store, entry).model_dump_json())
             for number, picture in store.pictures.all_of(entry).items():
                 archive.writestr(f"pictures/{entry.id}/{number}", picture)
-            if entry.uploaded and (original := store.originals.get(entry)):
+            if (
+                entry.uploaded
+                and not entry.is_withheld
+                and (original := store.originals.get(entry))
+            ):
                 archive.writestr(f"originals/{entry.id}", original)
     progress(Update("Exporting", len(entries), len(entries), "files"))
     return len(entries)
@@ -68,15 +72,13 @@ def import_from(store: Store, file: Path, progress: Progress, uploaded: bool) ->
         raise UsageError(f"Cannot open {file.name}: {error.strerror}. Check the path.") from error
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValidationError, ValueError):
         raise UsageError("That file is damaged, or is not from `citewise export`.") from None
-    store.collection.optimize()
     report.without_vectors = store.passages.count_without_dense()
     return report
 
 
 def _saved(store: Store, entry: Entry) -> _Saved:
-    version = entry.version or ""
-    vectors = {passage.id: vector for passage, vector in store.passages.with_dense([version])}
-    passages = store.passages.of_version(version)
+    passages = store.passages.of_version(entry.version or "")
+    vectors = store.passages.dense_of([passage.id for passage in passages])
     if len(passages) != entry.passages:
         raise StoreError(f"{entry.source} changed during the export. Run it again.")
     dense = [
@@ -105,7 +107,7 @@ def _documents(archive: zipfile.ZipFile, stamp: Stamp, progress: Progress) -> It
     for done, name in enumerate(names):
         progress(Update("Importing", done, len(names), "files"))
         saved = json.loads(archive.read(name))
-        if stamp.format < FORMAT_VERSION:
+        if stamp.format < FIRST_WITH_ITEMS:
             saved["passages"] = with_items(saved["passages"])
         yield _Saved.model_validate(saved)
     progress(Update("Importing", len(names), len(names), "files"))
@@ -134,7 +136,8 @@ def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile) -> IngestRep
     keywords = store.passages.keywords_of(passages)
     numbers = {item.picture for passage in passages for item in passage.items if item.picture}
     pictures = {number: archive.read(f"pictures/{entry.id}/{number}") for number in numbers}
-    revision = revisions.Revision(entry, passages, None, original, dense, pictures)
-    revisions.replace(store, [revision], keywords)
+    entry.passages = len(passages)
+    revision = revisions.Revision(entry, passages, None, original, pictures)
+    revisions.write(store, revisions.Batch([revision], passages, [entry]), keywords, dense)
     replaced = bool(old and old.version)
     return IngestReport(added=not replaced, updated=replaced, passages=len(passages))

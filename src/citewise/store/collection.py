@@ -15,7 +15,7 @@ from citewise.store.connection import Connection
 from citewise.store.edge.client import EdgeClient
 from citewise.store.embedders import Embedders
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 READABLE_FORMATS = range(1, FORMAT_VERSION + 1)
 STAMP_ID = point_id("stamp")
 
@@ -106,7 +106,7 @@ class Collection:
         stamp = read_stamp(self.name, points[0].payload if points else None)
         if stamp.format < FORMAT_VERSION:
             with self.connection.memory.lock, self.client() as client:
-                upgrade_collection(client, self.name)
+                upgrade_collection(client, self.name, stamp.format)
                 stamp.format = FORMAT_VERSION
                 self._write_stamp(stamp)
         self.embed_as(stamp)
@@ -166,12 +166,6 @@ class Collection:
             self._write_stamp(Stamp.of(self.embedder))
             client.delete_vector_name(self.name, old.vector)
 
-    def optimize(self) -> None:
-        if not self.is_embedded:
-            return  # A server does it unasked.
-        with self.client() as client:
-            client.update_collection(self.name, optimizers_config=models.OptimizersConfigDiff())
-
     def holds_deleted_text(self) -> bool:
         """Always false for a Qdrant server, whose disk is its own affair."""
         with self.client() as client:
@@ -179,7 +173,12 @@ class Collection:
 
     def erase_deleted_text(self, on_step: Callable[[int, int], None]) -> None:
         with self.connection.copying, self.client() as client:
-            cast(EdgeClient, client).erase_deleted(self.name, on_step)
+            engine = cast(EdgeClient, client)
+            self.connection.is_copying = engine.erases_by_copying(self.name)
+            try:
+                engine.erase_deleted(self.name, on_step)
+            finally:
+                self.connection.is_copying = False
 
     def upsert(self, points: Sequence[models.PointStruct]) -> None:
         with self.client() as client:

@@ -57,8 +57,8 @@ class Connection:
         self._lock = threading.Lock()
         self.memory = Memory(is_sole_writer=given is None and not settings.qdrant_url)
         self.is_brief = False
-        # Erasing copies a collection, and would miss a vector that is written meanwhile.
-        self.copying = threading.RLock()
+        # Erasing may copy a collection, and would miss a vector that is written meanwhile.
+        self.copying, self.is_copying = threading.RLock(), False
         self._own: QdrantClient | None = None
         self._version: tuple[int, ...] | None = None
 

@@ -19,6 +19,7 @@ Ranking = list[tuple[StoredPassage, float]]
 
 _PASSAGES = among(KIND, ["passage"])
 _MOST_DOCUMENTS = 100_000
+_IDS_PER_REQUEST = 256
 _QUERY_PREFIX = 30  # Tokens, at most.
 
 
@@ -96,13 +97,20 @@ class Passages:
             points = client.retrieve(self._collection.name, ids) if ids else []
         return list(map(self._passage, points))
 
-    def with_dense(self, versions: Sequence[str]) -> Iterator[tuple[StoredPassage, Vector]]:
-        name = self._collection.dense
-        where = models.Filter(
-            must=[among(VERSION, versions), models.HasVectorCondition(has_vector=name)]
-        )
-        for point in self._collection.scroll(where, with_dense=True):
-            yield self._passage(point), cast(dict[str, Vector], point.vector)[name]
+    def embedded(self, versions: Sequence[str]) -> Iterator[StoredPassage]:
+        has_vector = models.HasVectorCondition(has_vector=self._collection.dense)
+        where = models.Filter(must=[among(VERSION, versions), has_vector])
+        return map(self._passage, self._collection.scroll(where))
+
+    def dense_of(self, ids: Sequence[str]) -> dict[str, Vector]:
+        """By passage id. Those that have none are left out."""
+        name, found = self._collection.dense, {}
+        for start in range(0, len(ids), _IDS_PER_REQUEST):
+            some = models.HasIdCondition(has_id=list(ids[start : start + _IDS_PER_REQUEST]))
+            where = models.Filter(must=[some, models.HasVectorCondition(has_vector=name)])
+            for point in self._collection.scroll(where, with_dense=True):
+                found[str(point.id)] = cast(dict[str, Vector], point.vector)[name]
+        return found
 
     def without_dense(self, page_size: int, ids: Sequence[str] = ()) -> Iterator[StoredPassage]:
         return map(self._passage, self._collection.scroll(self._waiting(ids), False, page_size))

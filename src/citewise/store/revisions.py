@@ -4,8 +4,9 @@ An entry lists a version among its `leftovers` before any passage of it is writt
 last is deleted. Whatever kills a writer, the next one knows what to clear away.
 """
 
+import hashlib
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -25,28 +26,41 @@ _BATCHES_UNDER_WAY = 2
 
 @dataclass(frozen=True)
 class Revision:
-    entry: Entry
-    passages: list[StoredPassage]
+    entry: Entry  # It has to be complete only when the last passage has been taken.
+    passages: Iterable[StoredPassage]
     donor: str | None  # A version that may have dense vectors for the same text.
     upload: bytes | None = None
-    dense: Mapping[str, Vector] = field(default_factory=dict)  # By passage id.
     pictures: Mapping[int, bytes] = field(default_factory=dict)
 
 
-def replace(store: Store, revisions: Sequence[Revision], keywords: Sequence[Weights]) -> None:
-    """`keywords` are those of all the revisions' passages, in order."""
-    new = [revision.entry for revision in revisions]
-    versions = [entry.version or "" for entry in new]
-    announced = zip(_as_stored(store, new), versions, strict=True)
-    store.catalogue.save([_leaving(old, version) for old, version in announced])
-    for revision in revisions:
+@dataclass
+class Batch:
+    """One write. A long document's passages are spread over several, to bound the memory."""
+
+    begun: list[Revision] = field(default_factory=list)
+    passages: list[StoredPassage] = field(default_factory=list)
+    ended: list[Entry] = field(default_factory=list)
+
+
+def write(
+    store: Store, batch: Batch, keywords: Sequence[Weights], dense: Mapping[str, Vector]
+) -> None:
+    """`keywords` are those of the batch's passages, in order. `dense` is by passage id."""
+    if begun := [revision.entry for revision in batch.begun]:
+        announced = zip(_as_stored(store, begun), begun, strict=True)
+        store.catalogue.save([_leaving(old, new.version) for old, new in announced])
+    for revision in batch.begun:
         store.pictures.add(revision.entry, revision.pictures)
         if revision.upload is not None:
             store.originals.keep(revision.entry, revision.upload)
-    passages = [passage for revision in revisions for passage in revision.passages]
-    store.passages.add(passages, keywords, _reusable(store, revisions))
+    store.passages.add(batch.passages, keywords, dense)
+    if batch.ended:
+        _switch_to(store, batch.ended)
+
+
+def _switch_to(store: Store, new: list[Entry]) -> None:
     # Read again, as another server may have switched or cleared the same documents meanwhile.
-    if store.passages.count(versions) != len(passages):
+    if store.passages.count([e.version or "" for e in new]) != sum(e.passages for e in new):
         raise StoreError("Another ingest changed the same documents. Run this one again.")
     switched = [
         _leaving(entry, old.version, *old.leftovers)
@@ -90,28 +104,27 @@ def _leaving(entry: Entry, *versions: str | None) -> Entry:
     return entry.model_copy(update={"leftovers": sorted(leftovers - {entry.version})})
 
 
-def _reusable(store: Store, revisions: Sequence[Revision]) -> dict[str, Vector]:
-    donors = sorted({revision.donor for revision in revisions if revision.donor})
-    known = {_embedded(p): v for p, v in store.passages.with_dense(donors)} if donors else {}
-    passages = (passage for revision in revisions for passage in revision.passages)
-    given = {key: vector for each in revisions for key, vector in each.dense.items()}
-    return given | {p.id: known[_embedded(p)] for p in passages if _embedded(p) in known}
-
-
-def _embedded(passage: StoredPassage) -> tuple[str, ...]:
-    return passage.label, passage.text, *passage.descriptions
+def _embedded_text_digest(passage: StoredPassage) -> bytes:
+    text = "\0".join([passage.label, passage.text, *passage.descriptions])
+    return hashlib.sha256(text.encode(errors="replace")).digest()
 
 
 class Writer:
     def __init__(self, store: Store) -> None:
-        self._store, self._staged = store, list[Revision]()
+        self._store, self._staged = store, Batch()
         self._weighing, self._storing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._under_way: deque[Future[None]] = deque()
         self._helper = IsolatedReader()
+        self._donated: dict[bytes, str] = {}  # The id of a stored passage, by its text's digest.
 
     def add(self, revision: Revision) -> None:
-        self._staged.append(revision)
-        if self._staged_passages >= PASSAGES_PER_WRITE or len(self._staged) >= DOCUMENTS_PER_WRITE:
+        self._staged.begun.append(revision)
+        for passage in revision.passages:
+            if len(self._staged.passages) >= PASSAGES_PER_WRITE:
+                self._send()
+            self._staged.passages.append(passage)
+        self._staged.ended.append(revision.entry)
+        if len(self._staged.ended) >= DOCUMENTS_PER_WRITE:
             self._send()
 
     def finish(self) -> None:
@@ -124,22 +137,29 @@ class Writer:
         self._weighing.shutdown(cancel_futures=True)
         self._helper.close()
 
-    @property
-    def _staged_passages(self) -> int:
-        return sum(len(revision.passages) for revision in self._staged)
-
     def _send(self) -> None:
         # A first batch may be the only one, and is not worth starting a process for.
         weigh = self._in_another_process if self._under_way else weights_of
         while len(self._under_way) >= _BATCHES_UNDER_WAY:
             self._under_way.popleft().result()
-        batch, self._staged = self._staged, []
-        if batch:
-            texts = [passage.searchable_text for each in batch for passage in each.passages]
-            keywords = self._weighing.submit(weigh, texts)
-            self._under_way.append(
-                self._storing.submit(lambda: replace(self._store, batch, keywords.result()))
-            )
+        batch, self._staged = self._staged, Batch()
+        if batch != Batch():
+            keywords = self._weighing.submit(weigh, [p.searchable_text for p in batch.passages])
+            self._under_way.append(self._storing.submit(self._write, batch, keywords))
+
+    def _write(self, batch: Batch, keywords: Future[list[Weights]]) -> None:
+        write(self._store, batch, keywords.result(), self._reusable_vectors(batch))
+
+    def _reusable_vectors(self, batch: Batch) -> dict[str, Vector]:
+        """Only this batch's are fetched, as all of a long document's would fill the memory."""
+        passages = self._store.passages
+        if donors := sorted({revision.donor for revision in batch.begun if revision.donor}):
+            self._donated |= {_embedded_text_digest(p): p.id for p in passages.embedded(donors)}
+        if not self._donated:
+            return {}
+        twins = {p.id: self._donated.get(_embedded_text_digest(p), "") for p in batch.passages}
+        vectors = passages.dense_of(sorted(filter(None, set(twins.values()))))
+        return {key: vectors[twin] for key, twin in twins.items() if twin in vectors}
 
     def _in_another_process(self, texts: list[str]) -> list[Weights]:
         try:

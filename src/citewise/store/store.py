@@ -1,12 +1,12 @@
 """Everything that is kept for one collection: its catalogue, passages and original files."""
 
 import hashlib
-import os
 import shutil
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -17,13 +17,14 @@ from citewise.core.files import make_private
 from citewise.core.items import OLD_FORMAT_WARNING
 from citewise.core.messages import Notice, notice, recognised
 from citewise.core.passage import Entry, point_id
-from citewise.sources.folders import load
+from citewise.sources.folders import load, state_of
 from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
 from citewise.store.passages import Passages
 from citewise.store.pictures import Pictures
 
 _DOCUMENTS = models.Filter(must=[among(KIND, ["document"])])
 _CHANGE_ID = point_id("change")
+_FIRST_READING_FREE_OF_FONTS = 5  # Before it, the machine's fonts could change a PDF's digits.
 _LONGEST_TRUST = 60  # Seconds. A writer may have been killed before it noted its change.
 
 
@@ -95,7 +96,7 @@ class Originals:
         self._home, self._folder = home, home / "originals" / collection
 
     def keep(self, entry: Entry, data: bytes) -> None:
-        if entry.holds_secrets:  # A copy would pass them on to every export.
+        if entry.is_withheld:  # It would never be given out.
             return
         file = self._folder / entry.id / entry.revision
         try:
@@ -123,7 +124,7 @@ class Originals:
 
     def drop_all_but_current(self, entry: Entry) -> None:
         folder = self._folder / entry.id
-        if entry.holds_secrets or not (entry.uploaded and entry.revision):
+        if entry.is_withheld or not (entry.uploaded and entry.revision):
             return shutil.rmtree(folder, ignore_errors=True)
         for file in folder.glob("*"):
             if file.name != entry.revision:
@@ -145,10 +146,25 @@ class Store:
         if entry.error:
             return notice("source_unreadable", entry.source)
         # With a Qdrant server, the file may be on whichever machine ingested it.
-        is_local = not entry.uploaded and self.collection.is_embedded
-        if is_local and not os.path.exists(Path(entry.root, entry.source)):  # noqa: PTH110
+        file = Path(entry.root, entry.source)
+        if not entry.uploaded and (state := state_of(file)):
+            if _revision_of(file, state) not in (None, entry.revision):
+                return notice("source_changed", entry.source)
+        elif not entry.uploaded and self.collection.is_embedded:
             return notice("source_gone", entry.source)
+        if entry.reading < _FIRST_READING_FREE_OF_FONTS and entry.source.lower().endswith(".pdf"):
+            return notice("source_read_earlier", entry.source)
         doubts = (each for each in entry.warnings if each.startswith(OLD_FORMAT_WARNING))
         return next(
             (notice("source_in_doubt", entry.source, recognised(each)) for each in doubts), None
         )
+
+
+@lru_cache(maxsize=1024)
+def _revision_of(file: Path, state: tuple[int, ...]) -> str | None:
+    """None if it cannot be read. `state` has it hashed again only when it may have changed."""
+    with suppress(OSError):
+        if file.is_file():  # Opening a pipe would wait for ever.
+            with file.open("rb") as content:
+                return hashlib.file_digest(content, "sha256").hexdigest()
+    return None

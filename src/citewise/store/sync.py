@@ -1,14 +1,14 @@
-"""Each document's state, for people."""
+"""Bring the index in line with files and uploads, and describe each document's state."""
 
 import hashlib
 import uuid
 from collections import deque
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Self
+from typing import NamedTuple, Self
 
 from citewise.core.errors import UnreadableFileError
 from citewise.core.passage import Entry, StoredPassage, shape_of
@@ -20,7 +20,7 @@ from citewise.documents.document import Document, Figure
 from citewise.documents.formats import ocr
 from citewise.documents.isolation import IsolatedReader
 from citewise.documents.readers import reader_for
-from citewise.sources.file_paths import plan
+from citewise.sources.file_paths import File, plan
 from citewise.sources.folders import Listing, load
 from citewise.sources.vanished import to_remove
 from citewise.store import revisions
@@ -29,13 +29,16 @@ from citewise.store.revisions import Writer
 from citewise.store.store import Store
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
-READING_VERSION = 4
+READING_VERSION = 5
 
 # Reranking time grows with length, and a short passage is a precise citation.
 _MAX_PASSAGE_TOKENS = 126
 
 
-_Read = tuple[str, Document | UnreadableFileError | None]  # With None, it has not changed.
+class _ReadResult(NamedTuple):
+    revision: str
+    found: Document | UnreadableFileError | None  # With None, it has not changed.
+    ignored_attachments: list[str]
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Upload:
     copy_of: str | None = None  # The id of a document that may have the same content.
     url: str | None = None
     etag: str | None = None
+    ignored_attachments: Sequence[str] = ()
 
 
 def is_outdated(entry: Entry) -> bool:
@@ -80,23 +84,23 @@ class Sync:
         work = plan(listings, entries)
         files = [file for file in work.files if file.path not in untouched]
         self._files_in_all = len(files)
-        ahead: deque[tuple[Entry, Future[_Read]]] = deque()
+        ahead: deque[tuple[Entry, Future[_ReadResult]]] = deque()
         self._show()
         for file in files:
             old = file.known or Entry(root=file.root, source=file.source)
-            reading = partial(self._read_if_changed, old, partial(load, file.path))
+            reading = partial(self._read_file, old, file)
             ahead.append((old, self._readers.submit(reading)))
             if len(ahead) > 2 * isolation.SIZE:
-                self._bring_in_line(*ahead.popleft())
+                self._apply_read_result(*ahead.popleft())
         while ahead:
-            self._bring_in_line(*ahead.popleft())
+            self._apply_read_result(*ahead.popleft())
         self._writer.finish()
         # Last, so that a renamed file can take over its vectors.
         gone, removal = to_remove(listings, entries, work.gone, self._read, force)
         revisions.remove(self._store, gone)
         self._report += removal
         self._report.failed += work.unreadable
-        self._report.warnings += work.kept
+        self._report.warnings += work.warnings
         self._report.passed_over = work.passed_over
         self._show(is_done=True)
         return self._report
@@ -107,44 +111,59 @@ class Sync:
         self._by_content = {entry.revision: entry.version for entry in stored.values()}
         old = stored.get(new.id, new)
         revisions.settle(self._store, [old])
-        reading = self._readers.submit(partial(self._read_if_changed, old, lambda: data))
-        self._bring_in_line(old, reading, (upload, data))
+        ignored = sorted(upload.ignored_attachments)
+        reading = self._readers.submit(partial(self._read_if_changed, old, data, ignored))
+        self._apply_read_result(old, reading, (upload, data))
         self._writer.finish()
         return self._report
 
-    def _read_if_changed(
-        self, old: Entry, content: Callable[[], bytes], reader: IsolatedReader
-    ) -> _Read:
-        """On a thread of the pool."""
-        reader_for(old.source)  # Before a large file of the wrong kind is loaded.
-        revision = hashlib.sha256(data := content()).hexdigest()
-        wants_descriptions = (
-            self._store.collection.connection.settings.describe_pictures
-            and old.has_undescribed_pictures
-        )
-        if revision == old.revision and not is_outdated(old) and not wants_descriptions:
-            return revision, None
-        try:
-            document = reader.read(old.source, data, self._show)
-            return revision, with_descriptions(document, self._store.collection.connection.settings)
-        except UnreadableFileError as error:
-            return revision, error
+    def reread_upload(self, entry: Entry) -> IngestReport:
+        """From the copy that is kept, as nobody may have the file to send again."""
+        if (data := self._store.originals.get(entry)) is None:
+            return self._report
+        place = entry.model_dump(include={"root", "source", "url", "etag", "ignored_attachments"})
+        return self.upload(Upload(**place), data)
 
-    def _bring_in_line(
-        self, old: Entry, reading: Future[_Read], sent: tuple[Upload, bytes] | None = None
+    def _read_file(self, old: Entry, file: File[Entry], reader: IsolatedReader) -> _ReadResult:
+        reader_for(old.source)  # Before a large file of the wrong kind is loaded.
+        data = load(file.path)
+        ignored = file.rules.ignored_attachments(file.path, data)
+        return self._read_if_changed(old, data, ignored, reader)
+
+    def _read_if_changed(
+        self, old: Entry, data: bytes, ignored: list[str], reader: IsolatedReader
+    ) -> _ReadResult:
+        """On a thread of the pool."""
+        reader_for(old.source)
+        revision = hashlib.sha256(data).hexdigest()
+        settings = self._store.collection.connection.settings
+        wants_descriptions = settings.describe_pictures and old.has_undescribed_pictures
+        is_same = (revision, ignored) == (old.revision, old.ignored_attachments)
+        if is_same and not is_outdated(old) and not wants_descriptions:
+            return _ReadResult(revision, None, ignored)
+        try:
+            document = reader.read(old.source, data, self._show, ignored)
+            return _ReadResult(revision, with_descriptions(document, settings), ignored)
+        except UnreadableFileError as error:
+            return _ReadResult(revision, error, ignored)
+
+    def _apply_read_result(
+        self, old: Entry, reading: Future[_ReadResult], sent: tuple[Upload, bytes] | None = None
     ) -> None:
         try:
-            revision, found = reading.result()
+            revision, found, ignored = reading.result()
         except UnreadableFileError as error:  # It was never opened, so its entry stays as it is.
-            revision, found = None, error
+            revision, found, ignored = "", error, []
         if revision and not isinstance(found, Document):
             self._record_error(old, str(found) if found else None)
         if isinstance(found, UnreadableFileError):
             self._report.note_failure(old.source, str(found), old.version is not None)
-        elif revision:
+        else:
             self._read[old.source] = revision
             if found:
-                self._stage(old, revision, found, *(sent or (None, None)))
+                place = old.model_dump(include={"root", "source"})
+                new = Entry(**place, revision=revision, ignored_attachments=ignored)
+                self._stage(old, new, found, *(sent or (None, None)))
             else:
                 self._report.unchanged += 1
                 self._report.note_warnings(old.source, old.warnings)
@@ -154,45 +173,43 @@ class Sync:
     def _stage(
         self,
         old: Entry,
-        revision: str,
+        entry: Entry,
         document: Document,
         upload: Upload | None,
         copy: bytes | None,
     ) -> None:
-        entry = Entry(root=old.root, source=old.source, title=document.title)
+        entry.title, entry.warnings = document.title, document.warnings
         entry.date, entry.dated_by = document.date, document.dated_by
+        entry.version, entry.reading = str(uuid.uuid4()), READING_VERSION
         if upload:
             entry.uploaded, entry.url, entry.etag = True, upload.url, upload.etag
-        entry.revision, entry.version, entry.reading = revision, str(uuid.uuid4()), READING_VERSION
+        figures = [part for part in document.parts if isinstance(part, Figure) and part.number]
+        entry.has_undescribed_pictures = not all(figure.description for figure in figures)
+        pictures = {figure.number: figure.picture for figure in figures}
+        donor = self._by_content.get(entry.revision, old.version)
         passages = self._passages(entry, document)
-        entry.passages = len(passages)
-        headers = {each.grid.column_names for each in passages if each.rows}
-        entry.shapes = sorted(map(shape_of, headers))
-        entry.warnings = document.warnings or ([] if passages else ["it has no text to index"])
-        pictures = {
-            p.number: p.picture for p in document.parts if isinstance(p, Figure) and p.number
-        }
-        entry.has_undescribed_pictures = any(
-            i.picture and not i.description for p in passages for i in p.items
-        )
-        donor = self._by_content.get(revision, old.version)
-        self._writer.add(revisions.Revision(entry, passages, donor, copy, pictures=pictures))
+        self._writer.add(revisions.Revision(entry, passages, donor, copy, pictures))
         self._report.note_warnings(entry.source, entry.warnings)
-        self._report.passages += len(passages)
+        self._report.passages += entry.passages
         self._report.updated += old.version is not None
         self._report.added += old.version is None
 
-    def _passages(self, entry: Entry, document: Document) -> list[StoredPassage]:
+    def _passages(self, entry: Entry, document: Document) -> Iterator[StoredPassage]:
+        """One at a time. After the last, the entry has their number and their tables' shapes."""
         embedder = self._store.collection.embedder
         limit = min(_MAX_PASSAGE_TOKENS, embedder.max_passage_tokens)
         shared = entry.model_dump(include={"version", "source", "revision", "title", "url", "date"})
         if entry.dated_by == "properties":  # Saving a copy sets it, so it says little of the text.
             del shared["date"]
         shared |= {"document": entry.id} | ({} if entry.url else {"anchor": ""})
-        return [
-            StoredPassage(**(vars(piece) | shared), position=position)
-            for position, piece in enumerate(chunk(document, embedder.count_tokens, limit))
-        ]
+        headers = set()
+        for piece in chunk(document, embedder.count_tokens, limit):
+            yield (passage := StoredPassage(**(vars(piece) | shared), position=entry.passages))
+            entry.passages += 1
+            if passage.rows:
+                headers.add(passage.grid.column_names)
+        entry.shapes = sorted(map(shape_of, headers))
+        entry.warnings = entry.warnings or ([] if entry.passages else ["it has no text to index"])
 
     def _record_error(self, entry: Entry, error: str | None) -> None:
         if entry.error != error:

@@ -9,8 +9,9 @@ from typing import Protocol
 
 from citewise.core.errors import CitewiseError, StoppedError
 from citewise.core.report import IngestReport
-from citewise.sources.folders import LOCKED, Listing, States, list_files, states_of
+from citewise.sources.folders import LOCKED, Listing, list_files, states_of
 from citewise.sources.vanished import MAY_BE_UNMOUNTED
+from citewise.sources.watching import FolderWatch
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ _RETRY_SECONDS = 15.0
 _LOCKED_SECONDS = 5.0
 _TURN_SECONDS = 30.0  # For one collection, before the next gets its turn.
 _IDLE_SHARE = 20  # A large folder is looked at less often.
-# Writes wait while removed text is erased, so a large library is erased less often.
+# Writes wait while removed text is erased, so a slow erasure is repeated less often.
 _ERASING_SHARE = 5
 
 SyncFolders = Callable[[Sequence[Listing], Container[Path]], IngestReport]
@@ -32,9 +33,13 @@ class Embed(Protocol):
 class Upkeep:
     """Idle until it is asked to follow a folder or to embed."""
 
-    def __init__(self, embed: Embed, erase: Callable[[str], None]) -> None:
-        self._embed, self._erase = embed, erase
+    def __init__(
+        self, embed: Embed, erase: Callable[[str], None], reread: Callable[[str], IngestReport]
+    ) -> None:
+        self._embed, self._erase, self._reread = embed, erase, reread
+        self._reread_collections: set[str] = set()
         self._erase_after: dict[str, float] = {}
+        self._erasure_problems: dict[str, CitewiseError] = {}
         self._look_again = threading.Event()
         self._stopping, self._changed = threading.Event(), threading.Condition()
         self._threads: dict[str, threading.Thread] = {}
@@ -80,29 +85,22 @@ class Upkeep:
 
     def _follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
         """By polling, which also works on network drives, and across a remount."""
-        indexed: States | None = None
-        seen: States = {}
-        pause = 0.0
+        watch, pause = FolderWatch(), 0.0
         while not self._stopping.wait(pause):
             began = time.monotonic()
             try:
                 listing = list_files(folder)
-                seen, earlier = states_of(listing), seen
+                untouched = watch.look(states_of(listing), self._look_again.is_set())
                 pause = max(LOOK_EVERY_SECONDS, _IDLE_SHARE * (time.monotonic() - began))
-                # Waiting for the names to settle lets a rename be seen whole.
-                is_due = seen != indexed or self._look_again.is_set()
-                if indexed is None or (is_due and seen.keys() == earlier.keys()):
+                if untouched is not None:
                     self._look_again.clear()
-                    growing = {p for p in seen if indexed is not None and seen[p] != earlier[p]}
-                    same = {p for p in seen if indexed and seen[p] == indexed.get(p)}
-                    report = sync([listing], same | growing)
-                    _log(report)
-                    still = {s: why for s, why in self.unread.items() if listing.root / s in same}
+                    _log(report := sync([listing], untouched))
+                    still = {s: w for s, w in self.unread.items() if listing.root / s in untouched}
                     kept = (each for each in report.warnings if MAY_BE_UNMOUNTED in each.reason)
                     self.unread = still | {p.source: p.reason for p in (*report.failed, *kept)}
                     # Unlocking a file does not change it, so it is tried again regardless.
                     locked = {listing.root / p.source for p in report.failed if LOCKED in p.reason}
-                    indexed = {path: seen[path] for path in seen.keys() - growing - locked}
+                    watch.note_synced(except_for=locked)
                     pause = max(pause, _LOCKED_SECONDS if locked else 0)
                     self.tend_soon(collection)
                 self.folder_problem = None
@@ -112,6 +110,7 @@ class Upkeep:
 
     def _keep_tending(self) -> None:
         while collection := self._next_due():
+            self._reread_once(collection)
             wait = self._erase_when_due(collection)
             try:
                 if self._embed(_TURN_SECONDS, collection=collection).without_vectors:
@@ -125,6 +124,14 @@ class Upkeep:
                 with self._changed:  # Unless a write has asked for a sooner turn.
                     self._due.setdefault(collection, time.monotonic() + wait)
 
+    def _reread_once(self, collection: str) -> None:
+        if collection not in self._reread_collections:
+            self._reread_collections.add(collection)
+            try:
+                _log(self._reread(collection))
+            except Exception as error:  # noqa: BLE001 - Their earlier reading still answers.
+                _noted(error, None)
+
     def _erase_when_due(self, collection: str) -> float | None:
         """Returns how long to wait before trying again, or None if it is done."""
         began = time.monotonic()
@@ -132,10 +139,13 @@ class Upkeep:
             return wait
         try:
             self._erase(collection)
+            self._erasure_problems.pop(collection, None)
         except Exception as error:  # noqa: BLE001 - It is logged, and retried.
-            _noted(error, None)
-            self._erase_after[collection] = time.monotonic() + _RETRY_SECONDS
-            return _RETRY_SECONDS
+            if type(error) is not type(self._erasure_problems.get(collection)):
+                self._erasure_problems[collection] = _noted(error, None)
+            wait = max(_RETRY_SECONDS, _ERASING_SHARE * (time.monotonic() - began))
+            self._erase_after[collection] = time.monotonic() + wait
+            return wait
         self._erase_after[collection] = began + _ERASING_SHARE * (time.monotonic() - began)
         return None
 

@@ -1,7 +1,9 @@
 """The few `QdrantClient` methods that citewise and langchain-qdrant call."""
 
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,32 +12,52 @@ from qdrant_client import models
 from qdrant_client.http.models import QueryResponse
 
 from citewise.core.child import PYTHON_MODULE, Child
-from citewise.core.errors import index_failure
+from citewise.core.errors import StoreError, index_failure
+
+
+class _FairLock:
+    """First come, first served. With a plain lock, a writer's loop can keep a question out."""
+
+    def __init__(self) -> None:
+        self._changed, self._queue = threading.Condition(), deque[object]()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        ticket = object()
+        try:
+            with self._changed:
+                self._queue.append(ticket)
+                self._changed.wait_for(lambda: self._queue[0] is ticket)
+            yield
+        finally:
+            with self._changed:
+                self._queue.remove(ticket)
+                self._changed.notify_all()
 
 
 class EngineProcess:
     def __init__(self, folder: Path, is_brief: bool = False) -> None:
-        self._folder, self._lock = folder, threading.RLock()
+        self._folder, self._lock = folder, _FairLock()
         self._child = Child(
             [*PYTHON_MODULE, "citewise.store.edge.worker", str(folder), str(int(is_brief))]
         )
 
     def call(self, method: str, *arguments: object) -> Any:
-        with self._lock:
+        with self._lock.held():
             try:
                 return self._child.call(method, *arguments)
             except ChildProcessError:
                 raise index_failure(self._folder, "its process stopped") from None
 
     def close(self) -> None:
-        with self._lock:
+        with self._lock.held():
             self._child.close()
 
 
 class EdgeClient:
     """Cosine vectors, IDF-weighted sparse vectors and keyword filters, as the store uses them.
 
-    A write is in the engine's log when its call returns, so `wait` has nothing to wait for.
+    A write is on the disk when its call returns, so `wait` has nothing to wait for.
     """
 
     def __init__(self, folder: Path, is_brief: bool = False) -> None:
@@ -74,10 +96,6 @@ class EdgeClient:
     ) -> None:
         self._engine.call("index_keyword", collection_name, field_name)
 
-    def update_collection(self, collection_name: str, optimizers_config: object) -> None:
-        """As on a server, an empty change to the optimizers' settings makes them run."""
-        self._engine.call("optimize", collection_name)
-
     def upsert(
         self, collection_name: str, points: list[models.PointStruct], **on_a_cluster: object
     ) -> None:
@@ -101,7 +119,8 @@ class EdgeClient:
         points_selector: models.FilterSelector | models.PointIdsList,
         **on_a_cluster: object,
     ) -> None:
-        self._engine.call("delete", collection_name, _json(points_selector))
+        while self._engine.call("delete_some", collection_name, _json(points_selector)):
+            pass
 
     def query_points(
         self,
@@ -146,15 +165,23 @@ class EdgeClient:
         return models.FacetResponse(hits=hits)
 
     def holds_deleted(self, collection_name: str) -> bool:
-        """This and the next are the embedded engine's own."""
+        """This and the next two are the embedded engine's own."""
         return bool(self._engine.call("holds_deleted", collection_name))
+
+    def erases_by_copying(self, collection_name: str) -> bool:
+        return bool(self._engine.call("erases_by_copying", collection_name))
 
     def erase_deleted(self, collection_name: str, on_step: Callable[[int, int], None]) -> None:
         """Questions are answered between its steps. Nothing may be written meanwhile."""
         is_first_step = True
-        while copied := self._engine.call("erase_some", collection_name, is_first_step):
-            is_first_step = False
-            on_step(*copied)
+        try:
+            while progress := self._engine.call("erase_some", collection_name, is_first_step):
+                is_first_step = False
+                on_step(*progress)
+        except BaseException:
+            with suppress(StoreError):  # An engine that died starts again, and deletes its copy.
+                self._engine.call("stop_erasing")
+            raise
 
     def close(self) -> None:
         self._engine.close()

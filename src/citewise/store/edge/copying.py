@@ -1,57 +1,56 @@
-"""Erase deleted text by copying a shard's live points to a new shard, which takes its place.
+"""Copy a shard's live points to a new shard, which then takes its place."""
 
-The engine only marks a point as deleted. Its text stays in the log and in the segment's pages.
-"""
-
+import json
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import qdrant_edge as edge
 
-# A shard has this file until something is deleted from it, so a kill cannot cancel an erasure.
-NOTHING_DELETED = "nothing-deleted"
+from citewise.core.errors import DiskFullError
 
-_CONFIG = "edge_config.json"
+CONFIG = "edge_config.json"
+
 _COPY, _REPLACED = ".copying", ".replaced"
 _UNFINISHED = (_COPY, _REPLACED, ".creating", ".deleting")
-_POINTS_PER_STEP = 500  # A question waits for one step at most.
+_POINTS_PER_STEP = 100  # A question that arrives during a step waits for it.
+_SPARE_BYTES = 50_000_000  # For conversations and other programs, which write meanwhile.
 
 
-class Copy:
-    """Nothing may be written to the source from the first step to the last."""
-
-    def __init__(self, source: edge.EdgeShard, folder: Path) -> None:
-        self._source, self._folder = source, folder
-        self._staging = folder.with_suffix(_COPY)
-        shutil.rmtree(self._staging, ignore_errors=True)
-        self._staging.mkdir()
-        shutil.copyfile(folder / _CONFIG, self._staging / _CONFIG)
-        self.shard = edge.EdgeShard.load(str(self._staging))
+def copy_live_points(source: edge.EdgeShard, folder: Path) -> Iterator[tuple[int, int]]:
+    """Yields the points copied and the points in all. Nothing may be written meanwhile."""
+    _check_room(folder, _bytes_used(folder / "segments"))
+    staging = folder.with_suffix(_COPY)
+    staging.mkdir()
+    config = json.loads((folder / CONFIG).read_bytes()) | {"wal_enabled": False}
+    (staging / CONFIG).write_text(json.dumps(config), encoding="utf-8")
+    copy = edge.EdgeShard.load(str(staging))
+    try:
         for field, index in source.info().payload_schema.items():
-            self.shard.update(edge.UpdateOperation.create_field_index(field, index.data_type))
-        self._next: edge.PointId | None = None
-        self.done, self.total = 0, source.count(edge.CountRequest())
-
-    def step(self) -> bool:
-        """Returns whether every point has now been copied."""
-        request = edge.ScrollRequest(self._next, _POINTS_PER_STEP, None, True, with_vector=True)
-        records, self._next = self._source.scroll(request)
-        points = [edge.Point(each.id, each.vector or {}, each.payload) for each in records]
-        self.shard.update(edge.UpdateOperation.upsert_points(points))
-        self.done += len(points)
-        return self._next is None
-
-    def take_over(self) -> None:
-        """The source is closed and deleted. After a kill, `recover` finds one of the two whole."""
-        if self.shard.count(edge.CountRequest()) != self.total:
+            copy.update(edge.UpdateOperation.create_field_index(field, index.data_type))
+        total, done, offset = source.count(edge.CountRequest()), 0, None
+        while True:
+            _check_room(folder, 0)
+            request = edge.ScrollRequest(offset, _POINTS_PER_STEP, None, True, with_vector=True)
+            records, offset = source.scroll(request)
+            points = [edge.Point(each.id, each.vector or {}, each.payload) for each in records]
+            copy.update(edge.UpdateOperation.upsert_points(points))
+            copy.flush()
+            done += len(points)
+            yield done, total
+            if offset is None:
+                break
+        if copy.count(edge.CountRequest()) != total:
             raise ValueError("a copy of it came out incomplete, so it was left as it is")
-        self.shard.flush()
-        self.shard.close()
-        self._source.close()
-        (self._staging / NOTHING_DELETED).touch()
-        replaced = self._folder.rename(self._folder.with_suffix(_REPLACED))
-        self._staging.rename(self._folder)
-        shutil.rmtree(replaced)
+    finally:
+        copy.close()
+
+
+def replace_with_copy(folder: Path) -> None:
+    """The shard must be closed. After a kill, `recover` finds one of the two whole."""
+    replaced = folder.rename(folder.with_suffix(_REPLACED))
+    folder.with_suffix(_COPY).rename(folder)
+    shutil.rmtree(replaced)
 
 
 def recover(index: Path) -> None:
@@ -62,3 +61,26 @@ def recover(index: Path) -> None:
     for folder in index.iterdir():
         if folder.suffix in _UNFINISHED:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def has_room_for_a_copy(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free >= _bytes_used(folder / "segments") + _SPARE_BYTES
+
+
+def _check_room(folder: Path, size: int) -> None:
+    """The engine writes through memory maps, so a full disk would kill it without a message."""
+    needed, free = size + _SPARE_BYTES, shutil.disk_usage(folder).free
+    if free < needed:
+        raise DiskFullError(
+            f"Removed text is still in the index's files, though no answer uses it. Erasing it "
+            f"needs {needed / 1e6:,.0f} MB of free disk, and {free / 1e6:,.0f} MB is free. "
+            "Free some space, and the next ingest or a running server finishes it."
+        )
+
+
+def _bytes_used(folder: Path) -> int:
+    """Most of the files are sparse. Windows does not say how much of one is in use."""
+    files = (each.stat() for each in folder.rglob("*") if each.is_file())
+    return sum(
+        512 * each.st_blocks if hasattr(each, "st_blocks") else each.st_size for each in files
+    )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-# The engine rewrites segments in this folder. It is cleared afterwards, unless a kill comes first.
+# Releases up to 0.3 had the engine rewrite segments in this folder, and a kill could leave it.
 WORKSHOP = "temp_segments"
 _STAMP = "version.info"
 _NEEDED = (_STAMP, "segment.json")
@@ -29,6 +29,11 @@ def check_segments(shard: Path) -> None:
         for file in (segment / name for name in _NEEDED):
             if not _size(file):
                 raise ValueError(_damaged(shard, file, "missing or empty"))
+
+
+def slots_in(shard: Path) -> int:
+    """How many points its segments have ever held. A deleted point's slot is not used again."""
+    return sum(map(_size, shard.glob(f"segments/*/{_VERSIONS}"))) // _VERSION_BYTES
 
 
 def _size(file: Path) -> int:

@@ -1,20 +1,30 @@
-"""Carry out requests, shaped as in Qdrant's REST API, on Edge shards: one per collection."""
+"""Carry out requests, shaped as in Qdrant's REST API, on Edge shards: one per collection.
 
+A shard has no write-ahead log and is never optimised, as both would leave copies of its text
+behind. Every write is flushed instead, and removed text is overwritten where it lies.
+"""
+
+import json
 import shutil
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import qdrant_edge as edge
 
-from citewise.store.edge.copying import NOTHING_DELETED, Copy, recover
-from citewise.store.edge.damage import WORKSHOP, check_segments
+from citewise.store.edge import copying
+from citewise.store.edge.damage import WORKSHOP, check_segments, slots_in
+from citewise.store.edge.wiping import wipe_free_blocks
 
 Json = dict[str, Any]  # Importing the shared name would load pydantic, and double the start-up.
 
-# Building a graph index would stall every query for minutes, and exact search is quick enough.
-_NO_GRAPH_INDEX = edge.HnswIndexConfig(m=0, payload_m=0, ef_construct=100, full_scan_threshold=10)
-# Deleted points count towards IDF until they are vacuumed, which matters most in small libraries.
-_VACUUM_EARLY = edge.EdgeOptimizersConfig(deleted_threshold=0.1, vacuum_min_vector_number=1)
+# A shard has this file until something is deleted from it, so a kill cannot cancel an erasure.
+_NOTHING_DELETED = "nothing-deleted"
+# A shard has this file while all its removed text is in blocks that the engine counts as free.
+# An earlier release's shard lacks it, and so does one whose write was cut short.
+_WIPEABLE = "wipeable"
+_POINTS_PER_DELETION = 128  # A question that arrives during a step waits for it.
+_DEAD_SLOTS_IGNORED = 20_000
 # Half the bytes to compare for each question, and the same neighbours.
 _HALF = edge.VectorStorageDatatype.Float16
 
@@ -23,8 +33,8 @@ class Shards:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._open: dict[str, edge.EdgeShard] = {}
-        self._copy: Copy | None = None
-        recover(folder)
+        self._erasure: Generator[tuple[int, int]] | None = None
+        copying.recover(folder)
 
     def exists(self, name: str) -> bool:
         return (self._folder / name).is_dir()
@@ -34,10 +44,10 @@ class Shards:
 
     def add_dense(self, name: str, vector: str, size: int) -> None:
         operation = edge.UpdateOperation.create_dense_vector(vector, size, edge.Distance.Cosine)
-        self._shard(name).update(operation)
+        self._write(name, operation)
 
     def drop_vector(self, name: str, vector: str) -> None:
-        self._shard(name).update(edge.UpdateOperation.delete_vector_name(vector))
+        self._write(name, edge.UpdateOperation.delete_vector_name(vector))
 
     def create(self, name: str, dense: dict[str, int], sparse: list[str]) -> None:
         config = edge.EdgeConfig(
@@ -48,14 +58,14 @@ class Shards:
             sparse_vectors={
                 key: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf) for key in sparse
             },
-            hnsw_config=_NO_GRAPH_INDEX,
-            optimizers=_VACUUM_EARLY,
+            wal_enabled=False,
         )
         staging = self._folder / f"{name}.creating"
         shutil.rmtree(staging, ignore_errors=True)
         staging.mkdir()
         edge.EdgeShard.create(str(staging), config).close()
-        (staging / NOTHING_DELETED).touch()
+        (staging / _NOTHING_DELETED).touch()
+        (staging / _WIPEABLE).touch()
         staging.rename(self._folder / name)
 
     def drop(self, name: str) -> None:
@@ -67,31 +77,39 @@ class Shards:
 
     def index_keyword(self, name: str, field: str) -> None:
         operation = edge.UpdateOperation.create_field_index(field, edge.PayloadSchemaType.Keyword)
-        self._shard(name).update(operation)
+        self._write(name, operation)
 
     def upsert(self, name: str, points: list[Json]) -> None:
         converted = [
             edge.Point(p["id"], {key: _vector(v) for key, v in p["vector"].items()}, p["payload"])
             for p in points
         ]
-        self._shard(name).update(edge.UpdateOperation.upsert_points(converted))
+        self._write(name, edge.UpdateOperation.upsert_points(converted))
 
     def update_vectors(self, name: str, points: list[Json]) -> None:
         converted = [edge.PointVectors(point["id"], point["vector"]) for point in points]
-        self._shard(name).update(edge.UpdateOperation.update_vectors(converted))
+        self._write(name, edge.UpdateOperation.update_vectors(converted))
 
     def overwrite_payloads(self, name: str, changes: list[Json]) -> None:
-        for change in changes:
-            operation = edge.UpdateOperation.overwrite_payload(change["points"], change["payload"])
-            self._shard(name).update(operation)
+        overwrite = edge.UpdateOperation.overwrite_payload
+        self._write(name, *(overwrite(each["points"], each["payload"]) for each in changes))
 
-    def delete(self, name: str, selector: Json) -> None:
-        if "filter" in selector:
-            operation = edge.UpdateOperation.delete_points_by_filter(_filter(selector["filter"]))
-        else:
-            operation = edge.UpdateOperation.delete_points(selector["points"])
-        (self._folder / name / NOTHING_DELETED).unlink(missing_ok=True)
-        self._shard(name).update(operation)
+    def delete_some(self, name: str, selector: Json) -> bool:
+        """Returns whether there may be more to delete."""
+        where = selector.get("filter") or {"must": [{"has_id": selector["points"]}]}
+        request = edge.ScrollRequest(None, _POINTS_PER_DELETION, _filter(where), False)
+        points, following = self._shard(name).scroll(request)
+        # Even if no point is found: a write that was cut short may have left text without one.
+        (self._folder / name / _NOTHING_DELETED).unlink(missing_ok=True)
+        if ids := [point.id for point in points]:
+            # The engine leaves a deleted point's vectors as they are, so they are blanked first.
+            blank = self._blank_vectors(name)
+            self._write(
+                name,
+                edge.UpdateOperation.update_vectors([edge.PointVectors(i, blank) for i in ids]),
+                edge.UpdateOperation.delete_points(ids),
+            )
+        return following is not None
 
     def query(self, name: str, vector: Any, using: str, where: Json, limit: int) -> list[Json]:
         request = edge.QueryRequest(
@@ -121,51 +139,76 @@ class Shards:
     def count(self, name: str, where: Json) -> int:
         return self._shard(name).count(edge.CountRequest(filter=_filter(where)))
 
-    def optimize(self, name: str) -> None:
-        shard = self._shard(name)
-        shard.flush()  # After a kill, the sources on disk are what tells a rewrite from damage.
-        shard.optimize()
-        shard.flush()
-        self._clear_workshop(name)
-
     def holds_deleted(self, name: str) -> bool:
-        return self.exists(name) and not (self._folder / name / NOTHING_DELETED).exists()
+        return self.exists(name) and not (self._folder / name / _NOTHING_DELETED).exists()
+
+    def erases_by_copying(self, name: str) -> bool:
+        """If it has to; or to drop its dead slots, once they outnumber the live ones."""
+        folder = self._folder / name
+        if not (folder / _WIPEABLE).exists():
+            return True
+        is_bloated = slots_in(folder) > 2 * self.count(name, {}) + _DEAD_SLOTS_IGNORED
+        return is_bloated and copying.has_room_for_a_copy(folder)
 
     def erase_some(self, name: str, is_first_step: bool) -> tuple[int, int] | None:
-        """The points copied so far and in all, or None once the deleted ones are off the disk."""
+        """The work done and the work in all, or None once the deleted points are off the disk."""
         try:
-            if is_first_step or self._copy is None:
+            if is_first_step or self._erasure is None:
                 self.stop_erasing()
-                self._copy = Copy(self._shard(name), self._folder / name)
-            if not self._copy.step():
-                return self._copy.done, self._copy.total
-            del self._open[name]
-            self._copy.take_over()
+                self._erasure = self._erase(name)
+            if (progress := next(self._erasure, None)) is None:
+                self._erasure = None
+            return progress
         except BaseException:
             self.stop_erasing()
             raise
-        self._copy = None
-        self.optimize(name)
-        return None
 
     def stop_erasing(self) -> None:
-        self._copy = None  # The engine closes a shard that is dropped.
-        recover(self._folder)
+        if erasure := self._erasure:
+            self._erasure = None
+            erasure.close()
+        copying.recover(self._folder)
 
     def close(self) -> None:
         self.stop_erasing()
         for shard in self._open.values():
             shard.close()
 
+    def _erase(self, name: str) -> Generator[tuple[int, int]]:
+        folder = self._folder / name
+        if self.erases_by_copying(name):
+            yield from copying.copy_live_points(self._shard(name), folder)
+            self._open.pop(name).close()
+            copying.replace_with_copy(folder)
+            (folder / _WIPEABLE).touch()
+        else:
+            yield from wipe_free_blocks(folder)
+        (folder / _NOTHING_DELETED).touch()
+
+    def _write(self, name: str, *operations: edge.UpdateOperation) -> None:
+        shard, marker = self._shard(name), self._folder / name / _WIPEABLE
+        was_wipeable = marker.exists()
+        marker.unlink(missing_ok=True)
+        try:
+            for operation in operations:
+                shard.update(operation)
+        finally:
+            shard.flush()
+            if was_wipeable:
+                marker.touch()
+
+    def _blank_vectors(self, name: str) -> Json:
+        config = json.loads((self._folder / name / copying.CONFIG).read_bytes())
+        dense = {key: [0.0] * each["size"] for key, each in config["vectors"].items()}
+        return dense | {key: edge.SparseVector([], []) for key in config.get("sparse_vectors", ())}
+
     def _shard(self, name: str) -> edge.EdgeShard:
         if name not in self._open:
             check_segments(self._folder / name)
             self._open[name] = edge.EdgeShard.load(str(self._folder / name))
-            self._clear_workshop(name)  # Not sooner: loading is what drops an unfinished rewrite.
+            # Not sooner: loading is what drops an unfinished rewrite.
+            shutil.rmtree(self._folder / name / WORKSHOP, ignore_errors=True)
         return self._open[name]
-
-    def _clear_workshop(self, name: str) -> None:
-        shutil.rmtree(self._folder / name / WORKSHOP, ignore_errors=True)
 
 
 def _vector(value: Any) -> Any:

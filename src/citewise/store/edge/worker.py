@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from citewise.core.child import serve
-from citewise.core.errors import FolderInUseError, index_failure
+from citewise.core.errors import DiskFullError, FolderInUseError, index_failure
 from citewise.core.files import make_private
 from citewise.store.edge.shards import Shards
 
@@ -31,6 +31,8 @@ class _Engine:
                 f"The data folder {self._folder.parent} is in use by another citewise process. "
                 "Wait for it or stop it, or set CITEWISE_HOME to another folder."
             ) from None
+        except DiskFullError:
+            raise
         except Exception as error:  # noqa: BLE001 - Edge raises plain Exception.
             raise index_failure(
                 self._folder, getattr(error, "strerror", "") or str(error)
