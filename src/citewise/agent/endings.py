@@ -35,11 +35,11 @@ def not_known(turn: Turn) -> End:
     elif turn.ledger.model_up and 0 < turn.context.max_llm_calls <= turn.ledger.llm_calls:
         turn.warn(notice("model_calls_spent"))
     search = turn.search
-    if not search.evidence:
+    if search.library_is_empty:
         turn.report("the library is empty")
         return finished(turn, "unknown", turn.say("empty_library"))
     turn.report("the evidence is too weak to answer from")
-    if search.table_doubt and has_header(search.evidence[0].passage):
+    if search.table_doubt and search.evidence and has_header(search.evidence[0].passage):
         return finished(
             turn, "unknown", without_markers(turn.say("table_doubt", search.table_doubt))
         )

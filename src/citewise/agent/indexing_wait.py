@@ -53,7 +53,11 @@ async def _check_vectors(turn: Turn) -> None:
     waiting = await asyncio.to_thread(scope.without_vectors)
     if 0 < waiting <= _FEW_PASSAGES and upkeep.is_embedding and not upkeep.first_pass_began:
         turn.report("waiting for the last passages to be embedded")
-        await _wait(turn, lambda: not scope.without_vectors(), _FEW_PASSAGES_SECONDS)
+        await _wait(
+            turn,
+            lambda: turn.library.is_copying or not scope.without_vectors(),
+            _FEW_PASSAGES_SECONDS,
+        )
         waiting = await asyncio.to_thread(scope.without_vectors)
     if waiting:
         cure = notice("vectors_coming" if upkeep.is_embedding else "vectors_by_ingest")

@@ -98,6 +98,7 @@ class Search(BaseModel):
     retrieval_score: float = 0.0
     rewrite_for: RewriteReason = "weak evidence"
     retry_count: int = 0
+    library_is_empty: bool = False  # A search by keywords alone can find nothing in a full one.
     exhausted: bool = False  # Another search would find nothing new.
     guess: Guess | None = None
     computed: CheckedAnswer | None = None  # What code worked out from a table or the catalogue.

@@ -168,13 +168,22 @@ def ask_batch(asking: Asking, file: Path) -> int:
 def search(target: Target, query: str, limit: int, within: list[str] | None, as_json: bool) -> int:
     with target.connected(briefly=True) as (client, _):
         passages = client.search(query, limit, within=_as_indexed(client, within))
-    if not passages:
-        rendering.show_warning("Nothing was found. Add documents with `citewise ingest PATH`.")
+        if not passages:
+            rendering.show_warning(_why_nothing_was_found(client))
     if as_json:
         rendering.show_json({"passages": [passage.model_dump() for passage in passages]})
     else:
         rendering.show_passages(passages)
     return DONE
+
+
+def _why_nothing_was_found(client: Client) -> str:
+    if not any(document.passages for document in client.documents()):
+        return "Nothing was found. Add documents with `citewise ingest PATH`."
+    return (
+        "No passage has these words. To search by meaning too, run `citewise ingest` on the "
+        "folder without --quick."
+    )
 
 
 def search_exact(

@@ -80,7 +80,7 @@ class _Unfinished:
 
     def keep(self) -> None:
         if self._file and self._grid:
-            write_output(self._file, self._grid.model_dump_json().encode())
+            write_output(self._file, self._grid.model_dump_json().encode(), is_private=True)
             self._kept_at = time.monotonic()
 
     def drop(self) -> None:

@@ -23,6 +23,7 @@ from citewise.library.library import Library
 from citewise.migrations.embedders import FORMER_DEFAULTS
 from citewise.models import cache
 from citewise.models.local import local_server
+from citewise.models.pins import config_url
 from citewise.store.conversations import FILE_NAME, examined
 
 State = Literal["ok", "note", "problem"]
@@ -76,7 +77,7 @@ def _models(settings: Settings) -> Finding:
         return "note", f"{DEFAULT_EMBEDDER} will be downloaded when it is needed. {kept}"
     if absent:
         for name in absent:
-            status = _status("HEAD", f"{settings.hf_endpoint}/{name}/resolve/main/config.json", {})
+            status = _status("HEAD", config_url(name, settings.hf_endpoint), {})
             if status != httpx.codes.OK:
                 raise ModelError(
                     f"{name} cannot be downloaded from {without_secrets(settings.hf_endpoint)} "
@@ -93,7 +94,12 @@ def _store(settings: Settings, target: Target) -> Finding:
     url = target.url or find_server(settings.home) or settings.qdrant_url
     place = without_secrets(url) if url else settings.home
     with target.connected() as (client, _):
-        documents = client.documents()
+        documents, pending = client.documents(), client.pending_erasures()
+    if pending:
+        return "problem", (
+            f"Removed text has not yet been erased from the files of: {', '.join(pending)}. "
+            "`citewise ingest` or a running server erases it, or says what prevents that."
+        )
     if not documents:
         return "note", f"{place} has no documents. Add some with `citewise ingest PATH`."
     held = f"{place} has {len(documents):,} documents."

@@ -86,7 +86,8 @@ def _ask_all(asking: Asking, cases: list[Case]) -> list[Outcome]:
     outcomes = []
     with asking.target.connected() as (client, bars):
         context = asking.prepare(client, patient=True)
-        if not client.search(cases[0].question[:100] + " citewise", 1):  # Also loads the models.
+        client.search(cases[0].question[:100] + " citewise", 1)  # So no case times the loading.
+        if not any(document.passages for document in client.documents()):
             raise UsageError(
                 "The library is empty. Add --docs PATH, or run `citewise ingest` first."
             )

@@ -114,7 +114,8 @@ def show_answer(answer: Answer) -> None:
         words = citation.highlight or citation.quote
         quote = [] if _letters(words) in said else [safe(f"“{words}”", "dim")]
         if len(citation.rows) > 1:
-            more = "…" if len(citation.rows) > _ROWS_NAMED else ""
+            count = citation.row_count or len(citation.rows)
+            more = f"… ({count:,} in all)" if count > _ROWS_NAMED else ""
             quote = [safe(f"Rows {', '.join(map(str, citation.rows[:_ROWS_NAMED]))}{more}", "dim")]
         show_beside(
             out,

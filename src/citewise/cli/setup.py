@@ -5,20 +5,20 @@ import json
 import os
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import httpx
 import typer
 from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.tools import BaseTool
 
 from citewise.agent.tools.calculator import calculator
-from citewise.answering.trial import Abilities, abilities_of
+from citewise.answering.trial import abilities_of
 from citewise.cli.bars import Bars
 from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
-from citewise.core.errors import ChatError, CitewiseError, UsageError
+from citewise.core.errors import BadReplyError, ChatError, CitewiseError, UsageError
 from citewise.core.network import http_client, network_cause
 from citewise.core.settings import (
     DEFAULT_EMBEDDER,
@@ -28,15 +28,20 @@ from citewise.core.settings import (
     saved_settings_file,
 )
 from citewise.models.chat import make_chat_model
-from citewise.models.completions import get_reply
+from citewise.models.completions import Reply, get_reply
 from citewise.models.download import RemoteFile
+from citewise.models.failures import CONNECTION_FAILED
 from citewise.models.local import LocalServer, check_can_run, memory_needed
+from citewise.models.pins import config_url
 from citewise.models.providers import PROVIDERS, model_names
 
 # Apache-2.0, trained on both languages, and small enough for a laptop.
 DEFAULT_LOCAL_MODEL = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf"
 
 _NAMES_SHOWN = 40
+# They add up to over a minute, which is the period of most rate limits.
+_PAUSES = (1, 3, 8, 20, 40)
+_LONGEST_PAUSE = 90
 
 
 def init() -> int:
@@ -47,10 +52,16 @@ def init() -> int:
     settings = Settings(**chosen)
     if settings.model:
         cure = "Nothing was saved. Check the address, model and key, and run `citewise init` again."
-        try_model(settings, settings.model, cure)
+        try_model(settings, settings.model, cure, is_patient=True)
         err.print(safe(f"{settings.model} answered."))
-        _try_a_tool(settings, settings.model)
-        chosen |= _style_for(settings)
+        try:
+            _try_a_tool(settings)
+            chosen |= _style_for(settings)
+        except ChatError as error:
+            raise CitewiseError(
+                f"{settings.model} stopped answering: {error}. That says nothing about the model, "
+                "so nothing was saved. Run `citewise init` again later."
+            ) from None
     _try_mirror(settings.hf_endpoint.rstrip("/"))
     return _save(chosen, file)
 
@@ -104,20 +115,16 @@ def _state_the_needs(name: str, size: int) -> None:
 
 
 def _style_for(settings: Settings) -> dict[str, Any]:
-    """So that a weak model makes nothing worse."""
+    """So that a weak model makes nothing worse. Raises ChatError if its provider fails."""
     err.print("Trying it on a few questions.")
 
-    async def tried() -> Abilities:
-        model = make_chat_model(settings, settings.model or "")
-
-        async def ask(messages: Sequence[BaseMessage]) -> str:
-            with suppress(ChatError):
-                return (await get_reply(model, messages, settings)).text
+    async def ask(messages: Sequence[BaseMessage]) -> str:
+        try:
+            return (await _patient_reply(settings, messages)).text
+        except BadReplyError:
             return ""
 
-        return await abilities_of(ask)
-
-    able = asyncio.run(tried())
+    able = asyncio.run(abilities_of(ask))
     if able.writes:
         err.print("It writes and checks answers well, so it will write them.")
     elif able.chooses:
@@ -125,6 +132,24 @@ def _style_for(settings: Settings) -> dict[str, Any]:
     else:
         err.print("It erred in choosing passages too, so it will only reword searches.")
     return {"answer_style": "write" if able.writes else "quote", "model_chooses": able.chooses}
+
+
+async def _patient_reply(
+    settings: Settings, messages: Sequence[BaseMessage], tools: Sequence[BaseTool] = ()
+) -> Reply:
+    """It waits out a rate limit or a short outage. An empty reply is asked for once more."""
+    model = make_chat_model(settings, settings.model or "")
+    for attempt, pause in enumerate(_PAUSES):
+        try:
+            return await get_reply(model, messages, settings, tools)
+        except ChatError as error:
+            is_the_models = attempt > 0 and isinstance(error, BadReplyError)
+            if is_the_models or not error.retryable or error.wait > _LONGEST_PAUSE:
+                raise
+            seconds = max(pause, error.wait)
+            err.print(safe(f"Trying again in {seconds:.0f} s: {error}."))
+            await asyncio.sleep(seconds)
+    return await get_reply(model, messages, settings, tools)
 
 
 def _own_settings_file() -> Path:
@@ -178,32 +203,38 @@ def _show_names(listed: list[str]) -> None:
         err.print(safe(f"The server has: {', '.join(listed[:_NAMES_SHOWN])}{more}."))
 
 
-def _try_a_tool(settings: Settings, name: str) -> None:
+def _try_a_tool(settings: Settings) -> None:
     """A model without tools still writes answers, so this only tells the user."""
     request = [HumanMessage("Use the calculator to work out 37 * 41.")]
     try:
-        model = make_chat_model(settings, name)
-        reply = asyncio.run(get_reply(model, request, settings, [calculator]))
+        reply = asyncio.run(_patient_reply(settings, request, [calculator]))
         cause = "" if reply.message.tool_calls else "it answered without one"
     except ChatError as error:
+        if error.retryable and not isinstance(error, BadReplyError):
+            raise
         cause = str(error)
     lacks = f"It did not call a tool ({cause}), so it may not use the calculator or the web."
     err.print(safe(lacks if cause else "It can call tools."))
 
 
-def try_model(settings: Settings, name: str, cure: str) -> None:
+def try_model(settings: Settings, name: str, cure: str, is_patient: bool = False) -> None:
     request = [HumanMessage("Reply with the word OK.")]
     try:
-        asyncio.run(get_reply(make_chat_model(settings, name), request, settings))
+        try:
+            asyncio.run(get_reply(make_chat_model(settings, name), request, settings))
+        except ChatError as error:
+            # A connection that fails at the first try is a wrong address, more often than not.
+            if not (is_patient and error.retryable and str(error) != CONNECTION_FAILED):
+                raise
+            asyncio.run(_patient_reply(settings, request))
     except ChatError as error:
         raise CitewiseError(f"{name} did not answer: {error}. {cure}") from error
 
 
 def _try_mirror(endpoint: str) -> None:
     try:
-        url = f"{endpoint}/{DEFAULT_EMBEDDER}/resolve/main/config.json"
         with http_client(follow_redirects=True, timeout=15) as client:
-            client.head(url).raise_for_status()
+            client.head(config_url(DEFAULT_EMBEDDER, endpoint)).raise_for_status()
     except httpx.HTTPError as error:
         cause = network_cause(error) or type(error).__name__
         err.print(safe(f"The default models cannot be had from there ({cause})."))

@@ -197,9 +197,7 @@ class AsyncClient(ABC):
                 lines += as_questions(await self.messages(thread.id), thread.id)
             offset += len(threads)
         if not lines:
-            raise UsageError(
-                "No answer has been rated yet. Rate some on the page, or in `citewise chat`."
-            )
+            raise UsageError(await self._why_no_ratings())
         await asyncio.to_thread(write_output, Path(file), "\n".join([*lines, ""]).encode())
         return len(lines)
 
@@ -271,6 +269,10 @@ class AsyncClient(ABC):
     async def collections(self) -> list[str]: ...
 
     @abstractmethod
+    async def pending_erasures(self) -> list[str]:
+        """The collections whose files still hold the text of removed documents."""
+
+    @abstractmethod
     async def search(self, query: str, limit: int = 5, *, within: Within = None) -> list[Passage]:
         """The passages that best answer the query, best first."""
 
@@ -340,6 +342,17 @@ class AsyncClient(ABC):
             answer.warn(decided_too_late(named, values))
         return answer
 
+    async def _why_no_ratings(self) -> str:
+        if name := await self._owner():
+            return (
+                f"No answer is rated in the conversations of the key “{name}”, and a key sees only "
+                "its own. For everyone's, stop `citewise serve` and run this on its machine."
+            )
+        return (
+            "No answer has been rated in these conversations. Rate some on the page or in "
+            "`citewise chat`, or give --url for another server's."
+        )
+
     async def _owner(self) -> str:
         return ""
 
@@ -359,7 +372,7 @@ class AsyncClient(ABC):
     async def _index_keywords(self, paths: list[Path], force: bool) -> IngestReport: ...
 
     @abstractmethod
-    async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
+    async def _upload(self, place: Json, data: bytes) -> IngestReport:
         """`place` has the query parameters of `PUT /documents`."""
 
     @abstractmethod

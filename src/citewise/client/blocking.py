@@ -134,6 +134,9 @@ class Client:
     def collections(self) -> list[str]:
         return self._portal.call(self._client.collections)
 
+    def pending_erasures(self) -> list[str]:
+        return self._portal.call(self._client.pending_erasures)
+
     def remove(self, *names: str) -> list[DocumentInfo]:
         return self._portal.call(self._client.remove, *names)
 

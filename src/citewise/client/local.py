@@ -106,6 +106,9 @@ class LocalClient(AsyncClient):
     async def collections(self) -> list[str]:
         return await asyncio.to_thread(self._library.collections)
 
+    async def pending_erasures(self) -> list[str]:
+        return await asyncio.to_thread(self._library.pending_erasures)
+
     async def create_thread(self) -> Thread:
         thread = Thread(id=str(uuid.uuid4()), created_at=datetime.now(UTC))
         self._threads[thread.id] = thread
@@ -128,7 +131,7 @@ class LocalClient(AsyncClient):
     async def _index_keywords(self, paths: list[Path], force: bool) -> IngestReport:
         return await self._in_thread(self._library.ingest, *paths, quick=True, force=force)
 
-    async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
+    async def _upload(self, place: Json, data: bytes) -> IngestReport:
         return await self._in_thread(self._library.upload, Upload(**place), data)
 
     async def _remove(self, ids: list[str]) -> None:

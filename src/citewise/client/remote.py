@@ -189,6 +189,10 @@ class RemoteClient(AsyncClient):
         with self._explained():
             return list((await self._call("GET", "/collections"))["collections"])
 
+    async def pending_erasures(self) -> list[str]:
+        with self._explained():
+            return list((await self._call("GET", "/collections")).get("pending_erasures", []))
+
     async def create_thread(self) -> Thread:
         with self._explained():
             return _thread(await self._sdk.threads.create(graph_id=GRAPH))
@@ -209,7 +213,7 @@ class RemoteClient(AsyncClient):
         await self._remove([document.id for document in gone])
         return report + IngestReport(without_vectors=await self._start_embedding())
 
-    async def _upload(self, place: dict[str, str], data: bytes) -> IngestReport:
+    async def _upload(self, place: Json, data: bytes) -> IngestReport:
         with self._explained():
             # No timeout: OCR takes minutes, and the server gives up on a reader that hangs.
             reply = await self._call("PUT", "/documents", place, content=data, timeout=None)
@@ -228,9 +232,7 @@ class RemoteClient(AsyncClient):
                 raise error
             return int(reply["without_vectors"])
 
-    async def _call(
-        self, method: str, path: str, query: dict[str, str] | None = None, **request: Any
-    ) -> Any:
+    async def _call(self, method: str, path: str, query: Json | None = None, **request: Any) -> Any:
         """One of our own routes, over the SDK's connection."""
         http = self._sdk.http.client
         reply = await http.request(method, path, params=self._query() | (query or {}), **request)

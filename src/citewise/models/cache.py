@@ -1,6 +1,7 @@
 """The per-user cache of converted models."""
 
 import hashlib
+import os
 import re
 import shutil
 from pathlib import Path
@@ -35,15 +36,23 @@ def prepare(name: str, settings: Settings, progress: Progress) -> tuple[Path, Mo
             "Free some space, or set CITEWISE_CACHE to a folder that you can write to."
         ) from error
     except ValueError as error:
-        raise damaged(name, folder) from error
+        raise load_failure(name, folder, error) from error
 
 
 def is_at_hand(name: str, settings: Settings) -> bool:
     return Path(name).is_dir() or (settings.cache / _LAYOUT / _cache_name(name) / _CARD).exists()
 
 
-def damaged(name: str, folder: Path) -> ModelError:
-    return ModelError(f"The cached copy of {name} is damaged. Delete {folder} and try again.")
+def load_failure(name: str, folder: Path, error: Exception) -> ModelError:
+    """Downloading again cures only damage, so the other causes are told apart."""
+    cause = " ".join(str(error).split())[:200] or type(error).__name__
+    if closed := [file.name for file in folder.glob("*") if not os.access(file, os.R_OK)]:
+        cure = f"This account may not read {closed[0]}: run `chmod -R a+rX {folder}`."
+    elif isinstance(error, MemoryError) or "alloc" in cause.lower():
+        cure = "There is too little memory: close other programs."
+    else:
+        cure = f"If the cached copy is damaged, delete {folder} and try again."
+    return ModelError(f"The model {name} cannot be loaded ({cause}). {cure}")
 
 
 def _cache_name(name: str) -> str:

@@ -16,7 +16,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import BaseTool
 
-from citewise.core.errors import ChatError
+from citewise.core.errors import BadReplyError, ChatError
 from citewise.core.settings import Settings, for_the_judge, revealed
 from citewise.language.language import well_formed
 from citewise.language.sizes import estimate_tokens
@@ -117,7 +117,7 @@ async def get_reply(
         raise chat_error(error, revealed(settings.openai_api_key)) from None
     text = _without_thinking(message.text)
     if not (text or message.tool_calls or message.invalid_tool_calls):
-        raise ChatError("its reply was empty", retryable=True)
+        raise BadReplyError("its reply was empty", retryable=True)
     sent = sum(estimate_tokens(each.text) for each in messages)
     usage = message.usage_metadata
     read = usage["input_tokens"] if usage else sent
@@ -159,7 +159,7 @@ async def _stream(
                 len(text) - len(text.rstrip()) > _RUNAWAY_WHITE_SPACE
                 or len(text) > _MOST_CHARACTERS
             ):
-                raise ChatError("its reply would not end")
+                raise BadReplyError("its reply would not end")
             if on_text and chunk.text:
                 on_text(_without_thinking(text))
     if whole is None:
@@ -180,7 +180,7 @@ def _finish_reasons(chunk: BaseMessage) -> set[str]:
 
 def _check_finished(reasons: set[str]) -> None:
     if reasons & {"length", "max_tokens", "model_length"}:
-        raise ChatError(
+        raise BadReplyError(
             "its reply was cut off (raise CITEWISE_REPLY_TOKENS, or switch thinking off)"
         )
     if "content_filter" in reasons:

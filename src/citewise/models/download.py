@@ -20,6 +20,7 @@ from citewise.core.network import failure_of, http_client
 from citewise.core.progress import Progress, Update
 from citewise.core.settings import without_secrets
 from citewise.models.checkpoint import OPTIONAL_FILES, REQUIRED_FILES, WEIGHTS
+from citewise.models.pins import pin_of
 
 _TIMEOUT_SECONDS = 30
 _ATTEMPTS = 3
@@ -36,7 +37,7 @@ def download(name: str, endpoint: str, folder: Path, progress: Progress) -> None
     from huggingface_hub import hf_hub_url
     from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-    revision = "main"
+    revision, weights_sha256 = pin_of(name)
 
     def show(done: int, total: int) -> None:
         progress(Update(f"Downloading {name}", done, total, "bytes"))
@@ -50,8 +51,14 @@ def download(name: str, endpoint: str, folder: Path, progress: Progress) -> None
                 continue
             if remote.is_error:
                 raise OSError(f"HTTP {remote.status_code} for {file}")
-            revision = remote.headers.get("x-repo-commit", revision)
-            transfer = _Transfer(url, headers, folder / file, *_etag_and_size(remote))
+            if revision == "main":  # So that all the files are of one version.
+                revision = remote.headers.get("x-repo-commit", revision)
+            etag, size = _etag_and_size(remote)
+            if file == WEIGHTS and weights_sha256:
+                if _SHA256.fullmatch(etag) and etag != weights_sha256:
+                    raise OSError(f"its {file} is not the version that citewise was tested with")
+                etag = weights_sha256
+            transfer = _Transfer(url, headers, folder / file, etag, size)
             transfer.run(show if file == WEIGHTS else lambda done, total: None)
 
 

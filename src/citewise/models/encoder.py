@@ -117,7 +117,7 @@ class Encoder:
             except ModelError:
                 raise
             except Exception as error:  # ONNX Runtime's errors have no other base.
-                raise cache.damaged(self.name, folder) from error
+                raise cache.load_failure(self.name, folder, error) from error
         return cast(ModelPart, _loaded[key])
 
 

@@ -8,9 +8,8 @@ import httpx
 from citewise.core.errors import ChatError
 from citewise.core.network import http_client, network_cause, retry_after
 
-TIMED_OUT = "it timed out"
+TIMED_OUT, CONNECTION_FAILED = "it timed out", "the connection failed"
 
-_LONGEST_WAIT_SECONDS = 5.0
 _KEY_LIKE = re.compile(r"\b(?:sk|tvly|AIza)[\w*-]{8,}")
 _CAUSES = {
     401: "the key was refused",
@@ -36,7 +35,7 @@ def cause_of(error: BaseException, secret: str | None = None) -> str:
     if _is_a(error, "Timeout"):
         return TIMED_OUT
     if _is_a(error, "Connect", "Protocol", "ReadError", "IncompleteStream"):
-        return "the connection failed"
+        return CONNECTION_FAILED
     detail = " ".join(str(error).split())
     detail = _KEY_LIKE.sub("***", detail.replace(secret, "***") if secret else detail)[:200]
     return f"HTTP {status}, {detail}" if status else detail or type(error).__name__
@@ -53,10 +52,7 @@ def post_json(url: str, key: str | None, body: dict[str, Any], timeout: float) -
 
 def chat_error(error: Exception, secret: str | None) -> ChatError:
     asked = retry_after(getattr(getattr(error, "response", None), "headers", {}))
-    wait = 0.5 if asked is None else asked
-    return ChatError(
-        cause_of(error, secret), may_pass(error) and wait <= _LONGEST_WAIT_SECONDS, wait
-    )
+    return ChatError(cause_of(error, secret), may_pass(error), 0.5 if asked is None else asked)
 
 
 def may_pass(error: BaseException) -> bool:

@@ -1,12 +1,16 @@
 """Run ModernBERT on ONNX Runtime, as CTranslate2 lacks it. The usual export needs PyTorch."""
 
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from citewise.core.errors import ModelError
+from citewise.core.settings import FAST_EMBEDDER
 
 Vectors = NDArray[np.float32]
 
@@ -26,9 +30,7 @@ class ModernBert:
     """Reads one text at a time, so a vector never depends on the texts around it."""
 
     def __init__(self, folder: Path) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
-        import onnxruntime
-
+        onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
@@ -53,6 +55,21 @@ class ModernBert:
         return states
 
 
+def _runtime() -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # It is read on import.
+    try:
+        import onnxruntime
+    except (ImportError, OSError) as error:
+        cure = "Run `pip install --force-reinstall onnxruntime`"
+        if os.name == "nt":
+            cure = "Install the latest Microsoft Visual C++ Redistributable"
+        raise ModelError(
+            f"ONNX Runtime, which runs the embedder, cannot be loaded: {error}. {cure}, or set "
+            f"CITEWISE_EMBEDDER={FAST_EMBEDDER} for new collections."
+        ) from error
+    return onnxruntime
+
+
 def save(config: dict[str, Any], weights: Mapping[str, Vectors], target: Path) -> None:
     import onnx
 
@@ -68,6 +85,8 @@ def save(config: dict[str, Any], weights: Mapping[str, Vectors], target: Path) -
     np.save(target / _WORD_SCALES, np.concatenate([scales for _, scales in parts]))
     model = _Graph(config, weights).model()
     onnx.save(model, target / _GRAPH, save_as_external_data=True, location=_WEIGHTS)
+    # onnx lets only its writer read the weights, but a container builds and runs as two users.
+    shutil.copymode(target / _GRAPH, target / _WEIGHTS)
 
 
 def _rounded(matrix: Vectors, largest: int) -> tuple[NDArray[np.int8], Vectors]:

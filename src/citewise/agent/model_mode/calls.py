@@ -16,6 +16,7 @@ from citewise.models.completions import ChatModel, Reply, get_reply
 
 Result = TypeVar("Result")
 
+_LONGEST_WAIT = 5.0  # Seconds. After that, quotations serve the asker better.
 _ATTEMPTS = 2
 _PROMPT_SHARE = 0.75
 
@@ -71,7 +72,10 @@ class ModelCalls:
             return await get_reply(self.chat.model, messages, self.chat.settings, tools, on_text)
 
     def _is_worth_another_try(self, error: BaseException) -> bool:
-        return isinstance(error, ChatError) and error.retryable and self.turn.budget.llm_calls > 0
+        is_passing = (
+            isinstance(error, ChatError) and error.retryable and error.wait <= _LONGEST_WAIT
+        )
+        return is_passing and self.turn.budget.llm_calls > 0
 
     def _pause(self, attempt: RetryCallState) -> float:
         error = attempt.outcome.exception() if attempt.outcome else None

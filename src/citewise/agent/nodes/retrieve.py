@@ -70,6 +70,8 @@ async def _search(turn: Turn) -> None:
     count = min(new, len({item.passage.id for item in waiting}))
     detail = f"{count or 'no'} {'new ' if known else ''}passage{'' if count == 1 else 's'}"
     turn.report(detail, new=count, searched=[query.text for query in queries])
+    if not search.evidence:
+        search.library_is_empty = not await asyncio.to_thread(turn.scope.documents)
     # One retry that finds nothing new leaves another kind of query to try.
     search.exhausted = not new and (search.retry_count > 1 or not search.evidence)
     search.searched += [query.text for query in queries]

@@ -15,7 +15,8 @@ from citewise.search.exact import exact_hits
 from citewise.search.look_alikes import is_out_of_sight
 from citewise.search.scope import Scope
 from citewise.tables.answers import answer_to
-from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, sheets_of, typed
+from citewise.tables.column import NO_UNIT
+from citewise.tables.loading import Sheet, of_the_same_shape, sheets_of, typed
 from citewise.tables.query import TableError, TableQuery
 from citewise.tables.table import Table
 from citewise.tables.wording import say
@@ -83,7 +84,9 @@ def columns_and_values(sheets: tuple[Sheet, ...]) -> str:
         else:
             known = sorted(filter(None, column.values))
             values = f"{known[0]} to {known[-1]}" if known else ""
-        lines.append(f"- {column.name} ({column.kind}): {values}")
+        kind = "identifier" if column.is_identifier else column.kind
+        units = sorted({column.unit, *column.units} - {"", NO_UNIT})
+        lines.append(f"- {column.name} ({', '.join([kind, *units])}): {values}")
     return "\n".join(lines)
 
 
@@ -91,7 +94,9 @@ def _with_look_up(scope: Scope, table: Table, own: list[Sheet], name: str) -> Ta
     if not name:
         return table
     others = [sheet for sheet in own if name.lower() in (sheet.part.sheet or "").lower()]
-    others = others or sheets_of(scope, document_named(scope, name).version or "")
+    if not others:
+        in_file = sheets_of(scope, document_named(scope, name).version or "")
+        others = [sheet for sheet in in_file if not sheet.part.is_hidden]
     if both := next(filter(None, (table.joined_to(typed((other,))) for other in others)), None):
         return both
     raise UsageError(f"{name} shares no column that names each of its rows once")
@@ -108,7 +113,7 @@ def table_tool(scope: Callable[[], Scope]) -> BaseTool:
     ) -> tuple[str, list[StoredPassage]]:
         """Filter, group, count, sum, average, compare or rank all the rows of a table."""
         query, seen = TableQuery.model_validate(form), scope()
-        sheets = sheets_among(seen, seen.passages_of(document_named(seen, document).version))
+        sheets = sheets_of(seen, document_named(seen, document).version or "")
         named = {query.column, query.group_by, *(each.column for each in query.where)} - {None}
         used = set() if look_up_in else named
         sheets = [each for each in sheets if not is_out_of_sight(each.part, sheet)]

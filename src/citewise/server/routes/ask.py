@@ -12,10 +12,12 @@ from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 from starlette.convertors import PathConvertor, register_url_convertor
 
+from citewise.agent.context import Context
 from citewise.client.events import Feedback
 from citewise.client.remote import RemoteClient
 from citewise.core.access import acting
 from citewise.core.answer import Answer
+from citewise.core.errors import UsageError
 from citewise.language.language import well_formed
 from citewise.language.question import checked_question
 from citewise.platform import dev_server
@@ -46,7 +48,7 @@ SessionInPath = Annotated[
 _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
-class AskRequest(BaseModel):
+class AskRequest(BaseModel, extra="allow"):
     session_id: str = Field(min_length=1, max_length=LONGEST_SESSION_ID, examples=["ada/1"])
     question: str = Field(examples=["How long is the warranty?", "上海的住宿标准是多少？"])
     context: dict[str, Any] = Field(default={}, description="Run context.", examples=[{"top_k": 5}])
@@ -74,6 +76,8 @@ class Cleared(BaseModel):
 async def ask(body: AskRequest, request: Request, response: Response) -> AskReply:
     """Answer a question, with citations. Turns in one session run in the order they arrive."""
     checked_question(body.question)
+    if misplaced := sorted(Context.model_fields.keys() & (body.model_extra or {}).keys()):
+        raise UsageError(f"Give {misplaced[0]} inside `context`.")
     async with _in_turn(request, body.session_id) as (client, thread_id):
         answer = await client.ask(body.question, thread_id=thread_id, context=body.context)
     return _reply(answer, body.session_id, body.question, response)

@@ -16,6 +16,7 @@ from citewise.core.report import DocumentInfo, FileProblem, IngestReport
 from citewise.core.settings import is_web_address
 from citewise.library.source_panel import Cited, Source
 from citewise.server.problems import outward
+from citewise.server.routes.requests import LibraryRequest, one_collection
 from citewise.server.shared import library
 from citewise.sources.folders import as_text, real
 from citewise.store.sync import Upload, page_of_inventory
@@ -27,14 +28,13 @@ Name = Annotated[str, Query(min_length=1, max_length=1024)]
 _CONTROL = re.compile("[\x00-\x1f\x7f]")
 
 
-class SearchRequest(BaseModel):
+class SearchRequest(LibraryRequest):
     query: str
     limit: int = 5
-    collection: str | None = None
     within: Within = None
 
 
-class ExactRequest(BaseModel):
+class ExactRequest(LibraryRequest):
     text: str
     limit: int = 50
     skip: int = 0
@@ -51,13 +51,14 @@ class Documents(BaseModel):
     unread: list[FileProblem] = Field(default=[], description="Watched files that were refused.")
 
 
-class Removal(BaseModel):
+class Removal(LibraryRequest):
     ids: list[UUID]
 
 
 class Collections(BaseModel):
     collections: list[str]
     default: str
+    pending_erasures: list[str] = Field(description="Those whose files still hold removed text.")
 
 
 class Embedding(BaseModel):
@@ -66,29 +67,35 @@ class Embedding(BaseModel):
 
 
 @router.post("/search")
-def search(body: SearchRequest) -> SearchReply:
+def search(body: SearchRequest, collection: str | None = None) -> SearchReply:
     """The passages that best answer the query, best first."""
-    found = library.search(body.query, body.limit, collection=body.collection, within=body.within)
+    collection = body.collection_or(collection)
+    found = library.search(body.query, body.limit, collection=collection, within=body.within)
     return SearchReply(passages=found)
 
 
 @router.post("/search/exact")
 def search_exact(body: ExactRequest, collection: str | None = None) -> Matches:
     """Every passage that holds the text as typed, a page at a time."""
+    collection = body.collection_or(collection)
     return library.search_exact(
         body.text, body.limit, skip=body.skip, collection=collection, within=body.within
     )
 
 
 @router.post("/source")
-def source(cited: Cited) -> Source:
+def source(cited: Cited, collection: str | None = None) -> Source:
     """A citation in its document. Send the citation as it came."""
-    return library.viewer.open(library.store(cited.collection), cited)
+    return library.viewer.open(library.store(one_collection(cited.collection, collection)), cited)
 
 
 @router.get("/collections")
 def collections() -> Collections:
-    return Collections(collections=library.collections(), default=library.name_of(None))
+    return Collections(
+        collections=library.collections(),
+        default=library.name_of(None),
+        pending_erasures=library.pending_erasures(),
+    )
 
 
 @router.put("/collections/{collection}", status_code=204)
@@ -135,6 +142,7 @@ async def upload(
     copy_of: UUID | None = None,
     url: Annotated[str | None, Query(max_length=2048, description="It is never fetched.")] = None,
     etag: Annotated[str | None, Query(max_length=1024)] = None,
+    ignored_attachments: Annotated[list[str] | None, Query(description="Of a mail.")] = None,
 ) -> IngestReport:
     """Add or update a document; the body is the file. It returns when keywords are indexed."""
     acting.get().check_can_write()  # Before the body is read.
@@ -143,7 +151,9 @@ async def upload(
         raise UsageError("Give `source` as a relative path, such as manuals/pump.pdf.")
     if url is not None and not is_web_address(url):
         raise UsageError("Give `url` in full, starting with http:// or https://.")
-    place = Upload(root, source, str(copy_of) if copy_of else None, url, etag)
+    place = Upload(
+        root, source, str(copy_of) if copy_of else None, url, etag, ignored_attachments or ()
+    )
     report = await asyncio.to_thread(library.upload, place, await request.body(), collection)
     library.upkeep.tend_soon(library.name_of(collection))
     return report
@@ -152,6 +162,7 @@ async def upload(
 @router.post("/documents/remove")
 def remove(body: Removal, collection: str | None = None) -> IngestReport:
     """Take documents out of the index, and delete the copies of those that were uploaded."""
+    collection = body.collection_or(collection)
     removed = library.remove_by_id(list(map(str, body.ids)), collection)
     library.upkeep.after_removal(library.name_of(collection))
     return IngestReport(removed=removed)

@@ -14,12 +14,13 @@ from citewise.core.messages import recognised
 from citewise.documents.document import media_type
 from citewise.library import reading
 from citewise.library.reading import topics
+from citewise.server.routes.requests import LibraryRequest
 from citewise.server.shared import library
 
 router = APIRouter(tags=["Library"])
 
 
-class ReadRequest(BaseModel):
+class ReadRequest(LibraryRequest):
     source: str = Field(max_length=2048)
     heading: str = Field(default="", max_length=2048)
     page: int | None = None
@@ -48,7 +49,8 @@ class Notices(BaseModel):
 @router.post("/read")
 def read(body: ReadRequest, collection: str | None = None) -> Reading:
     """A section or a page of a document, or else its opening."""
-    return reading.read(library.scope(collection), body.source, body.heading, body.page, body.skip)
+    scope = library.scope(body.collection_or(collection))
+    return reading.read(scope, body.source, body.heading, body.page, body.skip)
 
 
 @router.get("/documents/{document}/original")
@@ -59,6 +61,10 @@ def original(document: UUID, collection: str | None = None) -> Response:
         if entry.holds_secrets:
             raise ForbiddenError(
                 "The original file holds a private key or an access token, so it is not given out."
+            )
+        if entry.is_withheld:
+            raise ForbiddenError(
+                "The original file has an attachment that was not read, so it is not given out."
             )
         if (data := store.originals.get(entry)) is not None:
             name = quote(PurePosixPath(entry.source).name)

@@ -1,5 +1,6 @@
 // Start-up, the key, and moving between views.
 
+import { setKey } from "./identity.js";
 import * as api from "./api.js";
 import { leaveChat, openChat } from "./chat.js";
 import { collection, listCollections, showScope } from "./collections.js";
@@ -54,7 +55,7 @@ function chooseCollection(name) {
 async function askForKey() {
   const key = await ask(t(localStorage.getItem("key") ? "wrongKey" : "key"), { type: "password", pattern: "[ -~]+" });
   if (!key) return $("#sign-in").replaceChildren(t("keyNeeded"), " ", button("", t("enterKey"), askForKey));
-  localStorage.setItem("key", key);
+  setKey(key);
   location.reload();
 }
 
@@ -76,8 +77,6 @@ addEventListener("key-refused", () => {
   document.body.classList.add("signed-out");
   askForKey();
 });
-// Another tab has changed or forgotten the key.
-addEventListener("storage", ({ key }) => key === "key" && location.replace("."));
 addEventListener("keydown", ({ key }) => {
   if (key !== "Escape" || $("#dialog").open) return;
   closeSource();
@@ -109,8 +108,7 @@ $("#theme").addEventListener("click", () => {
   localStorage.setItem("theme", (root.dataset.theme = now === "dark" ? "light" : "dark"));
 });
 $("#sign-out").addEventListener("click", () => {
-  localStorage.removeItem("key");
-  sessionStorage.clear();
+  setKey(null);
   location.replace(".");
 });
 start().catch(showProblem);

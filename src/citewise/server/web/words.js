@@ -175,7 +175,7 @@ export function translatePage() {
   }
 }
 
-export function placeOf({ source, page, sheet, row, rows, line }) {
+export function placeOf({ source, page, sheet, row, rows, row_count, line }) {
   const unit = /\.pptx$/i.test(source) ? "slide" : "page";
-  return [page && t(unit, page), sheet, rows?.length > 1 ? t("rows", rows.length) : row && t("row", row), line && t("line", line)].filter(Boolean).join(" · ");
+  return [page && t(unit, page), sheet, rows?.length > 1 ? t("rows", row_count || rows.length) : row && t("row", row), line && t("line", line)].filter(Boolean).join(" · ");
 }
