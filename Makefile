@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # One more worker than two cores have, as the servers' tests mostly wait.
 PYTEST := $(BIN)/pytest -q -n 3 --dist loadgroup
 
-.PHONY: demo test test-fast coverage test-slow test-aegra weak-model lint format
+.PHONY: demo test test-fast test-guards coverage test-slow test-aegra weak-model lint format
 
 demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
@@ -20,6 +20,9 @@ test-fast: .venv/.dev
 
 coverage: .venv/.dev
 	$(PYTEST) --cov --cov-report=term-missing:skip-covered
+
+test-guards: .venv/.dev
+	$(PYTEST) -m 'slow and not outside_ci'
 
 test-slow: .venv/.dev
 	$(BIN)/pytest -q -m slow

@@ -26,6 +26,12 @@ PER_DOCUMENT = 200
 WORDS = 60
 
 
+def words_of(library: Library) -> list[str]:
+    scope = library.scope()
+    passages = (each for entry in scope.documents() for each in scope.passages_of(entry.version))
+    return [word for passage in passages for word in passage.text.split()]
+
+
 def pad(library: Library, words: list[str], size: int) -> None:
     store, chance, numbers = library.store(), random.Random(size), np.random.default_rng(size)
     for number in range(store.passages.count(), size, PER_DOCUMENT):
@@ -62,13 +68,7 @@ def main() -> None:
     data = parser.parse_args().folder
     questions = [question.case.question for question in questions_of(data)[:QUESTIONS]]
     with tempfile.TemporaryDirectory() as work, indexed(data, Path(work)) as library:
-        scope, medians = library.scope(), []
-        words = [
-            w
-            for entry in scope.documents()
-            for p in scope.passages_of(entry.version)
-            for w in p.text.split()
-        ]
+        words, medians = words_of(library), []
         for size in SIZES:
             pad(library, words, size)
             library.close()

@@ -15,6 +15,7 @@ OLDEST, NEWEST = re.search(r"Python (3\.\d+) to (3\.\d+)", README).groups()
 @pytest.mark.real
 @pytest.mark.parametrize("python", [f"{OLDEST}.0", NEWEST])
 @pytest.mark.slow
+@pytest.mark.outside_ci
 def test_the_pins_resolve_to_wheels(python):
     command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--extra", "dev"]
     options = ["-c", "constraints.txt", "--only-binary", ":all:", "--python-version", python]

@@ -6,6 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from citewise import Settings, connect
+from citewise.cli import setup
 from citewise.cli.app import app
 from citewise.core.settings import revealed, saved_settings_file
 from tests.support.loopback import serving
@@ -52,7 +53,7 @@ def test_chat_asks_before_a_tool_runs_and_takes_an_edit(run, provider, monkeypat
 
 @pytest.mark.parametrize(("reply", "status"), [("OK", 0), (401, 1)])
 def test_init_saves_only_what_it_has_tried(run, provider, reply, status):
-    provider.script(other=reply)
+    provider.script(other=reply, judge="?", choose="?")
     with serving(lambda request: request.reply(200)) as mirror:
         result = run("init", typed=["nonsense", "DeepSeek", provider.url, "", "my-key", mirror])
     assert (result.exit_code, provider.requests["other"][0]["key"]) == (status, "Bearer my-key")
@@ -62,6 +63,33 @@ def test_init_saves_only_what_it_has_tried(run, provider, reply, status):
     else:
         assert (Settings().model, Settings().hf_endpoint) == ("deepseek-flash", mirror)
         assert sys.platform == "win32" or saved_settings_file().stat().st_mode & 0o077 == 0
+
+
+def good_writer(request):
+    question = request.json["messages"][-1]["content"].rpartition("Question: ")[2]
+    drafts = {"bike": "A bicycle is carried for 3 euros [2].", "船": "开船后不予退票[4]。"}
+    return next((draft for word, draft in drafts.items() if word in question), "NONE")
+
+
+@pytest.fixture
+def init(run, provider, monkeypatch):
+    monkeypatch.setattr(setup, "_PAUSES", (0, 0, 0, 0))
+    with serving(lambda request: request.reply(200)) as mirror:
+        yield lambda: run("init", typed=["gemini", provider.url, "", "my-key", mirror])
+
+
+def test_init_waits_out_a_rate_limit_and_an_outage(init, provider):
+    verdicts = {"1": False, "2": True, "3": False, "4": True}
+    provider.script(other=(503, "OK"), judge=(429, 429, 503, verdicts), answer=(429, good_writer))
+    assert (init().exit_code, Settings().answer_style) == (0, "write")
+
+
+@pytest.mark.parametrize(("status", "cause"), [(429, "rate limit"), (503, "503"), (402, "credit")])
+def test_init_saves_no_verdict_when_the_provider_keeps_failing(init, provider, status, cause):
+    provider.script(other="OK", judge=status, answer=status, choose=status)
+    result = init()
+    assert (result.exit_code, saved_settings_file().exists()) == (1, False)
+    assert cause in " ".join(result.stderr.split()).rpartition("stopped answering")[2]
 
 
 def test_a_key_goes_only_to_the_address_that_it_belongs_with(monkeypatch):
@@ -90,7 +118,7 @@ def test_a_key_alone_does_not_switch_a_model_on(provider, monkeypatch):
 
 def test_init_offers_the_servers_models_and_tries_a_tool(run, provider):
     provider.pages = {"/models": {"data": [{"id": "small"}, {"id": "large"}]}}
-    provider.script(other=("OK", [call("calculator", expression="37*41")]))
+    provider.script(other=("OK", [call("calculator", expression="37*41")]), judge="?", choose="?")
     with serving(lambda request: request.reply(200)) as mirror:
         result = run("init", typed=["ollama", provider.url, "", mirror])
     assert all(words in result.stderr for words in ("small, large", "It can call tools."))

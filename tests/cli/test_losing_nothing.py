@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from citewise.cli import comparing
 from tests.support.disk import canary, files_holding
 from tests.support.paths import write
 
@@ -74,3 +75,14 @@ def test_init_does_not_replace_another_programs_settings(run, tmp_path):
     theirs = write(tmp_path / "settings.json", '{"editor.fontSize": 12}')
     result = run("init", input="none\nhttp://127.0.0.1:9\ny\n")
     assert (result.exit_code, theirs.read_text()) == (2, '{"editor.fontSize": 12}')
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
+def test_an_unfinished_grid_is_closed_to_other_accounts(run, docs, tmp_path, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    write(docs / "kettle.md", "The kettle is red.")
+    monkeypatch.setattr(comparing, "_show_row", interrupt)
+    run("compare", "What colour is the kettle?", "--docs", docs, "--save", "grid.csv")
+    assert (tmp_path / "grid.csv.unfinished").stat().st_mode & 0o077 == 0

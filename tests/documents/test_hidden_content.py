@@ -1,6 +1,8 @@
 """What an author has hidden stays out, and the ingest says so. What is only folded away is read."""
 
 import io
+import zipfile
+from pathlib import Path
 
 import openpyxl
 import pptx
@@ -80,6 +82,28 @@ def test_an_old_workbook_keeps_what_it_hides():
         True,
         True,
     )
+
+
+def test_an_old_workbook_leaves_out_struck_text_and_a_sheet_that_excel_cannot_show():
+    book, file, struck = xlwt.Workbook(), io.BytesIO(), xlwt.easyxf("font: struck_out on")
+    sheet = book.add_sheet("Stock")
+    for column, cells in enumerate([("Item", "Rope", "Oar"), ("Amount",)]):
+        for row, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    sheet.write(1, 1, 20, struck)
+    sheet.write_rich_text(2, 1, [("35", struck.font), ("42", xlwt.Font())])
+    macros = book.add_sheet("Macros")
+    macros.write(0, 0, SECRET)
+    macros.visibility = 2
+    book.save(file)
+    text, _ = read("a.xls", file.getvalue())
+    assert [each in text for each in ("20", "35", "| Oar | 42 |", SECRET)] == [0, 0, 1, 0]
+
+
+def test_a_hidden_slide_of_an_old_presentation_is_left_out():
+    with zipfile.ZipFile(Path(__file__).parent / "formats/samples/hidden-slide.zip") as archive:
+        text, warnings = read("a.ppt", archive.read("a.ppt"))
+    assert (SECRET in text, SHOWN in text, "slide 2 is hidden" in warnings) == (False, True, True)
 
 
 def test_an_open_document_sheet_tells_hidden_from_filtered():

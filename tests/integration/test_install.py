@@ -7,7 +7,7 @@ from citewise import connect
 from tests.support.paths import EXAMPLES, PROJECT
 from tests.support.servers import citewise, installed, running, wheel
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.outside_ci]
 
 
 def git_url(folder):

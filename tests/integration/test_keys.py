@@ -182,3 +182,33 @@ def test_the_client_uses_its_key_which_is_never_logged_stored_or_traced(team_ser
 def test_it_will_not_serve_other_machines_without_keys(tmp_path):
     result = citewise("serve", "--host", "0.0.0.0", cwd=tmp_path)
     assert (result.returncode, "CITEWISE_API_KEYS" in result.stderr) == (2, True)
+
+
+def test_feedback_says_whose_ratings_it_looked_for(team_server, tmp_path):
+    with connect(team_server.url, settings=Settings(api_key=KEYS["ada"])) as ada:
+        ada.rate(ada.ask(QUESTION), True)
+    with (
+        connect(team_server.url, settings=Settings(api_key=KEYS["bob"])) as bob,
+        pytest.raises(CitewiseError, match="“bob”, and a key sees only its own"),
+    ):
+        bob.save_feedback(tmp_path / "rated.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/search", {"query": "kettle"}),
+        ("/search/exact", {"text": "kettle"}),
+        ("/read", {"source": "kitchen.md"}),
+    ],
+)
+def test_a_collection_counts_in_the_body_or_the_query_and_a_slip_is_refused(http, path, body):
+    kitchen = {"collection": "kitchen"}
+    assert "is red" in http("ada", "POST", path, json=body | kitchen).text
+    assert "is red" in http("ada", "POST", path, json=body, params=kitchen).text
+    refused = [
+        http("rita", "POST", path, json=body | {"collection": "citewise"}),
+        http("ada", "POST", path, json=body | kitchen, params={"collection": "citewise"}),
+        http("ada", "POST", path, json=body | {"colection": "kitchen"}),
+    ]
+    assert [reply.status_code for reply in refused] == [403, 422, 422]

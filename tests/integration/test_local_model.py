@@ -33,6 +33,7 @@ def hosts():
 
 
 @pytest.mark.slow
+@pytest.mark.outside_ci
 def test_from_a_wheel_it_is_set_up_and_answers(tmp_path, gguf):
     command = installed(tmp_path, f"{wheel(tmp_path)}[local]")
     done = citewise("init", "--local", "--model", gguf, cwd=tmp_path, command=command)
@@ -48,6 +49,7 @@ def test_from_a_wheel_it_is_set_up_and_answers(tmp_path, gguf):
 
 
 @pytest.mark.slow
+@pytest.mark.outside_ci
 def test_it_needs_its_key_and_starts_again_after_a_kill(gguf):
     server = LocalServer(Settings(local_model=gguf))
     try:
@@ -70,6 +72,7 @@ def test_it_needs_its_key_and_starts_again_after_a_kill(gguf):
 
 
 @pytest.mark.slow
+@pytest.mark.outside_ci
 def test_it_ends_when_its_parent_is_killed(gguf):
     code = (
         "import citewise, citewise.models.local as m; s = "

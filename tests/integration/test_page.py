@@ -153,6 +153,31 @@ def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_s
     expect(other.locator("dialog")).to_contain_text("needs a key")
 
 
+def test_another_tab_shows_the_next_user_nothing_of_the_last(visit, team_server):
+    def enter(tab, name):
+        tab.locator("dialog input").fill(KEYS[name])
+        tab.keyboard.press("Enter")
+        expect(tab.get_by_role("button", name="Forget key")).to_be_visible()
+
+    page = visit(team_server)
+    enter(page, "ada")
+    other = visit(team_server, beside=page)
+    other.locator("#question").fill("Can I be let go during sick leave?")
+    other.evaluate("location.hash = '#compare'")
+    other.locator("#compare summary").click()
+    other.locator("#compare").get_by_label("citewise.md").check()
+    other.locator("#questions").fill("Who earns most?")
+    other.locator("#fill").click()
+    expect(other.locator("#grid")).to_contain_text("Who earns most?")
+    page.get_by_role("button", name="Forget key").click()
+    enter(other, "bob")
+    expect(other.locator("#question")).to_have_value("")
+    other.evaluate("location.hash = '#compare'")
+    expect(other.locator("#questions")).to_be_visible()
+    expect(other.locator("#questions")).to_have_value("")
+    expect(other.locator("#grid")).not_to_contain_text("Who earns most?")
+
+
 def serious_faults(page):
     found = Axe().run(page).response["violations"]
     return [

@@ -9,7 +9,8 @@ import pytest
 
 from citewise import Settings
 from citewise.core.errors import ModelError
-from citewise.models import cache, convert
+from citewise.core.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER, FAST_EMBEDDER
+from citewise.models import cache, convert, pins
 from citewise.models.download import RemoteFile
 from tests.support.loopback import refusing, serving
 from tests.support.tiny_model import WIDTH, write_tiny_model
@@ -19,10 +20,11 @@ NAME = "maker/tiny"
 
 class Hub:
     def __init__(self, folder):
-        self.folder, self.requests = folder, []
+        self.folder, self.requests, self.revisions = folder, [], set()
         self.bytes_per_reply, self.obeys_ranges, self.corrupts = None, True, False
 
     def respond(self, request):
+        self.revisions.add(request.path.split("/")[4])
         file = self.folder / request.path.split("/", 5)[5]
         self.requests.append((request.command, file.name, request.headers.get("Range")))
         if not file.exists():
@@ -84,6 +86,19 @@ def test_damaged_weights_are_thrown_away(hub, prepare):
         prepare()
     hub.corrupts = False
     assert prepare()[1].dimensions == WIDTH
+
+
+@pytest.mark.parametrize("name", [DEFAULT_EMBEDDER, FAST_EMBEDDER, DEFAULT_RERANKER])
+def test_other_weights_under_a_default_models_name_are_refused(hub, tmp_path, name):
+    with pytest.raises(ModelError, match="not the version that citewise was tested with"):
+        cache.prepare(name, Settings(cache=tmp_path / "cache"), print)
+    assert [len(revision) for revision in hub.revisions] == [40]
+
+
+def test_a_pinned_model_is_fetched_at_its_revision(hub, prepare, monkeypatch):
+    weights = hashlib.sha256((hub.folder / "model.safetensors").read_bytes()).hexdigest()
+    monkeypatch.setitem(pins._PINS, NAME, pins.Pin("b" * 40, weights))
+    assert (prepare()[1].dimensions, hub.revisions) == (WIDTH, {"b" * 40})
 
 
 def test_an_unreachable_hub_names_the_ways_out(prepare, monkeypatch):

@@ -1,13 +1,13 @@
 """What the ignore rules name stays out, however it is reached."""
 
 import sys
-from email.message import EmailMessage
 
 import pytest
 
 from citewise.library.source_panel import Cited
 from tests.support.disk import canary, files_holding
 from tests.support.fakes import fake_library
+from tests.support.office import mail
 from tests.support.paths import write
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
@@ -22,16 +22,6 @@ def library(docs):
 
 def sources(library):
     return [document.source for document in library.documents()]
-
-
-def mail(**attachments):
-    message = EmailMessage()
-    message["Subject"] = "Handover"
-    message.set_content("See the attached files.")
-    for name, content in attachments.items():
-        kind = {"maintype": "application", "subtype": "octet-stream"}
-        message.add_attachment(content, filename=name, **kind)
-    return message.as_bytes()
 
 
 @posix_only
@@ -79,11 +69,9 @@ def test_gits_rules_hold_up_to_its_repository_but_not_against_a_folder_that_is_n
 
 def test_an_attachment_with_an_ignored_name_is_neither_read_nor_given_out(library, docs, home):
     words = [canary() for _ in range(4)]
-    forwarded = mail(**{"pay.csv": words[0].encode()})
+    forwarded = mail({"pay.csv": words[0].encode()})
     attached = {"secrets.json": words[1], "pay.csv": words[2], "plan.txt": words[3]}
-    write(
-        docs / "a.eml", mail(**{n: w.encode() for n, w in attached.items()}, **{"f.eml": forwarded})
-    )
+    write(docs / "a.eml", mail({n: w.encode() for n, w in attached.items()} | {"f.eml": forwarded}))
     library.ingest(docs)
     assert [bool(files_holding(home, word)) for word in words] == [True, False, True, True]
     write(docs / ".citewiseignore", "pay.*")

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from email.message import EmailMessage
 
 import openpyxl
 
@@ -35,3 +36,13 @@ def edited(data, old, new):
     """An Office file with these bytes replaced in each of its parts."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return zipped({name: archive.read(name).replace(old, new) for name in archive.namelist()})
+
+
+def mail(attachments):
+    message = EmailMessage()
+    message["Subject"] = "Handover"
+    message.set_content("See the attached files.")
+    for name, content in attachments.items():
+        kind = {"maintype": "application", "subtype": "octet-stream"}
+        message.add_attachment(content, filename=name, **kind)
+    return message.as_bytes()

@@ -4,8 +4,9 @@ Rows that a filter leaves out, and groups that are collapsed, are only folded aw
 """
 
 import io
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from openpyxl.utils.cell import get_column_letter, range_boundaries
@@ -21,6 +22,9 @@ class HiddenCells:
 
     rows: frozenset[int] = frozenset()
     columns: frozenset[int] = frozenset()
+    # For an .xls, by row and column: what is left of a cell without its struck-out text.
+    unstruck: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    is_very_hidden: bool = False  # For an .xls too: the whole sheet is.
 
     def holds(self, row: int, column: int) -> bool:
         return row in self.rows or column in self.columns
@@ -75,10 +79,24 @@ def in_old_workbook(data: bytes) -> dict[str, HiddenCells]:
 
     return {
         sheet.name: HiddenCells(
-            hidden({} if sheet.number in filtered else sheet.rowinfo_map), hidden(sheet.colinfo_map)
+            hidden({} if sheet.number in filtered else sheet.rowinfo_map),
+            hidden(sheet.colinfo_map),
+            dict(_without_struck_text(book, sheet)),
+            is_very_hidden=sheet.visibility == 2,
         )
         for sheet in book.sheets()
     }
+
+
+def _without_struck_text(book: Any, sheet: Any) -> Iterator[tuple[tuple[int, int], str]]:
+    struck = {number for number, font in enumerate(book.font_list) if font.struck_out}
+    for row in range(sheet.nrows if struck else 0):
+        for column, cell in enumerate(sheet.row(row)):
+            font = book.xf_list[cell.xf_index].font_index
+            runs = dict([(0, font), *sheet.rich_text_runlist_map.get((row, column), ())])
+            if struck.intersection(runs.values()):
+                spans = (span for span in pairwise([*runs, None]) if runs[span[0]] not in struck)
+                yield (row + 1, column + 1), "".join(str(cell.value)[a:b] for a, b in spans)
 
 
 def _is_hidden(line: dict[str, str], size: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import office_oxide
 from striprtf.striprtf import rtf_to_text
@@ -18,10 +18,12 @@ from citewise.documents.document import Block, Document, Part
 from citewise.documents.formats import delimited, html
 from citewise.documents.formats.office import docx, pptx, xlsx
 from citewise.documents.formats.office.hidden_cells import in_old_workbook
+from citewise.documents.formats.office.old_slides import hidden_slides
 from citewise.documents.formats.office.old_word import with_stand_ins
 from citewise.documents.grids.tables import GridRow, tables_in
 
 Kind = Literal["doc", "xls", "ppt"]
+Hidden = TypeVar("Hidden")
 
 _COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _UNSEEN_IN_RTF = re.compile(r"\{[^{}]{0,400}?\\(?:deleted|strike|striked1|v)(?![a-z\d])[^{}]*\}")
@@ -39,22 +41,20 @@ def read_doc(data: bytes) -> Document:
 
 
 def read_xls(data: bytes) -> Document:
-    def read_new(converted: bytes) -> Document:
-        if not data.startswith(_COMPOUND_FILE):
-            return xlsx.read(converted)
-        try:
-            hidden = in_old_workbook(data)
-        except Exception:  # noqa: BLE001 - The converter reads files that xlrd gives up on.
-            raise UnreadableFileError(
-                "its hidden rows and columns cannot be told from the others; save it as .xlsx"
-            ) from None
-        return xlsx.read(converted, hidden)
-
-    return _read(data, "xls", read_new)
+    return _read(data, "xls", lambda new: xlsx.read(new, _hidden_in(data, "xls", in_old_workbook)))
 
 
 def read_ppt(data: bytes) -> Document:
-    return _read(data, "ppt", pptx.read)
+    return _read(data, "ppt", lambda new: pptx.read(new, _hidden_in(data, "ppt", hidden_slides)))
+
+
+def _hidden_in(data: bytes, kind: Kind, find: Callable[[bytes], Hidden]) -> Hidden | None:
+    try:
+        return find(data) if data.startswith(_COMPOUND_FILE) else None
+    except Exception:  # noqa: BLE001 - The converter reads files that these parsers give up on.
+        raise UnreadableFileError(
+            f"its hidden parts cannot be told from the others; save it as .{kind}x"
+        ) from None
 
 
 def read_rtf(data: bytes) -> Document:

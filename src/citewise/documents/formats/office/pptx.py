@@ -1,7 +1,7 @@
 """PowerPoint slides, with their tables, charts, diagrams and notes."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -36,13 +36,14 @@ _NUMBER_FORMS = {
 _ON_EVERY_SLIDE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER)
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes, also_hidden: Container[int] | None = None) -> Document:
+    """`also_hidden` are slides of a file that was converted, and has lost that setting."""
     open_archive(data)
     parts: list[Part] = []
     titles, without_text, warnings = [], [], list[str]()
     for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, start=1):
         beat()
-        if slide.element.get("show") in ("0", "false"):
+        if slide.element.get("show") in ("0", "false") or number in (also_hidden or ()):
             warnings.append(f"slide {number} is hidden, and was left out")
             continue
         for shape in slide.element.xpath(".//*[*/p:cNvPr[@hidden='1' or @hidden='true']]"):

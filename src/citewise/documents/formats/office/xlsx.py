@@ -49,13 +49,18 @@ def read(data: bytes, also_hidden: Mapping[str, HiddenCells] | None = None) -> D
         book = _workbook(data, archive)
         _add_eastern_dates(book)
         for sheet in book.worksheets:
-            if sheet.sheet_state == "veryHidden":  # Excel's own menus cannot show it.
+            known = (also_hidden or {}).get(sheet.title)
+            # Excel's own menus cannot show such a sheet.
+            if sheet.sheet_state == "veryHidden" or (known and known.is_very_hidden):
                 notes.append(f"the sheet {sheet.title} is hidden, and was left out")
                 continue
             try:
                 related = related_to(archive, sheet._worksheet_path)
                 texts, merged, hidden = _cells(sheet, archive, related)
-                hidden = (also_hidden or {}).get(sheet.title, hidden)
+                hidden = known or hidden
+                for (number, column), text in hidden.unstruck.items():
+                    if column in texts.get(number, ()):
+                        texts[number][column] = text
                 filled = ((number, column) for number, row in texts.items() for column in row)
                 notes += hidden.warnings(sheet.title, filled)
                 tables = [
