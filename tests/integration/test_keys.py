@@ -105,6 +105,7 @@ def test_a_key_stays_in_its_collections_whatever_the_run_says(team_server, http)
     assert http("rita", "GET", "/collections").json() == {
         "collections": ["kitchen"],
         "default": "kitchen",
+        "pending_erasures": [],
     }
     for method, path in (("GET", "/documents"), ("GET", "/export"), ("POST", "/embed")):
         assert http("rita", method, path, params=other).status_code == 403

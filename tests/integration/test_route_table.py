@@ -30,7 +30,7 @@ BODY = {
     "schedule": "0 0 * * *",
 }
 BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}, "source": "a.md"}
-BODY |= {"text": "a"}
+BODY |= {"text": "a", "query": "a", "document": str(uuid.uuid4())}
 QUERY = {"source": "a.md", "key": "k", "namespace": "a", "revision": "r"}
 
 
@@ -42,19 +42,31 @@ def http(team_server):
         )
 
 
+def body_for(operation, schemas):
+    """Some routes refuse a field that they do not know."""
+    named = re.search(r"schemas/(\w+)", str(operation.get("requestBody")))
+    schema = schemas.get(named[1], {}) if named else {}
+    if schema.get("additionalProperties") is False:
+        return {name: value for name, value in BODY.items() if name in schema["properties"]}
+    return BODY
+
+
 def test_each_route_treats_each_kind_of_key_as_the_table_says(team_server, http):
-    paths = httpx.get(f"{team_server.url}/openapi.json").json()["paths"]
+    description = httpx.get(f"{team_server.url}/openapi.json").json()
+    paths = description["paths"]
     routes = [f"{method.upper()} {path}" for path, found in paths.items() for method in found]
     wrong = []
     for route in (route for route in routes if not re.fullmatch(OPEN, route)):
         refused = next((keys for line, keys in REFUSED.items() if re.fullmatch(line, route)), None)
         assert refused is not None, f"{route} is new: say who may call it"
         method, path = re.sub(r"\{.*?\}", str(uuid.uuid4()), route.replace("{number}", "1")).split()
+        operation = paths[route.split()[1]][method.lower()]
+        body = body_for(operation, description["components"]["schemas"])
         for name in refused:
-            reply = http(name, method, path, json=BODY, params=QUERY)
+            reply = http(name, method, path, json=body, params=QUERY)
             wrong += [] if reply.status_code == 403 else [(route, name, reply.text)]
-        if "collection" in str(paths[route.split()[1]][method.lower()].get("parameters")):
-            reply = http("cook", method, path, json=BODY, params=QUERY | {"collection": "citewise"})
+        if "collection" in str(operation.get("parameters")):
+            reply = http("cook", method, path, json=body, params=QUERY | {"collection": "citewise"})
             wrong += [] if reply.status_code == 403 else [(route, "cook", reply.text)]
     assert not wrong, "\n".join(map(str, wrong))
 

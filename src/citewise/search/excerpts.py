@@ -23,7 +23,7 @@ _FEWEST_LETTERS = 8
 _LABEL_ALONE = re.compile(r"\**\w+ [\d.-]+\.\**")  # Such as "Example 10.15."
 _REFERS_BACK = re.compile(
     r"(?:It|Its|He|His|She|Her|They|Their|This|These|There,|Either way|Otherwise|However|But)\W"
-    r"|[他她它其该这此但]|否则"
+    r"|[他她它该这此但]|其(?![他它余])|否则"
 )
 
 _MOST_ROWS = 4
