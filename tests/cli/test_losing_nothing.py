@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from citewise import CitewiseError
 from citewise.cli import comparing
 from tests.support.disk import canary, files_holding
 from tests.support.paths import write
@@ -80,7 +81,7 @@ def test_init_does_not_replace_another_programs_settings(run, tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 def test_an_unfinished_grid_is_closed_to_other_accounts(run, docs, tmp_path, monkeypatch):
     def interrupt(*arguments):
-        raise KeyboardInterrupt
+        raise CitewiseError("It broke off.")
 
     write(docs / "kettle.md", "The kettle is red.")
     monkeypatch.setattr(comparing, "_show_row", interrupt)

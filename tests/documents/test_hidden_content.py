@@ -217,5 +217,7 @@ def test_no_way_of_reading_shows_a_hidden_sheet(ask):
 
 
 def test_a_question_may_name_a_hidden_sheet_unless_excel_itself_cannot_show_it(ask):
-    assert SECRET in ask("What is the remark for Ida in Payroll?", {"Ida": STRONG}).answer
+    named = ask("What is the remark for Ida in Payroll?", {"Ida": STRONG})
+    assert (SECRET in named.answer, named.warning_codes) == (True, ["source_hidden"])
+    assert SECRET not in ask("Is Ida on the payroll?", {"Ida": STRONG}).answer
     assert SECRET not in ask("What is the remark for Ida in Macros?", {"Ida": STRONG}).answer

@@ -153,6 +153,7 @@ def test_neither_the_index_nor_the_original_gives_it_out(docs, home):
     [
         "Set the token to xoxb-your-bot-token or xoxp-YOUR-USER-TOKEN-HERE.",
         "Use sk-ant-your-api-key-goes-here, or glpat-replaceWithYourOwnToken.",
+        "Try sk-proj-your-openai-api-key-goes-here or xoxb-1234-5678-abcdefg.",
         "AWS shows AKIAIOSFODNN7EXAMPLE.",
         "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY",
         "Book it to ASIAPACIFICSALES2024 or ASIAREGIONALTARGETS2.",

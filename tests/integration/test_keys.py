@@ -212,4 +212,4 @@ def test_a_collection_counts_in_the_body_or_the_query_and_a_slip_is_refused(http
         http("ada", "POST", path, json=body | kitchen, params={"collection": "citewise"}),
         http("ada", "POST", path, json=body | {"colection": "kitchen"}),
     ]
-    assert [reply.status_code for reply in refused] == [403, 422, 422]
+    assert [reply.status_code for reply in refused] == [403, 400, 422]

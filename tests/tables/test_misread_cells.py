@@ -18,6 +18,14 @@ QUARTERS = "Period,Sales / Jan,11 / Feb,23 / Mar,35 / Q1,69 / Apr,41 / May,52 / 
 BILL = "Item,Qty,Amount / Rope,2,40 / Sail,1,60 / Subtotal,,100 / VAT 20%,,20 / Amount due,,120"
 MONEY = "Item,Qty,Amount,Currency / Rope,2,10,NOK / Sail,3,20,USD / Oar,4,40,USD"
 FLAGS = "Urgent,Rope,10 / ,Sail,20 / ,Oar,40 / ,Mast,80"
+NUMBERED_GROUPS = "No,Region,Rep,Sales / 1,East,Ann,400 / 2,,Bo,200 / 3,West,Di,300 / 4,,Ed,450"
+PIVOT = (
+    "Row Labels,Sales / East,600 / Desks,400 / Chairs,200 / West,750 / Desks,300 / Chairs,450 / "
+    "Grand Total,1350"
+)
+PARTS = "Item,Amount / Staff,500 / of which: wages,380 / Premises,200"
+SCENARIOS = "Dept,Scenario,Amount / IT,Budget,100 / IT,Actual,120 / HR,Budget,50 / HR,Actual,45"
+ACCOUNT = "Payee,Amount,Balance / Firm,2000,3000 / Rent,-900,2100 / Shop,-20,2080 / Inn,-40,2040"
 
 # The file, with " / " for a line's end; the question; and the figure that comes first.
 ANSWERED = [
@@ -78,6 +86,37 @@ ANSWERED = [
     ("Item;Cost;Rate / Rope;1.200;0,5 / Sail;2.500;1,25", "total cost", "3,700"),
     ("Item,Weight / Rope,1.200 / Sail,2.500", "total weight", "3.700"),
     (f"Flag,Item,Cost / {FLAGS}", "total cost for Urgent", "10"),
+    ("Name,Rating,Spend / Ann,Good,100 / Bo,Average,200 / Cy,Poor,60", "average spend", "120.00"),
+    (NUMBERED_GROUPS, "total sales in West", "750"),
+    (PIVOT, "total sales", "1,350"),
+    (PIVOT, "total sales for East", "600"),
+    (QUARTERS, "total sales in Q2", "160"),
+    (
+        f"{BILL.replace('Amount due', 'Total')} / Deposit paid,,50 / Balance due,,70",
+        "total amount",
+        "120",
+    ),
+    (f"{PARTS} / Total,700", "total amount", "700"),
+    (
+        "Account,Amount / Sales,500 / Goods,-200 / Gross profit,300 / Wages,-120 / "
+        "Operating profit,180 / Tax,-30 / Net profit,150",
+        "total amount",
+        "150",
+    ),
+    (
+        "Item,Cost / Wood,120 / Glue,22 / Carried forward,142 / Brought forward,142 / Tile,9",
+        "total cost",
+        "151",
+    ),
+    (SCENARIOS, "total amount for Actual", "165"),
+    (ACCOUNT, "total amount", "1,040"),
+    (
+        "Account,Cost / Travel, / Flights,40 / Hotels,31 / Total for Travel,71 / Office, / "
+        "Paper,5 / Total for Office,5",
+        "how many rows",
+        "3",
+    ),
+    ("Item;Cost / Rent;2'400.50 / Fittings;12'000.–", "total cost", "14,400.50"),
 ]
 # Here the last is a part of the reason.
 DECLINED = [
@@ -96,6 +135,14 @@ DECLINED = [
     ("Item;Cost / Rope;1.200 / Sail;2.500", "total cost", "decimals or thousands"),
     ("Item,Cost / Rope,1.200 / Sail,950", "total cost", "decimals or thousands"),
     ("Item,Cost / Rope,1,200 / Sail,30 / Oar,40", "total cost", "row 2 (Rope, 1, 200) has more"),
+    (
+        "Item,Units / Brite Total,40 / Soap,12 / Comb,28 / Gel,5",
+        "which item has the most units",
+        "or a record",
+    ),
+    (PARTS, "total amount", "a part of the row above"),
+    (SCENARIOS, "total amount for IT", "versions of one table"),
+    (ACCOUNT, "total balance", "running total"),
     (f"Signal,Item,Cost / {FLAGS}", "total cost for Urgent", "for its own row"),
 ]
 

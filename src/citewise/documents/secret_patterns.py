@@ -22,10 +22,11 @@ _TOKENS = [
     re.compile(r"sk-or-v1-[0-9a-f]{64}"),  # OpenRouter
     re.compile(r"LTAI[A-Za-z0-9]{12,20}"),  # Alibaba Cloud
     re.compile(r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
-    re.compile(r"AccountKey=(?P<secret>[A-Za-z0-9+/]{86}==)"),  # Azure
+    re.compile(r"AccountKey ?= ?(?P<secret>[A-Za-z0-9+/]{86}==)"),  # Azure
     re.compile(r"(?i)secret[_ ]?access[_ ]?key\W{1,8}(?P<secret>[A-Z0-9+/]{40})"),  # AWS
 ]
-_STAND_IN = re.compile(r"example|(.)\1{7}", re.I)  # As in sk-xxxxxxxx, and AWS's own examples.
+# As in sk-xxxxxxxx, and AWS's own examples.
+_STAND_IN = re.compile(r"example|[-_]your[-_]|abcdefg|12345678|(.)\1{7}", re.I)
 _TOKEN_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _SHORTEST_WORD, _LONGEST_WORD = 4, 15
 _LONGEST_COUNTING = 4  # Digits, as in a year or a version.

@@ -6,7 +6,7 @@ from typing import Literal
 
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
-    "latest", "hidden", "authors", "abstract", "conclusion", "over rows",
+    "latest", "hidden", "sheet", "authors", "abstract", "conclusion", "over rows",
     "how to", "asks", "says", "the rest",
 ]  # fmt: skip
 
@@ -42,6 +42,7 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
     "the rest": ("others?|otherwise|else(?:where)?", "其[他它余]|否则|以外"),
     "hidden": ("hidden (?:(?:work)?sheet|tab)s?", "隐藏的?(?:工作)?表"),
+    "sheet": ("(?:work)?sheet|tab", "表"),
     "authors": ("authors?|who wrote|written by", "作者|谁写"),
     "abstract": ("abstract|(?:executive )?summary|overview", "摘 ?要|概述|概要"),
     "conclusion": ("conclusions?|concluding|discussion|summary", "结论|总结|结语|结束语"),

@@ -137,6 +137,7 @@ def _inside_a_word(match: re.Match[str]) -> bool:
     )
 
 
+_NO_CENTS = re.compile(r"(?<=\d)[.,][-–—]{1,2}$")  # As in 120.–
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<before>[A-Z]{0,2}[$¢-¥₠-₿฿]|[A-Z]{3}|kr\.?)? ?(?P<inner>-?)"
     r"(?P<digits>\d[\d,.' ]{0,30}(?<![,.' ])|\.\d{1,20})(?P<exponent>[eE][-+]?\d\d?)?"
@@ -154,7 +155,7 @@ class Number(NamedTuple):
 
 
 def number_in(cell: str, decimal_mark: str) -> Number | None:
-    match = _NUMBER.fullmatch(plain_cell(cell))
+    match = _NUMBER.fullmatch(_NO_CENTS.sub("", plain_cell(cell)))
     if not match or not _GROUPED[decimal_mark].fullmatch(match["digits"]):
         return None
     whole, _, fraction = match["digits"].partition(decimal_mark)

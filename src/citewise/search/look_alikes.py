@@ -127,7 +127,9 @@ def is_bibliography(passage: StoredPassage) -> bool:
 
 
 def is_out_of_sight(passage: StoredPassage, question: str) -> bool:
-    """A hidden sheet is often an old one, so it is used only if it is asked for."""
-    if not passage.is_hidden:
+    """A hidden sheet is used only if it is asked for by name, and not for an ordinary word."""
+    name = passage.sheet or ""
+    if not passage.is_hidden or cue("hidden").search(question):
         return False
-    return not (mentions(question, passage.sheet or "") or cue("hidden").search(question))
+    is_as_written = question == name or (name != name.lower() and name in question[1:])
+    return not (mentions(question, name) and (is_as_written or cue("sheet").search(question)))

@@ -48,6 +48,12 @@ class Column:
         known = (value for value in self.values if isinstance(value, Decimal))
         return is_named and self.kind == "number" and all(1000 <= value <= 2200 for value in known)
 
+    @cached_property
+    def holds_versions(self) -> bool:
+        """As a column with Budget and Actual does."""
+        names = set(filter(None, self.values)) if self.kind == "text" else set()
+        return len(names) > 1 and all(words("version").fullmatch(str(each)) for each in names)
+
     def is_a(self, *kinds: str) -> bool:
         """By its name, with each of `kinds` one of the vocabulary's."""
         name = self.name.lower().replace("_", " ")

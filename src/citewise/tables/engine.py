@@ -60,7 +60,7 @@ class _Run:
             raise self._table.doubt.afresh()
         if query.operation not in ("list", "count") and not query.column:
             raise TableError("which column", ", ".join(c.name for c in self._table.columns))
-        matched = self._matching()
+        matched = self._matching() or self._stated_total()
         tested = (self._column(each.column) for each in (*query.where, *query.any_of))
         compared = [column for column in tested if column.kind != "text"]
         gaps = {c.name: matched for c in self._measured} | {c.name: self._counted for c in compared}
@@ -105,6 +105,18 @@ class _Run:
             rows = self._passing(condition, rows)
         if query.any_of:
             rows = sorted({n for each in query.any_of for n in self._passing(each, rows)})
+        return rows
+
+    def _stated_total(self) -> list[int]:
+        """The sum "in Q2" may be a row of the table, which is otherwise never counted."""
+        query, rows = self._query, sorted(self._table.totals)
+        if query.operation == "list" or not query.where or query.any_of:
+            return []
+        for condition in query.where:
+            rows = self._passing(condition, rows) if self._is_label(condition) else []
+        has_figure = len(rows) == 1 and all(c.values[rows[0]] is not None for c in self._measured)
+        if rows and not (has_figure and query.operation == "sum"):
+            raise TableError("total row", self._table.rows[rows[0]].name)
         return rows
 
     def _passing(self, condition: Condition, rows: list[int]) -> list[int]:
@@ -157,6 +169,9 @@ class _Run:
         if self._query.operation == "count":
             return Decimal(len(rows))
         self._check_units(self._measured, rows)
+        for column in (each for each in self._table.columns if each.holds_versions):
+            if len(versions := {str(column.values[n]) for n in rows if column.values[n]}) > 1:
+                raise TableError("versions", ", ".join(sorted(versions)))
         known = [values[n] for n in rows if values[n] is not None]
         return (
             _RECKON[self._query.operation](known)

@@ -86,7 +86,7 @@ def take_whole_names(question: Marked, table: Table) -> list[Link]:
         if is_grammar or written.isdecimal():  # "IT" and "B" can be values, but "it" and "a" not.
             values = {name: cell for name, cell in values.items() if cell == written and span[0]}
         columns = [] if is_grammar and written.islower() else index.columns.get(key, [])
-        if values and _is_an_operation(written, table, values):
+        if values and _is_an_operation(written, question.text[span[1] :], table):
             values = {}
         if question.is_free(span) and (columns or values):
             question.cross_off(span)
@@ -224,11 +224,13 @@ def _denies(cell: str, written: str) -> bool:
     )
 
 
-def _is_an_operation(written: str, table: Table, values: dict[str, str]) -> bool:
-    """The word "total" asks for a sum, even if a row has that label."""
-    return any(words(name).fullmatch(written.lower()) for name in ("sum", "mean")) and bool(
-        table.totals and values
-    )
+def _is_an_operation(written: str, following: str, table: Table) -> bool:
+    """The word "total" asks for a sum, even if a row has that label. So does "average spend"."""
+    if not any(words(name).fullmatch(written.lower()) for name in ("sum", "mean")):
+        return False
+    after = [token for token in tokens(following) if token not in ("of", "the")][:1]
+    measures = (tokens(column.name) for column in table.columns if column.is_measure)
+    return bool(table.totals) or any(each in name for name in measures for each in after)
 
 
 def _reads_as_a_value(question: Marked, span: Span, values: dict[str, str]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from citewise.core.passage import StoredPassage
 from citewise.tables.column import Column, Value, folded
 from citewise.tables.parsing.columns import typed_columns
-from citewise.tables.parsing.group_names import carried_down, group_names
+from citewise.tables.parsing.group_names import carried_down, group_column, group_names
 from citewise.tables.parsing.totals import find_totals
 from citewise.tables.query import TableError
 
@@ -45,12 +45,12 @@ class Table:
     ) -> "Table":
         too_long = next((row for row in rows if any(row.cells[len(names) :])), None)
         cells = [row.cells[: len(names)] for row in rows]
-        groups = group_names(names[0], cells)
-        if len(groups) > 1:
-            cells = [[name, *row[1:]] for name, row in zip(carried_down(cells), cells, strict=True)]
+        first = group_column(cells)
+        groups = group_names(names[first], cells, first)
+        cells = carried_down(cells, first) if len(groups) > 1 else cells
         columns = typed_columns(names, cells, is_semicolon_separated)
         if len(groups) == 1:
-            columns[0].doubt = TableError("one name", groups[0], names[0])
+            columns[first].doubt = TableError("one name", groups[0], names[first])
         totals = find_totals(cells, columns)
         for at, n in totals.mismatches.items():
             columns[at].sum_doubt = TableError("total is off", rows[n].name, names[at])
@@ -59,11 +59,13 @@ class Table:
             for r, own in zip(rows, cells, strict=True)
         ]
         table = cls(columns, typed, totals.rows, totals.charges)
-        table.notes = [("carried down", names[0])] if len(groups) > 1 else []
+        table.notes = [("carried down", names[first])] if len(groups) > 1 else []
         if too_long:
             table.doubt = TableError("too many cells", too_long.name)
         elif totals.unclear is not None:
             table.doubt = TableError("total or record", rows[totals.unclear].name)
+        elif totals.part is not None:
+            table.doubt = TableError("part of another", rows[totals.part].name)
         return table
 
     @classmethod

@@ -132,6 +132,10 @@ _WORDS: dict[str, tuple[str, str]] = {
         "^(?:(?:full|first|last) )?name|surname|student|employee|member",
         "姓名|名字|学生|员工",
     ),
+    "version": (
+        "budget(?:ed)?|actuals?|forecast|plan|targets?",
+        "(?:预算|实际|预测|计划|目标|决算)[数值]?",
+    ),
     "rows": ("rows|records|entries|lines", "行|记录"),
     "yes": ("yes|y|true", "是|有"),
     "no": ("no|n|false", "否|不是"),

@@ -121,8 +121,12 @@ async def _answer(turn: Turn, checked: CheckedAnswer, note: str) -> End:
 def _warn_of_stale_sources(turn: Turn, citations: list[Citation]) -> None:
     if ids := {citation.document for citation in citations if citation.document}:
         store = turn.library.store(turn.collection)
-        for warning in filter(None, map(store.staleness, store.catalogue.get(ids).values())):
-            turn.warn(warning)
+        for entry in store.catalogue.get(ids).values():
+            if warning := store.staleness(entry):
+                turn.warn(warning)
+            for sheet in (each.sheet for each in citations if each.document == entry.id):
+                if notice("hidden_sheet", sheet).text() in entry.warnings:
+                    turn.warn(notice("source_hidden", sheet, entry.source))
 
 
 def _caveat(turn: Turn, checked: CheckedAnswer) -> str:

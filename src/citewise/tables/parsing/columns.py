@@ -13,6 +13,7 @@ from citewise.tables.query import TableError
 
 _SHARE_OF_ONE_KIND = 0.6
 _SAMPLE = 300
+_ROWS_FOLLOWED, _FEWEST_STEPS = 30, 3
 # With a leading zero, as a telephone number, or with more digits than a spreadsheet keeps.
 _CODE = re.compile(r"0\d+|\+\d[\d ]{8,}|\d{16,}")
 _HOW_MANY = re.compile(r"(?:number|no\.?|#) of\b", re.I)
@@ -38,7 +39,26 @@ def typed_columns(
             is_open = is_semicolon_separated and known != {"."}
             column.doubt = _doubt_about_thousands(column, texts, is_open)
     apply_unit_columns(columns, cells)
+    measures = [column for column in columns if column.is_measure]
+    for column in (each for each in measures if _is_running_total(each, measures)):
+        column.sum_doubt = TableError("running total", column.name)
     return columns
+
+
+def _is_running_total(column: Column, measures: list[Column]) -> bool:
+    """As a balance is: from row to row it changes by one of the row's other figures."""
+    pairs = enumerate(pairwise(column.values[:_ROWS_FOLLOWED]))
+    steps = {
+        n: abs(b - a) for n, (a, b) in pairs if isinstance(a, Decimal) and isinstance(b, Decimal)
+    }
+    steps = {n: step for n, step in steps.items() if step}
+    if len(set(steps.values())) < _FEWEST_STEPS:
+        return False
+    others = [each.values for each in measures if each is not column]
+    return any(  # The newest row may be the first or the last.
+        all(any(each[n + shift] in (step, -step) for each in others) for n, step in steps.items())
+        for shift in (0, 1)
+    )
 
 
 def _column(name: str, cells: list[str], marks: set[str]) -> Column:

@@ -15,23 +15,32 @@ _REMARKS = re.compile(
 )
 
 
-def group_names(name: str, rows: Rows) -> list[str]:
-    """The names in the first column, if the rows under each seem to leave it out."""
-    names = [row[0] for row in rows if row[0] and not is_labelled_total(row[0])]
-    unnamed = sum(not row[0] and _has_words(row) for row in rows)
-    is_grouped = unnamed >= _SHARE_UNNAMED * len(rows) and len(set(names)) == len(names)
-    if not (rows and rows[0][0] and is_grouped) or _REMARKS.search(name):
+def group_column(rows: Rows) -> int:
+    """The first, or the second if the first only numbers the rows."""
+    numbers = [row[0] for row in rows if row[0] and not is_labelled_total(row[0])]
+    is_serial = numbers == [str(n) for n in range(1, len(numbers) + 1)]
+    return int(bool(numbers) and is_serial and len(rows[0]) > 1)
+
+
+def group_names(name: str, rows: Rows, at: int) -> list[str]:
+    """The names in that column, if the rows under each seem to leave it out."""
+    records = [row for row in rows if not is_labelled_total(row[at])]
+    names = [row[at] for row in records if row[at]]
+    unnamed = sum(not row[at] and _has_words(row) for row in records)
+    is_grouped = unnamed >= _SHARE_UNNAMED * len(records) and len(set(names)) == len(names)
+    if not (records and records[0][at] and is_grouped) or _REMARKS.search(name):
         return []
     return [] if any(number_in(each, ".") for each in names) else names
 
 
-def carried_down(rows: Rows) -> list[str]:
-    """The first column, with each name repeated for the rows of its group."""
-    column, name = [], ""
+def carried_down(rows: Rows, at: int) -> list[list[str]]:
+    """With each name repeated for the rows of its group."""
+    filled, name = [], ""
     for row in rows:
-        name = row[0] or name
-        column.append(name if _has_words(row[1:]) and not is_labelled_total(name) else row[0])
-    return column
+        name = row[at] or name
+        is_in_the_group = _has_words(row[at + 1 :]) and not is_labelled_total(name)
+        filled.append([*row[:at], name if is_in_the_group else row[at], *row[at + 1 :]])
+    return filled
 
 
 def _has_words(cells: Sequence[str]) -> bool:

@@ -17,22 +17,26 @@ from typing import Literal, NamedTuple
 from citewise.tables.column import Column, folded
 
 Label = Literal[
-    "total", "named total", "maybe", "statistic", "quarter", "half", "year", "charge", ""
-]
+    "total", "named total", "maybe", "statistic", "quarter", "half", "year", "part", "charge",
+    "payment", "",
+]  # fmt: skip
 Figures = list[Decimal | None]
 
 _TOTAL = (
     r"(?:grand |sub-? ?)?totals?|sum|(?:amount|balance|total) (?:due|payable)|[合小总] ?计|汇总"
+    r"|(?:balance )?(?:carried|brought) (?:forward|over|down)|过次页|承前页"
 )
 _LABELS: dict[Label, str] = {
     "total": rf"(?:{_TOTAL})(?: ?[(（].*)?",
     "named total": r".+ (?:sub-?)?totals?|.+(?:[合小总]计|汇总)|(?:sub-?total|grand total) .+",
-    "maybe": r"totals? .+|(?:all|overall|net|gross)\b.*|全[部国年].*|总.+",
+    "maybe": r"totals? .+|(?:all|overall|net|gross)\b.*|.*\bprofit\b.*|全[部国年].*|总.+|.*利润",
     "statistic": r"average|avg|mean|median|maximum|minimum|平均[值分数]?|最[高低大小][值分]?",
     "quarter": r"(?:\d{4} ?)?(?:q[1-4]|quarter [1-4])(?: \d{4})?|(?:\d{4}年)?第?[一二三四1-4]季度",
     "half": r"(?:\d{4} ?)?h[12](?: \d{4})?|(?:\d{4}年)?[上下]半年",
     "year": r"(?:fy ?|year )?(?:19|20)\d\d年?|fy ?\d\d|(?:full )?year|ytd|annual",
+    "part": r"(?:of which|thereof|其中).*",
     "charge": r".*\b(?:vat|gst|tax|shipping|delivery|freight|discount)\b.*|.*(?:税|运费|折扣).*",
+    "payment": r".*\b(?:deposit|paid|payments?|prepaid|credit)\b.*|.*(?:已付|预付|[定订]金).*",
 }
 _PATTERNS = {label: re.compile(pattern) for label, pattern in _LABELS.items()}
 _SURE: tuple[Label, ...] = ("total", "named total")
@@ -51,6 +55,7 @@ class Totals:
     charges: set[int] = field(default_factory=set)  # Such as VAT under a subtotal.
     mismatches: dict[int, int] = field(default_factory=dict)  # By column: a total that is off.
     unclear: int | None = None  # A row that could be a total or a record.
+    part: int | None = None  # An "of which" row. The rows under it may be parts too.
 
 
 class _Match(NamedTuple):
@@ -135,7 +140,8 @@ class _Finder:
 
     def totals(self) -> Totals:
         found, order = Totals(), range(len(self._rows))
-        found.rows = {n for n in order if self._is_a_statistic(n)}
+        parts = {n for n in order if self._labels[n][0] == "part"}
+        found.rows = {n for n in order if self._is_a_statistic(n)} | parts
         # A total may stand under its rows or over them.
         for direction in (order, order[::-1]):
             self._match_in_order(direction, found.rows)
@@ -143,12 +149,19 @@ class _Finder:
         found.unclear = self._lone_coincidence()
         for n in (n for n in order if self._labels[n][0] and n not in found.rows):
             self._settle_by_label(n, found)
-        if not found.rows and len(self._naming) == 1:
+        if not self._matches and found.rows <= {len(order) - 1} and len(self._naming) == 1:
             self._by_arithmetic_alone(found)
-        for n in sorted(found.rows, reverse=True):
-            if self._labels[n][0] != "statistic":
+        if self._is_a_stray_name(found.rows):
+            found.unclear = min(found.rows)
+        footer = self._footer(found.rows)
+        payments = {n for n in footer if self._labels[n][0] == "payment"}
+        # What is due after a payment is no sum of the items.
+        for n in sorted(found.rows - parts, reverse=True):
+            if self._labels[n][0] != "statistic" and n < min(payments, default=len(order)):
                 found.mismatches |= dict.fromkeys(self._columns_that_are_off(n), n)
-        found.charges = self._charges(found.rows)
+        found.part = None if self._matches else min(parts, default=None)
+        found.rows |= payments | self._group_headings(found.rows)
+        found.charges = footer - payments
         return found
 
     def _read_labels(self) -> list[tuple[Label, str]]:
@@ -175,7 +188,7 @@ class _Finder:
         for n in order:
             label, gaps = self._labels[n][0], self._gaps(n)
             is_sparse = bool(gaps - usual_gaps)
-            is_labelled = label not in ("", "statistic", "charge")
+            is_labelled = label not in ("", "statistic", "part", "charge", "payment")
             if n not in known and (is_labelled or is_sparse or len(gaps) == len(self._naming) > 0):
                 match = sums.match(self._figures[n], is_labelled)
                 if self._is_convincing(n, match, is_sparse):
@@ -235,15 +248,32 @@ class _Finder:
             found.rows |= set() if is_a_name else {n}
         elif (label in _SURE and is_bare) or (label in _PERIODS and self._has_matched(label)):
             found.rows.add(n)
-        elif label == "total" and found.unclear is None:
-            found.unclear = n
+        elif label == "total" or (label == "maybe" and is_bare and self._matches):
+            found.unclear = n if found.unclear is None else found.unclear
+
+    def _is_a_stray_name(self, totals: set[int]) -> bool:
+        """The only total is named as a product may be, and after nothing else in the table."""
+        if len(totals) != 1 or self._labels[n := min(totals)][0] != "named total":
+            return False
+        name = folded(self._labels[n][1])
+        others = (folded(row[at]) for row in self._rows for at in self._naming if row[at])
+        is_of_a_group = any(other != name and other in name for other in others)
+        covers_all = self._matches.get(n, _Match()).size == len(self._rows) - 1
+        return not (is_of_a_group or covers_all or n == len(self._rows) - 1)
+
+    def _group_headings(self, totals: set[int]) -> set[int]:
+        """Rows with only a name, such as Travel above "Total for Travel"."""
+        labels = [folded(self._labels[n][1]) for n in totals]
+        named = {label.removeprefix("total ").removeprefix("for ") for label in labels} - {""}
+        bare = (n for n, row in enumerate(self._rows) if sum(map(bool, row)) == 1)
+        return {n for n in bare if folded("".join(self._rows[n])) in named}
 
     def _has_matched(self, label: Label) -> bool:
         return any(self._labels[n][0] == label for n in self._matches)
 
     def _by_arithmetic_alone(self, found: Totals) -> None:
         """With no label to go by: one row that sums all the others, or a sum for every group."""
-        order = range(len(self._rows))
+        order = range(len(self._rows) - len(found.rows))  # Without a grand total at the end.
         for direction, in_groups in product((order, order[::-1]), (False, True)):
             matches = self._unlabelled_sums(direction, in_groups)
             covered = sum(match.size for match in matches.values())
@@ -253,7 +283,9 @@ class _Finder:
                     sum(len(f.normalize().as_tuple().digits) for f in figures)
                     >= _UNLIKELY_BY_CHANCE
                 ):
-                    found.rows, self._matches = set(matches), matches
+                    self._matches = matches
+                    self._match_in_order(range(len(self._rows)), set(matches))
+                    found.rows |= matches.keys()
                 else:
                     found.unclear = direction[-1]
                 return
@@ -282,14 +314,15 @@ class _Finder:
         matched = self._matches.get(n, _Match()).columns
         return [self._measures[k] for k in self._summed - matched if self._figures[n][k]]
 
-    def _charges(self, totals: set[int]) -> set[int]:
-        charges: set[int] = set()
+    def _footer(self, totals: set[int]) -> set[int]:
+        """The charges and payments under a total that end the table, or lead to its last total."""
+        found: set[int] = set()
         for n, (label, _) in enumerate(self._labels):
-            if label == "charge" and n not in totals and (n - 1 in totals or n - 1 in charges):
-                charges.add(n)
-        # They end the table, or lead to its last total.
-        end = max(set(range(len(self._rows))) - totals - charges, default=0)
-        return {n for n in charges if n > end}
+            follows = n - 1 in totals or n - 1 in found
+            if label in ("charge", "payment") and n not in totals and follows:
+                found.add(n)
+        end = max(set(range(len(self._rows))) - totals - found, default=0)
+        return {n for n in found if n > end}
 
     def _gaps(self, n: int) -> frozenset[int]:
         return frozenset(at for at in self._naming if not self._rows[n][at])
