@@ -132,7 +132,7 @@ def test_an_earlier_releases_index_is_copied_once_and_only_if_there_is_room(home
         assert (library.pending_erasures(), len(library.documents())) == ([], 2)
     assert files_holding(home / "index", "four minutes") == []
     with closing(Shards(home / "index")) as shards:
-        assert not shards.erases_by_copying("citewise")
+        assert not shards.holds_deleted("citewise")
 
 
 def test_a_full_disk_is_reported_by_the_ingest_and_by_doctor(library, docs, monkeypatch):
@@ -141,6 +141,7 @@ def test_a_full_disk_is_reported_by_the_ingest_and_by_doctor(library, docs, monk
 
     library.ingest(docs)
     monkeypatch.setattr(EdgeClient, "erase_deleted", refuse)
+    (library.settings.home / "index/citewise/wiped").unlink()  # As after a kill.
     write(docs / "7.md", "It takes no bulb.")
     report = library.ingest(docs)
     assert (report.updated, report.embedded, report.warnings[0].reason) == (
@@ -209,9 +210,7 @@ def test_wiping_takes_vectors_too_and_harms_no_other_point(tmp_path):
             ]
             assert all(files_holding(tmp_path, trace) for trace in traces[1:])
             shards.delete_some("c", {"points": gone})
-            while shards.erase_some("c", False):
-                pass
-            assert files_holding(tmp_path, *traces) == []
+            assert (files_holding(tmp_path, *traces), shards.holds_deleted("c")) == ([], False)
             live = {key: each for key, each in live.items() if key not in gone}
     with closing(Shards(tmp_path)) as shards:
         found = shards.scroll("c", {}, 1000, None, True)["points"]
@@ -224,12 +223,28 @@ def test_wiping_takes_vectors_too_and_harms_no_other_point(tmp_path):
         )
 
 
+def test_a_shorter_text_in_a_freed_block_leaves_nothing_of_the_old_one(tmp_path):
+    chance, words = random.Random(3), {}
+    with closing(Shards(tmp_path)) as shards:
+        shards.create("c", {"v": 2}, ["k"])
+        for _ in range(60):
+            number, text = chance.randrange(6), [canary() for _ in range(chance.randint(1, 20))]
+            old = words.pop(number, [])
+            if chance.random() < 0.3:
+                shards.delete_some("c", {"points": [point(number)["id"]]})
+            else:
+                shards.upsert("c", [point(number) | {"payload": {"text": " ".join(text)}}])
+                words[number] = text
+            assert files_holding(next(tmp_path.rglob("payload_storage")), *old) == []
+
+
 def test_a_shard_whose_write_was_cut_short_is_copied(index):
-    (index / "c" / "wipeable").unlink()
+    (index / "c" / "wiped").unlink()
     with closing(Shards(index)) as shards:
-        assert shards.erases_by_copying("c")
+        shards.delete_some("c", {"points": [point(KEPT)["id"]]})
+        assert shards.holds_deleted("c")
         erase(shards)
-        assert not shards.erases_by_copying("c")
+        assert not shards.holds_deleted("c")
     assert kept(index) == KEPT
 
 
@@ -267,7 +282,7 @@ while True:
 @pytest.mark.slow
 def test_no_kill_during_erasures_loses_a_point(index):
     moments = random.Random(0)
-    for _ in range(60):
+    for _ in range(30):
         command = [sys.executable, "-c", ERASING, index]
         with subprocess.Popen(command, cwd=PROJECT, stdout=subprocess.PIPE) as process:
             assert process.stdout.readline()

@@ -56,17 +56,19 @@ def test_the_only_copy_is_never_taken_for_an_unfinished_rewrite(folder):
 
 
 WRITING = """
-import itertools, pathlib, sys
+import itertools, pathlib, sys, uuid
 from citewise.store.edge.shards import Shards
 shards = Shards(pathlib.Path(sys.argv[1]))
+def ids(numbers):
+    return [str(uuid.UUID(int=1000 + n)) for n in numbers]
 def write(keys, turn):
     payload = {"kind": "turn", "turn": turn, "text": "x" * (turn % 700)}
     point = {"vector": {"dense": [1.0, turn]}, "payload": payload}
-    shards.upsert("c", [point | {"id": key} for key in keys])
+    shards.upsert("c", [point | {"id": key} for key in ids(keys)])
 for turn in itertools.count(int(sys.argv[2])):
     write(range(10 * turn + 10, 10 * turn + 20), turn)
     write([1], turn)
-    shards.delete_some("c", {"points": list(range(10 * turn + 10, 10 * turn + 15))})
+    shards.delete_some("c", {"points": ids(range(10 * turn + 10, 10 * turn + 15))})
     print(turn, flush=True)
 """
 
@@ -85,7 +87,7 @@ def test_no_kill_during_writes_loses_one_that_was_acknowledged(folder):
         with closing(Shards(folder)) as shards:
             turns = {"must": [{"key": "kind", "match": {"any": ["turn"]}}]}
             found = shards.scroll("c", turns, 10**6, None, False)["points"]
-        turn_of = {each["id"]: each["payload"]["turn"] for each in found}
+        turn_of = {uuid.UUID(each["id"]).int - 1000: each["payload"]["turn"] for each in found}
         assert turn_of[1] in (done[-1], done[-1] + 1)
         for turn in done:
             assert [turn_of.get(10 * turn + n) for n in range(10, 20)] == [None] * 5 + [turn] * 5

@@ -174,7 +174,7 @@ class Collection:
     def erase_deleted_text(self, on_step: Callable[[int, int], None]) -> None:
         with self.connection.copying, self.client() as client:
             engine = cast(EdgeClient, client)
-            self.connection.is_copying = engine.erases_by_copying(self.name)
+            self.connection.is_copying = True
             try:
                 engine.erase_deleted(self.name, on_step)
             finally:

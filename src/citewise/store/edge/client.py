@@ -165,11 +165,8 @@ class EdgeClient:
         return models.FacetResponse(hits=hits)
 
     def holds_deleted(self, collection_name: str) -> bool:
-        """This and the next two are the embedded engine's own."""
+        """This and the next are the embedded engine's own."""
         return bool(self._engine.call("holds_deleted", collection_name))
-
-    def erases_by_copying(self, collection_name: str) -> bool:
-        return bool(self._engine.call("erases_by_copying", collection_name))
 
     def erase_deleted(self, collection_name: str, on_step: Callable[[int, int], None]) -> None:
         """Questions are answered between its steps. Nothing may be written meanwhile."""

@@ -14,15 +14,15 @@ import qdrant_edge as edge
 
 from citewise.store.edge import copying
 from citewise.store.edge.damage import WORKSHOP, check_segments, slots_in
-from citewise.store.edge.wiping import wipe_free_blocks
+from citewise.store.edge.wiping import blocks_in_use, wipe_freed_blocks
 
 Json = dict[str, Any]  # Importing the shared name would load pydantic, and double the start-up.
 
 # A shard has this file until something is deleted from it, so a kill cannot cancel an erasure.
 _NOTHING_DELETED = "nothing-deleted"
-# A shard has this file while all its removed text is in blocks that the engine counts as free.
+# A shard has this file while every block that it has freed was wiped.
 # An earlier release's shard lacks it, and so does one whose write was cut short.
-_WIPEABLE = "wipeable"
+_WIPED = "wiped"
 _POINTS_PER_DELETION = 128  # A question that arrives during a step waits for it.
 _DEAD_SLOTS_IGNORED = 20_000
 # Half the bytes to compare for each question, and the same neighbours.
@@ -65,7 +65,7 @@ class Shards:
         staging.mkdir()
         edge.EdgeShard.create(str(staging), config).close()
         (staging / _NOTHING_DELETED).touch()
-        (staging / _WIPEABLE).touch()
+        (staging / _WIPED).touch()
         staging.rename(self._folder / name)
 
     def drop(self, name: str) -> None:
@@ -140,12 +140,11 @@ class Shards:
         return self._shard(name).count(edge.CountRequest(filter=_filter(where)))
 
     def holds_deleted(self, name: str) -> bool:
-        return self.exists(name) and not (self._folder / name / _NOTHING_DELETED).exists()
-
-    def erases_by_copying(self, name: str) -> bool:
-        """If it has to; or to drop its dead slots, once they outnumber the live ones."""
+        """Text that only a copy can erase; or dead slots, once they outnumber the live ones."""
         folder = self._folder / name
-        if not (folder / _WIPEABLE).exists():
+        if not self.exists(name) or (folder / _NOTHING_DELETED).exists():
+            return False
+        if not (folder / _WIPED).exists():
             return True
         is_bloated = slots_in(folder) > 2 * self.count(name, {}) + _DEAD_SLOTS_IGNORED
         return is_bloated and copying.has_room_for_a_copy(folder)
@@ -176,26 +175,25 @@ class Shards:
 
     def _erase(self, name: str) -> Generator[tuple[int, int]]:
         folder = self._folder / name
-        if self.erases_by_copying(name):
-            yield from copying.copy_live_points(self._shard(name), folder)
-            self._open.pop(name).close()
-            copying.replace_with_copy(folder)
-            (folder / _WIPEABLE).touch()
-        else:
-            yield from wipe_free_blocks(folder)
+        yield from copying.copy_live_points(self._shard(name), folder)
+        self._open.pop(name).close()
+        copying.replace_with_copy(folder)
+        (folder / _WIPED).touch()
         (folder / _NOTHING_DELETED).touch()
 
     def _write(self, name: str, *operations: edge.UpdateOperation) -> None:
-        shard, marker = self._shard(name), self._folder / name / _WIPEABLE
-        was_wipeable = marker.exists()
-        marker.unlink(missing_ok=True)
+        shard, folder = self._shard(name), self._folder / name
+        was_wiped, before = (folder / _WIPED).exists(), blocks_in_use(folder)
+        (folder / _WIPED).unlink(missing_ok=True)
         try:
             for operation in operations:
                 shard.update(operation)
         finally:
+            unflushed = blocks_in_use(folder)
             shard.flush()
-            if was_wipeable:
-                marker.touch()
+            if was_wiped:
+                wipe_freed_blocks(folder, before, unflushed)
+                (folder / _WIPED).touch()
 
     def _blank_vectors(self, name: str) -> Json:
         config = json.loads((self._folder / name / copying.CONFIG).read_bytes())

@@ -1,52 +1,39 @@
-"""Overwrite the blocks that the engine has freed. It leaves their old content in place.
+"""Overwrite the blocks that a write frees. The engine leaves their old content in place.
 
 Payloads and keyword vectors lie in block stores. Each store is a folder of equal pages, with a
-bitmask that has one bit for each block, set while the block is in use.
+bitmask that has one bit for each block, set while the block is in use. A block must be wiped
+before the next write, which could take it over and cover only its beginning.
 """
 
 import json
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-_BITMASK = "bitmask.dat"
-_PIECE_BYTES = 1 << 16
+Masks = dict[Path, int]
 
 
-def wipe_free_blocks(shard: Path) -> Iterator[tuple[int, int]]:
-    """Yields the pages done and the pages in all. The shard must be flushed before each step."""
-    pages = [
-        page for mask in shard.rglob(_BITMASK) for page in sorted(mask.parent.glob("page_*.dat"))
-    ]
-    for done, page in enumerate(pages, start=1):
-        _wipe(page)
-        yield done, len(pages)
+def blocks_in_use(shard: Path) -> Masks:
+    files = shard.rglob("bitmask.dat")
+    return {file: int.from_bytes(file.read_bytes(), "little") for file in files}
 
 
-def _wipe(page: Path) -> None:
-    with page.open("r+b") as file:
-        for start, end in _free_ranges(page):
-            for offset in range(start, end, _PIECE_BYTES):
-                file.seek(offset)
-                piece = file.read(min(_PIECE_BYTES, end - offset))
-                # Writing where it is blank already would fill a sparse file.
-                if piece != bytes(len(piece)):
-                    file.seek(offset)
-                    file.write(bytes(len(piece.rstrip(b"\0"))))
-        file.flush()
-        os.fsync(file.fileno())
+def wipe_freed_blocks(shard: Path, before: Masks, unflushed: Masks) -> None:
+    """Those that were in use before or during a write, and are free now that it is flushed."""
+    for file, now in blocks_in_use(shard).items():
+        if freed := (before.get(file, 0) | unflushed.get(file, 0)) & ~now:
+            _wipe(file.parent, freed)
 
 
-def _free_ranges(page: Path) -> Iterator[tuple[int, int]]:
-    config = json.loads(page.with_name("config.json").read_bytes())
-    block_bytes = config["block_size_bytes"]
-    blocks = config["page_size_bytes"] // block_bytes
-    with page.with_name(_BITMASK).open("rb") as file:
-        file.seek(int(page.stem.removeprefix("page_")) * blocks // 8)
-        mask = file.read(blocks // 8)
-    if len(mask) * 8 != blocks:
-        raise ValueError(f"{page.name} is not covered by its bitmask, so it was left as it is")
-    in_use = f"{int.from_bytes(mask, 'little'):0{blocks}b}"[::-1]
-    for run in re.finditer("0+", in_use):
-        yield run.start() * block_bytes, run.end() * block_bytes
+def _wipe(store: Path, freed: int) -> None:
+    config = json.loads((store / "config.json").read_bytes())
+    size = config["block_size_bytes"]
+    per_page = config["page_size_bytes"] // size
+    for page in range(freed.bit_length() // per_page + 1):
+        if own := (freed >> page * per_page) & ((1 << per_page) - 1):
+            with (store / f"page_{page}.dat").open("r+b") as file:
+                for run in re.finditer("1+", f"{own:b}"[::-1]):
+                    file.seek(run.start() * size)
+                    file.write(bytes(len(run[0]) * size))
+                file.flush()
+                os.fsync(file.fileno())
