@@ -3,7 +3,8 @@
 python benchmarks/erasing.py DATA_FOLDER
 
 The set's documents are padded as in scale.py. Each edit is ingested, which erases the old line
-from the index's files. The bytes are those that the system counts, so it needs Linux.
+from the index's files. It needs Linux, which counts a whole cached page of up to 2 MB as written
+for one changed byte. So the blocks that really changed are counted too.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import tempfile
 import threading
 import time
 import uuid
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -22,6 +24,7 @@ from citewise import Library, connect
 
 SIZES = (6_000, 60_000)
 EDITS = 10
+BLOCK = 4096
 QUESTIONS = 30
 
 
@@ -33,6 +36,24 @@ def edit(library: Library, file: Path) -> None:
 def bytes_written() -> int:
     own = psutil.Process()
     return sum(each.io_counters().write_bytes for each in (own, *own.children(recursive=True)))
+
+
+def blocks_of(folder: Path) -> set[tuple[int, int, int]]:
+    """Each block that is not blank: its file's inode, its place, and a hash of its bytes."""
+    found = set()
+    for file in (each for each in folder.rglob("*") if each.is_file()):
+        inode, blank = file.stat().st_ino, bytes(BLOCK)
+        with file.open("rb") as opened:
+            blocks = enumerate(iter(partial(opened.read, BLOCK), b""))
+            found |= {(inode, at, hash(block)) for at, block in blocks if block != blank}
+    return found
+
+
+def bytes_changed(library: Library, file: Path) -> int:
+    before = blocks_of(library.settings.home)
+    edit(library, file)
+    changed = before ^ blocks_of(library.settings.home)
+    return BLOCK * len({(inode, at) for inode, at, _ in changed})
 
 
 def cost_of_an_edit(library: Library, file: Path) -> tuple[float, float]:
@@ -79,16 +100,18 @@ def main() -> None:
             pad(library, words, size)
             edit(library, file)
             written, seconds = cost_of_an_edit(library, file)
-            costs.append(written)
+            costs.append((written, changed := bytes_changed(library, file)))
             library.close()
             idle, busy = (question_times(library, questions, each) for each in (None, file))
             print(f"{size:,} passages: an edit writes {written / 1e6:.2f} MB in {seconds:.2f} s")
+            print(f"  it changes {changed / 1e6:.2f} MB of blocks")
             for name, pick in (("median", statistics.median), ("slowest", max)):
                 print(
                     f"  {name} question: {pick(idle):.2f} s idle, {pick(busy):.2f} s during edits,"
                     f" ratio {pick(busy) / pick(idle):.2f}"
                 )
-    print(f"bytes, ratio {costs[1] / costs[0]:.2f}")
+    for name, small, large in zip(("written", "changed"), *costs, strict=True):
+        print(f"bytes {name}, ratio {large / small:.2f}")
 
 
 if __name__ == "__main__":
