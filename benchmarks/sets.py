@@ -1,15 +1,19 @@
 """Labelled question sets on disk. docs/quality.md gives the format and the sources."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from cached_models import Cache, CachedEmbedder, CachedReranker
 
 from citewise import Answer, Library, Settings
 from citewise.answering.checking.drafts import strip_markers
 from citewise.evaluation.cases import Case, read_cases
 from citewise.evaluation.scoring import contains, is_source
+from citewise.search.signals import FITTED
 
 Json = dict[str, Any]
 
@@ -137,6 +141,22 @@ def indexed(data: Path, work: Path, quick: bool = False) -> Library:
     )
     library.ingest(documents_of(data, work), quick=quick)
     return library
+
+
+@contextmanager
+def cached(data: Path, work: Path, quick: bool = False) -> Iterator[Library]:
+    """The same, and the models' scores are kept there too. Not for timing."""
+    folder = work / folder_name(data)
+    folder.mkdir(parents=True, exist_ok=True)
+    settings = Settings(home=folder / ("quick" if quick else "home"), model=None)
+    cache = Cache(folder / "scores.pickle")
+    with Library(settings) as library:
+        library.use_models(CachedEmbedder(settings, cache), CachedReranker(settings, cache), FITTED)
+        library.ingest(documents_of(data, work), quick=quick)
+        try:
+            yield library
+        finally:
+            cache.save()
 
 
 def _cut(text: str, size: int) -> str:
