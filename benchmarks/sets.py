@@ -13,7 +13,7 @@ from citewise import Answer, Library, Settings
 from citewise.answering.checking.drafts import strip_markers
 from citewise.evaluation.cases import Case, read_cases
 from citewise.evaluation.scoring import contains, is_source
-from citewise.search.signals import FITTED
+from citewise.search.scoring import FITTED
 
 Json = dict[str, Any]
 
@@ -32,8 +32,13 @@ class Question:
     needs_every_source: bool
     must: Sequence[Sequence[str]] = ()  # A complete answer has one string of each group.
     forbid: Sequence[str] = ()
-    is_reckoned: bool = False  # From a whole table, so no passage has the answer.
+    is_aggregate: bool = False  # From a whole table, so no passage has the answer.
     within: str | None = None  # The one document that it is asked of.
+    is_a_cell: bool = False  # It is asked briefly, as for a grid.
+
+    @property
+    def context(self) -> Json:
+        return {"within": self.within, "brief": self.is_a_cell}
 
     def is_evidence(self, source: str, text: str) -> bool:
         if not is_source(self.case, source):
@@ -67,7 +72,7 @@ class Question:
         is_cited = any(is_source(self.case, each.source) for each in answer.citations)
         is_clean = not any(contains(text, words) for words in self.forbid)
         found = self._is_complete(" ".join(_cut(p.text, size) for p in answer.passages))
-        if self.is_reckoned:  # A figure must come first, not stand somewhere among quoted rows.
+        if self.is_aggregate:  # A figure must come first, not stand somewhere among quoted rows.
             opening = _cut(text, _KEPT_BYTES_OF_A_FIGURE if len(self.must) == 1 else size)
             correct = is_cited and is_clean and self._is_complete(opening)
             return {"correct": correct, "reached": correct}
@@ -113,6 +118,7 @@ def questions_of(data: Path) -> list[Question]:
             record.get("forbid", []),
             record.get("kind") == "table-aggregate",
             record.get("within"),
+            record.get("kind") == "cell",
         )
         questions.append(Question(case, spans, long_form, chained, *whole))
     return questions

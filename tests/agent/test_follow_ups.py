@@ -16,7 +16,7 @@ from tests.support.paths import write
     ],
 )
 def test_a_pronoun_hints_at_a_follow_up(question, expected):
-    assert parsed(question).leans_back == expected
+    assert parsed(question).is_follow_up == expected
 
 
 def test_the_scores_choose_between_a_follow_up_and_a_new_topic(tmp_path):

@@ -2,10 +2,10 @@ import asyncio
 import json
 
 import pytest
+from citewise.agent.model_mode.planning import _calls_in, _replayed
 from langchain_core.messages import HumanMessage
 
 from citewise import Library, Settings, connect
-from citewise.agent.model_mode.planning import _calls_in, _replayed
 from citewise.agent.tools.calculator import calculator
 from citewise.core.errors import ChatError, ModelError
 from citewise.models.chat import make_chat_model

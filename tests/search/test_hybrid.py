@@ -1,6 +1,6 @@
 from citewise.core.passage import StoredPassage
 from citewise.language.question import parsed
-from citewise.search.candidates import _fuse, _trust_in_keywords
+from citewise.search.hybrid import _fuse, _trust_in_keywords
 from citewise.search.question_words import QuestionWords
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from citewise.core.passage import StoredPassage
-from citewise.search.candidates import NamedFiles
+from citewise.search.hybrid import NamedFiles
 from tests.support.fakes import FakeEmbedder, asking
 
 

@@ -25,7 +25,13 @@ def _prompt(default: str, node: str, description: str) -> Any:
     return Field(default, max_length=4000, description=description, json_schema_extra=studio)
 
 
+Strategy = Literal["agent", "pipeline"]
+
+
 class Context(Sources):
+    strategy: Strategy | None = Field(
+        default=None, description="Unset, it is `agent` if the chat model can call tools."
+    )
     collection: str | None = Field(
         default=None, max_length=64, description="The collection to ask, if not the server's own."
     )
@@ -58,10 +64,10 @@ class Context(Sources):
         default=40, ge=1, le=500, description="Documents listed, or checked one by one, in a turn."
     )
     max_reading_calls: int = Field(
-        default=5, ge=1, le=40, description="Model calls that read for a summary or a survey."
+        default=5, ge=1, le=40, description="The agent's calls of read_document in a turn."
     )
     history_turns: int = Field(
-        default=3, ge=0, le=20, description="Earlier turns that a follow-up may lean on."
+        default=3, ge=0, le=20, description="Earlier turns that a follow-up may refer to."
     )
     grader: Literal["local", "model"] = Field(
         default="local", description="What scores the evidence: the reranker or the chat model."
@@ -77,13 +83,28 @@ class Context(Sources):
     web_fallback: bool = Field(
         default=False, description="Search the web when the documents lack the answer."
     )
-    rewrite_prompt: str = _prompt(prompts.ADVISE, "rewrite", "For routing and writing queries.")
+    rewrite_prompt: str = _prompt(prompts.REWRITE, "rewrite", "For writing the pipeline's queries.")
     answer_prompt: str = _prompt(prompts.ANSWER, "generate", "For writing the answer.")
     choose_prompt: str = _prompt(prompts.CHOOSE, "generate", "For choosing what to quote.")
     grade_prompt: str = _prompt(prompts.GRADE, "grade", "For scoring evidence.")
     verify_prompt: str = _prompt(prompts.JUDGE, "verify", "For judging doubtful sentences.")
-    plan_prompt: str = _prompt(prompts.PLAN, "plan", "For calling tools.")
+    plan_prompt: str = _prompt(
+        prompts.PLAN, "plan", "For calling tools. The agent gets answer_prompt after it."
+    )
     chat_prompt: str = _prompt(prompts.CHAT, "respond", "For replies not from the documents.")
+
+    @property
+    def asks_for_the_pipeline(self) -> bool:
+        """By name, or by a setting that only the pipeline has."""
+        return self.strategy == "pipeline" or (
+            self.strategy is None
+            and (
+                not self.max_tool_calls
+                or self.answer_style == "quote"
+                or self.grader == "model"
+                or self.rewrite_prompt != prompts.REWRITE
+            )
+        )
 
     @property
     def sources(self) -> Sources:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from langchain_core.messages import AIMessage
 
+from citewise.agent.state import Drafting
 from citewise.agent.turn import Turn
 from citewise.answering.citations import without_markers
 from citewise.answering.markdown import with_footer
@@ -21,11 +22,10 @@ _TELLING_LINE = 60  # Characters. A shorter line may stand in many sections.
 def finished(
     turn: Turn, status: Status, answer: str, citations: Sequence[Citation] = (), note: str = ""
 ) -> End:
-    _reply(turn, status, "\n\n".join(filter(None, [answer, note or turn.search.note])), citations)
+    _reply(turn, status, "\n\n".join(filter(None, [answer, note])), citations)
     # The working material would make a stored thread large.
-    turn.search.evidence, turn.search.sections = [], []
-    turn.drafting.given, turn.drafting.carried = [], []
-    turn.search.computed = turn.drafting.draft = None
+    turn.search.evidence, turn.search.sections, turn.search.candidates = [], [], []
+    turn.drafting, turn.tools.transcript = Drafting(), []
     return "__end__"
 
 
@@ -34,16 +34,22 @@ def not_known(turn: Turn) -> End:
         turn.warn(notice("deadline"))
     elif turn.ledger.model_up and 0 < turn.context.max_llm_calls <= turn.ledger.llm_calls:
         turn.warn(notice("model_calls_spent"))
+    turn.report("the library is empty" if turn.search.library_is_empty else "no answer was found")
+    return finished(turn, "unknown", without_markers(_refusal_text(turn)))
+
+
+def _refusal_text(turn: Turn) -> str:
     search = turn.search
     if search.library_is_empty:
-        turn.report("the library is empty")
-        return finished(turn, "unknown", turn.say("empty_library"))
-    turn.report("the evidence is too weak to answer from")
+        return turn.say("empty_library")
+    if turn.drafting.refusals:  # The model has read the evidence, so no rule's doubt is the cause.
+        return _what_came_near(turn)
+    if search.candidates and search.candidates[0].refusal_text:
+        search.sections = []
+        return search.candidates[0].refusal_text
     if search.table_doubt and search.evidence and has_header(search.evidence[0].passage):
-        return finished(
-            turn, "unknown", without_markers(turn.say("table_doubt", search.table_doubt))
-        )
-    return finished(turn, "unknown", without_markers(_what_came_near(turn)))
+        return turn.say("table_doubt", search.table_doubt)
+    return _what_came_near(turn)
 
 
 def failed(turn: Turn, failure: Failure, resume_at: str) -> End:
@@ -84,14 +90,13 @@ def _repeats(passage: Passage, cited: Citation) -> bool:
 
 def _reply(turn: Turn, status: Status, text: str, citations: Sequence[Citation]) -> None:
     turn.outcome.status, turn.outcome.answer, turn.outcome.citations = status, text, [*citations]
-    wording = next((item.wording for item in turn.search.evidence[:1]), "")
     turn.outcome.related = _related(turn, citations) if status in ("answered", "unknown") else []
     kept = {
         "status": status,
         "run_id": turn.run_id,
         "answer": text,
         "citations": [citation.model_dump() for citation in citations],
-        "question": wording or turn.question.text,
+        "question": turn.request.standalone or turn.question.text,
         "warnings": [each.text() for each in turn.ledger.notices],
         "passages": [passage.model_dump() for passage in turn.outcome.related],
     }

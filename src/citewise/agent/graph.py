@@ -9,12 +9,11 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
 from citewise.agent.context import Context, ceilings_in
+from citewise.agent.loop.nodes import act, plan
 from citewise.agent.nodes.abstain import abstain
-from citewise.agent.nodes.act import act, plan
-from citewise.agent.nodes.answer import generate, verify
-from citewise.agent.nodes.grade import grade, rewrite
-from citewise.agent.nodes.retrieve import retrieve
 from citewise.agent.nodes.route import respond, route
+from citewise.agent.nodes.verify import verify
+from citewise.agent.pipeline.nodes import generate, grade, retrieve, rewrite
 from citewise.agent.runner import NodeFunction, as_node
 from citewise.agent.state import InputState, OutputState, State
 from citewise.agent.tools.toolbox import Toolbox, ToolLike
@@ -32,18 +31,24 @@ GRAPH_NAME = "agent"
 EDGES: dict[NodeFunction, dict[str, str]] = {
     route: {"retrieve": "a question", "respond": "small talk"},
     retrieve: {"grade": "evidence"},
-    grade: {"generate": "enough", "rewrite": "weak or incomplete", "abstain": "budget spent"},
-    rewrite: {"retrieve": "new queries", "plan": "needs a tool", "grade": "nothing new"},
-    plan: {"act": "tool calls", "grade": "done"},
-    act: {"plan": "results"},
+    grade: {"plan": "agent", "generate": "enough", "rewrite": "weak", "abstain": "budget spent"},
+    rewrite: {"retrieve": "new queries"},
     generate: {"verify": "a draft"},
+    plan: {
+        "act": "tool calls",
+        "verify": "a draft",
+        "respond": "just chat",
+        "abstain": "nothing found",
+        "grade": "model failed",
+    },
+    act: {"plan": "results", "grade": "web results"},
     verify: {
         END: "supported",
+        "plan": "failed claims",
         "generate": "redraft",
-        "rewrite": "something missing",
-        "abstain": "budget spent",
+        "grade": "nothing kept",
     },
-    abstain: {END: "I don't know", "act": "try a tool first", "respond": "just chat"},
+    abstain: {END: "I don't know", "act": "try a tool first"},
     respond: {END: "a reply"},
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from citewise.agent.turn import Turn
 from citewise.core.errors import StillIndexingError
-from citewise.core.messages import notice, recognised
+from citewise.core.messages import notice
 
 # A small folder is worth waiting for, and a large one is not.
 _FIRST_PASS_SECONDS = 20
@@ -39,13 +39,11 @@ async def _check_documents(turn: Turn) -> None:
         await _wait(
             turn, lambda: not upkeep.first_pass_began or has_documents(), _FOR_ANY_DOCUMENT_SECONDS
         )
-    unfinished = StillIndexingError(
-        "The documents are still being indexed, so some were not searched."
-    )
+    unfinished = StillIndexingError(notice("still_indexing"))
     if problem := unfinished if upkeep.first_pass_began else upkeep.folder_problem:
         if not await asyncio.to_thread(has_documents):
             raise problem
-        turn.warn(recognised(str(problem)))
+        turn.warn(problem.notice)
 
 
 async def _check_vectors(turn: Turn) -> None:

@@ -1,15 +1,19 @@
 """Run a step as a LangGraph node: for its caller, within the ceilings, and catching failures."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Protocol, cast
+from typing import Any, Protocol
 
 from langgraph.config import get_config
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from citewise.agent.context import Context
 from citewise.agent.endings import failed
-from citewise.agent.nodes.route import start_afresh
+from citewise.agent.nodes.route import prepare_the_search, start_afresh, strategy_for
+from citewise.agent.pipeline.nodes import retrieve
+from citewise.agent.pipeline.searching import rank_candidates
 from citewise.agent.state import Records, State
 from citewise.agent.turn import Parts, Turn
 from citewise.core.access import Caller, acting_for
@@ -23,11 +27,11 @@ NodeFunction = Callable[[Turn], Awaitable[str]]
 
 
 class Node(Protocol):
-    async def __call__(self, state: State, *, runtime: Runtime[Context]) -> State: ...
+    async def __call__(self, state: State, *, runtime: Runtime[Context]) -> Any: ...
 
 
 def as_node(step: NodeFunction, parts: Parts, begins_turn: bool) -> Node:
-    async def node(state: State, *, runtime: Runtime[Context]) -> State:
+    async def node(state: State, *, runtime: Runtime[Context]) -> Any:
         stored = await as_today(dict(state), Journal(get_config()))
         # As a subgraph it inherits its parent's context, of any type; fields of our names apply.
         options = (runtime.context or {}) if begins_turn else stored["options"]
@@ -46,13 +50,27 @@ def as_node(step: NodeFunction, parts: Parts, begins_turn: bool) -> Node:
             _keep_within_ceilings(turn)
         try:
             with _for_the_caller(turn):
+                is_from_earlier = turn.request.strategy is None
+                if is_from_earlier and not await _catch_up(turn):
+                    return Command(
+                        goto="grade", update=_changes(turn, dict(state)) | {"next_node": ""}
+                    )
                 next_node = await step(turn)
         except CitewiseError as error:  # The server would hide a raised error's cause.
             vars(turn).update(vars(Records.load(stored)), ledger=turn.ledger)
             next_node = failed(turn, Failure.of(error), resume_at=turn.step)
-        return cast(State, _changes(turn, dict(state)) | {"next_node": next_node})
+        return _changes(turn, dict(state)) | {"next_node": next_node}
 
     return node
+
+
+async def _catch_up(turn: Turn) -> bool:
+    """Search again for a turn that an earlier release began. True if its node still has work."""
+    turn.request.strategy = strategy_for(turn)
+    await asyncio.to_thread(prepare_the_search, turn)
+    await retrieve(turn)
+    await asyncio.to_thread(rank_candidates, turn)
+    return turn.step in ("act", "abstain") or bool(turn.outcome.pending)
 
 
 def _changes(turn: Turn, before: Json) -> Json:

@@ -4,6 +4,8 @@ A thread stores them as plain JSON, so that it outlives any class. A field that 
 the Answer is stored under its own key, where callers read it.
 """
 
+import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Literal, Self, cast
 
@@ -12,15 +14,13 @@ from langgraph.graph.message import add_messages
 from pydantic import BaseModel
 from typing_extensions import TypedDict  # On Python 3.11, pydantic gives only this one a schema.
 
-from citewise.answering.citations import CandidateAnswer, CheckedAnswer
+from citewise.agent.context import Strategy
+from citewise.answering.citations import DraftAnswer
 from citewise.core.answer import Citation, Failure, Json, Passage, PendingCall, Route, Status
 from citewise.core.messages import Notice
 from citewise.core.passage import StoredPassage
-from citewise.language.question import Coverage
 from citewise.search.evidence import Evidence, Query
-
-Helper = Literal["documents", "chat", "tools"]
-RewriteReason = Literal["second hop", "follow-up", "weak evidence", "table"]
+from citewise.search.scoring import Features
 
 
 class InputState(TypedDict):
@@ -64,26 +64,27 @@ class State(OutputState, total=False):
 
 
 class Request(BaseModel):
-    """What is asked. `route` sets it, and `rewrite` revises it."""
+    """What is asked, and how it is to be answered. `route` sets it."""
 
     original_query: str = ""
-    question: str = ""  # The question standing alone. Evidence is graded against it.
-    coverage: Coverage = "passages"
-    helper: Helper | None = None  # What is to answer it; None until that has been decided.
+    question: str = ""  # Shortened and respelled. Evidence is graded against it.
+    standalone: str = ""  # With any earlier question that it follows up, one on each line.
+    strategy: Strategy | None = None
     route: Route = "rag"
 
 
-class Guess(BaseModel):
-    """What the wording hints at: a place, a table's query or a survey. It competes in `grade`."""
+class Candidate(BaseModel):
+    """One way to answer. All kinds are scored by the same fitted model."""
 
-    coverage: Coverage
-    passages: list[Passage]  # The first one's score is the chance that the guess is right.
-    evidence: list[Evidence] = []
-    computed: CheckedAnswer | None = None
-    question: str = ""  # With those that it follows up.
-    note: str = ""
-    step: str = "retrieve"
-    detail: str = ""
+    kind: Literal["section", "place", "table", "documents"]
+    features: Features
+    chance: float = 0.0
+    passages: list[StoredPassage] = []
+    sources: list[StoredPassage] = []  # What a chat model is given of it.
+    draft: DraftAnswer | None = None  # A section's quotations are chosen only if it wins.
+    refusal_text: str = ""  # The reply, if the request is understood but cannot be met.
+    question: str = ""  # As `Request.standalone`.
+    detail: str = ""  # For the caller's list of steps.
 
 
 class Search(BaseModel):
@@ -93,46 +94,89 @@ class Search(BaseModel):
     searched: list[str] = []
     current_query: str = ""
     evidence: list[Evidence] = []
+    candidates: list[Candidate] = []  # Best first, once they are graded.
     passages: list[Passage] = []
     sections: list[Passage] = []  # The best of each section, from which `related` is chosen.
     retrieval_score: float = 0.0
-    rewrite_for: RewriteReason = "weak evidence"
     retry_count: int = 0
-    library_is_empty: bool = False  # A search by keywords alone can find nothing in a full one.
+    is_reworded: bool = False  # The chat model has been asked for queries.
     exhausted: bool = False  # Another search would find nothing new.
-    guess: Guess | None = None
-    computed: CheckedAnswer | None = None  # What code worked out from a table or the catalogue.
-    dead_end: str = ""  # The reply, if there turned out to be nothing to read.
+    library_is_empty: bool = False  # A search by keywords alone can find nothing in a full one.
     table_doubt: str = ""  # Why a table that the question seems to be about could not be queried.
-    table_columns: str = ""  # That table, described for a model.
-    note: str = ""  # How much of the library a question about whole documents covered.
 
 
 class Drafting(BaseModel):
-    """`generate` and `verify`."""
+    """`generate` or `plan` writes the draft, and `verify` checks it."""
 
-    draft: CandidateAnswer | None = None
-    given: list[StoredPassage] = []  # What `generate` has worked from, and is not given again.
-    carried: list[StoredPassage] = []  # What the model asked to have in its next prompt.
-    generations: int = 0
-    faults: list[str] = []  # Why the last draft was sent back. Only one in a turn is.
-    missing: str = ""  # What the model said the evidence lacks.
+    draft: DraftAnswer | None = None
+    sources: list[StoredPassage] = []  # All that the model was given. [1] is the first.
+    table_citations: dict[str, list[Citation]] = {}  # By its source's id: the rows behind a figure.
+    refusals: int = 0  # How often the model has found no answer in its sources.
+    is_sent_back: bool = False  # The draft failed its check, and is to be written again.
+    has_redrafted: bool = False
+    is_unsupported: bool = False  # Nothing that the model wrote could be kept.
 
-    def has_seen(self, passage: StoredPassage) -> bool:
-        return any(
-            each.version == passage.version and passage.text in each.text for each in self.given
+    def number_of(self, passage: StoredPassage) -> int | None:
+        """That of a source which holds all of it."""
+        numbered = enumerate(self.sources, start=1)
+        holding = (
+            n for n, s in numbered if s.version == passage.version and passage.text in s.text
         )
+        return next(holding, None)
+
+    def numbered(self, passages: Iterable[StoredPassage]) -> list[int]:
+        """Those that are new become sources. A source keeps its number for the whole turn."""
+        numbers = []
+        for passage in passages:
+            if not (number := self.number_of(passage)):
+                self.sources.append(passage)
+            numbers.append(number or len(self.sources))
+        return list(dict.fromkeys(numbers))
+
+
+class Call(BaseModel):
+    id: str  # The model's own, which may repeat from one reply to the next.
+    key: str = ""  # Ours, by which a decision names it.
+    name: str
+    args: Json
+    signature: Json | None = None  # Gemini wants it back with the results.
+    unreadable: bool = False  # Its arguments were not JSON.
+    rejected: bool = False
+    status: str | None = None  # The name of a CallStatus, once it has one.
+
+    @property
+    def shown(self) -> str:
+        return f"{self.name}({json.dumps(self.args, ensure_ascii=False)})"
+
+
+class ChatMessage(BaseModel):
+    """A message to or from the model. It names its sources by number, so they can be dropped."""
+
+    type: Literal["question", "user", "ai", "tool"]  # A question opens a conversation.
+    text: str = ""
+    sources: list[int] = []
+    ending: str = ""  # What follows the sources.
+    kinds: list[str] = []  # Of the text in it that others wrote: "document" or "web".
+    calls: list[Call] = []
+    is_by_code: bool = False  # The model did not make these calls.
+    reasoning: str | None = None  # Some providers want it back with the results.
+    at: int = 0  # When the calls were proposed, in milliseconds.
+    id: str = ""  # Of the call that it replies to.
 
 
 class Tools(BaseModel):
-    """`plan` and `act`."""
+    """The conversation with the chat model, and what `act` has done."""
 
-    exchanges: list[Json] = []  # Each batch of proposed calls, and then their replies.
+    transcript: list[ChatMessage] = []
     tool_calls: int = 0
     outage: Failure | None = None
     tries_again: bool = False  # The turn failed for a tool that was down, and will call it again.
     settled: list[Json] = []  # What became of the latest calls that waited, in any turn.
     web_left: bool = False  # The fallback to the web is on, and untried.
+
+    @property
+    def kinds_read(self) -> set[str]:
+        return {kind for message in self.transcript for kind in message.kinds}
 
 
 class Ledger(BaseModel):

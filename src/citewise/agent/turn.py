@@ -9,11 +9,12 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
+from citewise.agent.budget import Budget
 from citewise.agent.context import Context
-from citewise.agent.policy import Budget
 from citewise.agent.state import Records
 from citewise.agent.tools.toolbox import Toolbox
 from citewise.answering.history import Exchange, earlier_exchanges
+from citewise.answering.prompts import JUST_CHAT, NO_ANSWER
 from citewise.core.access import Keys
 from citewise.core.messages import Notice, phrase
 from citewise.language.question import Question, parsed
@@ -60,13 +61,16 @@ class Turn(Records):
 
     @cached_property
     def scope(self) -> Scope:
+        return self.new_scope()
+
+    def new_scope(self) -> Scope:
+        """For work in parallel, as a scope remembers what it has fetched."""
         return self.library.scope(self.collection, self.context.sources)
 
     @property
     def budget(self) -> Budget:
         self.count_time()
-        has_model = self.parts.chat is not None
-        return Budget(self, self.context, has_model, self.library.settings.model_chooses)
+        return Budget(self, self.context, has_model=self.parts.chat is not None)
 
     @property
     def question(self) -> Question:
@@ -75,11 +79,6 @@ class Turn(Records):
     @cached_property
     def history(self) -> list[Exchange]:
         return earlier_exchanges(self.messages, self.context.history_turns)
-
-    @property
-    def topic(self) -> str:
-        """The question that opened the subject, which this one may follow up."""
-        return self.history[-1].standalone.partition("\n")[0] if self.history else ""
 
     def count_time(self) -> None:
         then, self._clock = self._clock, time.monotonic()
@@ -99,7 +98,8 @@ class Turn(Records):
         self.runtime.stream_writer({"step": step, "detail": detail, "facts": facts})
 
     def show_draft(self, text: str) -> None:
-        if time.monotonic() - self._last_draft >= _DRAFT_EVERY_SECONDS:
+        may_be_no_answer = any(word.startswith(text.strip()) for word in (NO_ANSWER, JUST_CHAT))
+        if not may_be_no_answer and time.monotonic() - self._last_draft >= _DRAFT_EVERY_SECONDS:
             self._last_draft = time.monotonic()
             self.runtime.stream_writer({"draft": text})
 

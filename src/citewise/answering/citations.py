@@ -7,7 +7,6 @@ from pydantic import BaseModel
 from citewise.core.answer import Citation
 from citewise.core.items import GRID_LINES, Content
 from citewise.core.passage import StoredPassage
-from citewise.search.evidence import Evidence
 
 _CODE_OR_BRACKETED_NUMBER = re.compile(
     r"(?P<code>(?P<fence>`{3,}).*?(?P=fence)|`[^`\n]+`)"
@@ -42,16 +41,12 @@ class Quote(BaseModel):
         )
 
 
-class CandidateAnswer(BaseModel):
-    """Either quotations, or written text and the sources that its markers count."""
+class DraftAnswer(BaseModel):
+    """Quotations; or a model's text; or code's own text, which comes with its citations."""
 
     quotes: list[Quote] = []
     text: str = ""
-    sources: list[StoredPassage] = []
-    missing: str = ""  # What the model wants searched for.
-    is_absent: bool = False  # The model says that the library lacks the answer.
-    read_on: StoredPassage | None = None  # The source whose sequel it wants.
-    still_needed: list[StoredPassage] = []
+    citations: list[Citation] = []
     note: str = ""
 
 
@@ -60,13 +55,6 @@ class CheckedAnswer(BaseModel):
     citations: list[Citation]
     read: list[StoredPassage] = []
     note: str = ""
-
-
-def found_in(evidence: list[Evidence], quotes: list[Quote]) -> list[Quote]:
-    """The quotations that stand, word for word, in a passage found in this turn."""
-    versions = {passage.version for item in evidence for passage in item.passages}
-    found = (q for q in quotes if q.passage.version in versions and q.text in q.passage.text)
-    return [quote for quote in found if quote.text.strip()]
 
 
 def table_header(passage: StoredPassage) -> str:

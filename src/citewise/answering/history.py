@@ -1,4 +1,4 @@
-"""Earlier turns, and the wording of a question that may lean on them."""
+"""The earlier turns of a conversation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +32,9 @@ def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchan
         if asked.strip() and not parsed(asked).small_talk:
             kept = last.response_metadata
             replied = isinstance(last, AIMessage) and kept.get("status") != "failed"
-            guessed = joined(asked, exchanges) if exchanges and parsed(asked).leans_back else asked
+            guessed = (
+                joined(asked, exchanges) if exchanges and parsed(asked).is_follow_up else asked
+            )
             topic = exchanges[-1].standalone if exchanges and parsed(asked).asks_to_go_on else None
             exchanges.append(
                 Exchange(

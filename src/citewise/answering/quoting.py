@@ -7,6 +7,7 @@ from citewise.answering.citations import Quote
 from citewise.answering.rows import quoted_rows
 from citewise.core.items import Span
 from citewise.core.passage import labelled
+from citewise.core.rules import is_on
 from citewise.language.language import language_of
 from citewise.language.question import parsed
 from citewise.language.sizes import size_of
@@ -24,7 +25,7 @@ def lead_in_and_item(quote: Quote) -> list[Quote]:
     outermost = min((item.indent for item in items), default=0)
     starts = [item.start for item in items if item.indent == outermost]
     start = max((each for each in starts if each <= at), default=0)
-    if size_of(text[:start]) <= TUNING.most_above_an_item:
+    if size_of(text[:start]) <= TUNING.most_above_an_item or not is_on("item_alone"):
         return [quote]
     end = next((each for each in starts if each >= at + len(quote.highlight)), len(text))
     lead_in = Quote(passage=quote.passage, text=text[: starts[0]].strip())
@@ -33,7 +34,7 @@ def lead_in_and_item(quote: Quote) -> list[Quote]:
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _Part:
     evidence: Evidence
     excerpt: Excerpt
 
@@ -56,7 +57,7 @@ class _Candidate:
 
     @property
     def span(self) -> Span:
-        """Within its stretch."""
+        """Within its context window."""
         start = max(0, self.evidence.whole.text.find(self.evidence.passage.text))
         return start + self.excerpt.span[0], start + self.excerpt.span[1]
 
@@ -95,36 +96,39 @@ def choose_quotes(
     rivals = [] if best.opens_section else _close_rivals(question, evidence)
     ranked = _ranked(question, [best, *rivals], score)
     first = ranked[0][1]
-    if size == TUNING.first_quote and _needs_it_all(question, first):
+    if size == TUNING.first_quote and _needs_it_all(question, first) and is_on("whole_window"):
         whole = first.evidence.whole
         quotes = [Quote(passage=whole, text=whole.text, highlight=first.text)]
-    elif size == TUNING.first_quote and _is_in_other_words(question, first):
-        quotes = [first.quoted(question, TUNING.stretch, [])]
+    elif (
+        size == TUNING.first_quote and _is_in_other_words(question, first) and is_on("wider_quote")
+    ):
+        quotes = [first.quoted(question, TUNING.context_window, [])]
     else:
         quotes = [first.quoted(question, size, [])]
     for candidate in _other_sides(question, evidence, quotes):
-        quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
+        if is_on("other_side"):
+            quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
     for merit, candidate in ranked[1:]:
         has_room = sum(size_of(quote.text) for quote in quotes) <= TUNING.room_for_more
         is_close = (
             merit >= ranked[0][0] - TUNING.sentence_margin and len(quotes) < TUNING.most_quotes
         )
-        if has_room and is_close and _adds_to(candidate, quotes):
+        if has_room and is_close and _adds_to(candidate, quotes) and is_on("close_sentence"):
             quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
-    if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])):
+    if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])) and is_on("runner_up"):
         quotes.append(runner_up.quoted(question, TUNING.first_quote, quotes))
     if not (best.opens_section or parsed(question).sides or parsed(question).is_how_to):
         quotes[:1] = lead_in_and_item(quotes[0])
     return _run_together(quotes)
 
 
-def _is_in_other_words(question: str, best: _Candidate) -> bool:
+def _is_in_other_words(question: str, best: _Part) -> bool:
     is_foreign = language_of(question) != language_of(best.evidence.passage.text)
     return not is_foreign and best.wording(question) < TUNING.sure_sentence
 
 
-def _runner_up(ranked: list[tuple[float, _Candidate]], first: Quote) -> _Candidate | None:
-    """A long first quotation must not hide another stretch that is about as likely to be right."""
+def _runner_up(ranked: list[tuple[float, _Part]], first: Quote) -> _Part | None:
+    """A long first quotation must not hide another section that is about as likely to be right."""
     least = grade_of(ranked[0][1].evidence) - TUNING.toss_up
     for _, part in ranked:
         is_elsewhere = part.evidence.whole.id != first.passage.id
@@ -133,7 +137,7 @@ def _runner_up(ranked: list[tuple[float, _Candidate]], first: Quote) -> _Candida
     return None
 
 
-def _needs_it_all(question: str, best: _Candidate) -> bool:
+def _needs_it_all(question: str, best: _Part) -> bool:
     """A section asked for, a short reply, a comparison, or a how-to with steps around it."""
     item = best.evidence
     is_how_to = parsed(question).is_how_to and not best.has_own_steps
@@ -146,12 +150,12 @@ def _needs_it_all(question: str, best: _Candidate) -> bool:
     )
 
 
-def _ranked(question: str, items: list[Evidence], score: Scorer) -> list[tuple[float, _Candidate]]:
+def _ranked(question: str, items: list[Evidence], score: Scorer) -> list[tuple[float, _Part]]:
     ranked = []
     by_logit, by_wording, by_passage = TUNING.sentence_merit
     for item in items:
         wording = item.wording or question
-        parts = [_Candidate(item, part) for part in likely_excerpts(wording, item.passage.content)]
+        parts = [_Part(item, part) for part in likely_excerpts(wording, item.passage.content)]
         literals = parsed(wording).literals
         parts = [part for part in parts if any(each in part.text for each in literals)] or parts
         logits = score(wording, [part.as_read(wording) for part in parts])
@@ -179,7 +183,7 @@ def _close_rivals(question: str, evidence: list[Evidence]) -> list[Evidence]:
         and item.wording == best.wording
         and (not is_joined or item.passage.shares_section_with(best.passage))
         and language_of(item.passage.text) in map(language_of, (question, best.passage.text))
-        and not _lacks_a_name(question, item, best)
+        and not (_lacks_a_name(question, item, best) and is_on("rival_lacks_name"))
     ]
 
 
@@ -190,23 +194,19 @@ def _lacks_a_name(question: str, rival: Evidence, best: Evidence) -> bool:
     return bool(elsewhere - set(unmatched_words(question, above)))
 
 
-def _adds_to(candidate: _Candidate, quotes: list[Quote]) -> bool:
+def _adds_to(candidate: _Part, quotes: list[Quote]) -> bool:
     """A table's rows are chosen together, so it is quoted once."""
     passage = candidate.evidence.passage
     same_table = passage.content.top and any(q.passage.id == passage.id for q in quotes)
     return not same_table and not candidate.is_in(quotes)
 
 
-def _other_sides(
-    question: str, evidence: list[Evidence], quotes: list[Quote]
-) -> Iterator[_Candidate]:
+def _other_sides(question: str, evidence: list[Evidence], quotes: list[Quote]) -> Iterator[_Part]:
     """For each side of a comparison that the quotations have yet to mention, where it is."""
     for side in parsed(question).sides:
         items = [item for item in evidence if not item.passed_over and not item.lead]
         items.sort(key=lambda item: item.wording != side.question)
-        parts = [
-            _Candidate(item, part) for item in items for part in excerpts(item.passage.content)
-        ]
+        parts = [_Part(item, part) for item in items for part in excerpts(item.passage.content)]
         own_section = [part for part in parts if side.heads(part.evidence.passage.headings)]
         if own_section and not any(side.heads(quote.passage.headings) for quote in quotes):
             yield own_section[0]
@@ -219,8 +219,10 @@ def _both_ends(question: str, evidence: list[Evidence], score: Scorer) -> list[Q
     hop = evidence[0]
     assert hop.lead
     start = hop.lead.passage
-    stretch = next((e.stretch for e in evidence if e.stretch and e.passage.id == start.id), None)
-    first = Evidence(passage=start, stretch=stretch, grade=grade_of(hop))
+    window = next(
+        (e.context_window for e in evidence if e.context_window and e.passage.id == start.id), None
+    )
+    first = Evidence(passage=start, context_window=window, grade=grade_of(hop))
     ranked = [part for _, part in _ranked(question, [hop, first], score)]
     link = [part for part in ranked if not part.evidence.lead and part.text == hop.lead.sentence]
     second = [part for part in ranked if part.evidence.lead]
@@ -232,7 +234,7 @@ def _both_ends(question: str, evidence: list[Evidence], score: Scorer) -> list[Q
 
 
 def _run_together(quotes: list[Quote]) -> list[Quote]:
-    """Quotations that lie close together in one stretch become one."""
+    """Quotations that lie close together in one window become one."""
     merged: list[Quote] = []
     for quote in quotes:
         text = quote.passage.text

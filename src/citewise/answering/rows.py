@@ -6,13 +6,12 @@ from citewise.answering.citations import Quote
 from citewise.core.answer import Citation
 from citewise.core.items import GRID_LINES, Content
 from citewise.core.passage import StoredPassage
-from citewise.language.cues import cue
+from citewise.core.rules import is_on
 from citewise.language.names import mentions
-from citewise.language.question import parsed
 from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.tuning import TUNING
-from citewise.tables.question import asks_for_reckoning
+from citewise.tables.question import needs_aggregation
 from citewise.tables.vocabulary import words
 
 
@@ -25,7 +24,7 @@ def quoted_rows(question: str, passage: StoredPassage, best: str) -> Quote:
     at = next((index for index, row in enumerate(rows) if best in row), 0)
     at = next((index for index, each in enumerate(lacking) if each < lacking[at]), at)
     is_named = _labels_named(question, content.find(rows[at]))
-    is_short = not passage.share and size_of(content.text) <= TUNING.stretch
+    is_short = not passage.share and size_of(content.text) <= TUNING.context_window
     if (is_short and not is_named) or all(each == lacking[at] for each in lacking):
         return Quote(passage=passage, text="\n".join(rows), highlight=rows[at])
     # Another row is another fact, so it is quoted only if it is named as fully or by other words.
@@ -35,14 +34,32 @@ def quoted_rows(question: str, passage: StoredPassage, best: str) -> Quote:
     return Quote(passage=passage, text=text, highlight=rows[at])
 
 
+def is_part_of_a_sum(question: str, quote: Quote, was_declined: bool) -> bool:
+    """Whether these rows would pass for a count or ranking. `was_declined` by the table planner."""
+    passage, text = quote.passage, quote.highlight or quote.text
+    return (
+        needs_many_rows(question, passage, text)
+        or (
+            bool(passage.rows)
+            and is_about_other_rows(question, passage, text)
+            and is_on("about_other_rows")
+        )
+        or (
+            was_declined
+            and not names_a_row_and_a_column(question, passage, text)
+            and is_on("declined_by_planner")
+        )
+    )
+
+
 def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
     """Not where the question names the quoted row, as in "What were total assets?"."""
     quoted = passage.content.find(quote)
-    if not (parsed(question).is_over_rows and (passage.share or quoted.opening(*GRID_LINES))):
+    if not (needs_aggregation(question) and (passage.share or quoted.opening(*GRID_LINES))):
         return False
     rows = passage.content.of_kind("row")
     own = [cell for row in quoted.of_kind("row") for cell in row.cells if content_words(cell)]
-    own = [cell for cell in own if not cue("over rows").fullmatch(cell)]  # Such as "Total".
+    own = [cell for cell in own if not words("sum").fullmatch(cell.lower())]
     unique = (cell for cell in own if sum(cell in row.cells for row in rows) == 1)
     return not any(_names(question, cell) for cell in unique)
 
@@ -60,7 +77,7 @@ def names_a_row_and_a_column(question: str, passage: StoredPassage, quote: str) 
     counting = words("count").search(question.lower())
     counted = content_words(question[counting.end() :])[:1] if counting else []
     is_of_no_column = any(word in rest for word in counted)
-    return bool(labels) and not is_of_no_column and not asks_for_reckoning(" ".join(rest))
+    return bool(labels) and not is_of_no_column and not needs_aggregation(" ".join(rest))
 
 
 def is_about_other_rows(question: str, passage: StoredPassage, quote: str) -> bool:
@@ -101,12 +118,12 @@ def with_all_rows(question: str, quotes: list[Quote]) -> list[Quote]:
 def rows_covered(
     question: str, citations: list[Citation], read: list[StoredPassage]
 ) -> tuple[int, int] | None:
-    """Rows read and rows in all, if the answer reckons over a table that was read in part."""
+    """Rows read and rows in all, if the answer aggregates over a table that was read in part."""
     for citation in citations:
         for cited in (p for p in read if p.share and citation.quote in p.text):
             whole = citation.quote.count("\n") + 1 == (cited.share or [0, 0])[1] > 1
             if needs_many_rows(question, cited, citation.quote) or (
-                whole and parsed(question).is_over_rows
+                whole and needs_aggregation(question)
             ):
                 parts = {p.share[0]: p.share for p in read if p.share and _same_table(p, cited)}
                 shares = list(parts.values())

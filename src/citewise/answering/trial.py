@@ -9,7 +9,7 @@ from citewise.answering import prompts
 from citewise.answering.checking.claims import examine
 from citewise.answering.checking.drafts import markers_in, take_apart
 from citewise.answering.checking.support import Verdict
-from citewise.answering.prompts import INSTEAD, choices_in, prompt, sources_section
+from citewise.answering.prompts import choices_in, prompt, sources_section, without_no_answer
 from citewise.core.passage import StoredPassage
 from citewise.models.completions import json_in
 
@@ -50,9 +50,11 @@ async def abilities_of(ask: Ask) -> Abilities:
 async def _answers(ask: Ask, instructions: str, is_right: Callable[[str, str, int], bool]) -> bool:
     for question, number in _QUESTIONS:
         reply = await ask(
-            prompt(instructions, sources_section(_passages()), f"Question: {question}")
+            prompt(
+                instructions, sources_section(enumerate(_passages(), 1)), f"Question: {question}"
+            )
         )
-        said = INSTEAD.sub("", reply).strip()
+        said = without_no_answer(reply)
         if not (is_right(said, question, number) if number else reply and not said):
             return False
     return True
@@ -70,7 +72,7 @@ def _is_sound_draft(reply: str, question: str, number: int) -> bool:
 
 async def _judges(ask: Ask) -> bool:
     claims = "\n".join(f"Claim {n}: {text}" for n, (text, _) in enumerate(_CLAIMS, start=1))
-    reply = await ask(prompt(prompts.JUDGE, sources_section(_passages()), claims))
+    reply = await ask(prompt(prompts.JUDGE, sources_section(enumerate(_passages(), 1)), claims))
     return json_in(reply) == {str(n): holds for n, (_, holds) in enumerate(_CLAIMS, start=1)}
 
 

@@ -1,10 +1,9 @@
-"""Answers about whole documents: the catalogue, a survey of each, and a summary in quotations."""
+"""Answers about whole documents: the catalogue, and a summary in quotations."""
 
-import time
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from citewise.answering.citations import CandidateAnswer, Quote, without_markers
+from citewise.answering.citations import DraftAnswer, Quote, without_markers
 from citewise.answering.history import Exchange
 from citewise.core.answer import Citation
 from citewise.core.messages import phrase
@@ -15,22 +14,10 @@ from citewise.language.names import mentions
 from citewise.language.question import Question
 from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
-from citewise.search.evidence import (
-    Evidence,
-    Query,
-    direct_evidence,
-    graded,
-    with_word_match,
-    words_of,
-)
 from citewise.search.look_alikes import is_bibliography, is_contents
 from citewise.search.places import as_runs, opening_of
-from citewise.search.scope import Scope
-from citewise.search.tuning import TUNING
 
 Each = TypeVar("Each")
-
-_WIDE_SEARCH = 200
 
 _ABSTRACT_BYTES = 1400
 _CONCLUSION_BYTES = 900
@@ -56,36 +43,12 @@ def catalogue(documents: list[Entry]) -> tuple[str, list[Citation]]:
     return "\n".join(f"- {without_markers(c.quote)} [{c.n}]" for c in citations), citations
 
 
-def best_of_each(
-    scope: Scope, question: Question, documents: list[Entry], seconds: float, limit: int
-) -> list[Evidence]:
-    """Each document's best passage, likeliest document first, until the limit or the time is up."""
-    topic = question.condition
-    likely = (hit.passage.document for hit in scope.hits(topic, _WIDE_SEARCH))
-    wanted = dict.fromkeys(document.id for document in documents)
-    order = dict.fromkeys([*(key for key in likely if key in wanted), *wanted])
-    deadline = time.monotonic() + seconds
-    best: list[Evidence] = []
-    for document in list(order)[:limit]:
-        if best and time.monotonic() > deadline:
-            break
-        hits = direct_evidence(
-            topic, Query(text=topic), scope.hits(topic, TUNING.candidates, document)
-        )
-        asked = words_of(topic, hits)
-        found = graded(
-            asked, hits[: TUNING.graded_for_a_cell], scope.grader, TUNING.graded_for_a_cell
-        )
-        best += with_word_match(question.sought, found, scope.grader)[:1]
-    return sorted(best, key=lambda item: -item.chance)
-
-
 def spread(items: list[Each], count: int) -> list[Each]:
     """Evenly from start to end."""
     return items if count >= len(items) else [items[i * len(items) // count] for i in range(count)]
 
 
-def quoted_summary(question: str, passages: list[StoredPassage]) -> CandidateAnswer:
+def quoted_summary(question: str, passages: list[StoredPassage]) -> DraftAnswer:
     """The abstract and the conclusion; or without them, how each main section begins."""
     runs = [run for run in as_runs(passages) if not (is_bibliography(run) or is_contents(run))]
     runs = runs or passages
@@ -110,9 +73,7 @@ def quoted_summary(question: str, passages: list[StoredPassage]) -> CandidateAns
     note = (
         "" if is_all_shown else phrase("outline", language_of(question), passages[0].source, names)
     )
-    return CandidateAnswer(
-        quotes=list(map(Quote.whole, parts.values())), note=without_markers(note)
-    )
+    return DraftAnswer(quotes=list(map(Quote.whole, parts.values())), note=without_markers(note))
 
 
 def _heading(run: StoredPassage) -> str:

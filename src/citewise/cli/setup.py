@@ -18,7 +18,13 @@ from citewise.answering.trial import abilities_of
 from citewise.cli.bars import Bars
 from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
-from citewise.core.errors import BadReplyError, ChatError, CitewiseError, UsageError
+from citewise.core.errors import (
+    BadReplyError,
+    ChatError,
+    CitewiseError,
+    RequestRefusedError,
+    UsageError,
+)
 from citewise.core.network import http_client, network_cause
 from citewise.core.settings import (
     DEFAULT_EMBEDDER,
@@ -30,7 +36,6 @@ from citewise.core.settings import (
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import Reply, get_reply
 from citewise.models.download import RemoteFile
-from citewise.models.failures import CONNECTION_FAILED
 from citewise.models.local import LocalServer, check_can_run, memory_needed
 from citewise.models.pins import config_url
 from citewise.models.providers import PROVIDERS, model_names
@@ -55,8 +60,7 @@ def init() -> int:
         try_model(settings, settings.model, cure, is_patient=True)
         err.print(safe(f"{settings.model} answered."))
         try:
-            _try_a_tool(settings)
-            chosen |= _style_for(settings)
+            chosen |= {"model_calls_tools": _calls_a_tool(settings)} | _style_for(settings)
         except ChatError as error:
             raise CitewiseError(
                 f"{settings.model} stopped answering: {error}. That says nothing about the model, "
@@ -80,7 +84,7 @@ def init_local(name: str | None, yes: bool) -> int:
         err.print("Starting the model.")
         settings = server.started()
         try_model(settings, weights.stem, "Nothing was saved. Try another model, with --model.")
-        chosen |= _style_for(settings)
+        chosen |= {"model_calls_tools": _calls_a_tool(settings)} | _style_for(settings)
         if not server.is_running:
             raise ChatError(
                 "the model's process stopped, perhaps for lack of memory; try a smaller one"
@@ -203,18 +207,19 @@ def _show_names(listed: list[str]) -> None:
         err.print(safe(f"The server has: {', '.join(listed[:_NAMES_SHOWN])}{more}."))
 
 
-def _try_a_tool(settings: Settings) -> None:
-    """A model without tools still writes answers, so this only tells the user."""
+def _calls_a_tool(settings: Settings) -> bool:
+    """A model that does not still writes answers, in the pipeline."""
     request = [HumanMessage("Use the calculator to work out 37 * 41.")]
     try:
         reply = asyncio.run(_patient_reply(settings, request, [calculator]))
         cause = "" if reply.message.tool_calls else "it answered without one"
     except ChatError as error:
-        if error.retryable and not isinstance(error, BadReplyError):
+        if not isinstance(error, BadReplyError | RequestRefusedError):
             raise
         cause = str(error)
-    lacks = f"It did not call a tool ({cause}), so it may not use the calculator or the web."
+    lacks = f"It did not call a tool ({cause}), so it will answer from a fixed search."
     err.print(safe(lacks if cause else "It can call tools."))
+    return not cause
 
 
 def try_model(settings: Settings, name: str, cure: str, is_patient: bool = False) -> None:
@@ -224,7 +229,7 @@ def try_model(settings: Settings, name: str, cure: str, is_patient: bool = False
             asyncio.run(get_reply(make_chat_model(settings, name), request, settings))
         except ChatError as error:
             # A connection that fails at the first try is a wrong address, more often than not.
-            if not (is_patient and error.retryable and str(error) != CONNECTION_FAILED):
+            if not (is_patient and error.retryable and error.notice.code != "connection_failed"):
                 raise
             asyncio.run(_patient_reply(settings, request))
     except ChatError as error:

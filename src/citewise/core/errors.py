@@ -1,10 +1,20 @@
 """Errors that users can act on. Each message names the cause and the cure."""
 
+from citewise.core.messages import Notice, notice
+
 
 class CitewiseError(Exception):
     """Base of every expected error. `code` is stable; the message may be reworded."""
 
     code = "error"
+
+    def __init__(self, message: str | Notice) -> None:
+        """Give a Notice if the page may show the error, so that it can be worded in Chinese."""
+        super().__init__(message)
+        self.notice = message if isinstance(message, Notice) else notice("", message)
+
+    def __str__(self) -> str:
+        return self.notice.text()
 
 
 class UsageError(CitewiseError):
@@ -35,13 +45,21 @@ class ChatError(CitewiseError):
 
     code = "chat_model_unavailable"
 
-    def __init__(self, message: str, retryable: bool = False, wait: float = 0.5) -> None:
+    def __init__(self, message: str | Notice, retryable: bool = False, wait: float = 0.5) -> None:
         super().__init__(message)
         self.retryable, self.wait = retryable, wait
 
 
 class BadReplyError(ChatError):
     """The provider worked, and the model's own reply cannot be used."""
+
+
+class RequestRefusedError(ChatError):
+    """The provider will not take the request. `blames_tools` if it says that they are why."""
+
+    def __init__(self, message: str | Notice, blames_tools: bool = False) -> None:
+        super().__init__(message)
+        self.blames_tools = blames_tools
 
 
 class ToolError(CitewiseError):

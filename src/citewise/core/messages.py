@@ -22,6 +22,9 @@ class Notice(BaseModel, frozen=True):
     values: tuple["str | Notice", ...] = ()
     further: tuple["Notice", ...] = ()  # Clauses that follow it, such as the cure.
 
+    def __str__(self) -> str:
+        return self.text()
+
     def text(self, language: str = "en") -> str:
         values = [each if isinstance(each, str) else each.text(language) for each in self.values]
         own = (

@@ -164,7 +164,7 @@ class StoredPassage(BaseModel):
         return ours == theirs
 
     @property
-    def stretch_key(self) -> tuple[object, ...]:
+    def section_key(self) -> tuple[object, ...]:
         """Its section; or in a document with no headings, a run of a few passages."""
         is_headed = self.section > 0 or len(self.headings) > 1 or bool(self.rows)
         return (

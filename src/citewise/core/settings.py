@@ -48,6 +48,7 @@ class Settings(BaseSettings):
     local_model: Path | None = None  # A GGUF file, used if `model` names no other.
     answer_style: Literal["write", "quote"] = "write"
     model_chooses: bool = True  # If false, a chat model only rewords searches.
+    model_calls_tools: bool = True  # If false, a chat model works in the pipeline.
     describe_pictures: bool = False  # If true, documents' pictures are sent to `model`.
     openai_base_url: str = Field(
         default="https://api.openai.com/v1", validation_alias="OPENAI_BASE_URL", repr=False

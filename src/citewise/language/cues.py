@@ -6,7 +6,7 @@ from typing import Literal
 
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
-    "latest", "hidden", "sheet", "authors", "abstract", "conclusion", "over rows",
+    "latest", "hidden", "sheet", "authors", "abstract", "conclusion",
     "how to", "asks", "says", "the rest",
 ]  # fmt: skip
 
@@ -46,13 +46,6 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "authors": ("authors?|who wrote|written by", "作者|谁写"),
     "abstract": ("abstract|(?:executive )?summary|overview", "摘 ?要|概述|概要"),
     "conclusion": ("conclusions?|concluding|discussion|summary", "结论|总结|结语|结束语"),
-    "over rows": (
-        r"total|sum|altogether|combined|overall|average|mean|median|how many|count|number of"
-        r"|rank\w*|top \d+|most|least|best|worst|(?:high|low|larg|small|bigg|great|few|long|short"
-        r"|cheap|new|old|lat|earli|fast|slow)est|m(?:ax|in)imum|percentage|share"
-        r"|(?:over|above|under|below|than) [$€£]?\d+",
-        r"以[上下]|超过|[高低大小]于|占比|比例|总|合计|一共|共有|平均|最|排名|排行|前[\d十五三]+|多少[个家人条名项笔种]|几[个家条项种]",
-    ),
 }
 
 _PLEASANTRIES = {
@@ -107,7 +100,6 @@ SUMMARY_FILLER = re.compile(r"\b(?:give|write|brief(?:ly)?|short|quick|whole)\b|
 IS_ABOUT = re.compile(
     r"mentions?|提到|提及|uses?|discuss(?:es)?|covers?|talks?|使用|用|涉及|讨论|讲", re.I
 )
-SUMMARY_ORDER = re.compile(r"(?:please |请|帮我)*(?:summari[sz]e|总结|概括|概述)", re.I)
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from citewise.core.errors import QuestionError
 from citewise.language.comparisons import Side, sides_of
@@ -16,7 +16,6 @@ from citewise.language.cues import (
     IS_ABOUT,
     PLEASANTRY,
     SUMMARY_FILLER,
-    SUMMARY_ORDER,
     WHICH_ONES,
     Cue,
     cue,
@@ -41,9 +40,6 @@ _MOST_WORDS_BEFORE_A_PRONOUN = 3
 _LITERAL = re.compile(
     r"""(?<![A-Za-z\d])(['"`])(\S[^'"`\n]{2,200})\1(?![A-Za-z\d])|[“「]([^”」\n]{3,200})[”」]"""
 )
-
-# What must be read to answer: the best passages, one place, or whole documents in some way.
-Coverage = Literal["passages", "place", "catalogue", "summary", "each"]
 
 
 def checked_question(question: str) -> str:
@@ -118,19 +114,17 @@ class Question:
         return kind if position == len(words) else None
 
     @cached_property
-    def coverage(self) -> Coverage:
-        if CATALOGUE.fullmatch(self.text):
-            return "catalogue"
-        return "summary" if self._has("summary") else "passages"
+    def asks_for_the_catalogue(self) -> bool:
+        return CATALOGUE.fullmatch(self.text) is not None
+
+    @cached_property
+    def asks_for_a_summary(self) -> bool:
+        """Not "How do I summarise data in a pivot table?", which only has the word."""
+        return self._has("summary") and not self.is_how_to
 
     @cached_property
     def is_how_to(self) -> bool:
         return self._has("how to")
-
-    @cached_property
-    def is_over_rows(self) -> bool:
-        """It may want a sum, a count or a ranking, which no single row of a table gives."""
-        return self._has("over rows")
 
     @cached_property
     def has_question_word(self) -> bool:
@@ -146,7 +140,7 @@ class Question:
         return count > 0 and not content_words(rest)
 
     @cached_property
-    def leans_back(self) -> bool:
+    def is_follow_up(self) -> bool:
         """It has a pronoun or the like, and nothing before it that the pronoun could stand for."""
         if not (found := cue("refers back").search(self.text)):
             return False
@@ -186,11 +180,6 @@ class Question:
         rest = cue("document").sub(" ", cue("summary").sub(" ", self.text))
         return " ".join(content_words(SUMMARY_FILLER.sub(" ", rest)))
 
-    @property
-    def as_ordinary_question(self) -> str:
-        """A request such as "Summarise the rules on returns" is a question on its topic."""
-        return self.topic if SUMMARY_ORDER.match(self.text) or not self.topic else self.text
-
     def _has(self, name: Cue) -> bool:
         return cue(name).search(self.text) is not None
 
@@ -209,13 +198,13 @@ class Question:
     def parts(self) -> list[str]:
         """The separate questions in the message; none unless there are several.
 
-        One that leans on another, or shares a word with it, is asked together with it.
+        One that follows up another, or shares a word with it, is asked together with it.
         """
         parts: list[str] = []
         for text in (each for each in sentences(self.text) if each.endswith(("?", "？"))):
             words = content_words(text)
             is_new = len(words) > 1 and unmatched_words(text, " ".join(parts)) == words
-            if not parts or (is_new and not parsed(text).leans_back):
+            if not parts or (is_new and not parsed(text).is_follow_up):
                 parts.append(text)
             else:
                 parts[-1] += f" {text}"

@@ -9,6 +9,8 @@ from langchain_core.tools import BaseTool, tool
 
 from citewise.core.answer import place_in
 from citewise.core.passage import StoredPassage
+from citewise.search.hybrid import Hit
+from citewise.search.scope import Scope
 
 SEARCH_DOCUMENTS = "search_documents"
 
@@ -20,6 +22,16 @@ class FunctionRetriever(BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun
     ) -> list[Document]:
         return self.find(query)
+
+
+def traced_hits(scope: Scope, query: str, limit: int, among: list[str] | None = None) -> list[Hit]:
+    """Through a retriever, which is what LangSmith shows as a search."""
+
+    def find(text: str) -> list[Document]:
+        return [hit.to_document() for hit in scope.hits(text, limit, among)]
+
+    retriever = FunctionRetriever(find=find, name="hybrid_search")
+    return [Hit.from_document(hit) for hit in retriever.invoke(query)]
 
 
 def search_tool(find: Callable[[str], list[tuple[StoredPassage, float]]]) -> BaseTool:

@@ -28,7 +28,7 @@ from citewise.models.reranker import LocalReranker, Reranker
 from citewise.search.exact import matches
 from citewise.search.grading import scored
 from citewise.search.scope import Scope
-from citewise.search.signals import FITTED, UNFITTED, Scoring
+from citewise.search.scoring import FITTED, UNFITTED, Scoring
 from citewise.sources.file_paths import PathLike, named_each_once
 from citewise.sources.folders import Listing, list_files
 from citewise.store import backup, embedding, revisions

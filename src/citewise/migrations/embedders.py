@@ -17,7 +17,7 @@ _PREFIXES = {
 }
 
 
-def as_they_once_meant(settings: Settings, stamped: str) -> list[Settings]:
+def legacy_settings(settings: Settings, stamped: str) -> list[Settings]:
     """What these settings may have meant to the release that embedded with `stamped`."""
     was_the_default = settings.embedder == DEFAULT_EMBEDDER and stamped in FORMER_DEFAULTS
     if stamped != settings.embedder and not was_the_default:

@@ -1,10 +1,12 @@
-"""Let a turn that 0.1 or 0.2 left paused or failed go on. They kept its state as flat keys.
+"""Let a turn that an earlier release left paused or failed go on.
+
+Its tool calls, their results and what it has spent are kept. Its search is made again, as that is
+cheap and changes nothing. 0.1 and 0.2 kept the state as flat keys, and 0.3 as records.
 
 A server may keep threads in a database of its own, so a turn is upgraded by the first node that
 meets it, and saved with that node's work.
 """
 
-import math
 from typing import Any
 
 from citewise.core.answer import Json
@@ -14,15 +16,6 @@ from citewise.platform.journal import Journal
 
 # Steps that a failed turn of 0.1 may name, and the nodes that do their work now.
 _RENAMED_STEPS = {"survey": "retrieve", "try_web": "abstain"}
-# 0.1 had one key, `intent`, for both what must be read and what is to answer.
-_WHOLE_DOCUMENTS = ("catalogue", "summary", "each")
-_RECORDS = {
-    "request": "question coverage helper",
-    "search": "queries searched evidence rewrite_for exhausted table_doubt table_columns note",
-    "drafting": "draft generations faults missing",
-    "tools": "exchanges outage tries_again settled web_left",
-    "ledger": "seconds model_up notices",
-}
 _STATUSES = {
     "was run": "RAN",
     "was tried, and failed": "FAILED",
@@ -37,29 +30,48 @@ def node_for(step: str) -> str:
 
 
 async def as_today(state: Json, journal: Journal) -> Json:
-    if "ledger" in state or "options" not in state:
+    if "options" not in state or "strategy" in state.get("request", {}):
         return state
+    if "ledger" not in state:
+        state = state | _as_records(state, await journal.recent_values())
+    search, tools = state.get("search", {}), state.get("tools", {})
+    found = (item["passage"] for item in search.get("evidence", []))
+    results = [passage for passage in found if passage.get("kind", "document") != "document"]
+    transcript = [dict(each) for each in tools.get("exchanges", tools.get("transcript", []))]
+    for reply in [each for each in transcript if each["type"] == "tool"][-1:] if results else ():
+        reply["sources"] = list(range(1, len(results) + 1))
+    for message in transcript[:1] if search.get("table_columns") else ():  # The planner saw cells.
+        message["kinds"] = ["document"]
+    sources = results or state.get("drafting", {}).get("sources", [])
+    return state | {
+        "request": {},
+        "search": {},
+        "drafting": {"sources": sources},
+        "tools": tools | {"transcript": transcript},
+    }
+
+
+def _as_records(state: Json, recent: list[Json]) -> Json:
     # LangGraph passes on only the keys that today's graph has. The checkpoint has the others.
-    old = next((values for values in await journal.recent_values() if "question" in values), {})
-    flat = {"question": state.get("original_query", "")} | _with_typed_passages(old)
-    intent = old.get("intent")
-    helper = intent if intent in (None, "chat", "tools") else "documents"
-    flat |= {
-        "coverage": old.get("reading") or (intent if intent in _WHOLE_DOCUMENTS else "passages"),
-        "helper": old.get("helper", helper),
-        "evidence": [_with_chance(each) for each in flat.get("evidence", [])],
+    old = next((values for values in recent if "question" in values), {})
+    tools = {
         "exchanges": [_exchange(each) for each in old.get("tool_messages", [])],
         "outage": old.get("tool_outage"),
         "settled": [
             each | {"status": _STATUSES.get(each["outcome"], "UNKNOWN")}
             for each in old.get("settled", [])
         ],
-        "notices": [recognised(each).model_dump() for each in state.get("warnings", [])],
     }
-    return state | {
-        record: {key: flat[key] for key in keys.split() if key in flat}
-        for record, keys in _RECORDS.items()
+    notices = [recognised(each).model_dump() for each in state.get("warnings", [])]
+    return {
+        "search": _with_typed_passages(_those(old, "evidence", "table_columns")),
+        "tools": tools | _those(old, "tries_again", "web_left"),
+        "ledger": _those(old, "seconds", "model_up") | {"notices": notices},
     }
+
+
+def _those(values: Json, *keys: str) -> Json:
+    return {key: values[key] for key in keys if key in values}
 
 
 def tool_result_as_today(note: Json) -> Json:
@@ -68,13 +80,6 @@ def tool_result_as_today(note: Json) -> Json:
         return note
     upgraded: Json = _with_typed_passages(note)
     return upgraded | {"problem": recognised(problem) if problem else None}
-
-
-def _with_chance(item: Json) -> Json:
-    """Those releases kept only the grade, and took it for the log-odds of being right."""
-    if item.get("grade") is None:
-        return item
-    return item | {"chance": 0.5 + 0.5 * math.tanh(item["grade"] / 2)}
 
 
 def _exchange(old: Json) -> Json:

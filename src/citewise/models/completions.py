@@ -48,6 +48,7 @@ class ChatModel:
     settings: Settings
     local: LocalServer | None = None
     context_tokens: int = 0  # Set by `get_ready`.
+    refuses_tools: bool = False  # Once it has, it is not offered them again.
     _asked_at: float = 0
 
     @property
@@ -113,7 +114,7 @@ async def get_reply(
         message = await _stream(model, messages, tools, settings.model_timeout, on_text)
     except ChatError:
         raise
-    except Exception as error:  # noqa: BLE001 - Whatever the provider does, quote mode is left.
+    except Exception as error:  # noqa: BLE001 - Whatever the provider does, we can still quote.
         raise chat_error(error, revealed(settings.openai_api_key)) from None
     text = _without_thinking(message.text)
     if not (text or message.tool_calls or message.invalid_tool_calls):

@@ -5,18 +5,17 @@ from typing import Any
 
 import httpx
 
-from citewise.core.errors import ChatError
+from citewise.core.errors import ChatError, CitewiseError, RequestRefusedError
+from citewise.core.messages import Notice, notice
 from citewise.core.network import http_client, network_cause, retry_after
-
-TIMED_OUT, CONNECTION_FAILED = "it timed out", "the connection failed"
 
 _KEY_LIKE = re.compile(r"\b(?:sk|tvly|AIza)[\w*-]{8,}")
 _CAUSES = {
-    401: "the key was refused",
-    402: "the account has no credit",
-    403: "access was refused",
-    404: "there is no such model or address",
-    429: "the rate limit or quota was reached",
+    401: "key_refused",
+    402: "no_credit",
+    403: "access_refused",
+    404: "no_such_model",
+    429: "rate_limit",
 }
 
 
@@ -26,19 +25,21 @@ class RefusedError(Exception):
         self.response, self.status_code = response, response.status_code
 
 
-def cause_of(error: BaseException, secret: str | None = None) -> str:
+def cause_of(error: BaseException, secret: str | None = None) -> Notice:
+    if isinstance(error, CitewiseError):
+        return error.notice
     if cause := network_cause(error):
-        return cause
+        return notice("", cause)
     status = getattr(error, "status_code", None)
     if status in _CAUSES:
-        return f"{_CAUSES[status]} (HTTP {status})"
+        return notice(_CAUSES[status])
     if _is_a(error, "Timeout"):
-        return TIMED_OUT
+        return notice("timed_out")
     if _is_a(error, "Connect", "Protocol", "ReadError", "IncompleteStream"):
-        return CONNECTION_FAILED
-    detail = " ".join(str(error).split())
+        return notice("connection_failed")
+    detail = " ".join(str(error).split()).rstrip(".")
     detail = _KEY_LIKE.sub("***", detail.replace(secret, "***") if secret else detail)[:200]
-    return f"HTTP {status}, {detail}" if status else detail or type(error).__name__
+    return notice("", f"HTTP {status}, {detail}" if status else detail or type(error).__name__)
 
 
 def post_json(url: str, key: str | None, body: dict[str, Any], timeout: float) -> Any:
@@ -51,6 +52,13 @@ def post_json(url: str, key: str | None, body: dict[str, Any], timeout: float) -
 
 
 def chat_error(error: Exception, secret: str | None) -> ChatError:
+    status, said = getattr(error, "status_code", None), str(error).lower()
+    # llama.cpp refuses tools with 500, OpenRouter with 404, and LangChain's own base class so.
+    blames_tools = isinstance(error, NotImplementedError) or (
+        status in (400, 404, 422, 500, 501) and ("tool" in said or "function" in said)
+    )
+    if blames_tools or status in (400, 422):
+        return RequestRefusedError(cause_of(error, secret), blames_tools)
     asked = retry_after(getattr(getattr(error, "response", None), "headers", {}))
     return ChatError(cause_of(error, secret), may_pass(error), 0.5 if asked is None else asked)
 

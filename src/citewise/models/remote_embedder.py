@@ -90,7 +90,7 @@ class RemoteEmbedder:
             rows = sorted(self._request(texts, patience), key=lambda row: row.get("index") or 0)
             vectors = [list(map(float, row["embedding"])) for row in rows]
         except (RefusedError, httpx.HTTPError) as error:
-            cause = cause_of(error, revealed(self._settings.embedder_api_key))
+            cause = cause_of(error, revealed(self._settings.embedder_api_key)).text()
         except (ValueError, LookupError, TypeError, AttributeError):
             cause = "its reply held no vectors"
         else:

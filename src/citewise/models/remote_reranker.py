@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import httpx
 
+from citewise.core.messages import Notice, notice
 from citewise.core.settings import DEFAULT_RERANKER, Settings, revealed, without_secrets
 from citewise.models.failures import RefusedError, cause_of, post_json
 from citewise.models.reranker import Reranker
@@ -30,22 +31,23 @@ class RemoteReranker:
         self._model = {} if settings.reranker == DEFAULT_RERANKER else {"model": settings.reranker}
         self._recent: dict[tuple[str, str], float] = {}
         self._scale: Scale | None = None
-        self._down_until, self.outage = 0.0, ""
+        self._down_until = 0.0
+        self.outage: Notice | None = None
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
         if time.monotonic() >= self._down_until:
             try:
-                logits, self.outage = self._remembered(question, texts), ""
+                logits, self.outage = self._remembered(question, texts), None
                 return logits
             except (RefusedError, httpx.HTTPError) as error:
                 self._rest(cause_of(error, self._key))
             except (ValueError, LookupError, TypeError):
-                self._rest("its reply has no score for each text")
+                self._rest(notice("reply_lacks_scores"))
         return self._local.logits(question, texts)
 
-    def _rest(self, cause: str) -> None:
+    def _rest(self, cause: Notice) -> None:
         self._down_until = time.monotonic() + _REST_SECONDS
-        self.outage = f"The remote reranker failed, so the local one was used: {cause}."
+        self.outage = notice("reranker_down", cause)
         logger.warning("%s Check %s.", self.outage, without_secrets(self._url))
 
     def _remembered(self, question: str, texts: Sequence[str]) -> list[float]:

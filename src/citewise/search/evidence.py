@@ -1,6 +1,5 @@
 """Evidence: the passages found so far, and how well each answers the question."""
 
-import math
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
@@ -8,25 +7,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from citewise.core.passage import StoredPassage, labelled
+from citewise.core.rules import is_on
 from citewise.language.question import parsed
-from citewise.language.sentences import sentences
-from citewise.language.terms import unmatched_words
-from citewise.search.candidates import Hit
-from citewise.search.grading import (
-    Grader,
-    as_a_word_match,
-    confidence_in,
-    doubted,
-    enough_for_sections,
-    penalty,
-)
-from citewise.search.look_alikes import is_bibliography
+from citewise.search.grading import Grader, enough_for_sections
+from citewise.search.hybrid import Hit
 from citewise.search.question_words import QuestionWords
-from citewise.search.sections import Stretches
-from citewise.search.signals import USUAL_COSINE, Confidence, signals_of
+from citewise.search.scoring import Features
+from citewise.search.sections import ContextWindows
+from citewise.search.signals import USUAL_COSINE, signals_of
 from citewise.search.tuning import TUNING
-
-_FIRST = 3
 
 Key = tuple[str, str | None, str]
 
@@ -49,22 +38,21 @@ class Query(BaseModel):
     text: str
     in_full: str = ""  # The whole message, if `text` had to be shortened for the reranker.
     after: StoredPassage | None = None  # For a second hop: the first passage.
-    # If it puts the question another way: how far its hits are graded against it instead.
+    # For a rewording of the question: the share of its hits' grades that is against the rewording.
     share: float = 0.0
-    nudge: float = 0.0  # Added to their grades.
+    score_bias: float = 0.0  # Added to their grades.
 
 
 class Evidence(Hit):
     lead: Lead | None = None
     wording: str = ""  # The query that found it, if that put the question another way.
     share: float = 0.0
-    nudge: float = 0.0
+    score_bias: float = 0.0
     opens_section: bool = False  # The question asks for its whole section.
-    stretch: StoredPassage | None = None  # The passage within its section, for the best few.
+    context_window: StoredPassage | None = None  # The text around it, for the best few.
     # The best result of its own search. It may answer a part of the question, and grade low.
     pinned: bool = False
     grade: float | None = None
-    own_grade: float | None = None  # Against its wording alone.
     chance: float = 0.0  # That an answer from it is right.
     passed_over: bool = False  # Never graded, as others were good enough or came first.
 
@@ -81,12 +69,9 @@ class Evidence(Hit):
     def awaits_grade(self) -> bool:
         return self.grade is None and not self.passed_over
 
-    def ungraded(self) -> "Evidence":
-        return unranked(self, lead=self.lead, pinned=self.pinned)
-
     @property
     def whole(self) -> StoredPassage:
-        return self.stretch or self.passage
+        return self.context_window or self.passage
 
     @property
     def passages(self) -> list[StoredPassage]:
@@ -112,9 +97,11 @@ def _folded(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def words_of(question: str, evidence: list[Evidence], topic: str = "") -> QuestionWords:
+def words_of(
+    question: str, evidence: list[Evidence], topic: str = "", sought: str = ""
+) -> QuestionWords:
     pool = list({item.passage.id: item.passage for item in evidence}.values())
-    return QuestionWords(parsed(question), pool, topic)
+    return QuestionWords(parsed(question), pool, topic, sought)
 
 
 def direct_evidence(question: str, query: Query, hits: list[Hit]) -> list[Evidence]:
@@ -124,7 +111,11 @@ def direct_evidence(question: str, query: Query, hits: list[Hit]) -> list[Eviden
     wording = query.text if query.share else ""
     return [
         Evidence(
-            **dict(hit), wording=wording, share=query.share, nudge=query.nudge, pinned=rank == 0
+            **dict(hit),
+            wording=wording,
+            share=query.share,
+            score_bias=query.score_bias,
+            pinned=rank == 0,
         )
         for rank, hit in enumerate(hits)
     ]
@@ -141,8 +132,6 @@ def accumulate(known: list[Evidence], found: Iterable[Evidence]) -> list[Evidenc
     for item in found:
         kept = merged.setdefault(item.key, item)
         again: dict[str, Any] = {"pinned": kept.pinned or item.pinned, "passed_over": False}
-        if item.nudge > max(0, kept.nudge):  # It is graded again, with the nudge.
-            again |= {"nudge": item.nudge, "grade": None}
         is_better_known = kept.grade is None and item.rank < kept.rank
         merged[item.key] = (item if is_better_known else kept).model_copy(update=again)
     return list(merged.values())
@@ -156,13 +145,13 @@ def graded(
     direct = [item for item in waiting if not item.lead and not item.wording]
     direct.sort(key=lambda item: (not _goes_first(asked, item), item.rank))
     at_least = max(enough_for_sections(direct, sections), sum(i.pinned for i in direct))
-    usual = grader.usual_logit(asked, [i for i in evidence if not (i.wording or i.passed_over)])
-    found = grader.grade_hits(asked, direct, at_least, usual)
-    grades = {item.key: grade + item.nudge for item, grade in zip(direct, found, strict=False)}
+    median = grader.median_logit(asked, [i for i in evidence if not (i.wording or i.passed_over)])
+    found = grader.grade_hits(asked, direct, at_least, median)
+    grades = {item.key: grade + item.score_bias for item, grade in zip(direct, found, strict=False)}
     for wording in dict.fromkeys(item.wording for item in waiting if item.wording):
         reworded = [item for item in waiting if item.wording == wording]
         grades |= _reworded_grades(asked, words_of(wording, evidence), reworded, evidence, grader)
-    grades |= _hop_grades(asked, [item for item in waiting if item.lead], evidence, grader, usual)
+    grades |= _hop_grades(asked, [item for item in waiting if item.lead], evidence, grader, median)
     done = (
         item.model_copy(
             update={"grade": grades.get(item.key), "passed_over": item.key not in grades}
@@ -185,19 +174,23 @@ def _with_chances(evidence: list[Evidence], grader: Grader) -> list[Evidence]:
     """`evidence` is best first. Each separate question of a message has a best of its own."""
     ceilings: dict[str, float] = {}
     for item in (item for item in evidence if item.grade is not None):
-        chance = grader.chance(confidence_of(item, evidence))
+        chance = grader.scoring.chance(features_of(item, evidence))
         item.chance = ceilings[item.part] = min(chance, ceilings.get(item.part, 1.0))
     return evidence
 
 
-def confidence_of(item: Evidence, evidence: list[Evidence]) -> Confidence:
+def features_of(item: Evidence, evidence: list[Evidence]) -> Features:
     own = {passage.id for passage in item.passages}
-    rivals = [
-        (other.passage, other.grade)
+    rivals = (
+        grade_of(other)
         for other in evidence
-        if other.grade is not None and other.part == item.part and other.passage.id not in own
-    ]
-    return confidence_in(item.passage, grade_of(item), rivals, item.lead is not None)
+        if other.part == item.part
+        and other.passage.id not in own
+        and not other.passage.shares_section_with(item.passage)
+    )
+    lead = grade_of(item) - max([*rivals, TUNING.usual_rival])
+    lead = max(-TUNING.widest_lead, min(TUNING.widest_lead, lead))
+    return Features(section=1, grade=grade_of(item), lead=lead, hop=item.lead is not None)
 
 
 def _reworded_grades(
@@ -209,17 +202,15 @@ def _reworded_grades(
 ) -> dict[Key, float]:
     items = items[: TUNING.most_graded_per_wording]
     theirs = grader.grade_hits(other, items, len(items))
-    for item, grade in zip(items, theirs, strict=True):
-        item.own_grade = grade
     if items[0].part:
         return {item.key: grade for item, grade in zip(items, theirs, strict=True)}
     found = {item.passage.id: item for item in evidence if not item.wording and not item.lead}
     as_asked = [found.get(item.passage.id) or unranked(item) for item in items]
     ours = grader.grade_hits(
-        asked, as_asked, len(items), grader.usual_logit(asked, [*found.values()])
+        asked, as_asked, len(items), grader.median_logit(asked, [*found.values()])
     )
     return {
-        item.key: doubted(asked, item.passage, a * item.share + b * (1 - item.share) + item.nudge)
+        item.key: a * item.share + b * (1 - item.share) + item.score_bias
         for item, a, b in zip(items, theirs, ours, strict=True)
     }
 
@@ -229,38 +220,36 @@ def _hop_grades(
     hops: list[Evidence],
     evidence: list[Evidence],
     grader: Grader,
-    usual: float,
+    median: float,
 ) -> dict[Key, float]:
     direct = {item.passage.id: item for item in evidence if not item.lead}
     grades = {}
     for hop, logit in zip(hops, grader.logits(asked.text, [hop.text for hop in hops]), strict=True):
         hit = min((direct.get(p.id, hop) for p in hop.passages), key=lambda hit: hit.rank)
-        grade = (
-            grader.weighed(signals_of(asked, hit, hop.passages, logit, usual))
-            + max(penalty(asked, passage) for passage in hop.passages)
-            + TUNING.link_grades[hop.lead.firmness if hop.lead else 0]
-        )
-        grades[hop.key] = max(doubted(asked, passage, grade) for passage in hop.passages)
+        signals = signals_of(asked, hit, hop.passages, logit, median)
+        # Only one of the two passages need be about what the question names.
+        grade = max(grader.grade(asked, passage, signals) for passage in hop.passages)
+        grades[hop.key] = grade + TUNING.link_grades[hop.lead.firmness if hop.lead else 0]
     for hop in sorted(hops, key=lambda hop: -grades[hop.key])[1:]:
-        grades[hop.key] -= (
-            TUNING.lesser_hop
-        )  # They all share the credit for the same first passage.
+        grades[hop.key] -= TUNING.lesser_hop
     return grades
 
 
-def with_stretches(
-    asked: QuestionWords, evidence: list[Evidence], stretches: Stretches, most: int
+def with_context_windows(
+    asked: QuestionWords, evidence: list[Evidence], context_windows: ContextWindows, most: int
 ) -> list[Evidence]:
     """`evidence` is graded, best first."""
     best = evidence[0]
-    if not best.lead and asked.asks_for_the_section(best.passage):
-        opening = {"passage": stretches.opening(best.passage), "opens_section": True}
+    if not best.lead and asked.asks_for_the_section(best.passage) and is_on("section_from_start"):
+        opening = {"passage": context_windows.opening(best.passage), "opens_section": True}
         best = best.model_copy(update=opening)
         # The opening may be there already, with a lower grade that must not replace this one.
         evidence = [best, *(item for item in evidence[1:] if item.key != best.key)]
-    found = stretches.around([item.passage for item in evidence if not item.passed_over], most)
+    found = context_windows.around(
+        [item.passage for item in evidence if not item.passed_over], most
+    )
     pairs = zip_longest(evidence, found)
-    return [item.model_copy(update={"stretch": stretch}) for item, stretch in pairs]
+    return [item.model_copy(update={"context_window": window}) for item, window in pairs]
 
 
 def grade_of(item: Evidence) -> float:
@@ -268,9 +257,11 @@ def grade_of(item: Evidence) -> float:
 
 
 def best_passages(evidence: list[Evidence], limit: int) -> list[tuple[StoredPassage, float]]:
-    """Each stretch once, with its best chance. The two passages of a hop share theirs."""
+    """Each context window once, with its best chance. The two passages of a hop share theirs."""
     best: dict[str, tuple[StoredPassage, float]] = {}
-    wholes = {item.passage.id: item.stretch for item in reversed(evidence) if item.stretch}
+    wholes = {
+        item.passage.id: item.context_window for item in reversed(evidence) if item.context_window
+    }
     for item in evidence:
         for passage in () if item.passed_over else item.passages:
             whole = wholes.get(passage.id, passage)
@@ -283,42 +274,5 @@ def one_for_each_section(evidence: list[Evidence]) -> list[tuple[StoredPassage, 
     best: dict[object, tuple[StoredPassage, float]] = {}
     for passage, chance in best_passages(evidence, len(evidence)):
         if passage.kind == "document":
-            best.setdefault(passage.stretch_key, (passage, chance))
+            best.setdefault(passage.section_key, (passage, chance))
     return list(best.values())
-
-
-def for_writing(evidence: list[Evidence]) -> list[StoredPassage]:
-    """All the evidence, in the order in which a chat model's context is filled.
-
-    Each search's best hit comes early, as judged against that search. The reranker misjudges a
-    passage against a question in other words.
-    """
-
-    def merit(item: Evidence) -> float:
-        return max(grade_of(item), -math.inf if item.own_grade is None else item.own_grade)
-
-    by_merit = sorted(evidence, key=lambda item: (-merit(item), item.rank))
-    best_of_each = {item.wording: item for item in reversed(by_merit)}
-    results = (item for item in evidence if item.passage.kind == "tool")
-    pinned = (item for item in by_merit if item.pinned)
-    ordered = [
-        *results,
-        *sorted(best_of_each.values(), key=merit, reverse=True),
-        *by_merit[:_FIRST],
-        *pinned,
-        *by_merit,
-    ]
-    return list({passage.id: passage for item in ordered for passage in item.passages}.values())
-
-
-def with_word_match(sought: str, evidence: list[Evidence], grader: Grader) -> list[Evidence]:
-    """Within one document, a sentence with all the words that are sought is likely the one.
-
-    `evidence` is graded, best first.
-    """
-    for item in (item for item in evidence if sought and item.grade is not None):
-        has_them = any(not unmatched_words(sought, each) for each in sentences(item.passage.text))
-        if has_them and not is_bibliography(item.passage):
-            item.grade = as_a_word_match(grade_of(item))
-            return _with_chances(sorted(evidence, key=grade_of, reverse=True), grader)
-    return evidence

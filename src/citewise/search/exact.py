@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from citewise.core.answer import Matches
 from citewise.core.errors import UsageError
-from citewise.core.passage import StoredPassage
+from citewise.core.passage import Entry, StoredPassage
 from citewise.search.grading import scored
 from citewise.search.scope import Scope
 from citewise.search.sections import joined
@@ -16,7 +16,7 @@ _LONGEST = 2000
 
 
 def matches(scope: Scope, text: str, limit: int, skip: int) -> Matches:
-    page, total = exact_hits(scope, text, limit, skip)
+    page, total = exact_hits(scope, text, limit, skip, scope.documents())
     passages = [
         scored(p, 1).model_copy(update={"line": p.line_at(at), "row": p.row_of(p.text[at:])})
         for p, at in page
@@ -27,7 +27,7 @@ def matches(scope: Scope, text: str, limit: int, skip: int) -> Matches:
 
 
 def exact_hits(
-    scope: Scope, text: str, limit: int, skip: int
+    scope: Scope, text: str, limit: int, skip: int, documents: list[Entry]
 ) -> tuple[list[tuple[StoredPassage, int]], int]:
     """One page of passages, each with where its first match begins; and how many there are."""
     if not text.strip() or len(text) > _LONGEST:
@@ -37,7 +37,7 @@ def exact_hits(
             f"Ask for 1 to {MOST_ON_A_PAGE} passages at a time, skipping none or more."
         )
     page, total = [], 0
-    for entry in scope.documents():
+    for entry in documents:
         for hit in _in_document(scope.passages_of(entry.version), text):
             if skip <= total < skip + limit:
                 page.append(hit)

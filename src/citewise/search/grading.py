@@ -1,4 +1,4 @@
-"""How well passages answer a question: a grade to order them by, and the chance of being right."""
+"""Rerank the hits: give each a grade for how well it answers the question."""
 
 import math
 import statistics
@@ -11,11 +11,12 @@ from citewise.core.items import Content
 from citewise.core.passage import StoredPassage, labelled
 from citewise.language.language import language_of
 from citewise.language.terms import content_words, unmatched_words
-from citewise.search.candidates import Hit
+from citewise.search.corrections import corrections_of
 from citewise.search.excerpts import gist, likely_excerpts, named_columns
-from citewise.search.look_alikes import is_bibliography
+from citewise.search.hybrid import Hit
 from citewise.search.question_words import QuestionWords
-from citewise.search.signals import Confidence, Scoring, Signals, signals_of
+from citewise.search.scoring import Scoring
+from citewise.search.signals import Signals, signals_of
 from citewise.search.tuning import TUNING
 
 Scorer = Callable[[str, Sequence[str]], list[float]]
@@ -28,21 +29,21 @@ class Grader:
     neighbours: Neighbours
     scoring: Scoring
 
-    def usual_logit(self, asked: QuestionWords, hits: Sequence[Hit]) -> float:
+    def median_logit(self, asked: QuestionWords, hits: Sequence[Hit]) -> float:
         """`hits` are those of the question's own search."""
         logits = self._logits(asked, [hit for hit in hits if hit.rank < TUNING.grading_step])
-        return max(TUNING.lowest_usual_logit, statistics.median(logits or [0]))
+        return max(TUNING.lowest_median_logit, statistics.median(logits or [0]))
 
     def grade_hits(
-        self, asked: QuestionWords, hits: Sequence[Hit], at_least: int, usual: float | None = None
+        self, asked: QuestionWords, hits: Sequence[Hit], at_least: int, median: float | None = None
     ) -> list[float]:
         """Grades for the first few hits. It goes further only while none clearly wins."""
-        usual = self.usual_logit(asked, hits) if usual is None else usual
-        found = zip(hits, self.read_hits(asked, hits, at_least, usual), strict=False)
+        median = self.median_logit(asked, hits) if median is None else median
+        found = zip(hits, self.read_hits(asked, hits, at_least, median), strict=False)
         return [self.grade(asked, hit.passage, signals) for hit, signals in found]
 
     def read_hits(
-        self, asked: QuestionWords, hits: Sequence[Hit], at_least: int, usual: float
+        self, asked: QuestionWords, hits: Sequence[Hit], at_least: int, median: float
     ) -> list[Signals]:
         signals: list[Signals] = []
         grades: list[float] = []
@@ -51,7 +52,7 @@ class Grader:
             step = hits[len(signals) : most][: TUNING.grading_step if signals else at_least]
             around = self.neighbours([hit.passage for hit in step])
             for hit, near, logit in zip(step, around, self._logits(asked, step), strict=True):
-                signals.append(signals_of(asked, hit, near, logit, usual))
+                signals.append(signals_of(asked, hit, near, logit, median))
                 grades.append(self.grade(asked, hit.passage, signals[-1]))
         leading = sorted(range(len(grades)), key=lambda i: -grades[i])[: TUNING.read_closely]
         close = [index for index in leading if grades[index] >= max(grades) - TUNING.worth_reading]
@@ -60,20 +61,8 @@ class Grader:
             signals[index] = signals[index]._replace(sentence=max(0, best - signals[index].logit))
         return signals
 
-    def weighed(self, signals: Signals) -> float:
-        return _dot(self.scoring.weights, signals)
-
     def grade(self, asked: QuestionWords, passage: StoredPassage, signals: Signals) -> float:
-        grade = self.weighed(signals) + correction(asked, passage)
-        if asked.question.is_pasted and asked.holds_a_literal(passage.text):
-            return as_a_word_match(grade)
-        if asked.names_the_heading(passage) and not penalty(asked, passage):
-            grade = as_a_word_match(grade)
-        return doubted(asked, passage, grade)
-
-    def chance(self, confidence: Confidence) -> float:
-        chance = chance_of(_dot(self.scoring.confidence, confidence))
-        return round(chance * self.scoring.surest, 4)
+        return self.scoring.grade(signals, corrections_of(asked, passage))
 
     def _logits(self, asked: QuestionWords, hits: Sequence[Hit]) -> list[float]:
         question, passages = asked.text, (hit.passage for hit in hits)
@@ -90,56 +79,14 @@ class Grader:
         return [max(islice(logits, len(own)), default=-math.inf) for own in texts]
 
 
-def confidence_in(
-    passage: StoredPassage,
-    grade: float,
-    rivals: Sequence[tuple[StoredPassage, float]],
-    is_hop: bool = False,
-) -> Confidence:
-    others = (its for other, its in rivals if not other.shares_section_with(passage))
-    lead = grade - max([*others, TUNING.usual_rival])
-    return Confidence(grade, max(-TUNING.widest_lead, min(TUNING.widest_lead, lead)), is_hop)
-
-
 def enough_for_sections(hits: Sequence[Hit], wanted: int) -> int:
     """How many hits to grade, for the answer and what is offered under it."""
     sections = set()
     for count, hit in enumerate(hits[: max(wanted, TUNING.most_graded_at_first)], start=1):
-        sections.add(hit.passage.stretch_key)
+        sections.add(hit.passage.section_key)
         if len(sections) >= wanted:
             return count
     return max(wanted, TUNING.most_graded_at_first)
-
-
-def correction(asked: QuestionWords, passage: StoredPassage) -> float:
-    total = penalty(asked, passage)
-    if asked.has_an_unknown_identifier or asked.lacks_only_the_topic(passage):
-        total += TUNING.unknown_subject
-    if asked.names_the_heading(passage):
-        total += TUNING.named_section
-    if (holds := asked.holds_a_literal(passage.text)) is not None:
-        total += TUNING.literal / 2 if holds else -TUNING.literal / 2
-    return total
-
-
-def as_a_word_match(grade: float) -> float:
-    """The models judge answers to questions, and mark down a passage that is wanted for a word."""
-    return max(grade, TUNING.word_match + grade / 10)
-
-
-def penalty(asked: QuestionWords, passage: StoredPassage) -> float:
-    superseded = TUNING.superseded if asked.look_alikes.is_superseded(passage) else 0
-    return superseded + (TUNING.references if is_bibliography(passage) else 0)
-
-
-def doubted(asked: QuestionWords, passage: StoredPassage, grade: float) -> float:
-    """A passage on another product, year or question is offered, but is never the answer."""
-    is_another = asked.asks_about_an_unknown_name(passage) or asked.look_alikes.is_about_another(
-        passage
-    )
-    if is_another or asked.only_repeats(passage):
-        return TUNING.doubted + min(grade, grade / 100)
-    return grade
 
 
 def in_context(question: str, passage: StoredPassage, part: Content) -> str:
@@ -158,15 +105,7 @@ def in_context(question: str, passage: StoredPassage, part: Content) -> str:
     return text if unused and language_of(question) == language_of(label) else labelled(label, text)
 
 
-def chance_of(log_odds: float) -> float:
-    return round(0.5 + 0.5 * math.tanh(log_odds / 2), 4)
-
-
 def scored(passage: StoredPassage, chance: float) -> Passage:
     place = passage.location(passage.text)
-    place["page"] = passage.page  # That of the match, as a stretch may begin a page earlier.
+    place["page"] = passage.page  # That of the match. Its context window may begin a page earlier.
     return Passage(**place, text=passage.text, score=chance)
-
-
-def _dot(weights: Sequence[float], values: Sequence[float]) -> float:
-    return sum(weight * value for weight, value in zip(weights, values, strict=True))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from citewise.core.passage import StoredPassage
+from citewise.core.rules import is_on
 from citewise.language.cues import cue
 from citewise.language.dates import periods_in
 from citewise.language.names import mentions, names_in
@@ -34,7 +35,7 @@ class LookAlikes:
         self._meant = _sisters_meant(subject, pool)
         self._topic = (
             _names_in_titles(topic, pool)
-            if question.leans_back and subject != question.text
+            if question.is_follow_up and subject != question.text
             else []
         )
         self._periods = question.periods
@@ -50,21 +51,36 @@ class LookAlikes:
         return numbers < self._newest.get(series, [])
 
     def is_about_another(self, passage: StoredPassage) -> bool:
-        for names in (self._meant.get(passage.document), self._topic):
-            if names and all(unmatched_words(name, passage.searchable_text) for name in names):
-                return True
-        if passage.document in self._meant and not self._meant[passage.document]:
-            return True
+        """Whether it is about another product or period than the question."""
+        return (
+            (self._is_a_sister(passage) and is_on("sister_title"))
+            or (_lacks_all(self._topic, passage) and is_on("topic_of_follow_up"))
+            or (self._is_of_another_period(passage) and is_on("other_period"))
+            or (self._has_another_code(passage) and is_on("other_model_number"))
+        )
+
+    def _is_a_sister(self, passage: StoredPassage) -> bool:
+        names = self._meant.get(passage.document)
+        return names is not None and (not names or _lacks_all(names, passage))
+
+    def _is_of_another_period(self, passage: StoredPassage) -> bool:
         # The nearest label that names a period decides: last year's table in this year's report.
         labels = passage.content.top, passage.heading, f"{passage.title} {passage.source}"
         for kind, wanted in self._periods.items():
             label = next((label for label in labels if kind in periods_in(label)), None)
             if label and not wanted & periods_in(f"{label}\n{passage.text}")[kind]:
                 return True
+        return False
+
+    def _has_another_code(self, passage: StoredPassage) -> bool:
         own = _codes(passage.searchable_text, loosely=True) if self._codes else {}
         return any(
             family in own and not numbers & own[family] for family, numbers in self._codes.items()
         )
+
+
+def _lacks_all(names: list[str], passage: StoredPassage) -> bool:
+    return bool(names) and all(unmatched_words(name, passage.searchable_text) for name in names)
 
 
 def _edition(passage: StoredPassage) -> tuple[str, list[int]]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import accumulate, dropwhile, groupby
+from itertools import accumulate, groupby
 from pathlib import PurePosixPath
 
 from citewise.core.answer import Citation
@@ -13,7 +13,6 @@ from citewise.language.question import Place
 from citewise.language.sizes import size_of
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.excerpts import widened
-from citewise.search.grading import chance_of
 from citewise.search.scope import Scope
 from citewise.search.sections import joined, joined_rows, part_of
 from citewise.search.tuning import TUNING
@@ -175,22 +174,8 @@ def _name(passage: StoredPassage) -> str:
     return f"{passage.title} {PurePosixPath(passage.source).with_suffix('')}".replace("/", " ")
 
 
-def chance_of_place(place: Place, passages: Sequence[StoredPassage]) -> float:
-    """That the question means it: the more of its other words the place explains, the likelier."""
-    rest = cue("says").sub(" ", cue("document").sub(" ", place.rest))
+def unexplained_share(rest: str, passages: Sequence[StoredPassage]) -> float:
+    """Of the words that a question has besides naming a place, those that the place lacks."""
+    rest = cue("says").sub(" ", cue("document").sub(" ", rest))
     there = "\n".join([_name(passages[0]), *(each.searchable_text for each in passages)])
-    unexplained = len(unmatched_words(rest, there)) / (len(content_words(rest)) + 1)
-    if place.label and place.is_certain:
-        return chance_of(TUNING.labelled_place + TUNING.unexplained_words * unexplained / 2)
-    prior = TUNING.bare_number if place.label else TUNING.labelled_place
-    return chance_of(prior + TUNING.unexplained_words * unexplained)
-
-
-def sequel_of(scope: Scope, stretch: StoredPassage, size: int) -> list[StoredPassage]:
-    """What follows it in its document, for a reader who wants to go on."""
-    later = [
-        each for each in scope.passages_of(stretch.version) if each.position > stretch.position
-    ]
-    unread = list(dropwhile(lambda each: each.text in stretch.text, later))
-    fitting = bisect([*accumulate(size_of(each.text) for each in unread)], size)
-    return as_runs(unread[: max(1, fitting)])
+    return len(unmatched_words(rest, there)) / (len(content_words(rest)) + 1)

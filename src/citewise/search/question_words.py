@@ -9,11 +9,13 @@ from itertools import takewhile
 from citewise.core.passage import StoredPassage
 from citewise.language.cues import cue
 from citewise.language.dates import parts_of_year
+from citewise.language.english import is_english_word
 from citewise.language.language import HAN_CHARACTER, language_of
 from citewise.language.names import is_chinese_noun, mentions, names_in
 from citewise.language.question import Question
+from citewise.language.sentences import sentences
 from citewise.language.terms import content_words, unmatched_words
-from citewise.search.look_alikes import LookAlikes
+from citewise.search.look_alikes import LookAlikes, is_bibliography
 from citewise.search.tuning import TUNING
 
 _QUALIFIER = re.compile(r"\s*[(（].*")
@@ -23,7 +25,11 @@ _MOST_OF_THE_QUESTION = 0.7
 
 
 class QuestionWords:
-    def __init__(self, question: Question, pool: Sequence[StoredPassage], topic: str = "") -> None:
+    def __init__(
+        self, question: Question, pool: Sequence[StoredPassage], topic: str = "", sought: str = ""
+    ) -> None:
+        """`topic` is the question that this may follow up; `sought` its words, for one document."""
+        self._sought = sought
         self.said_before = ""  # The words that answered the turn before.
         self.question, self.text, self.language = question, question.text, question.language
         # A passage that tells two things apart need not have the word "difference".
@@ -40,12 +46,7 @@ class QuestionWords:
         found_in = {w: sum(w not in self.lacking(p) for p in self._pool) for w in self.words}
         # A word that few of the hits have tells them apart.
         self._weights = {w: math.log(1 + (len(pool) + 1) / (n + 1)) for w, n in found_in.items()}
-        # A table that can be compared or ranked need not have the word "compare" or "highest".
-        self.unknown = [
-            word
-            for word, count in found_in.items()
-            if not count and not any(cue(name).match(word) for name in ("comparison", "over rows"))
-        ]
+        self.unknown = [word for word, count in found_in.items() if not count]
         self.identifiers = {word for word in self.words if self._is_identifier(word)}
         # Such as max_size or PostGIS. Capitals alone may be an acronym that the library spells out.
         coined = (
@@ -60,10 +61,14 @@ class QuestionWords:
         names = names_in(self.text)
         self._named = {word for name in names for word in content_words(name)}
         self._named &= set(self.words)
-        # A company or product that the library lacks. An abbreviation may be spelt out there.
+        # A firm or product that the library lacks. "Friday" has a capital too, but is a word.
         firsts = [name.split()[0] for name in names]
         self._has_only_unknown_names = bool(firsts) and all(
-            word.isascii() and word.istitle() and found_in.get(word) == 0 for word in firsts
+            word.isascii()
+            and word.istitle()
+            and found_in.get(word) == 0
+            and not is_english_word(word)
+            for word in firsts
         )
 
     def _is_identifier(self, word: str) -> bool:
@@ -91,6 +96,13 @@ class QuestionWords:
     def holds_a_literal(self, text: str) -> bool | None:
         """None unless the question quotes words that only a few hits have, as an error does."""
         return any(each in text for each in self._literals) if self._literals else None
+
+    def has_all_that_is_sought(self, passage: StoredPassage) -> bool:
+        """The models judge answers to questions, and mark down what is wanted for a word alone."""
+        if self.question.is_pasted and self.holds_a_literal(passage.text):
+            return True
+        found = (not unmatched_words(self._sought, each) for each in sentences(passage.text))
+        return bool(self._sought) and any(found) and not is_bibliography(passage)
 
     def is_foreign(self, passage: StoredPassage) -> bool:
         return language_of(passage.text) != self.language

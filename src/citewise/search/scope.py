@@ -2,39 +2,42 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from langchain_qdrant import RetrievalMode
 
 from citewise.core.answer import Sources
 from citewise.core.errors import UsageError
+from citewise.core.messages import Notice
 from citewise.core.passage import Entry, StoredPassage
-from citewise.language.question import checked_question, shortened
+from citewise.core.rules import is_on
+from citewise.language.question import Question, checked_question, shortened
 from citewise.language.spelling import respelled
 from citewise.models.embedder import nearness
 from citewise.models.reranker import Reranker
-from citewise.search.candidates import Hit, find_hits
 from citewise.search.evidence import (
     Evidence,
     Query,
     direct_evidence,
     graded,
-    with_stretches,
+    with_context_windows,
     words_of,
 )
 from citewise.search.glossary import spelt_out
 from citewise.search.grading import Grader
+from citewise.search.hybrid import Hit, hybrid_search
 from citewise.search.look_alikes import is_out_of_sight
 from citewise.search.question_words import QuestionWords
-from citewise.search.sections import Stretches
-from citewise.search.signals import Scoring
+from citewise.search.scoring import Scoring
+from citewise.search.sections import ContextWindows
 from citewise.search.tuning import TUNING
 from citewise.sources.file_paths import chosen
 from citewise.store.embedding import Priority
 from citewise.store.store import Store
 
 MAX_RESULTS = 50
+_WIDE_SEARCH = 200
 
 _ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -54,9 +57,10 @@ class Scope:
     ) -> None:
         self._store, self._reranker, self._priority = store, reranker, priority
         self._sources, self._complete_until = sources, complete_until
-        self.warning = ""
-        self.stretches = Stretches(store.passages)
-        self.grader = Grader(self.logits, self.stretches.neighbours, scoring)
+        self.warning: Notice | None = None
+        self.context_windows = ContextWindows(store.passages)
+        self.scoring = scoring
+        self.grader = Grader(self.logits, self.context_windows.neighbours, scoring)
 
     @cached_property
     def exists(self) -> bool:
@@ -67,11 +71,13 @@ class Scope:
         """The user has asked about this one alone."""
         return len(self._ids or ()) == 1
 
-    def hits(self, query: str, limit: int, document: str | None = None) -> list[Hit]:
-        """Hybrid search, before reranking. `document` is the id of one of `documents`."""
+    def hits(self, query: str, limit: int, among: list[str] | None = None) -> list[Hit]:
+        """Hybrid search, before reranking. `among` are the ids of some of `documents`."""
         with self._priority.urgent():
-            ids = [document] if document else self._ids
-            return find_hits(self._store, query, limit, ids) if self.exists and ids != [] else []
+            ids = among or self._ids
+            return (
+                hybrid_search(self._store, query, limit, ids) if self.exists and ids != [] else []
+            )
 
     def by_keywords(self, query: str, except_versions: Sequence[str] = ()) -> list[StoredPassage]:
         store, mode = self._store, RetrievalMode.SPARSE
@@ -85,26 +91,47 @@ class Scope:
         passages = list({hit.passage.id: hit.passage for hit in hits}.values())
         found = "\n".join(passage.searchable_text for passage in passages)
         mended = respelled(question, found, self._store.collection.embedder.count_tokens)
-        return spelt_out(mended, passages, self.by_keywords)
+        mended = mended if mended != question and is_on("respelling") else question
+        in_full = spelt_out(mended, passages, self.by_keywords)
+        return in_full if in_full != mended and is_on("glossary") else mended
 
     def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
         """Bare passages, each with its chance."""
         if not 1 <= limit <= MAX_RESULTS:
             raise UsageError(f"Ask for 1 to {MAX_RESULTS} passages, not {limit}.")
-        whole = checked_question(query)
-        question = shortened(whole)
-        found = direct_evidence(
-            question, Query(text=question), self.hits(whole, max(limit, TUNING.candidates))
-        )
-        best = graded(words_of(question, found), found, self.grader, limit)[:limit]
-        return [(item.passage, item.chance) for item in best]
+        hits = self.hits(checked_question(query), max(limit, TUNING.candidates))
+        return [(item.passage, item.chance) for item in self.reranked(query, hits, limit)[:limit]]
+
+    def reranked(self, query: str, hits: list[Hit], count: int, sought: str = "") -> list[Evidence]:
+        """The hits of one search, best first. At least `count` sections of them are graded."""
+        question = shortened(checked_question(query))
+        found = direct_evidence(question, Query(text=question), hits)
+        return graded(words_of(question, found, sought=sought), found, self.grader, count)
+
+    def best_of_each(
+        self, question: Question, documents: Sequence[Entry], seconds: float, limit: int
+    ) -> list[Evidence]:
+        """Each document's best passage, likeliest document first, until the limit or time is up."""
+        topic, most = question.condition, TUNING.graded_for_a_cell
+        likely = (hit.passage.document for hit in self.hits(topic, _WIDE_SEARCH))
+        wanted = dict.fromkeys(document.id for document in documents)
+        order = dict.fromkeys([*(key for key in likely if key in wanted), *wanted])
+        deadline, best = time.monotonic() + seconds, list[Evidence]()
+        for document in list(order)[:limit]:
+            if best and time.monotonic() > deadline:
+                break
+            hits = self.hits(topic, TUNING.candidates, [document])
+            best += self.reranked(topic, hits[:most], most, question.sought)[:1]
+        return sorted(best, key=lambda item: -item.chance)
 
     def sections(
         self, asked: QuestionWords, evidence: list[Evidence], count: int
     ) -> list[Evidence]:
-        """Grade the candidates, and grow the best into their sections."""
+        """Grade the evidence, and give the best of it context windows."""
         ordered = graded(asked, evidence, self.grader, count)
-        return with_stretches(asked, ordered, self.stretches, count + TUNING.most_related)
+        return with_context_windows(
+            asked, ordered, self.context_windows, count + TUNING.most_related
+        )
 
     def nearness(self, text: str, others: Sequence[str]) -> list[float]:
         """Cosines, on the default embedder's scale."""
@@ -147,13 +174,13 @@ class Scope:
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
         with self._priority.urgent():
             logits = self._reranker.logits(question, texts)
-        self.warning = self.warning or getattr(self._reranker, "outage", "")
+        self.warning = self.warning or getattr(self._reranker, "outage", None)
         return logits
 
     @cached_property
     def _ids(self) -> list[str] | None:
         return [entry.id for entry in self.documents()] if self._sources != Sources() else None
 
-    def openings_of(self, documents: Sequence[Entry]) -> list[StoredPassage]:
-        first = self._store.passages.at((entry.version or "", 0) for entry in documents)
-        return [passage for passage in first if not passage.is_hidden]
+    def passages_at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
+        """Each place is the version of one of `documents`, and a position in it."""
+        return [passage for passage in self._store.passages.at(places) if not passage.is_hidden]

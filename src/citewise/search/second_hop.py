@@ -7,9 +7,9 @@ from citewise.core.passage import StoredPassage
 from citewise.language.names import mentions, names_in
 from citewise.language.sentences import sentence_spans
 from citewise.language.terms import unmatched_words
-from citewise.search.candidates import Hit
 from citewise.search.evidence import Evidence, Lead, Query, unranked
 from citewise.search.excerpts import excerpts
+from citewise.search.hybrid import Hit
 from citewise.search.question_words import QuestionWords, is_subject_of, subject_of
 from citewise.search.tuning import TUNING
 

@@ -1,4 +1,4 @@
-"""Match small, answer whole: the stretch of its section around a passage."""
+"""Context windows: a small passage is matched, and the text around it in its section answers."""
 
 from collections.abc import Container, Iterable, Sequence
 from itertools import accumulate
@@ -13,7 +13,7 @@ _NEAR = 2  # Passages on either side.
 _FAR = 14  # Enough for the longest procedure that is kept whole.
 
 
-class Stretches:
+class ContextWindows:
     """Remembers the passages that it has fetched, so keep it for one step only."""
 
     def __init__(self, passages: Passages) -> None:
@@ -32,9 +32,9 @@ class Stretches:
         return passage if first.is_table or passage.position - first.position == _FAR else first
 
     def around(
-        self, passages: Sequence[StoredPassage], most: int, size: int = TUNING.stretch
+        self, passages: Sequence[StoredPassage], most: int, size: int = TUNING.context_window
     ) -> list[StoredPassage]:
-        """A stretch for each passage, until `most` differ. One in an earlier stretch shares it."""
+        """A window for each passage, until `most` differ. One in an earlier window shares it."""
         found: list[StoredPassage] = []
         taken: set[str] = set()
         self._fetch(passages[:most], _NEAR)
@@ -42,10 +42,10 @@ class Stretches:
             earlier = (
                 s for s in found if s.shares_section_with(passage) and passage.text in s.text
             )
-            stretch = next(earlier, None)
-            if stretch is None and len({each.id for each in found}) == most:
+            window = next(earlier, None)
+            if window is None and len({each.id for each in found}) == most:
                 break
-            found.append(stretch or self._grown(passage, taken, size))
+            found.append(window or self._grown(passage, taken, size))
         return found
 
     def _grown(self, passage: StoredPassage, taken: set[str], size: int) -> StoredPassage:

@@ -1,11 +1,11 @@
-"""What a grade is made of, the weight of each part, and how a grade becomes a chance."""
+"""What the reranker, the search and the wording say of a passage. A grade is their weighted sum."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewise.core.passage import StoredPassage
-from citewise.search.candidates import Hit
+from citewise.search.hybrid import Hit
 from citewise.search.question_words import QuestionWords
 
 USUAL_COSINE, _COSINE_STEP = 0.85, 0.05
@@ -17,7 +17,7 @@ class Signals(NamedTuple):
     trusted_logit: float
     foreign_logit: float  # The same again if the passage is in another language.
     sentence: float  # How much higher it scores the best sentence.
-    usual_logit: float  # The median for the leading hits. Some questions lift every passage.
+    median_logit: float  # The median for the leading hits. Some questions lift every passage.
     # From the search.
     cosine: float
     standout: float
@@ -36,51 +36,8 @@ class Signals(NamedTuple):
     constant: float = 1.0
 
 
-class Confidence(NamedTuple):
-    """What the log-odds that an answer is right are made of."""
-
-    grade: float
-    lead: float  # Over the best passage of any other section.
-    hop: float
-    constant: float = 1.0
-
-
-class Scoring(NamedTuple):
-    weights: Signals
-    confidence: Confidence
-    surest: float = 1.0
-
-
-# From benchmarks/fit_grade.py.
-FITTED = Scoring(
-    Signals(
-        logit=0.26,
-        trusted_logit=0.34,
-        foreign_logit=0.51,
-        sentence=0.31,
-        usual_logit=-0.31,
-        cosine=0.96,
-        standout=0.26,
-        keywords=0.78,
-        rank=-0.36,
-        wording=0.61,
-        heading=0.23,
-        names_lacking=-0.31,
-        identifiers_lacking=-0.49,
-        no_vector=0.36,
-        logit_without_vector=0.17,
-        keywords_without_vector=0.44,
-        small_library=0.12,
-        constant=-1.97,
-    ),
-    Confidence(grade=0.4, lead=0.4, hop=-0.51, constant=-0.48),
-)
-# Other models' scores are put on the defaults' scale, but they will err in other places.
-UNFITTED = FITTED._replace(surest=0.85)
-
-
 def signals_of(
-    asked: QuestionWords, hit: Hit, near: Sequence[StoredPassage], logit: float, usual: float
+    asked: QuestionWords, hit: Hit, near: Sequence[StoredPassage], logit: float, median: float
 ) -> Signals:
     """`near` is the passage with its neighbours, or two passages that answer together."""
     foreign, lacking = asked.is_foreign(hit.passage), asked.lacking(*near)
@@ -90,7 +47,7 @@ def signals_of(
         trusted_logit=logit * hit.trust,
         foreign_logit=logit if foreign else 0.0,
         sentence=0.0,
-        usual_logit=usual,
+        median_logit=median,
         cosine=0.0 if hit.cosine is None else (hit.cosine - USUAL_COSINE) / _COSINE_STEP,
         standout=max(0, hit.standout),
         keywords=hit.keywords,

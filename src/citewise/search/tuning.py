@@ -1,7 +1,7 @@
 """Every number by which the search and the quoting judge, with its reason.
 
 A grade is in log-odds, against "none of these passages answers". Sizes are in bytes of UTF-8,
-which say about as much in either language. The fitted weights are in `signals.py`.
+which say about as much in either language. The fitted weights are in `scoring.py`.
 """
 
 from dataclasses import dataclass
@@ -20,12 +20,9 @@ class Tuning:
     crowd: int = 3  # After so many hits from a document, it is marked down no further.
     another_document: float = 0.6  # For a hit that lacks the name of a file that is asked about.
     long_file: int = 100  # Passages. A shorter file is about its name throughout.
-    leading: int = (
-        10  # A hit that the question's own search did not rank counts as just behind these.
-    )
+    leading: int = 10  # A hit that another query found is ranked just behind so many.
 
     # Grading
-    sections_graded: int = 5  # One to answer from, and four to offer under the answer.
     most_graded_at_first: int = 9
     graded_for_a_cell: int = 3  # Within one document, the search's order is nearly right.
     grading_step: int = 4
@@ -33,29 +30,22 @@ class Tuning:
     clear_winner: float = 1.0  # A grade that ends the grading.
     read_closely: int = 2  # The best passages also have each sentence scored.
     worth_reading: float = 1.2  # How far behind the best such a passage may be.
-    lowest_usual_logit: float = -5.0  # Lower only means that the library has little on the subject.
+    lowest_median_logit: float = (
+        -5.0
+    )  # Lower only means that the library has little on the subject.
     usual_rival: float = -1.5  # In a small library, a lead over nothing at all proves little.
     widest_lead: float = 3.0  # A larger lead over the next section makes an answer no surer.
 
-    # Corrections for what the fitting data holds too seldom
-    named_section: float = 2.0  # The question is a heading's words and nothing else.
-    superseded: float = -2.5  # An older edition, when the latest is asked for.
-    references: float = -2.0  # A bibliography has every subject's words, and explains none.
-    unknown_subject: float = -3.5  # A setting, a product or a thing that no hit names.
-    literal: float = 5.0  # Between passages that have and lack the words in quotation marks.
-    most_with_a_literal: int = 3  # In more hits than this, such words single nothing out.
-    word_match: float = 2.0  # It has what was pasted or is surveyed for, or the heading asked for.
-    doubted: float = -2.0  # The best grade for a passage about another product, year or firm.
-    chosen_by_the_model: float = 2.0  # For what a model asked to read.
+    most_with_a_literal: int = 3  # In more hits than this, quoted words single nothing out.
 
     # Other wordings. A passage that they find must also suit the question as it was asked, or a
     # new topic would be answered with whatever answered the turn before.
     share_of_wording: float = 0.6
     share_of_a_models_wording: float = 0.4  # A weak model drifts to what the library does hold.
     most_graded_per_wording: int = 5
-    # Added for a later question alone, and joined to the one before.
-    leaning_back: tuple[float, float] = (-1.5, 0.5)
-    standing_alone: tuple[float, float] = (0.0, -0.7)
+    # Score offsets for a later question: searched alone, and joined to the previous question.
+    follow_up_biases: tuple[float, float] = (-1.5, 0.5)  # If it has a pronoun or the like.
+    new_topic_biases: tuple[float, float] = (0.0, -0.7)
 
     # Second hops
     passages_to_follow: int = 2
@@ -67,16 +57,9 @@ class Tuning:
     link_grades: tuple[float, ...] = (-0.5, -0.5, 1.0, 1.0)
     lesser_hop: float = 1.0  # All hops from one passage share the credit for it.
 
-    # Guesses from the wording, as the log-odds of being meant
-    labelled_place: float = 3.0  # "Section 3.2" or "page 5".
-    bare_number: float = 1.5  # "3.11" may as well be a version.
-    named_day: float = 2.5  # A document is dated the very day that is asked about.
-    unexplained_words: float = -5.0  # If the place has none of the question's other words.
-
     # Sections
-    stretch: int = 1500  # A screenful: enough for a rule with its exceptions.
+    context_window: int = 1500  # A screenful: enough for a rule with its exceptions.
     reading: int = 2000  # Of a place that was asked for.
-    read_on: int = 5000  # For a chat model that asks what follows a section.
     most_related: int = 4
     least_related: float = 0.03  # If even the best has less chance, the library is off the subject.
 
@@ -87,7 +70,9 @@ class Tuning:
     each_end_of_a_hop: int = 290
     before_the_highlight: int = 450  # So that the answer is on the first screen.
     short_reply: int = 1200  # To a question in a heading. It often opens with the main point.
-    short_rest: int = 400  # Of a stretch. Its last lines often hold the cure or the exception.
+    short_rest: int = (
+        400  # Of a context window. Its last lines often hold the cure or the exception.
+    )
     gap_worth_filling: int = 300
     room_for_more: int = 1400
     most_above_an_item: int = 1200  # More of a list would bury the item that answers.
@@ -102,7 +87,7 @@ class Tuning:
     # A sentence's merit: its logit, its share of the question's words, and its passage's grade.
     sentence_merit: tuple[float, float, float] = (0.4, 1.5, 0.8)
 
-    # Other voices
+    # Conflicting sources
     same_wording: float = 0.6  # Share of words in common, for two figures to be of one thing.
     disagreeing_margin: float = 2.5  # How far behind the best a disagreeing passage may be.
     longest_notice: int = 12  # Passages. A longer document that cites a rule does not amend it.

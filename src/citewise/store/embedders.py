@@ -6,7 +6,7 @@ from itertools import chain
 from citewise.core.errors import SettingsError
 from citewise.core.progress import Progress
 from citewise.core.settings import Settings
-from citewise.migrations.embedders import as_they_once_meant
+from citewise.migrations.embedders import legacy_settings
 from citewise.models.embedder import Embedder, LocalEmbedder
 from citewise.models.remote_embedder import RemoteEmbedder
 
@@ -20,7 +20,7 @@ class Embedders:
     def that_made(self, name: str, fingerprint: str) -> Embedder:
         """The configured one, unless the same settings once meant the one with this fingerprint."""
         if fingerprint not in self._found:
-            former = map(self._made_from, as_they_once_meant(self._settings, name))
+            former = map(self._made_from, legacy_settings(self._settings, name))
             # The name first, as a fingerprint may take a download.
             named = (each for each in chain([self.configured], former) if each.name == name)
             matching = (each for each in named if _has(each, fingerprint))

@@ -8,6 +8,7 @@ from itertools import groupby
 from citewise.core.answer import Chart, Citation
 from citewise.core.items import header_text, row_text
 from citewise.core.passage import StoredPassage
+from citewise.documents import markup
 from citewise.language.language import Language
 from citewise.tables.column import Value
 from citewise.tables.engine import Result, run
@@ -29,8 +30,14 @@ class TableAnswer:
     query: TableQuery
     result: Result
     is_plain_look_up: bool  # One row, which needs no explaining.
-    names_its_figure: bool  # As opposed to counting rows.
-    chance: float = 0.0  # That the query is what the question meant.
+    is_odd: bool = False  # The result suggests that the question was misread.
+
+    def as_source(self) -> StoredPassage:
+        """For a chat model to read and cite."""
+        body = self.body.replace("**", "")
+        text = f"{self.work}\n\n{body}" if "\n" in body else f"{self.work} The result is {body}."
+        place = {"position": 0, "version": f"query {text}", "share": None, "wide_row": None}
+        return self.passages[0].holding(markup.typed(text), **place, kind="tool")
 
 
 def answer_to(
@@ -47,7 +54,7 @@ def answer_to(
     else:
         figures = _figures(table, query, result)
         body, citations = (
-            _change(table, query, result) + _reckoned(query, figures, language),
+            _change(table, query, result) + _aggregated(query, figures, language),
             _cited_together(rows or table.rows[:1], bool(rows)),
         )
         is_cut = len(figures) > MOST_SHOWN
@@ -66,7 +73,7 @@ def answer_to(
         query.order or query.position or notes or table.notes
     )
     found = body, work, citations, list(passages.values()), table, query, result
-    return TableAnswer(*found, is_plain and result.matched == 1, bool(query.column))
+    return TableAnswer(*found, is_plain and result.matched == 1)
 
 
 def _figures(table: Table, query: TableQuery, result: Result) -> list[tuple[tuple[str, ...], str]]:
@@ -98,7 +105,7 @@ def _change(table: Table, query: TableQuery, result: Result) -> str:
     return f"**{_figure(table, query, result.rows, change)}**\n\n"
 
 
-def _reckoned(
+def _aggregated(
     query: TableQuery, figures: list[tuple[tuple[str, ...], str]], language: Language
 ) -> str:
     blank = say("blank", language)

@@ -17,7 +17,7 @@ from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, shee
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.planner import Plan
 from citewise.tables.query import TableError, TableQuery, UnknownWordsError
-from citewise.tables.question import asks_for_reckoning
+from citewise.tables.question import needs_aggregation
 from citewise.tables.readings import best_reading
 from citewise.tables.table import Note, Table
 from citewise.tables.vocabulary import words
@@ -25,7 +25,6 @@ from citewise.tables.wording import declined
 
 _MOST_TABLES_TRIED = 5
 _LONGEST_QUESTION = 300
-_UNLIKELY = 0.4
 
 
 @dataclass(frozen=True)
@@ -70,9 +69,7 @@ def ask_tables(
             return _answer(readings, asked, language_of(question))
         except TableError as error:
             return _declined(error, readings[0].sheets, question)
-    if doubts and (
-        asks_for_reckoning(asked) or any(e.problem == "no column" for _, e, _ in doubts)
-    ):
+    if doubts and (needs_aggregation(asked) or any(e.problem == "no column" for _, e, _ in doubts)):
         relevance, problem, sheets = max(doubts, key=lambda doubt: doubt[0])
         return _declined(problem, sheets, question) if relevance or scope.is_one_document else None
     return None
@@ -88,7 +85,7 @@ def _knows_better(sheets: tuple[Sheet, ...], reading: _Reading, question: str) -
 
 def _merit(reading: _Reading) -> tuple[bool, float, float]:
     """One table that accounts for it all beats two that are joined, and then more words count."""
-    return not reading.table.looked_up, reading.plan.chance, reading.plan.links
+    return not reading.table.looked_up, -reading.plan.guessed_words, reading.plan.links
 
 
 def _read(
@@ -134,17 +131,17 @@ def _answer(readings: list[_Reading], asked: str, language: Language) -> TableAn
     is_in_a_report = not readings[0].sheets[0].is_spreadsheet
     if is_in_a_report and (is_look_up or best.is_sum_implied) and found.result.matched < 2:
         return None
-    return replace(found, chance=round(best.chance * _plausibility(best, found), 4))
+    return replace(found, is_odd=_is_odd(best, found))
 
 
-def _plausibility(plan: Plan, found: TableAnswer) -> float:
+def _is_odd(plan: Plan, found: TableAnswer) -> bool:
     """Some results suggest that the question was misread."""
     query, matched = plan.query, found.result.matched
     if query.position and not matched:  # The asker took it that there is such a row.
-        return _UNLIKELY
+        return True
     # "How many sizes does the Heron have?" may want the things in one cell.
     counts_a_columns_things = query.operation == "count" and plan.names_what_it_counts
-    return _UNLIKELY if counts_a_columns_things and matched == 1 and not query.group_by else 1
+    return counts_a_columns_things and matched == 1 and not query.group_by
 
 
 def _candidates(

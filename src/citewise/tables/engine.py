@@ -20,7 +20,7 @@ GroupValue = tuple[tuple[str, ...], Value]  # A group's names, and its value.
 _Group = tuple[tuple[str, ...], list[int]]  # Its names, and its rows.
 
 _DIGITS = 80  # Enough that no sum of cells is ever rounded.
-_RECKON: dict[str, Callable[[list[Any]], Any]] = {
+_AGGREGATES: dict[str, Callable[[list[Any]], Any]] = {
     "distinct": lambda values: Decimal(len(set(values))),
     "sum": sum,
     "mean": lambda values: sum(values) / len(values),
@@ -150,9 +150,9 @@ class _Run:
             if column.sum_doubt:
                 raise column.sum_doubt.afresh()
         values = self._values()
-        groups = [(group, self._reckoned(values, group[1])) for group in self._groups(matched)]
+        groups = [(group, self._aggregated(values, group[1])) for group in self._groups(matched)]
         if query.compare == "share":
-            whole = self._reckoned(values, matched if query.group_by else self._counted)
+            whole = self._aggregated(values, matched if query.group_by else self._counted)
             if query.operation not in ("sum", "count") or not whole:
                 raise TableError("no whole")
             groups = [(group, 100 * (value or 0) / whole) for group, value in groups]
@@ -165,7 +165,7 @@ class _Run:
             matched = sorted(n for (_, members), _ in groups for n in members)
         return matched, groups
 
-    def _reckoned(self, values: Sequence[Value], rows: list[int]) -> Any:
+    def _aggregated(self, values: Sequence[Value], rows: list[int]) -> Any:
         if self._query.operation == "count":
             return Decimal(len(rows))
         self._check_units(self._measured, rows)
@@ -174,7 +174,7 @@ class _Run:
                 raise TableError("versions", ", ".join(sorted(versions)))
         known = [values[n] for n in rows if values[n] is not None]
         return (
-            _RECKON[self._query.operation](known)
+            _AGGREGATES[self._query.operation](known)
             if known or self._query.operation == "distinct"
             else None
         )

@@ -21,8 +21,6 @@ from citewise.tables.special_queries import special_query
 from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
 
-# Every word was accounted for. A bare count of the rows accounts for a question too easily.
-_SURE, _BARE_COUNT = 0.93, 0.75
 _OF_THE_MOST = re.compile(r"(?:most|fewest|least)(?! exp)|最[多少]")
 
 
@@ -30,9 +28,9 @@ _OF_THE_MOST = re.compile(r"(?:most|fewest|least)(?! exp)|最[多少]")
 class Plan:
     query: TableQuery
     links: float  # How many of its words name the table, a column or a value.
-    chance: float  # That it is what the question means.
     is_sum_implied: bool = False  # It names a figure, and not what to do with it.
     names_what_it_counts: bool = False  # By a column's name, or a cell's.
+    guessed_words: int = 0
 
 
 def plan(
@@ -76,7 +74,6 @@ class _Planner:
             names = (link.columns[0].name for link in sorted(asked_for, key=lambda link: link.span))
             query.show = next((name for name in names if name != query.column), query.show)
             check_kind_of_money(self._question.text, *self._table.columns)
-        is_bare = query.operation == "count" and not (query.where or query.any_of or query.group_by)
         is_implied = (
             query.operation == "sum"
             and not self._cues.keys() - {"how much", "count"}
@@ -84,8 +81,7 @@ class _Planner:
         )
         names_it = any(not link.is_used for link in self._asked.mentions(False))
         names_it |= "count" in self._cues and self._counts_a_value(r"(?:e?s)?")
-        chance = _BARE_COUNT if is_bare else _SURE
-        return Plan(query, self._asked.links, chance, is_implied, names_it)
+        return Plan(query, self._asked.links, is_implied, names_it)
 
     def _take_widened(self) -> set[str]:
         """The columns whose condition a follow-up drops, as "and for all categories?" does."""
@@ -174,7 +170,7 @@ class _Planner:
             self._ranking(query, subjects, earlier)
         elif "count" in cues and not cues.keys() & {"mean", "median"}:
             self._count(query, subjects, earlier)
-        elif operation := self._reckoning(query):
+        elif operation := self._aggregation(query):
             self._refuse_any(cues.keys() & {"count"} if not self._named_measure() else set())
             query.operation = operation
             factors = price_and_quantity(self._table) if self._asked.hint == "money" else None
@@ -190,7 +186,7 @@ class _Planner:
         elif not (query.where or query.any_of or earlier):
             raise TableError("not understood", self._question.written)
 
-    def _reckoning(self, query: TableQuery) -> Operation | None:
+    def _aggregation(self, query: TableQuery) -> Operation | None:
         named = self._named_measure()
         if "median" in self._cues:
             return "median"

@@ -35,7 +35,7 @@ _PERIODS: tuple[Period, ...] = ("month", "quarter", "year", "day")
 _SEVERAL = re.compile(rf" ?({AMOUNT})[个名位家笔条种]?")
 
 
-def asks_for_reckoning(question: str) -> bool:
+def needs_aggregation(question: str) -> bool:
     cues = (
         name for name in _CUES if name not in ("distinct", "single", "apart", "how much", "times")
     )

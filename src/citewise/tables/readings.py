@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
+from citewise.core.rules import is_on
 from citewise.language.english import is_english_word
 from citewise.language.language import language_of
 from citewise.language.terms import normalise
@@ -13,7 +14,7 @@ from citewise.tables.conditions import Nearness
 from citewise.tables.linking import is_of_every_row
 from citewise.tables.planner import Plan, plan
 from citewise.tables.query import TableQuery, UnknownWordsError
-from citewise.tables.question import asks_for_reckoning
+from citewise.tables.question import needs_aggregation
 from citewise.tables.table import Note, Table
 from citewise.tables.vocabulary import words
 
@@ -25,7 +26,6 @@ _MOST_NAMES = 60
 # kind, such as Monday and Tuesday, come nearer still, unless they are in two languages.
 _SAME_COLUMN, _SAME_VALUE, _CLEARLY_NEARER = 0.925, 0.95, 0.02
 _ALIKE, _RELATED = 0.86, 0.87  # Unrelated words come as near as 0.85.
-_AS_A_UNIT, _BY_MEANING, _AS_THE_ROWS, _PASSED_OVER = 0.9, 0.88, 0.85, 0.8
 _ASKS_FOR_A_PROPERTY = re.compile(r" (?:did|does|do) ")
 _NAMES_NOTHING = re.compile(
     r"[\W\d_]+|sheet|table|data|book|csv|export|untitled|工作[表簿]|数据", re.I
@@ -55,24 +55,33 @@ def _read(
         return plan(text, table, title, nearness, earlier), []
     except UnknownWordsError as error:
         if len(error.words) > _MOST_UNKNOWN or not (
-            asks_for_reckoning(text) or words("group").search(text)
+            needs_aggregation(text) or words("group").search(text)
         ):
             raise
         unknown = error
-    text, chance, notes = normalise(text), 1.0, list[Note]()
+    text, notes = normalise(text), list[Note]()
     for word in unknown.words:
         name = ""
-        if _is_a_unit(word, text) and not any(map(_may_state_a_unit, table.columns)):
-            chance *= _AS_A_UNIT
+        if (
+            _is_a_unit(word, text)
+            and not any(map(_may_state_a_unit, table.columns))
+            and is_on("word_as_unit")
+        ):
             notes.append(("passed over", word, ""))
-        elif _stands_for_rows(word, text) and not _is_like_a_value(word, table, nearness):
-            chance, name = chance * _AS_THE_ROWS, "rows" if word.isascii() else "记录"
+        elif (
+            _stands_for_rows(word, text)
+            and not _is_like_a_value(word, table, nearness)
+            and is_on("word_as_rows")
+        ):
+            name = "rows" if word.isascii() else "记录"
             notes.append(("the rows", word, ""))
-        elif _is_a_verb(word, text) and _restates(word, table, title, nearness):
-            chance *= _PASSED_OVER
+        elif (
+            _is_a_verb(word, text)
+            and _restates(word, table, title, nearness)
+            and is_on("verb_passed_over")
+        ):
             notes.append(("passed over", word, ""))
-        elif name := _nearest(word, table, nearness):
-            chance *= _BY_MEANING
+        elif (name := _nearest(word, table, nearness)) and is_on("word_by_meaning"):
             notes.append(("read as", word, name))
         else:
             raise unknown
@@ -85,7 +94,7 @@ def _read(
         and _NAMES_NOTHING.sub("", title)
     ):
         raise unknown
-    return replace(found, chance=found.chance * chance), notes
+    return replace(found, guessed_words=len(notes)), notes
 
 
 def _categories(table: Table) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import cast
 
+from citewise.core.rules import is_on
 from citewise.language.dates import dates_in
 from citewise.tables.measures import only
 from citewise.tables.query import Operation, Period, Position, TableError, TableQuery
@@ -21,6 +22,8 @@ def special_query(
     """Fills in `query` and returns True, if the question asks for one of these."""
     cues = asked.cues.keys()
     if cues & set(_POSITIONS):
+        if not is_on("row_by_position"):
+            raise TableError("not understood", "")
         _by_position(asked, table, query)
     elif cues & {"difference", "growth", "share", "times"} and cues & _RANKINGS:
         raise TableError("not understood", asked.said(min(cues & _RANKINGS)))
@@ -43,7 +46,7 @@ def _figures_named(asked: TableQuestion) -> list[str]:
     return [only(link.columns, asked.as_written(link)).name for link in free]
 
 
-def _reckoning(asked: TableQuestion) -> Operation:
+def _aggregation(asked: TableQuestion) -> Operation:
     return "mean" if "mean" in asked.cues else "median" if "median" in asked.cues else "sum"
 
 
@@ -73,7 +76,7 @@ def _of_two_columns(asked: TableQuestion, query: TableQuery) -> None:
     names = _figures_named(asked)
     if len(names) != 2:
         raise TableError("not understood", asked.said("times"))
-    query.operation, query.column = _reckoning(asked), names[0]
+    query.operation, query.column = _aggregation(asked), names[0]
     if "times" in asked.cues:
         query.times = names[1]
     else:
@@ -99,7 +102,7 @@ def _between_two_groups(
     if is_of_rows and not (_figures_named(asked) or asked.hint):
         query.operation = "count"
     else:
-        query.operation, query.column = _reckoning(asked), measure()
+        query.operation, query.column = _aggregation(asked), measure()
 
 
 def _period_of(asked: TableQuestion) -> Period:
@@ -135,6 +138,6 @@ def _of_a_groups_figure(asked: TableQuestion, table: Table, query: TableQuery) -
     if cues & {*_RANKINGS, "count"}:
         return False
     query.group_by = only(subjects[0].columns, asked.as_written(subjects[0])).name
-    query.operation, query.column, query.having = _reckoning(asked), limits[0].column, limits[0]
+    query.operation, query.column, query.having = _aggregation(asked), limits[0].column, limits[0]
     query.where.remove(limits[0])
     return True

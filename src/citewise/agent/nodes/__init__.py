@@ -1,1 +1,1 @@
-"""The graph's steps. Each changes the turn's records, and names the step that follows."""
+"""The nodes that both strategies share. Each names the node that follows it."""

@@ -1,23 +1,23 @@
-"""Start the turn, sort the message without a model, and reply to what is not for the documents."""
+"""Start the turn and choose its strategy; and reply to what is not for the documents."""
 
 import asyncio
 from typing import Literal
 
 from langchain_core.messages import HumanMessage
-from langgraph.config import get_config
 
+from citewise.agent.context import Strategy
 from citewise.agent.endings import End, finished, not_known
-from citewise.agent.model_mode.calls import with_model
-from citewise.agent.model_mode.drafting import chat_reply
-from citewise.agent.quote_mode import first_queries
-from citewise.agent.state import Records, Request, Tools
+from citewise.agent.model_calls import ModelCalls, with_model
+from citewise.agent.pipeline.follow_ups import first_queries
+from citewise.agent.state import Records, Tools
 from citewise.agent.tools.calls import abandoned_calls
 from citewise.agent.tools.web import SEARCH_WEB
 from citewise.agent.turn import Turn
+from citewise.answering.checking.drafts import strip_markers
+from citewise.answering.prompts import history_section, prompt
 from citewise.core.messages import notice
 from citewise.language.language import well_formed
 from citewise.language.question import MAX_QUESTION_CHARACTERS, checked_question, parsed, shortened
-from citewise.platform.journal import Journal
 
 _FOR_A_CELL = {"top_k": 1, "max_retries": 0, "max_tool_calls": 0, "documents_only": True}
 
@@ -31,28 +31,34 @@ async def route(turn: Turn) -> Literal["retrieve", "respond"]:
         turn.report("small talk")
         turn.request.route = "chat"
         return "respond"
-    question = asked if asked.parts else parsed(shortened(asked.text))
-    coverage = "place" if asked.asks_to_go_on and turn.history else question.coverage
-    if turn.context.brief and coverage == "catalogue":
-        coverage = "passages"
-    turn.report(
-        "a question for the documents" if question == asked else f"taken as “{question.text}”"
-    )
-    turn.request = Request(
-        original_query=asked.text,
-        question=question.text,
-        coverage=coverage,
-        helper=None if coverage == "passages" else "documents",
-    )
-    turn.search.queries = await asyncio.to_thread(first_queries, turn)
+    turn.request.original_query = asked.text
+    await asyncio.to_thread(prepare_the_search, turn)
+    question = turn.question.text
+    names = [] if question == asked.text else [f"“{question}”"]
+    turn.report(f"taken as {names[0]}" if names else "a question for the documents", names=names)
     return "retrieve"
+
+
+def prepare_the_search(turn: Turn) -> None:
+    asked = parsed(turn.request.original_query)
+    turn.request.question = asked.text if asked.parts else shortened(asked.text)
+    turn.search.queries = first_queries(turn)
+
+
+def strategy_for(turn: Turn) -> Strategy:
+    """The agent, if there is a chat model that can call tools and nothing asks for the pipeline."""
+    chat, settings, context = turn.parts.chat, turn.library.settings, turn.context
+    if not chat or chat.writer.refuses_tools or not context.max_llm_calls or context.brief:
+        return "pipeline"
+    is_able = (settings.model_calls_tools and settings.model_chooses) or context.strategy == "agent"
+    return "agent" if is_able and not context.asks_for_the_pipeline else "pipeline"
 
 
 async def respond(turn: Turn) -> End:
     if kind := turn.question.small_talk:
         turn.report(kind)
         return finished(turn, "chat", turn.say(kind))
-    written = await with_model(turn, chat_reply)
+    written = await with_model(turn, _chat_reply)
     if written is None:
         return not_known(turn)
     turn.report("a reply that is not from the documents")
@@ -60,9 +66,15 @@ async def respond(turn: Turn) -> End:
     return finished(turn, "chat", turn.say("chat", written))
 
 
+async def _chat_reply(turn: Turn, model: ModelCalls) -> str:
+    history = history_section(turn.history, model.prompt_tokens)
+    request = prompt(turn.context.chat_prompt, history, turn.request.original_query)
+    return strip_markers((await model.ask(request, on_text=turn.show_draft)).text)
+
+
 async def start_afresh(turn: Turn) -> None:
     """Of the last turn, only what became of its tool calls is carried over."""
-    abandoned = await abandoned_calls(turn, Journal(get_config()))
+    abandoned = await abandoned_calls(turn)
     settings, settled = turn.library.settings, turn.tools.settled
     vars(turn).update(vars(Records()))
     asked = well_formed(_last_message(turn)[:MAX_QUESTION_CHARACTERS])
@@ -75,6 +87,7 @@ async def start_afresh(turn: Turn) -> None:
     )
     if turn.context.brief:  # A cell is from its document alone.
         turn.context = turn.context.model_copy(update=_FOR_A_CELL)
+    turn.request.strategy = strategy_for(turn)
     wants_web = (turn.context.web_fallback or settings.web_fallback) and not turn.context.brief
     turn.tools = Tools(
         settled=settled, web_left=wants_web and SEARCH_WEB in turn.parts.toolbox.tools

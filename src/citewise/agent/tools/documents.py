@@ -1,145 +1,171 @@
-"""The tools with which a chat model reads a document or has a table queried."""
+"""The tools with which a chat model searches and reads the library.
 
-from collections import Counter
+Each description is sent with every request, so it is short.
+"""
+
+from bisect import bisect
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from itertools import accumulate
+from typing import Annotated, Any
 
-from langchain_core.tools import BaseTool, tool
-from pydantic import Field
+from langchain_core.tools import BaseTool, StructuredTool
+from pydantic import BeforeValidator, Field
 
+from citewise.agent.tools.results import ToolResult
+from citewise.agent.tools.tables import TableRequest, query_table
+from citewise.agent.tools.web import as_passages
+from citewise.core.answer import Sources
 from citewise.core.errors import UsageError
-from citewise.core.passage import StoredPassage
-from citewise.documents import markup
-from citewise.library.langchain import listed
+from citewise.core.passage import Entry, StoredPassage
+from citewise.language.question import checked_question, parsed
+from citewise.language.sizes import estimate_tokens, size_of
+from citewise.library.langchain import traced_hits
 from citewise.library.reading import document_named, outline_of, part_named
+from citewise.search.evidence import best_passages, with_context_windows, words_of
 from citewise.search.exact import exact_hits
-from citewise.search.look_alikes import is_out_of_sight
+from citewise.search.grading import scored
 from citewise.search.scope import Scope
-from citewise.tables.answers import answer_to
-from citewise.tables.column import NO_UNIT
-from citewise.tables.loading import Sheet, of_the_same_shape, sheets_of, typed
-from citewise.tables.query import TableError, TableQuery
-from citewise.tables.table import Table
-from citewise.tables.wording import say
+from citewise.search.sections import can_join, joined
+from citewise.search.tuning import TUNING
+from citewise.sources.file_paths import chosen
 
-OUTLINE, READ, EXACT = "document_outline", "read_document", "search_exact"
+READ = "read_document"
 
-_MOST_PASSAGES = 12
+# Models often send one name where a list is asked for.
+Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v or [])]
+Within = Annotated[Names, Field(default_factory=list, description="Only these files or folders.")]
+Questions = Annotated[Names, Field(min_length=1, max_length=10)]
+Skip = Annotated[int, Field(ge=0)]
 
-QUERY_TABLE = "query_table"
-
-_COMMON_VALUES = 12
-_LONGEST_VALUE = 40
-_MOST_TABLES_DESCRIBED = 5
-
-
-def reading_tools(scope: Callable[[], Scope]) -> list[BaseTool]:
-    def passages_of(document: str) -> list[StoredPassage]:
-        return scope().passages_of(document_named(scope(), document).version)
-
-    @tool(OUTLINE, response_format="content_and_artifact")
-    def outline(document: str) -> tuple[str, list[StoredPassage]]:
-        """List the headings of one of the user's documents. Give its file name or title."""
-        return outline_of(passages_of(document)), []
-
-    @tool(READ, response_format="content_and_artifact")
-    def read(
-        document: str, heading: str = "", page: int | None = None, skip: int = 0
-    ) -> tuple[str, list[StoredPassage]]:
-        """Read one section or page of a document. `skip` passes over that many passages."""
-        start = max(0, skip)
-        part = part_named(passages_of(document), heading, page)
-        shown, end = part[start : start + _MOST_PASSAGES], start + _MOST_PASSAGES
-        more = f"There is more: call again with skip={end}.\n\n" if end < len(part) else ""
-        return more + listed(shown), shown
-
-    @tool(EXACT, response_format="content_and_artifact")
-    def find_exact(text: str, skip: int = 0) -> tuple[str, list[StoredPassage]]:
-        """Find every passage that holds a text letter for letter, such as an error code."""
-        page, total = exact_hits(scope(), text, _MOST_PASSAGES, max(0, skip))
-        shown, end = [passage for passage, _ in page], max(0, skip) + _MOST_PASSAGES
-        more = f" For more, call again with skip={end}." if end < total else ""
-        return f"{total} passages hold it.{more}\n\n{listed(shown)}", shown
-
-    return [outline, read, find_exact]
+_SECTIONS_FOUND = 8
+_EXACT_HITS = 12
+_LONGEST_SOURCE = 3000  # Bytes.
+_MOST_TOKENS_READ = 12_000
 
 
-class _Request(TableQuery):
-    document: str = Field(description="The file's name.")
-    sheet: str = Field(default="", description="Words of its sheet or heading, if it has several.")
-    every_file: bool = Field(
-        default=False, description="With all the sheets that have these columns."
-    )
-    look_up_in: str = Field(
-        default="", description="Another file or sheet, whose columns are added by a shared key."
-    )
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 0
+    documents: int = 0
+    top_k: int = 0
+    context_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        """For one result, so that a few fit the model's context together."""
+        return min(_MOST_TOKENS_READ, self.context_tokens // 4)
 
 
-def columns_and_values(sheets: tuple[Sheet, ...]) -> str:
-    table = typed(sheets[:1])
-    lines = [f"{sheets[0].part.source} ({sheets[0].title}), {len(table.rows)} rows:"]
-    for at, column in enumerate(table.columns):
-        if column.kind == "text":
-            common = Counter(row.cells[at] for row in table.rows).most_common(_COMMON_VALUES)
-            values = "; ".join(cell[:_LONGEST_VALUE] for cell, _ in common)
-        else:
-            known = sorted(filter(None, column.values))
-            values = f"{known[0]} to {known[-1]}" if known else ""
-        kind = "identifier" if column.is_identifier else column.kind
-        units = sorted({column.unit, *column.units} - {"", NO_UNIT})
-        lines.append(f"- {column.name} ({', '.join([kind, *units])}): {values}")
-    return "\n".join(lines)
+class DocumentTools:
+    """Each public method is a tool of its name, and its docstring is the description."""
 
+    def __init__(self, scope: Callable[[], Scope], limits: Limits) -> None:
+        self._scope, self._limits = scope, limits
 
-def _with_look_up(scope: Scope, table: Table, own: list[Sheet], name: str) -> Table:
-    if not name:
-        return table
-    others = [sheet for sheet in own if name.lower() in (sheet.part.sheet or "").lower()]
-    if not others:
-        in_file = sheets_of(scope, document_named(scope, name).version or "")
-        others = [sheet for sheet in in_file if not sheet.part.is_hidden]
-    if both := next(filter(None, (table.joined_to(typed((other,))) for other in others)), None):
-        return both
-    raise UsageError(f"{name} shares no column that names each of its rows once")
+    def search_documents(self, query: str, within: Within) -> ToolResult:
+        """Search by meaning and keywords."""
+        scope, count = self._scope(), max(self._limits.top_k, _SECTIONS_FOUND)
+        among = [each.id for each in self._named(within)] if within else None
+        if not (hits := traced_hits(scope, checked_question(query), TUNING.candidates, among)):
+            return ToolResult("The search worked, and found nothing.", query=query)
+        found = scope.reranked(query, hits, count)
+        found = with_context_windows(words_of(query, found), found, scope.context_windows, count)
+        best = best_passages(found, count)
+        passages = [passage for passage, _ in best]
+        return ToolResult(passages=passages, query=query, scored=[scored(*each) for each in best])
 
+    def search_exact(self, text: str, within: Within, skip: Skip = 0) -> ToolResult:
+        """Find every passage that holds a text letter for letter."""
+        page, total = exact_hits(self._scope(), text, _EXACT_HITS, skip, self._named(within))
+        reply = f"Passages that hold it: {total}. {_more(skip + len(page), total)}"
+        return ToolResult(reply, [passage for passage, _ in page])
 
-def table_tool(scope: Callable[[], Scope]) -> BaseTool:
-    @tool(QUERY_TABLE, args_schema=_Request, response_format="content_and_artifact")
-    def query_table(
-        document: str,
-        sheet: str = "",
-        look_up_in: str = "",
-        every_file: bool = False,
-        **form: object,
-    ) -> tuple[str, list[StoredPassage]]:
+    def read_document(
+        self, document: str, heading: str = "", page: int | None = None, skip: Skip = 0
+    ) -> ToolResult:
+        """Read a document, or one section or page of it."""
+        part = part_named(self._passages_of(document), heading, page or None)
+        count = _how_many_fit([each.text for each in part[skip:]], self._limits.tokens)
+        reply = _more(skip + count, len(part)) or "This is the end of it."
+        return ToolResult(reply, _as_sources(part[skip : skip + count]))
+
+    def document_outline(self, document: str, skip: Skip = 0) -> ToolResult:
+        """List a document's headings."""
+        lines = outline_of(self._passages_of(document)).split("\n")
+        end = skip + _how_many_fit(lines[skip:], self._limits.tokens)
+        return ToolResult("\n".join([*lines[skip:end], _more(end, len(lines))]).strip())
+
+    def list_documents(self, within: Within, skip: Skip = 0) -> ToolResult:
+        """List and count the documents, as a source to cite."""
+        documents = self._named(within)
+        shown = documents[skip : skip + self._limits.documents]
+        place = " in " + ", ".join(within) if within else ""
+        text = "\n".join([f"There are {len(documents)} documents{place}.\n", *map(_line, shown)])
+        listing = as_passages("tool", "catalogue", "", text)
+        return ToolResult(_more(skip + len(shown), len(documents)), listing)
+
+    def compare_documents(self, questions: Questions, within: Within) -> ToolResult:
+        """Find each document's likeliest section for each question."""
+        scope, documents, notes, found = self._scope(), self._named(within), [], []
+        limits = self._limits.seconds / 2 / len(questions), self._limits.documents
+        for question in questions:
+            best = scope.best_of_each(parsed(checked_question(question)), documents, *limits)
+            found += scope.context_windows.around([item.passage for item in best], len(best))
+            notes.append(f"“{question}”: checked {len(best)} of {len(documents)} documents.")
+        return ToolResult("\n".join([*notes, "A likeliest section may not answer."]), found)
+
+    def query_table(self, **request: Any) -> ToolResult:
         """Filter, group, count, sum, average, compare or rank all the rows of a table."""
-        query, seen = TableQuery.model_validate(form), scope()
-        sheets = sheets_of(seen, document_named(seen, document).version or "")
-        named = {query.column, query.group_by, *(each.column for each in query.where)} - {None}
-        used = set() if look_up_in else named
-        sheets = [each for each in sheets if not is_out_of_sight(each.part, sheet)]
-        fitting = [s for s in sheets if sheet.lower() in s.title.lower() and used <= set(s.names)]
-        try:
-            if not fitting or (len(fitting) > 1 and not every_file and not look_up_in):
-                raise UsageError("Name one table and its own columns")
-            alike = [fitting[0]] if sheet else of_the_same_shape(seen, fitting[0])
-            table = typed(
-                tuple(s for s in alike if s == fitting[0] or (every_file and not s.part.is_hidden))
-            )
-            answer = answer_to(_with_look_up(seen, table, sheets, look_up_in), query, "en")
-        except (TableError, UsageError) as error:
-            cause = (
-                say(error.problem, "en", *error.details) if isinstance(error, TableError) else error
-            )
-            tables = (
-                columns_and_values((s,)) for s in (fitting or sheets)[:_MOST_TABLES_DESCRIBED]
-            )
-            raise UsageError("\n".join([f"{cause}.", *tables])) from None
-        body = answer.body.replace("**", "")
-        text = (
-            f"{answer.work}\n\n{body}" if "\n" in body else f"{answer.work} The result is {body}."
-        )
-        place = {"position": 0, "version": f"{QUERY_TABLE} {text}", "share": None}
-        result = fitting[0].part.holding(markup.typed(text), **place, kind="tool", wide_row=None)
-        return text, [result]
+        return query_table(self._scope(), TableRequest.model_validate(request))
 
-    return query_table
+    def _named(self, names: list[str]) -> list[Entry]:
+        try:
+            return chosen(self._scope().documents(), Sources(within=names))
+        except UsageError:  # They may be titles.
+            return [document_named(self._scope(), name) for name in names]
+
+    def _passages_of(self, document: str) -> list[StoredPassage]:
+        return self._scope().passages_of(document_named(self._scope(), document).version)
+
+
+def document_tools(scope: Callable[[], Scope], limits: Limits) -> list[BaseTool]:
+    tools = DocumentTools(scope, limits)
+    return [_as_tool(getattr(tools, name)) for name in vars(DocumentTools) if name[0] != "_"]
+
+
+def _as_tool(method: Callable[..., ToolResult]) -> BaseTool:
+    @wraps(method)
+    def run(**arguments: Any) -> tuple[str, ToolResult]:
+        return "", method(**arguments)
+
+    schema = TableRequest if method.__name__ == "query_table" else None
+    options: dict[str, Any] = {"args_schema": schema, "response_format": "content_and_artifact"}
+    return StructuredTool.from_function(run, description=method.__doc__, **options)
+
+
+def _how_many_fit(texts: list[str], tokens: int) -> int:
+    return bisect([*accumulate(map(estimate_tokens, texts))], tokens) or len(texts[:1])
+
+
+def _more(done: int, total: int) -> str:
+    return f"This ends at {done} of {total}. Call again with skip={done} for more." * (done < total)
+
+
+def _line(entry: Entry) -> str:
+    dated = f" ({entry.date[:10]})" if entry.date else ""
+    return f"- {entry.source}: {entry.title}".removesuffix(": ") + dated
+
+
+def _as_sources(passages: list[StoredPassage]) -> list[StoredPassage]:
+    """The neighbouring passages of a section are joined."""
+    runs: list[list[StoredPassage]] = []
+    for passage in passages:
+        run = runs[-1] if runs else []
+        has_room = sum(size_of(each.text) for each in (*run, passage)) <= _LONGEST_SOURCE
+        if run and has_room and not run[0].is_table and can_join(run[0], passage):
+            run.append(passage)
+        else:
+            runs.append([passage])
+    return [joined(run)[0] if len(run) > 1 else run[0] for run in runs]

@@ -112,9 +112,9 @@ def _windows(
     claim: Statement, cited: list[StoredPassage], sources: list[StoredPassage]
 ) -> list[tuple[StoredPassage, Window]]:
     """In the sources that it cites; or in another, if it cites none or that is clearly closer."""
-    found = {passage.id: (passage, window_for(claim, passage.content)) for passage in sources}
+    found = {passage.text: (passage, window_for(claim, passage.content)) for passage in sources}
     found = {key: pair for key, pair in found.items() if pair[1].lines}
-    ours = [found[passage.id] for passage in cited if passage.id in found]
+    ours = [(passage, found[passage.text][1]) for passage in cited if passage.text in found]
     best = max(found.values(), key=lambda pair: pair[1].closeness(claim), default=None)
     together = sum(window.closeness(claim) for _, window in ours)
     # Across languages nothing is close, and the marker is all that there is to go by.

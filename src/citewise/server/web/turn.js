@@ -88,11 +88,11 @@ export class Turn {
 }
 
 /** The graph words its steps in English, and sends the figures of the usual ones beside. */
-function describe({ step, detail, facts = {} }) {
+function describe({ detail, facts = {} }) {
   if (facts.searched) return t("found", facts.new, facts.searched.join("”, “"));
   if (facts.verdict) return t(facts.verdict, facts.score.toFixed(2));
   if (facts.checked) return t("supported", facts.supported, facts.checked);
-  return language === "en" ? detail : (detail.match(step === "plan" ? /.*\(.*/ : /“.*”/)?.[0] ?? "");
+  return language === "en" ? detail : (facts.names ?? []).join("，");
 }
 
 function saving(citations) {

@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, ToolMessage
 from langchain_core.tools import BaseTool
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from citewise.agent.turn import Turn
-from citewise.core.errors import ChatError
-from citewise.core.messages import Notice, notice, recognised
+from citewise.core.errors import ChatError, RequestRefusedError
+from citewise.core.messages import Notice, notice
 from citewise.models.completions import ChatModel, Reply, get_reply
 
 Result = TypeVar("Result")
@@ -51,7 +51,12 @@ class ModelCalls:
         try:
             reply: Reply = await retrying(self._ask_once, messages, tools, on_text)
         except (TimeoutError, ChatError) as error:
-            cause = recognised(str(error)) if isinstance(error, ChatError) else notice("model_late")
+            has_called = any(isinstance(each, ToolMessage) for each in messages)
+            if tools and not has_called and isinstance(error, RequestRefusedError):
+                self.chat.refuses_tools = error.blames_tools
+                turn.warn(notice("tools_refused", error.notice))
+                raise CannotHelpError from None
+            cause = error.notice if isinstance(error, ChatError) else notice("model_late")
             _go_on_without(turn, notice("local_model_stopped") if self.chat.has_stopped else cause)
             raise CannotHelpError from None
         turn.ledger.tokens += reply.tokens
@@ -95,7 +100,7 @@ async def with_model(
         await asyncio.to_thread(model.get_ready)
         return await step(turn, ModelCalls(turn, model))
     except ChatError as error:
-        _go_on_without(turn, recognised(str(error)))
+        _go_on_without(turn, error.notice)
     except CannotHelpError:
         pass
     return None

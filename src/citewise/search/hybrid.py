@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from citewise.core.errors import StoreError
 from citewise.core.passage import StoredPassage
+from citewise.core.rules import is_on
 from citewise.language.language import HAN, HAN_CHARACTER
 from citewise.language.names import names_in
 from citewise.language.terms import content_words, terms, unmatched_words
@@ -87,7 +88,9 @@ class _Search(NamedTuple):
     documents: Sequence[str] | None
 
 
-def find_hits(store: Store, query: str, limit: int, documents: Sequence[str] | None) -> list[Hit]:
+def hybrid_search(
+    store: Store, query: str, limit: int, documents: Sequence[str] | None
+) -> list[Hit]:
     asked, depth = _Search(query, documents), max(limit, TUNING.depth)
     by_words, by_meaning = _live_rankings(store, asked, asked, depth)
     if by_meaning and (inside := _inside_the_named_files(store, query, by_words + by_meaning)):
@@ -138,7 +141,8 @@ def _inside_the_named_files(store: Store, query: str, found: Ranking) -> _Search
     if not documents or not content_words(rest):
         return None
     size = sum(entry.passages for entry in store.catalogue.get(documents).values())
-    return _Search(rest, documents) if size >= TUNING.long_file else None
+    is_long = size >= TUNING.long_file
+    return _Search(rest, documents) if is_long and is_on("search_inside_named_file") else None
 
 
 def _live_rankings(
@@ -178,6 +182,7 @@ def _fuse(
         _scaled(by_meaning, False),
     )
     elsewhere = NamedFiles(query, list(passages.values())).elsewhere()
+    elsewhere = elsewhere if elsewhere and is_on("favour_named_file") else set()
 
     def weight(passage: StoredPassage) -> float:
         dense = words if passage.id in no_vector else meaning

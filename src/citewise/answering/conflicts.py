@@ -10,6 +10,7 @@ from citewise.answering.citations import Quote, table_header
 from citewise.core.answer import Citation
 from citewise.core.messages import phrase
 from citewise.core.passage import StoredPassage
+from citewise.core.rules import is_on
 from citewise.language.labels import labels_in, opening_label, spellings
 from citewise.language.names import mentions, names_in
 from citewise.language.quantities import Quantity, same_amount
@@ -25,12 +26,14 @@ _REPLY_PREFIX = re.compile(r"^(?:(?:[a-z]{2,3}|回复|答复|转发) ?[:：] ?)+
 _MOST = 2
 
 
-def with_other_voices(
+def with_conflicting_sources(
     scope: Scope, asked: QuestionWords, quotes: list[Quote], evidence: list[Evidence]
 ) -> list[Quote]:
     if not quotes or evidence[0].lead or quotes[0].passage.kind != "document":
         return quotes
-    later = _later_replies(scope, quotes[0]) or _amendments(scope, quotes[0])
+    replies = _later_replies(scope, quotes[0])
+    later = replies if replies and is_on("later_reply") else _amendments(scope, quotes[0])
+    later = later if replies or (later and is_on("amendment")) else []
     for quote in later:
         quote.introduction = phrase(
             "later", asked.language, with_date(quote.passage.source, quote.passage.date)
@@ -41,7 +44,8 @@ def with_other_voices(
     ]
     shown = "\n".join(quote.text for quote in (*kept, *later))
     rivals = [each for each in _rivals(asked, quotes[0], evidence) if each.text not in shown]
-    return [*kept, *([] if later else rivals[:_MOST]), *later]
+    is_disputed = rivals and not later and is_on("disagreeing_source")
+    return [*kept, *(rivals[:_MOST] if is_disputed else []), *later]
 
 
 def with_date(source: str, date: str | None) -> str:
@@ -119,7 +123,7 @@ def _rivals(asked: QuestionWords, quote: Quote, evidence: list[Evidence]) -> Ite
         if _origin(other) in seen or item.lead or is_far_behind:
             continue
         is_ruled_out = lacking & named_words or asked.look_alikes.is_superseded(other)
-        if is_ruled_out or grade_of(item) <= TUNING.doubted + 0.1:
+        if is_ruled_out or item.grade is None or asked.look_alikes.is_about_another(other):
             continue
         parts = [other.text[slice(*excerpt.span)] for excerpt in excerpts(other.content)]
         alike = [part for part in parts if not lacking and disagree(part, ours)]

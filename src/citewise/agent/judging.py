@@ -1,22 +1,21 @@
-"""What becomes of a written draft: a judge settles its doubts, and it is shown, written again or
-replaced by quotations.
-"""
+"""Check a written draft: code settles what it can, and a judge settles the rest."""
 
 import asyncio
 from dataclasses import dataclass, replace
 from functools import partial
 
-from citewise.agent.model_mode.calls import ModelCalls, with_model
+from citewise.agent.model_calls import ModelCalls, with_model
 from citewise.agent.turn import Turn
 from citewise.answering.checking.claims import Finding, examine
 from citewise.answering.checking.drafts import Line, has_hole, put_together, take_apart
 from citewise.answering.checking.support import Verdict
-from citewise.answering.citations import CandidateAnswer, CheckedAnswer, Quote
+from citewise.answering.citations import CheckedAnswer, Quote
 from citewise.answering.markdown import write_answer
-from citewise.answering.prompts import as_data, prompt, source_entry
+from citewise.answering.prompts import as_data, paragraphs, prompt, sources_section
 from citewise.core.answer import Citation, Json
 from citewise.core.messages import notice
 from citewise.core.passage import StoredPassage
+from citewise.language.question import shortened
 from citewise.language.sizes import estimate_tokens
 from citewise.models.completions import json_in
 from citewise.search.excerpts import widened
@@ -36,56 +35,62 @@ class Redraft:
     faults: list[str]  # Each claim that failed, and why.
 
 
-async def check_draft(turn: Turn, draft: CandidateAnswer) -> CheckedAnswer | Redraft | None:
+async def check_draft(turn: Turn, text: str) -> CheckedAnswer | Redraft | None:
     """None if nothing in it can be kept."""
-    lines = take_apart(draft.text)
-    by_code = await asyncio.to_thread(_examine_all, turn, lines, draft)
+    lines = take_apart(text)
+    by_code = await asyncio.to_thread(_examine_all, turn, lines)
     findings: list[Finding] | None = by_code
     if any(finding.verdict == Verdict.DOUBTFUL for finding in by_code):
-        findings = await with_model(turn, partial(_judged, draft, by_code), as_judge=True)
+        findings = await with_model(turn, partial(_judged, text, by_code), as_judge=True)
     _report(turn, by_code, findings or by_code)
     if findings is None:
         turn.warn(notice("no_judge"))
         return None
     failed = [finding for finding in findings if finding.verdict == Verdict.NO]
     # A new draft needs its own call, and one for the judge.
-    can_redraft = not turn.drafting.faults and turn.budget.has_spare_call and turn.budget.can_draft
-    if failed and can_redraft and turn.request.coverage in ("passages", "place"):
+    if failed and not turn.drafting.has_redrafted and turn.budget.has_spare_call:
         return Redraft([f"“{finding.claim.statement}”: {finding.reason}" for finding in failed])
-    citations = _number(findings)
-    if not citations:
+    if not (citations := _number(findings, turn.drafting.table_citations)):
         return None
-    if has_hole(lines) and turn.request.coverage in ("passages", "place"):
+    if has_hole(lines):
         turn.warn(notice("heart_unsupported"))
         return _sections_quoted(findings)
     if failed:
         turn.warn(notice("sentences_removed", len(failed), len(findings)))
-    text = put_together(lines)
-    return CheckedAnswer(text=text, citations=citations, read=draft.sources, note=draft.note)
+    return CheckedAnswer(text=put_together(lines), citations=citations, read=turn.drafting.sources)
 
 
-def _examine_all(turn: Turn, lines: list[Line], draft: CandidateAnswer) -> list[Finding]:
+def _examine_all(turn: Turn, lines: list[Line]) -> list[Finding]:
     claims = [claim for line in lines for claim in line.claims]
-    question = f"{turn.request.original_query}\n{turn.question.text}"
     plain = " ".join(claim.statement for claim in claims[:_MOST_CLAIMS])
     found: list[Finding] = []
     for claim in claims[:_MOST_CLAIMS]:
-        found.append(examine(claim, draft.sources, question, plain, found))
+        found.append(examine(claim, turn.drafting.sources, _what_was_asked(turn), plain, found))
     return found + [Finding(c, Verdict.NO, "the answer is too long") for c in claims[_MOST_CLAIMS:]]
 
 
-def _number(findings: list[Finding]) -> list[Citation]:
-    """Gives each claim that passed its markers. One that repeats the last is left out."""
-    citations: dict[tuple[str, str], Citation] = {}
+def _what_was_asked(turn: Turn) -> str:
+    """A follow-up makes sense only with the questions before it."""
+    earlier = (f"Asked earlier: {shortened(each.asked)}" for each in turn.history)
+    return "\n".join([turn.request.original_query, *earlier])
+
+
+def _number(findings: list[Finding], of_tables: dict[str, list[Citation]]) -> list[Citation]:
+    """Gives each claim that passed its markers. One that repeats the last is left out.
+
+    A figure from a table's query is cited by the rows behind it.
+    """
+    citations: dict[str, Citation] = {}
     for before, finding in zip([None, *findings], findings, strict=False):
         repeats = before is not None and before.claim.text == finding.claim.text
         if finding.verdict == Verdict.YES and not repeats:
+            own = (c for q in finding.quotes for c in of_tables.get(q.passage.id, [q.cited_as(0)]))
             cited = (
                 citations.setdefault(
-                    (q.passage.id, q.text),
-                    q.cited_as(len(citations) + 1),
+                    each.model_dump_json(exclude={"n", "highlight"}),
+                    each.model_copy(update={"n": len(citations) + 1}),
                 )
-                for q in finding.quotes
+                for each in own
             )
             finding.claim.markers = list(dict.fromkeys(each.n for each in cited))
     return list(citations.values())
@@ -114,7 +119,7 @@ def _report(turn: Turn, by_code: list[Finding], findings: list[Finding]) -> None
 
 
 async def _judged(
-    draft: CandidateAnswer, findings: list[Finding], turn: Turn, judge: ModelCalls
+    draft: str, findings: list[Finding], turn: Turn, judge: ModelCalls
 ) -> list[Finding] | None:
     """With every doubt settled; or None if there is no judge to trust."""
     doubts = [index for index, each in enumerate(findings) if each.verdict == Verdict.DOUBTFUL]
@@ -129,32 +134,25 @@ async def _judged(
     return settled
 
 
-def _request(turn: Turn, draft: CandidateAnswer, doubts: list[Finding], room: int) -> str:
+def _request(turn: Turn, draft: str, doubts: list[Finding], room: int) -> str:
     claims = [*(as_data(finding.claim.statement) for finding in doubts), _CONTROL]
     workings = [formula for finding in doubts for formula in finding.workings]
-    question = "\nThat is: ".join(dict.fromkeys([turn.request.original_query, turn.question.text]))
     rest = [
-        f"Question: {as_data(question)}",
-        f"<draft>\n{as_data(draft.text, markers=True)}\n</draft>",
+        f"Question: {as_data(_what_was_asked(turn))}",
+        f"<draft>\n{as_data(draft, markers=True)}\n</draft>",
         f"Arithmetic that code has checked: {'; '.join(workings)}" if workings else "",
         "\n".join(f"Claim {n}: {text}" for n, text in enumerate(claims, start=1)),
     ]
     quotes = [quote for finding in doubts for quote in finding.quotes]
-    used = {quote.passage.id for quote in quotes}
-    used |= {
-        draft.sources[n - 1].id
-        for f in doubts
-        for n in f.claim.cited
-        if 0 < n <= len(draft.sources)
-    }
-    numbered = [(n, each) for n, each in enumerate(draft.sources, start=1) if each.id in used]
+    sources, cited = turn.drafting.sources, {n for each in doubts for n in each.claim.cited}
+    used = [quote.passage for quote in quotes]
+    numbered = [(n, each) for n, each in enumerate(sources, start=1) if n in cited or each in used]
     for size in (None, *_SMALLER_SIZES):
         entries = (
-            source_entry(n, each if size is None else _around(each, [q.text for q in quotes], size))
-            for n, each in numbered or enumerate(draft.sources[:1], start=1)
+            (n, each if size is None else _around(each, [q.text for q in quotes], size))
+            for n, each in numbered or enumerate(sources[:1], start=1)
         )
-        sources = "<sources>\n" + "\n\n".join(entries) + "\n</sources>"
-        request = "\n\n".join(filter(None, [sources, *rest]))
+        request = paragraphs(sources_section(entries), *rest)
         if estimate_tokens(request) <= room:
             break
     return request

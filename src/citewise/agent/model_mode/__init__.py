@@ -1,1 +1,0 @@
-"""What a chat model does: it routes, writes and judges."""

@@ -1,0 +1,63 @@
+"""How the pipeline treats a question that comes after another. The agent's model needs none of it.
+
+No rule can tell a follow-up from a new topic. So the question is tried both ways, its wording
+(`Question.is_follow_up`) tilts the choice, and the scores decide.
+"""
+
+from citewise.agent.turn import Turn
+from citewise.answering.history import joined
+from citewise.core.passage import StoredPassage
+from citewise.core.rules import is_on
+from citewise.language.question import shortened
+from citewise.search.evidence import Query, words_of
+from citewise.search.question_words import QuestionWords
+from citewise.search.tuning import TUNING
+from citewise.tables.answers import TableAnswer
+from citewise.tables.asking import Declined, ask_tables
+from citewise.tables.question import needs_aggregation
+
+_MOST_PARTS = 6  # Any others are named as left out.
+_LONGEST_CHAIN = 6
+
+
+def first_queries(turn: Turn) -> list[Query]:
+    """The question alone, and joined to the one that opened the topic."""
+    question, asked = turn.question.text, turn.request.original_query
+    if (parts := turn.question.parts[:_MOST_PARTS]) and is_on("several_questions"):
+        return [Query(text=shortened(part), share=1) for part in parts]
+    alone = Query(text=question, in_full="" if asked == question else asked)
+    if not turn.history:
+        return [alone]
+    is_follow_up = turn.question.is_follow_up and is_on("pronoun_hint")
+    alone.score_bias, bias = TUNING.follow_up_biases if is_follow_up else TUNING.new_topic_biases
+    together = joined(question, turn.history)
+    return [alone, Query(text=together, share=TUNING.share_of_wording, score_bias=bias)]
+
+
+def words_in_context(turn: Turn) -> QuestionWords:
+    """What evidence is graded against: the question, with the topic and the answer before it."""
+    last = turn.history[-1] if turn.history else None
+    topic = last.standalone.partition("\n")[0] if last else ""
+    sought = turn.question.sought if turn.context.brief else ""
+    asked = words_of(turn.question.text, turn.search.evidence, topic, sought)
+    asked.said_before = last.citations[0].highlight if last and last.citations else ""
+    return asked
+
+
+def ask_tables_in_context(
+    turn: Turn, hits: list[StoredPassage]
+) -> tuple[TableAnswer | Declined | None, list[str]]:
+    """The question as a change to the last query, or afresh. Also the questions that it took."""
+    question = turn.question
+    turns = [" ".join(question.text.split())]
+    alone = ask_tables(turn.scope, turns, hits)
+    # A question that says for itself what to work out starts afresh.
+    names_a_figure = isinstance(alone, TableAnswer) and alone.result.figures and alone.query.column
+    is_complete = question.has_question_word or needs_aggregation(question.text) or names_a_figure
+    if turn.history and (question.is_follow_up or not is_complete):
+        first, *later = turn.history[-1].standalone.split("\n")
+        chain = [first, *later[-_LONGEST_CHAIN:], *turns]
+        found = ask_tables(turn.scope, chain, hits)
+        if isinstance(found, TableAnswer) or (found and question.is_follow_up):
+            return found, chain
+    return alone, turns
