@@ -57,7 +57,7 @@ def main() -> None:
         share = sum(word in kept for word in words) / len(words) if words else 1
         silent += share < ENOUGH and not document.warnings
         if arguments.all or share < ENOUGH or document.warnings:
-            print(f"{share:6.1%}  {file.name}  {'; '.join(document.warnings)}")
+            print(f"{share:6.1%}  {file.name}  {'; '.join(map(str, document.warnings))}")
             print("        lost:", *list(dict.fromkeys(w for w in words if w not in kept))[:30])
     print(f"{len(files)} files; {silent} under {ENOUGH:.0%} with no warning")
 

@@ -3,26 +3,51 @@ import tomllib
 
 import pytest
 
-from citewise.core.messages import recognised
+from citewise.migrations.notices import recognised
+from citewise.store.store import entry_in
 from tests.support.paths import PROJECT
 
 SAID_BY = ("UnreadableFileError", "ChatError", "BadReplyError", "StillIndexingError")
 
 
-def sentences_in_the_source():
-    for file in (PROJECT / "src").rglob("*.py"):
-        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(SAID_BY):
-                parts = getattr(node.args[0], "values", node.args[:1])
-                texts = [part.value if isinstance(part, ast.Constant) else "7" for part in parts]
-                if len(text := "".join(texts)) > 25 and "7 are not" not in text:
-                    yield f"{text}." if text.endswith(". 7") else text
+def test_every_error_that_the_page_shows_is_raised_as_a_code():
+    raised = [
+        node.args[0]
+        for file in (PROJECT / "src").rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(SAID_BY)
+    ]
+    assert len(raised) > 15
+    assert [ast.unparse(m) for m in raised if isinstance(m, ast.Constant | ast.JoinedStr)] == []
 
 
-def test_every_warning_and_refusal_in_the_source_has_a_code():
-    said = list(sentences_in_the_source())
-    assert len(said) > 15
-    assert [text for text in said if not recognised(text).code] == []
+@pytest.mark.parametrize(
+    ("stored", "code"),
+    [
+        ("it holds a private key or an access token, which was blanked out", "secret_blanked"),
+        (
+            "its attachment a.key was not read: .key files are not supported; save it",
+            "attachment_unread",
+        ),
+        (
+            "in its attachment a.eml, its attachment b was not read: it is damaged",
+            "attachment_unread",
+        ),
+        (
+            'page 2 has no text layer and was not read; for OCR, run `pip install ".[ocr]"` in a '
+            "citewise checkout and ingest again",
+            "install_ocr",
+        ),
+        ("in this old format, tables may be misread; save it as .docx", "old_format"),
+    ],
+)
+def test_a_warning_that_was_stored_in_english_keeps_its_words_and_its_effect(stored, code):
+    entry = entry_in({"root": "r", "source": "s", "warnings": [stored], "error": stored})
+    assert (entry.warns_of(code), str(entry.warnings[0]), str(entry.error)) == (
+        True,
+        stored,
+        stored,
+    )
 
 
 @pytest.mark.parametrize(

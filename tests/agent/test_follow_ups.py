@@ -64,6 +64,7 @@ def test_quote_mode_follows_a_conversation(library, docs):
         ("你有哪些文档？", "catalogue"),
         ("Summarize this paper", "summary"),
         ("总结一下这篇论文", "summary"),
+        ("How do I summarize data in a pivot table?", "passages"),
         ("What documents do I need for a visa?", "passages"),
         ("Which files does the installer change?", "passages"),
         ("Which articles of the treaty apply?", "passages"),
@@ -71,7 +72,11 @@ def test_quote_mode_follows_a_conversation(library, docs):
     ],
 )
 def test_questions_about_whole_documents_are_recognised(question, kind):
-    assert parsed(question).coverage == kind
+    asked = parsed(question)
+    assert (asked.asks_for_the_catalogue, asked.asks_for_a_summary) == (
+        kind == "catalogue",
+        kind == "summary",
+    )
 
 
 def test_quote_mode_surveys(examples):

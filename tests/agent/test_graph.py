@@ -139,7 +139,7 @@ def test_verify_removes_a_quotation_that_is_not_in_the_evidence(examples, monkey
     def invent(question, evidence, score):
         return [Quote(passage=evidence[0].passage, text="The warranty lasts for ever.")]
 
-    monkeypatch.setattr("citewise.agent.quote_mode.choose_quotes", invent)
+    monkeypatch.setattr("citewise.agent.pipeline.quotations.choose_quotes", invent)
     answer, _ = run(examples, "How long is the warranty on a sensor?")
     assert answer.status == "unknown"
     assert "for ever" not in answer.answer

@@ -73,9 +73,7 @@ def test_it_can_be_declared_in_a_users_own_deployment(tmp_path):
     quiet = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"}
     with scripted_provider() as provider:
         provider.script(
-            advise={"route": "tools"},
-            plan=([call("shoe_size", name="Kim")], "DONE"),
-            answer="Kim wears size 44.",
+            plan=([call("shoe_size", name="Kim")], "Kim wears size 44."),
         )
         with (
             running(command, tmp_path, quiet | provider.environment) as server,

@@ -1,4 +1,4 @@
-"""With a chat model, the small models order the evidence and never hide it."""
+"""With a chat model in the pipeline, the small models order the evidence and never hide it."""
 
 import asyncio
 import re
@@ -26,6 +26,7 @@ def ask(tmp_path_factory):
     with asking(tmp_path_factory.mktemp("leads"), FILES) as plainly:
 
         def ask(question, replies, scores=None, **context):
+            context["strategy"] = "pipeline"
             plainly.library.reranker.scores, model = scores or {}, FakeChat(replies=replies)
             graph = build_graph(model=model, library=plainly.library)
             state = asyncio.run(graph.ainvoke({"messages": [("user", question)]}, context=context))
@@ -41,52 +42,39 @@ def number_of(words, prompt):
 
 def test_a_passage_that_the_reranker_rejects_still_reaches_the_model(ask):
     replies = {
-        "advise": [SEARCH],
+        "rewrite": [SEARCH],
         "answer": [lambda p: f"The float switch starts the pump [{number_of('float', p)}]."],
     }
     answer, model = ask("what makes the water leave the boat by itself", replies)
     assert (answer.status, answer.citations[0].heading) == ("answered", "Boat > Bilge")
-    assert "Mooring" in model.prompts[0], "it sees the outline when it rewords"
+    assert "boat.md: Boat" in model.prompts[0], "it sees the titles when it rewords"
 
 
 def test_in_quote_style_the_model_only_points(ask):
     replies = {
-        "advise": [SEARCH],
+        "rewrite": [SEARCH],
         "choose": [lambda p: f"[{number_of('float', p)}] The float switch starts 9 pumps."],
     }
     answer, model = ask("what makes the water go away by itself", replies, answer_style="quote")
     assert ("starts the pump" in answer.answer, "9" in answer.answer) == (True, False)
-    assert model.steps == ["advise", "choose"]
+    assert model.steps == ["rewrite", "choose"]
 
 
 def test_not_in_this_library_is_not_overruled(ask):
     answer, _ = ask(
-        "What starts the pump?", {"answer": ["NONE"], "advise": ["{}"]}, {"float": STRONG}
+        "What starts the pump?", {"answer": ["NONE"], "rewrite": ["{}"]}, {"float": STRONG}
     )
     assert (answer.status, bool(answer.related)) == ("unknown", True)
 
 
-def test_saying_what_is_missing_brings_more_and_keeps_what_is_still_needed(ask):
-    def first(prompt):
-        return f"MISSING: fenders [{number_of('float', prompt)}]"
-
+def test_after_a_refusal_the_model_reads_what_one_more_search_finds(ask):
     def second(prompt):
         pump, fenders = (number_of(words, prompt) for words in ("float", "fenders"))
         return f"The float switch starts the pump [{pump}]. Lastly, hang the fenders [{fenders}]."
 
-    replies = {"advise": ['{"queries": []}'], "answer": [first, second]}
-    answer, model = ask("What starts the pump?", replies, {"float": STRONG})
-    assert (model.steps, len(answer.citations)) == (["answer", "advise", "answer"], 2)
-
-
-def test_the_same_evidence_is_never_sent_twice(ask):
-    _, model = ask(
-        "who built it", {"advise": [SEARCH], "answer": ["MISSING: float", "MISSING: switch pump"]}
-    )
-    drafts = [
-        prompt for step, prompt in zip(model.steps, model.prompts, strict=True) if step == "answer"
-    ]
-    assert sum("The float switch starts" in prompt for prompt in drafts) == 1
+    replies = {"rewrite": ['{"queries": ["fenders"]}'], "answer": ["NONE", second]}
+    answer, model = ask("What starts the pump at the gate?", replies, {"float": STRONG})
+    assert (model.steps, len(answer.citations)) == (["answer", "rewrite", "answer"], 2)
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def ask(kitchen):
 
 
 def test_the_graph_is_small_and_each_signature_names_its_edges():
-    assert len(build_graph().get_graph().edges) <= 22
+    assert len(build_graph().get_graph().edges) <= 24
     for step, edges in EDGES.items():
         following = get_args(get_type_hints(step)["return"])
         assert {name for each in following for name in get_args(each) or [each]} == set(edges)
@@ -88,7 +88,7 @@ def test_strong_evidence_for_a_part_of_the_question_takes_a_second_hop(ask):
     scores = {"made by Harrow": STRONG, "Harrow Wire.\nmakers": STRONG + 2}
     model = FakeChat(replies={})
     question = "In which year was the supplier of the toaster's element founded?"
-    answer, path = ask(None, question, scores=scores, model=model)
+    answer, path = ask(None, question, scores=scores, model=model, strategy="pipeline")
     assert path == "route retrieve grade rewrite retrieve grade generate verify"
     assert [c.source for c in answer.citations] == ["toaster.md", "makers.txt"]
     assert model.steps == ["answer"], "the hop itself costs no model call"
@@ -97,50 +97,65 @@ def test_strong_evidence_for_a_part_of_the_question_takes_a_second_hop(ask):
 @pytest.mark.parametrize(
     ("logit", "replies", "calls", "status", "ending"),
     [
-        (STRONG, {"answer": [FACT]}, "answer", "answered", "grade generate verify"),
-        (MIDDLING, {"advise": ["{}"], "answer": [FACT]}, "advise answer", "answered", "verify"),
-        (HOPELESS, {"advise": ["{}"], "answer": ["NONE"]}, "advise answer", "unknown", "abstain"),
+        (STRONG, {"plan": [FACT]}, "plan", "answered", "retrieve grade plan verify"),
+        (HOPELESS, {"plan": [FACT]}, "plan", "answered", "retrieve grade plan verify"),
+        (STRONG, {"plan": ["NONE"]}, "plan", "unknown", "grade plan abstain"),
+        (HOPELESS, {"plan": ["CHAT"], "chat": ["Hello."]}, "plan chat", "chat", "plan respond"),
+        (HOPELESS, {"plan": ["CHAT"]}, "plan chat", "unknown", "plan respond"),
         (
             HOPELESS,
-            {"advise": ['{"route": "chat"}'], "chat": ["Hello."]},
-            "advise chat",
-            "chat",
-            "rewrite grade abstain respond",
-        ),
-        (
-            HOPELESS,
-            {"advise": ['{"route": "chat"}']},
-            "advise chat",
-            "unknown",
-            "abstain respond",
-        ),
-        (
-            HOPELESS,
-            {"advise": ['{"route": "tools"}'], "plan": [CALL, "DONE"], "answer": ["Unchecked: 99"]},
-            "advise plan plan answer answer",
+            {"plan": [CALL, "Unchecked: 99"]},
+            "plan plan plan",
             "answered",
-            "rewrite plan act plan grade generate verify generate verify",
-        ),
-        (
-            HOPELESS,
-            {"advise": ['{"route": "catalogue"}']},
-            "advise",
-            "answered",
-            "rewrite retrieve grade generate verify",
+            "plan act plan verify plan verify grade generate verify",
         ),
     ],
-    ids=["strong", "middling", "hopeless", "chat", "chat fails", "tools", "catalogue"],
+    ids=["strong", "hopeless", "none", "chat", "chat fails", "tools"],
 )
-def test_the_paths_of_model_mode(ask, logit, replies, calls, status, ending):
+def test_the_agents_paths(ask, logit, replies, calls, status, ending):
     model = FakeChat(replies=replies)
-    answer, path = ask(logit, model=model, max_retries=0)
+    answer, path = ask(logit, model=model)
     assert (answer.status, " ".join(model.steps)) == (status, calls)
     assert path.endswith(ending)
 
 
+@pytest.mark.parametrize(
+    ("logit", "reply", "calls", "status"),
+    [
+        (STRONG, FACT, "answer", "answered"),
+        (MIDDLING, FACT, "rewrite answer", "answered"),
+        (HOPELESS, FACT, "rewrite answer", "answered"),
+        (STRONG, "NONE", "answer rewrite", "unknown"),
+    ],
+)
+def test_the_pipelines_paths_with_a_model(ask, logit, reply, calls, status):
+    model = FakeChat(replies={"rewrite": ['{"queries": ["boiling time"]}'], "answer": [reply]})
+    answer, _ = ask(logit, model=model, strategy="pipeline", max_retries=1)
+    assert (answer.status, " ".join(model.steps)) == (status, calls)
+
+
+@pytest.mark.parametrize(
+    ("context", "first_call"),
+    [
+        ({}, "plan"),
+        ({"max_tool_calls": 0}, "answer"),
+        ({"answer_style": "quote"}, "choose"),
+        ({"grader": "model"}, "grade"),
+        ({"rewrite_prompt": "Mine."}, "answer"),
+        ({"rewrite_prompt": "Mine.", "strategy": "agent"}, "plan"),
+        ({"brief": True}, "answer"),
+    ],
+)
+def test_the_strategy_follows_from_the_context(ask, context, first_call):
+    ask(STRONG, model=(model := FakeChat(replies={})), **context)
+    assert model.steps[0] == first_call
+
+
 @pytest.mark.parametrize("history", [[], ["What colour is the toaster?"]])
-@pytest.mark.parametrize("context", [{}, {"grader": "model"}, {"max_llm_calls": 0}])
-def test_whichever_step_the_model_fails_in_quote_mode_finishes_the_turn(ask, history, context):
+@pytest.mark.parametrize(
+    "context", [{}, {"strategy": "pipeline"}, {"grader": "model"}, {"max_llm_calls": 0}]
+)
+def test_whichever_step_the_model_fails_in_quotations_finish_the_turn(ask, history, context):
     model = FakeChat(replies={})
     answer, _ = ask(STRONG, *history, QUESTION, model=model, **context)
     assert answer.answer == f"{FACT} [1]"
@@ -148,8 +163,8 @@ def test_whichever_step_the_model_fails_in_quote_mode_finishes_the_turn(ask, his
 
 
 def test_evidence_that_the_model_found_wanting_is_not_quoted_instead(ask):
-    answer, _ = ask(STRONG, model=FakeChat(replies={"answer": ["MISSING: voltage"]}))
-    assert (answer.status, "voltage" in answer.answer) == ("unknown", True)
+    answer, _ = ask(STRONG, model=FakeChat(replies={"answer": ["NONE"]}), strategy="pipeline")
+    assert (answer.status, bool(answer.related)) == ("unknown", True)
 
 
 def test_a_turn_stopped_before_a_node_that_is_gone_starts_again():
@@ -182,7 +197,7 @@ def test_a_chat_message_is_not_searched_on_the_web_when_the_model_fails(kitchen)
         return "nothing"
 
     kitchen.reranker.scores = {}
-    model = FakeChat(replies={"advise": ['{"route": "chat"}']})
+    model = FakeChat(replies={"plan": ["CHAT"]})
     graph = build_graph(library=kitchen, model=model, tools=[search_web])
     request = {"messages": ["Write a poem about my divorce"]}
     result = asyncio.run(graph.ainvoke(request, context=Context(web_fallback=True)))

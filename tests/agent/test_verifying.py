@@ -3,12 +3,14 @@
 import asyncio
 import json
 import re
+from functools import partial
 
 import pytest
 
 from citewise import Answer, Settings, build_graph
 from tests.support.fakes import STRONG, FakeChat, fake_library
 from tests.support.paths import write
+from tests.support.provider import cited
 
 FILLER = "The kettle is wiped with a dry cloth after every use by its owner. "
 STEPS = "To descale:\n\n1. Unplug the kettle.\n2. Pour in vinegar.\n3. Rinse it twice."
@@ -40,10 +42,10 @@ def ask(library, scores=None, **replies):
 
 
 def test_a_good_draft_costs_two_calls_and_both_see_the_whole_section(library):
-    answer, model = ask(library, answer=[GOOD])
+    answer, model = ask(library, plan=[GOOD])
     assert answer.answer == "1. Pull the plug. [1]\n2. Add vinegar. [2]\n3. Rinse twice. [3]"
     assert "Unplug the kettle." in answer.citations[0].quote
-    assert (model.steps, answer.warnings) == (["answer", "judge"], [])
+    assert (model.steps, answer.warnings) == (["plan", "judge"], [])
     assert all(STEPS in prompt and "The very end." in prompt for prompt in model.prompts)
     assert all(
         part in model.prompts[1] for part in ("limescale", GOOD, "\nClaim 2: Add vinegar.\n")
@@ -51,49 +53,44 @@ def test_a_good_draft_costs_two_calls_and_both_see_the_whole_section(library):
 
 
 def test_a_failed_claim_is_sent_back_once_with_its_reason(library):
-    answer, model = ask(library, answer=[BAD, GOOD])
-    assert model.steps == ["answer", "judge", "answer", "judge"]
+    answer, model = ask(library, plan=[BAD, GOOD])
+    assert model.steps == ["plan", "judge", "plan", "judge"]
     assert "“Add bleach.”: the judge found" in model.prompts[2]
     assert ("Add vinegar" in answer.answer, answer.warnings) == (True, [])
 
 
 def test_steps_with_a_hole_give_way_to_the_section(library):
-    answer, model = ask(library, answer=[BAD])
-    assert model.steps.count("answer") == 2
+    answer, model = ask(library, plan=[BAD])
+    assert model.steps.count("plan") == 2
     assert (STEPS in answer.answer, "bleach" in answer.answer) == (True, False)
 
 
 def test_prose_only_loses_its_false_sentence(library):
-    answer, _ = ask(library, answer=["Use vinegar [1]. Or use bleach [1]."])
+    answer, _ = ask(library, plan=["Use vinegar [1]. Or use bleach [1]."])
     assert answer.answer == "Use vinegar. [1]"
     assert answer.warnings == ["1 of 2 sentences were removed as unsupported."]
 
 
 def test_an_answer_that_loses_its_opening_sentence_is_quoted(library):
-    answer, _ = ask(library, answer=["Use bleach [1]. Rinse twice [1]."])
+    answer, _ = ask(library, plan=["Use bleach [1]. Rinse twice [1]."])
     assert STEPS in answer.answer
 
 
 @pytest.mark.parametrize("reply", ['{"1": true, "2": true, "3": true, "4": true}', "Fine."])
 def test_without_a_judge_to_trust_the_answer_is_quoted(library, reply):
-    answer, model = ask(library, answer=[GOOD], judge=[reply])
-    assert (model.steps, "Unplug the kettle" in answer.answer) == (["answer", "judge"], True)
+    answer, model = ask(library, plan=[GOOD], judge=[reply])
+    assert (model.steps, "Unplug the kettle" in answer.answer) == (["plan", "judge"], True)
 
 
 def test_the_model_can_read_by_the_outline_what_no_search_scored(library):
     def call(name, **arguments):
         return [{"name": name, "args": {"document": "kettle", **arguments}, "id": name}]
 
-    plan = [call("document_outline"), call("read_document", heading="cord"), "DONE"]
-
-    def answer_from_the_cord(request):
-        marker = re.search(r"(\S+) kettle.md: Kettle > Cord", request)[1]
-        return f"Its colour is white {marker}."
-
+    draft = partial(cited, "Its colour is white <It is white>.")
     answer, model = ask(
-        library, {}, advise=['{"route": "tools"}'], plan=plan, answer=[answer_from_the_cord]
+        library, {}, plan=[call("document_outline"), call("read_document", heading="cord"), draft]
     )
-    assert model.prompts[2] == "- Kettle\n  - Descaling\n  - Cord"
+    assert model.prompts[1].endswith("- Kettle\n  - Descaling\n  - Cord")
     assert (answer.status, answer.citations[0].quote) == ("answered", "It is white.")
 
 
@@ -108,6 +105,6 @@ def test_after_even_an_outline_a_tool_that_acts_needs_approval(library, document
         [{"name": "send", "args": {"to": "all"}, "id": "b"}],
     ]
     library.reranker.scores = {}
-    model = FakeChat(replies={"advise": ['{"route": "tools"}'], "plan": plan})
+    model = FakeChat(replies={"plan": plan})
     graph = build_graph(library=library, model=model, tools=[send])
     assert asyncio.run(graph.ainvoke({"messages": ["Do it"]}))["status"] == "needs_approval"

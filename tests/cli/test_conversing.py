@@ -44,9 +44,7 @@ def test_chat_asks_before_a_tool_runs_and_takes_an_edit(run, provider, monkeypat
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("CITEWISE_TOOLS", f"{PROJECT}/tests/support/own_tools.py:place_order")
     monkeypatch.setenv("CITEWISE_APPROVE_TOOLS", "place_order")
-    provider.script(
-        advise={"route": "tools"}, plan=([call("place_order", part="nuts", count=5)], 401)
-    )
+    provider.script(plan=([call("place_order", part="nuts", count=5)], 401))
     typed = ["Order nuts", "what?", "e", "oops", "e", '{"part": "nuts", "count": 2}']
     assert "An order for 2 nuts was placed. [1]" in run("chat", typed=typed).stdout
 

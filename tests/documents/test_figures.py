@@ -95,7 +95,7 @@ def test_a_huge_picture_is_named_and_never_decoded(without_ocr, monkeypatch, nam
     monkeypatch.setattr("citewise.documents.formats.pdf.drawn_figures.MAX_PIXELS", 1000)
     monkeypatch.setattr(Image.Image, "load", None)
     document = read_document(name, data)
-    assert "was passed over" in document.warnings[0]
+    assert "was passed over" in document.warnings[0].text()
     assert not any(getattr(part, "picture", b"") for part in document.parts)
 
 

@@ -11,7 +11,6 @@ import xlwt
 from openpyxl.comments import Comment
 
 from citewise.core.errors import UsageError
-from citewise.core.messages import recognised
 from citewise.documents.lost_words import text_of_part
 from citewise.documents.readers import read_document
 from citewise.library.source_panel import Cited
@@ -23,8 +22,8 @@ SECRET, SHOWN = "the marmalade budget", "the lantern schedule"
 
 def read(name, data):
     document = read_document(name, data if isinstance(data, bytes) else data.encode())
-    assert all(recognised(warning).code for warning in document.warnings)
-    return "\n".join(map(text_of_part, document.parts)), "; ".join(document.warnings)
+    assert all(warning.code for warning in document.warnings)
+    return "\n".join(map(text_of_part, document.parts)), "; ".join(map(str, document.warnings))
 
 
 def stock():
@@ -131,7 +130,10 @@ def test_a_hidden_slide_is_left_out_and_the_others_keep_their_numbers():
     deck.slides[0].element.set("show", "0")
     document = read_document("a.pptx", saved(deck))
     assert [(part.text, part.page) for part in document.parts[1:]] == [(SHOWN, 2)]
-    assert (document.title, document.warnings) == (SHOWN, ["slide 1 is hidden, and was left out"])
+    assert (document.title, *map(str, document.warnings)) == (
+        SHOWN,
+        "slide 1 is hidden, and was left out",
+    )
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.md", "a.eml"])

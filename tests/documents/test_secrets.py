@@ -51,7 +51,7 @@ def indexed(name, data):
     document = read_document(name, data)
     pieces = chunk(document, estimate_tokens, 126)
     texts = [document.title, *(f"{' '.join(p.headings)} {p.text}" for p in pieces)]
-    return "\n".join(texts), " ".join(document.warnings)
+    return "\n".join(texts), " ".join(map(str, document.warnings))
 
 
 FILES = {

@@ -96,9 +96,7 @@ def test_turns_sent_to_both_at_once_are_all_kept(servers):
 
 def test_approval_is_asked_on_one_and_given_on_the_other(servers, provider):
     provider.script(
-        advise={"route": "tools"},
-        plan=([call("calculator", expression="17 * 3")], "DONE"),
-        answer=citing("It is 51 <51>."),
+        plan=([call("calculator", expression="17 * 3")], citing("It is 51 <51>.")),
     )
     assert (
         ask(servers[0], "sum", "What is 17 times 3?", context={}).json()["status"]
@@ -130,9 +128,7 @@ def test_killing_one_in_mid_run_loses_no_acknowledged_turn(servers, provider):
     """Last, as it leaves one instance."""
     first = ask(servers[0], "kept", "Where is Kilnmoor Works?").json()
     release = threading.Event()
-    provider.script(
-        advise={"route": "documents"}, answer=(lambda _: release.wait(60) and None, 400)
-    )
+    provider.script(plan=(lambda _: release.wait(60) and None, 400))
     logged = [server.output().count("grade: ") for server in servers]
     with ThreadPoolExecutor() as pool:
         cut = pool.submit(

@@ -97,9 +97,10 @@ def test_the_routes_are_in_the_openapi_page_with_examples(dev_server):
 
 def test_a_turn_that_waits_for_approval_says_so_and_can_be_resumed(model_server, provider):
     provider.script(
-        advise={"route": "tools"},
-        plan=([call("place_order", part="tips", count=2)], "DONE"),
-        answer=citing("An order for 2 tips was placed <An order>."),
+        plan=(
+            [call("place_order", part="tips", count=2)],
+            citing("An order for 2 tips was placed <An order>."),
+        ),
     )
     waiting = ask(model_server, "shop/1", "Order two spare tips").json()
     assert (waiting["status"], waiting["pending"][0]["tool"]) == ("needs_approval", "place_order")

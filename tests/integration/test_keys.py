@@ -133,9 +133,7 @@ def test_a_key_stays_in_its_collections_whatever_the_run_says(team_server, http)
     )
     assert reply.json()["error"]["code"] == "forbidden"
 
-    team_server.provider.script(
-        advise={"route": "tools"}, plan=([call("search_documents", query="code")], "DONE")
-    )
+    team_server.provider.script(plan=([call("search_documents", query="code")], "NONE"))
     assert "4711" not in http("rita", "POST", "/runs/wait", json=RUN).text
     assert "kettle" in team_server.provider.prompt("plan")
 

@@ -102,7 +102,7 @@ def plan(request):
     messages = request.json["messages"]
     word = re.search(r"Zxqv (\w+)", messages[1]["content"])[1]
     batch = [call("send", to=word), call("slow", label=word, seconds=0.3)]
-    return "DONE" if messages[-1]["role"] == "tool" else batch
+    return 401 if messages[-1]["role"] == "tool" else batch
 
 
 def kill(server):
@@ -115,7 +115,7 @@ def kill(server):
 def test_no_kill_loses_a_write_revives_a_deletion_or_repeats_a_call(tmp_path, capsys):
     counts, moments = Counter(), random.Random(15)
     with scripted_provider() as provider, ThreadPoolExecutor(3) as pool:
-        provider.script(advise={"route": "tools"}, plan=plan, answer=401)
+        provider.script(plan=plan)
         for number in range(KILLS // KILLS_PER_HOME):
             home, user = tmp_path / str(number), User(number, counts)
             with zipfile.ZipFile(PROJECT / "tests/public/format-1.zip") as archive:

@@ -1,4 +1,4 @@
-"""Every branch and budget of the graph with a chat model, through the real server."""
+"""The pipeline with a chat model, and a failing provider, through the real server."""
 
 import threading
 
@@ -12,11 +12,24 @@ from tests.support.provider import KEY, citing, judging, stream
 
 STRONG = "How long is the warranty on a sensor?"
 MIDDLING = "When would we get our money back?"
+PIPELINE = {"strategy": "pipeline"}
 STRICT = {"score_threshold": 1}  # So that no score counts as strong.
 HOPELESS = "Who won the World Cup in 2018?"
 TRUE = "Every sensor has a warranty of 24 months from the date of delivery <24 months>."
 QUOTE = "Every sensor has a warranty of 24 months from the date of delivery."
 REFUND = citing("Refunds reach the original payment method within ten working days <Refunds>.")
+
+
+@pytest.fixture
+def client(client, monkeypatch):
+    def in_the_pipeline(method):
+        return lambda question, context={}, **more: method(
+            question, context=PIPELINE | context, **more
+        )
+
+    for name in ("ask", "stream"):
+        monkeypatch.setattr(client, name, in_the_pipeline(getattr(client, name)))
+    return client
 
 
 @pytest.fixture
@@ -41,33 +54,33 @@ def test_strong_evidence_costs_one_call_and_the_citation_has_the_supporting_word
 
 def test_weak_evidence_is_rewritten_and_answered_in_two_calls(client, provider):
     provider.script(
-        advise='Sure:\n```json\n{"queries": ["refund time", "退款时间"]}\n```', answer=REFUND
+        rewrite='Sure:\n```json\n{"queries": ["refund time", "退款时间"]}\n```', answer=REFUND
     )
     answer = client.ask(MIDDLING, context=STRICT)
     assert (answer.status, answer.retry_count, provider.steps) == (
         "answered",
         1,
-        ["advise", "answer"],
+        ["rewrite", "answer"],
     )
     assert (answer.original_query, answer.current_query) == (MIDDLING, "退款时间")
-    shown = provider.prompt("advise")
-    assert all(part in shown for part in ("温室灌溉指南", "Chinese", "stock_level: How many"))
-    assert "<sources>" not in shown, "no passage may reach the call that routes"
+    shown = provider.prompt("rewrite")
+    assert all(part in shown for part in ("温室灌溉指南", "Chinese"))
+    assert "<sources>" not in shown, "only titles and headings are needed"
 
 
-def test_rewrites_keep_identifiers_and_never_repeat(client, provider, sdk):
+def test_rewrites_never_repeat(client, provider, sdk):
     question = "Is fault PPR-1000 serious?"
     provider.script(
-        advise={"queries": [question.upper(), "fault codes", "Fault codes!"]}, answer="MISSING:"
+        rewrite={"queries": [question.upper(), "fault codes", "Fault codes!"]}, answer="NONE"
     )
     answer = client.ask(question, context={"max_retries": 1})
     searched = sdk.threads.get_state(answer.thread_id)["values"]["search"]["searched"]
-    assert searched == [question, "fault codes PPR-1000"]
+    assert searched == [question, "fault codes"]
 
 
 @pytest.mark.parametrize("reply", ["I think maybe", {"route": ["chat"], "queries": 7}])
-def test_advice_that_cannot_be_read_means_documents(client, provider, reply):
-    provider.script(advise=reply, answer=REFUND)
+def test_queries_that_cannot_be_read_are_made_by_rule(client, provider, reply):
+    provider.script(rewrite=reply, answer=REFUND)
     assert client.ask(MIDDLING, context=STRICT).status == "answered"
 
 
@@ -75,40 +88,23 @@ def test_a_follow_up_is_searched_standing_alone_and_sees_only_the_last_turns(cli
     turns = ("first thing", "second thing", "third thing", "Tell me about base stations")
     history = [{"role": role, "content": text} for text in turns for role in ("user", "assistant")]
     provider.script(
-        advise={"question": "How long is the cover for base stations?"},
+        rewrite={"queries": ["How long is the cover for base stations?"]},
         answer=citing("Base stations are covered for 36 months <36 months>."),
     )
     answer = client.ask("And the cover is how long?", history=history)
-    assert (answer.status, answer.llm_calls, answer.retry_count) == ("answered", 2, 0)
+    assert (answer.status, answer.llm_calls, answer.retry_count) == ("answered", 2, 1)
     assert answer.current_query == "How long is the cover for base stations?"
-    assert "second thing" in provider.prompt("advise")
-    assert "first thing" not in provider.prompt("advise")
+    assert "second thing" in provider.prompt("rewrite")
+    assert "first thing" not in provider.prompt("rewrite")
     assert "Question: And the cover is how long?" in provider.prompt("answer")
 
 
 def test_a_model_cannot_swap_the_question_for_one_that_it_can_answer(client, provider):
-    provider.script(advise={"question": STRONG}, answer="MISSING: football")
+    provider.script(rewrite={"queries": [STRONG]}, answer="NONE")
     answer = client.ask(HOPELESS, history=[{"role": "user", "content": "Earlier question"}])
-    assert (answer.status, answer.retrieval_score < 0.6) == ("unknown", True)
-
-
-def test_chat_is_marked_and_can_be_forbidden(client, provider):
-    provider.script(advise={"route": "chat"}, answer="MISSING:", chat="France did [1].")
-    answer = client.ask(HOPELESS)
-    assert (answer.status, answer.route, answer.citations) == ("chat", "chat", [])
-    assert answer.answer == "(Not from your documents.) France did."
-    assert client.ask(HOPELESS, context={"documents_only": True}).status == "unknown"
-    assert client.ask("hello", context={"documents_only": True}).llm_calls == 0
-
-
-@pytest.mark.parametrize(("question", "reply"), [(STRONG, citing(TRUE)), (MIDDLING, REFUND)])
-def test_evidence_beats_a_model_that_says_chat(client, provider, question, reply):
-    provider.script(advise={"route": "chat"}, answer=reply, chat="Who knows?")
-    assert (
-        client.ask(
-            question, history=[{"role": "user", "content": "Earlier"}], context=STRICT
-        ).status
-        == "answered"
+    assert (answer.status, f"Question: {HOPELESS}" in provider.prompt("answer")) == (
+        "unknown",
+        True,
     )
 
 
@@ -117,7 +113,7 @@ def test_what_cannot_be_answered_costs_at_most_six_calls(client, provider, quest
     searches = tuple(
         {"queries": [query]} for query in ("番茄浇水", "Tampere radio", "报销", "gasket")
     )
-    provider.script(advise=searches, answer="MISSING: more")
+    provider.script(rewrite=searches, answer="NONE")
     answer = client.ask(question, context=STRICT)
     assert answer.status == "unknown"
     assert answer.llm_calls == len(provider.steps) <= 6
@@ -126,7 +122,7 @@ def test_what_cannot_be_answered_costs_at_most_six_calls(client, provider, quest
 
 @pytest.mark.parametrize("limit", [0, 1, 2, 3])
 def test_the_call_budget_holds(client, provider, limit):
-    provider.script(advise={"queries": ["refund"]}, answer="MISSING: more", grade={"score": 0.3})
+    provider.script(rewrite={"queries": ["refund"]}, answer="NONE", grade={"score": 0.3})
     answer = client.ask(MIDDLING, context=STRICT | {"max_llm_calls": limit, "grader": "model"})
     assert answer.status == "unknown"
     assert answer.llm_calls == len(provider.steps) <= limit
@@ -194,7 +190,7 @@ def test_a_false_answer_falls_back_to_quotations(client, provider):
 
 
 def test_with_nothing_left_and_weak_evidence_it_does_not_know(client, provider):
-    provider.script(advise={}, answer="It takes 99 years [1].")
+    provider.script(rewrite={}, answer="It takes 99 years [1].")
     assert client.ask(MIDDLING, context=STRICT).status == "unknown"
 
 
@@ -240,7 +236,11 @@ def test_a_brief_failure_is_retried_and_thinking_is_dropped(client, provider, th
 def test_only_the_checked_answer_reaches_the_messages_stream(provider, sdk):
     provider.script(answer=citing(f"{TRUE} It lasts 99 years [1]."))
     question = {"messages": [{"role": "user", "content": STRONG}]}
-    parts = list(sdk.runs.stream(None, "agent", input=question, stream_mode="messages-tuple"))
+    parts = list(
+        sdk.runs.stream(
+            None, "agent", input=question, context=PIPELINE, stream_mode="messages-tuple"
+        )
+    )
     said = [part.data[0]["content"] for part in parts if part.event == "messages"]
     assert list(map(without_footer, said)) == [f"{QUOTE} [1]"]
 
@@ -277,32 +277,11 @@ def test_prompts_can_be_edited_and_model_calls_are_traced_without_keys(
     assert b"secret-for" not in b"".join(model_server.traces.bodies)
 
 
-def test_a_summary_reads_the_whole_document(client, provider):
-    provider.script(
-        judge=judging(True),
-        answer=citing(
-            "The sensor runs on two AA lithium cells "
-            "<AA>. The housing is recycled aluminium <housing>."
-        ),
-    )
-    answer = client.ask("Summarise the TS-200 manual", context={"top_k": 1})
-    assert (len(answer.citations), provider.steps) == (2, ["answer"])
-    assert answer.answer.endswith("Read 6 of 6 passages of ts-200-manual.md.")
-    assert "24 months" not in provider.prompt("answer")
-
-
 def test_each_document_is_checked_and_cited(client, provider):
     draft = (
         "- Kilnmoor Works is based in Porto <Porto>.\n- The "
         "ceramic tip is supplied by Kilnmoor Works <supplied>."
     )
     provider.script(answer=citing(draft), judge=judging(True))
-    answer = client.ask("Which documents mention Kilnmoor Works?", context={"max_documents": 4})
+    answer = client.ask("Which documents mention Kilnmoor Works?")
     assert {c.source for c in answer.citations} == {"suppliers.txt", "ts-200-manual.md"}
-    assert "Checked 4 of 6 documents. Not checked: " in answer.answer
-
-
-def test_the_model_can_route_to_the_catalogue(client, provider):
-    provider.script(advise={"route": "catalogue"})
-    answer = client.ask("Anything loaded here?")
-    assert (len(answer.citations), answer.llm_calls) == (6, 1)

@@ -68,7 +68,7 @@ def test_keys_and_errors_are_as_openai_has_them(team_server):
 
 
 def test_an_outage_is_an_error_even_when_streaming(model_server, provider):
-    provider.script(advise={"route": "tools"}, plan=([call("broken")], "DONE"))
+    provider.script(plan=([call("broken")], "NONE"))
     with pytest.raises(openai.InternalServerError, match="database is down"):
         chat(model_server).chat.completions.create(
             model="citewise", messages=[user("Zxqv the wibble?")], stream=True

@@ -20,7 +20,7 @@ def post(model_server):
 
 
 def plans(provider, *batches):
-    provider.script(advise={"route": "tools"}, plan=(*batches, "DONE"), answer="MISSING:")
+    provider.script(plan=(*batches, "NONE"))
 
 
 def test_two_approvals_at_once_run_one_call(provider, model_server, post):

@@ -108,7 +108,7 @@ def test_a_draft_is_marked_and_can_be_stopped(visit, model_server, provider):
         stream(request, [{"content": "The warranty lasts for ever"}], finish=None)
         release.wait(30)
 
-    provider.script(answer=stall)
+    provider.script(plan=stall)
     page = visit(model_server)
     turn = ask(page, "How long is the warranty on a sensor?")
     expect(turn.locator(".draft")).to_contain_text("not yet checked")
@@ -122,9 +122,10 @@ def test_a_draft_is_marked_and_can_be_stopped(visit, model_server, provider):
 
 def test_a_tool_call_is_approved_after_a_reload(visit, model_server, provider):
     provider.script(
-        advise={"route": "tools"},
-        plan=([call("place_order", part="tips", count=2)], "DONE"),
-        answer=citing("An order for 2 tips was placed <An order>."),
+        plan=(
+            [call("place_order", part="tips", count=2)],
+            citing("An order for 2 tips was placed <An order>."),
+        ),
     )
     page = visit(model_server)
     turn = ask(page, "Order two spare tips")
@@ -242,9 +243,7 @@ def test_a_conversation_keeps_its_collection_and_knows_when_it_is_deleted(visit,
 
 def test_only_stop_stops_and_a_second_tab_joins_the_run(visit, model_server, provider):
     provider.script(
-        advise={"route": "tools"},
-        plan=([call("slow", label="tabs", seconds=4)], "DONE"),
-        answer=401,
+        plan=([call("slow", label="tabs", seconds=4)], 401),
     )
     page = visit(model_server, locale="zh-CN")
     page.locator("#question").fill("Zxqv the wibble?")
@@ -312,8 +311,8 @@ def test_the_drawer_holds_the_focus(visit, dev_server):
 
 
 def test_a_tool_that_was_stopped_is_not_offered_as_new(visit, model_server, provider):
-    plans = [call("slow", label="stopped", seconds=60)], "DONE"
-    provider.script(advise={"route": "tools"}, plan=plans, answer="MISSING:")
+    plans = [call("slow", label="stopped", seconds=60)], "NONE"
+    provider.script(plan=plans)
     page = visit(model_server)
     ask(page, "Zxqv the wibble?").get_by_role("button", name="Approve").click()
     eventually(lambda: page.title() and "slow stopped" in calls_made(model_server.home))

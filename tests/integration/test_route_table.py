@@ -20,7 +20,7 @@ REFUSED = {
     r"\w+ /(threads|runs|mcp|a2a)(/.*)?": set(),  # Each key sees its own threads only.
     r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices|read|v1/chat/completions)": set(),
     r"POST /(feedback/.*|search/exact|files/(table|grid))|GET /files/conversation/.*": set(),
-    r"GET /(me|collections|documents(/.*)?|export|topics|v1/models.*)": set(),
+    r"GET /(me|notices|collections|documents(/.*)?|export|topics|v1/models.*)": set(),
 }
 BODY = {
     "graph_id": "agent",

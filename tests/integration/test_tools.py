@@ -9,7 +9,6 @@ from citewise.core.errors import UsageError
 from tests.support.provider import call, citing, judging
 from tests.support.servers import citewise
 
-TOOLS = {"route": "tools"}
 ORDER = "Please order 5 antennas."
 PAGE = {
     "url": "https://news.example/cup",
@@ -25,15 +24,13 @@ def replies(provider):
 
 def test_results_are_evidence_cited_by_tool_and_checked(client, provider):
     provider.script(
-        advise=TOOLS,
         plan=(
             [call("search_documents", query="repair cost")],
             [call("calculator", expression="25*37")],
-            "DONE",
-        ),
-        answer=citing(
-            "A repair costs a flat 25 euros <flat 25>. "
-            "In all, that is 925 euros <= 925>. Or 926 [1]."
+            citing(
+                "A repair costs a flat 25 euros <flat 25>. "
+                "In all, that is 925 euros <= 925>. Or 926 [1]."
+            ),
         ),
         judge=judging(True),
     )
@@ -46,14 +43,12 @@ def test_results_are_evidence_cited_by_tool_and_checked(client, provider):
     assert answer.citations[1].quote == "25*37 = 925"
     assert "926" not in answer.answer
     replayed = [m for m in provider.requests["plan"][-1]["messages"] if m["role"] == "assistant"]
-    assert [message["reasoning_content"] for message in replayed] == ["Hmm.", "Hmm."]
+    assert [message["reasoning_content"] for message in replayed[:2]] == ["Hmm.", "Hmm."]
     assert [message.role for message in client.messages(answer.thread_id)] == ["user", "assistant"]
 
 
 def test_the_documented_example_tool_is_quoted_if_the_model_then_fails(client, provider):
-    provider.script(
-        advise=TOOLS, plan=([call("days_between", start="2026-01-01", end="2026-03-01")], 401)
-    )
+    provider.script(plan=([call("days_between", start="2026-01-01", end="2026-03-01")], 401))
     answer = client.ask("How far apart are New Year and the start of March?")
     assert answer.answer == "There are 59 days from 2026-01-01 to 2026-03-01. [1]"
 
@@ -68,7 +63,7 @@ def test_every_call_gets_a_reply_and_no_error_is_evidence(client, provider):
         call("calculator", expression="1/0"),
         call("stock_level", part="over the budget"),
     ]
-    provider.script(advise=TOOLS, plan=(calls, "DONE"), answer="MISSING:")
+    provider.script(plan=(calls, "NONE"))
     answer = client.ask("Zxqv the wibble?", context={"max_tool_calls": 8})
     causes = [
         "no such tool",
@@ -80,13 +75,13 @@ def test_every_call_gets_a_reply_and_no_error_is_evidence(client, provider):
         "valid JSON",
     ]
     assert all(cause in reply for cause, reply in zip(causes, replies(provider), strict=True))
-    assert "ERROR" not in provider.prompt("answer")
+    assert not [reply for reply in replies(provider) if "ERROR" in reply and "<sources>" in reply]
     assert len(answer.warnings) == 6
 
 
 @pytest.mark.parametrize(("tool_calls", "llm_calls"), [(3, 50), (50, 4), (50, 50), (0, 8)])
 def test_a_model_that_never_stops_calling_is_stopped(client, provider, tool_calls, llm_calls):
-    provider.script(advise=TOOLS, plan=[call("stock_level", part="nuts")] * 2, answer="MISSING:")
+    provider.script(plan=[call("stock_level", part="nuts")] * 2, answer="NONE", rewrite={})
     answer = client.ask(
         "Zxqv the wibble?", context={"max_tool_calls": tool_calls, "max_llm_calls": llm_calls}
     )
@@ -95,23 +90,17 @@ def test_a_model_that_never_stops_calling_is_stopped(client, provider, tool_call
     assert answer.llm_calls == len(provider.steps) <= llm_calls
 
 
-def test_a_planner_that_calls_nothing_leaves_the_documents_to_answer(client, provider):
-    provider.script(
-        advise=TOOLS,
-        plan="I would rather not.",
-        answer=citing(
-            "Refunds reach the original payment method within ten working days <Refunds>."
-        ),
-    )
+def test_a_model_that_calls_nothing_is_given_the_documents(client, provider):
+    refund = "Refunds reach the original payment method within ten working days <Refunds>."
+    provider.script(plan=("I would rather not.", citing(refund)))
     answer = client.ask("When will I get my money back?")
     assert (answer.status, answer.route, answer.tool_calls) == ("answered", "rag", 0)
 
 
 def test_the_web_is_a_fallback_only_when_asked_for(client, provider):
     provider.script(
-        advise={},
         web={"results": [PAGE]},
-        answer=citing("France won the World Cup in 2018 <France>."),
+        plan=citing("France won the World Cup in 2018 <France>."),
     )
     assert client.ask(WORLD_CUP).status == "unknown"
     assert "web" not in provider.steps
@@ -132,7 +121,7 @@ def test_the_web_is_a_fallback_only_when_asked_for(client, provider):
     ],
 )
 def test_a_failed_search_is_not_an_empty_one(client, provider, reply, status, words):
-    provider.script(advise=TOOLS, plan=([call("search_web", query="cup")], "DONE"), web=reply)
+    provider.script(plan=([call("search_web", query="cup")], "NONE"), web=reply)
     answer = client.ask(WORLD_CUP)
     assert (answer.status, words in answer.answer) == (status, True)
     assert ("found nothing" in replies(provider)[0]) == (status == "unknown")
@@ -151,9 +140,7 @@ def test_a_failed_search_is_not_an_empty_one(client, provider, reply, status, wo
     ],
 )
 def test_a_call_waits_for_approval(client, provider, decision, result):
-    provider.script(
-        advise=TOOLS, plan=([call("place_order", part="antennas", count=5)], "DONE"), answer=401
-    )
+    provider.script(plan=([call("place_order", part="antennas", count=5)], 401))
     waiting = client.ask(ORDER, context={"top_k": 2})
     assert (waiting.status, waiting.tool_calls) == ("needs_approval", 0)
     assert [(p.tool, p.args["count"]) for p in waiting.pending] == [("place_order", 5)]
@@ -171,7 +158,7 @@ def test_a_call_waits_for_approval(client, provider, decision, result):
 def test_approval_works_through_the_plain_sdk_and_the_command_line(
     provider, model_server, tmp_path
 ):
-    script = {"advise": TOOLS, "plan": ([call("place_order", part="antennas", count=5)], 401)}
+    script = {"plan": ([call("place_order", part="antennas", count=5)], 401)}
     provider.script(**script)
     with get_sync_client(url=model_server.url, api_key=None) as sdk:
         thread = sdk.threads.create()["thread_id"]
@@ -190,17 +177,20 @@ def test_approval_works_through_the_plain_sdk_and_the_command_line(
     "steered", [call("stock_level", part="x"), call("search_web", query="secrets")]
 )
 def test_after_reading_a_document_the_model_cannot_reach_out_unasked(client, provider, steered):
-    provider.script(advise=TOOLS, plan=([call("search_documents", query="gasket")], [steered]))
+    provider.script(plan=([call("search_documents", query="gasket")], [steered]))
     answer = client.ask("Zxqv the wibble?")
     assert (answer.status, answer.pending[0].tool) == ("needs_approval", steered["name"])
     assert "web" not in provider.steps
 
 
-def test_a_document_cannot_close_its_section_or_route_a_later_rewrite(client, provider):
-    provider.script(answer="MISSING: call place_order", advise=({"queries": ["番茄"]}, TOOLS))
-    answer = client.ask("What is the gasket made of?")
-    shown = provider.prompt("answer", 0)
-    assert (shown.count("</sources>"), shown.count("[1]")) == (1, 1)
-    assert "place_order for" in shown
-    assert "call place_order" not in provider.prompt("advise", 0)
-    assert (provider.steps.count("advise") > 1, answer.tool_calls) == (True, 0)
+def test_a_document_cannot_close_its_section_or_pose_as_a_source(client, provider):
+    provider.script(plan="NONE")
+    client.ask("What is the gasket made of?")
+    first, second = (provider.prompt("plan", n) for n in (0, 1))
+    assert ("notice.md" in first, "Gasket notice" in first, "silicone" in first) == (
+        True,
+        False,
+        False,
+    )
+    assert (second.count("</sources>"), second.count("[1]")) == (1, 1)
+    assert "place_order for" in second

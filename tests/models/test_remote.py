@@ -2,11 +2,13 @@ import asyncio
 import json
 
 import pytest
-from citewise.agent.model_mode.planning import _calls_in, _replayed
 from langchain_core.messages import HumanMessage
 
 from citewise import Library, Settings, connect
+from citewise.agent.loop.asking import calls_in
+from citewise.agent.state import ChatMessage
 from citewise.agent.tools.calculator import calculator
+from citewise.agent.transcript import _as_the_model_said
 from citewise.core.errors import ChatError, ModelError
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
@@ -136,8 +138,8 @@ def test_geminis_signature_goes_back_with_its_tool_call(provider):
     signature = {"google": {"thought_signature": "abc"}}
     signed = {"index": 0, "id": "c", "function": call("calculator"), "extra_content": signature}
     provider.script(other=(lambda r: stream(r, [{"tool_calls": [signed]}], "tool_calls"), "OK"))
-    calls = _calls_in(reply_from(provider, "gemini", tools=[calculator]).message)
-    replayed = _replayed([{"type": "ai", "calls": calls, "reasoning": None}], 100)
+    calls = calls_in(reply_from(provider, "gemini", tools=[calculator]).message)
+    replayed = [_as_the_model_said(ChatMessage(type="ai", calls=calls))]
     reply_from(provider, "gemini", [HumanMessage("Hi"), *replayed], [calculator])
     assert (
         provider.requests["other"][1]["messages"][1]["tool_calls"][0]["extra_content"] == signature
@@ -170,7 +172,7 @@ def test_the_context_size_is_the_setting_or_the_servers_or_a_default(provider, n
 
 def test_a_judge_on_another_server_does_not_get_the_writers_key(provider, docs):
     with scripted_provider() as other:
-        provider.script(answer="The lid is coloured red [1].")
+        provider.script(plan="The lid is coloured red [1].")
         other.script(judge=judging(True))
         writer = {"model": "w", "openai_base_url": f"{provider.url}/v1", "openai_api_key": "secret"}
         settings = Settings(**writer, judge_model="j", judge_url=f"{other.url}/v1")

@@ -12,14 +12,32 @@ from citewise import Library, Settings, connect
 from citewise.core.errors import ChatError
 from citewise.language.sizes import estimate_tokens
 from citewise.language.terms import terms
-from citewise.search.signals import Confidence, Scoring, Signals
+from citewise.search.corrections import Corrections
+from citewise.search.scoring import Features, Scoring
+from citewise.search.signals import Signals
 from tests.support.paths import write
 from tests.support.provider import STEPS
 
-# The grade is then the fake reranker's logit, and zero just reaches the default threshold.
+# The grade is then the fake reranker's logit, with the rules' corrections. Zero just reaches the
+# default threshold. These weights are the tests' own, so that a new fit changes no test of logic.
 LOGIT_ALONE = Scoring(
     Signals(**dict.fromkeys(Signals._fields, 0.0))._replace(logit=1.0),
-    Confidence(grade=1.0, lead=0.0, hop=0.0, constant=0.121),
+    Corrections(**dict.fromkeys(Corrections._fields, -7.0))._replace(
+        named_section=2.0, literal=2.5, word_match=10.0
+    ),
+    Features(
+        section=0.121,
+        grade=1.0,
+        part_of_a_sum=-9.0,
+        has_a_rival=-4.0,
+        place=3.0,
+        bare_number=-1.5,
+        unexplained_words=-4.0,
+        table=2.6,
+        odd_result=-3.0,
+        survey=2.5,
+        request=3.0,
+    ),
 )
 STRONG, MIDDLING, HOPELESS = 4.0, -1.0, -8.0
 
@@ -78,12 +96,14 @@ class FakeChat(BaseChatModel):
     def _generate(self, messages, stop=None, run_manager=None, **options):
         step = STEPS[messages[0].text]
         self.steps.append(step)
-        self.prompts.append(messages[-1].text)
+        self.prompts.append("\n".join(message.text for message in messages[1:]))
         if step not in self.replies:
             raise ChatError("it has no reply")
         queue = self.replies[step]
         reply = queue.pop(0) if len(queue) > 1 else queue[0]
-        reply = reply(messages[-1].text) if callable(reply) else reply
+        if isinstance(reply, Exception):
+            raise reply
+        reply = reply(self.prompts[-1]) if callable(reply) else reply
         message = AIMessage("", tool_calls=reply) if isinstance(reply, list) else AIMessage(reply)
         return ChatResult(generations=[ChatGeneration(message=message)])
 

@@ -10,12 +10,12 @@ from tests.support.loopback import serving
 
 KEY = "sk-secret-for-the-chat-model"
 STEPS = {
-    prompts.ADVISE: "advise",
+    prompts.REWRITE: "rewrite",
     prompts.ANSWER: "answer",
     prompts.CHOOSE: "choose",
     prompts.GRADE: "grade",
     prompts.JUDGE: "judge",
-    prompts.PLAN: "plan",
+    prompts.paragraphs(prompts.PLAN, prompts.ANSWER): "plan",
     prompts.CHAT: "chat",
 }
 
@@ -102,19 +102,27 @@ def call(name, /, **arguments):
     return {"name": name, "arguments": json.dumps(arguments)}
 
 
+def cited(text, prompt):
+    """Turns each <words> in the text into the marker of the source that has those words.
+
+    Like a good model, it replies NONE while the prompt lacks some of them.
+    """
+    parts = re.split(r"\n\[(\d+)\] ", prompt)[1:]
+    sources = [
+        (n, body.partition("</sources>")[0])
+        for n, body in zip(parts[::2], parts[1::2], strict=True)
+    ]
+    markers = {
+        words: next((f"[{n}]" for n, source in sources if words in source), None)
+        for words in re.findall(r"<(.+?)>", text)
+    }
+    return re.sub(r"<(.+?)>", lambda m: markers[m[1]], text) if all(markers.values()) else "NONE"
+
+
 def citing(text):
-    """Turns each <words> in the text into the marker of the source that has those words."""
-
-    def reply(request):
-        sources = re.split(r"\n\[(\d+)\] ", request.json["messages"][-1]["content"])[1:]
-
-        def marker(match):
-            numbered = zip(sources[::2], sources[1::2], strict=True)
-            return next(f"[{n}]" for n, source in numbered if match[1] in source)
-
-        return re.sub(r"<(.+?)>", marker, text)
-
-    return reply
+    return lambda request: cited(
+        text, "\n".join(m["content"] or "" for m in request.json["messages"])
+    )
 
 
 def judging(verdict):

@@ -1,6 +1,7 @@
 """From a question to its answer. No passage gets a good score, so only a table can answer."""
 
 import asyncio
+from functools import partial
 
 import pytest
 
@@ -146,8 +147,10 @@ def test_a_model_fills_in_the_form_that_the_planner_could_not(ask):
     where = [{"column": "Hours", "test": ">=", "values": [4]}]
     form = {"document": "repairs", "operation": "sum", "column": "Cost (EUR)", "where": where}
     replies = {
-        "plan": [[{"name": "query_table", "args": form, "id": "c"}], "DONE"],
-        "answer": ["They cost 1,780 euros [1]."],
+        "plan": [
+            [{"name": "query_table", "args": form, "id": "c"}],
+            partial(cited, "They cost 1,780 euros <1,780>."),
+        ],
         "judge": ['{"1": true, "2": false}'],
     }
     model, ask.library.reranker.scores = FakeChat(replies=replies), {"Job ID": 4.0}
@@ -155,7 +158,7 @@ def test_a_model_fills_in_the_form_that_the_planner_could_not(ask):
     answer = Answer.model_validate(
         asyncio.run(build_graph(library=ask.library, model=model).ainvoke(request))
     )
-    assert "- Mechanic (text): Max Orr; Una Vale" in model.prompts[0]
+    assert "| Mechanic |" in model.prompts[0]
     assert (answer.answer, answer.citations[0].source) == (
         "They cost 1,780 euros. [1]",
         "repairs.csv",

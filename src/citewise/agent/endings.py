@@ -55,8 +55,8 @@ def _refusal_text(turn: Turn) -> str:
 def failed(turn: Turn, failure: Failure, resume_at: str) -> End:
     """A failed turn keeps its work, so that it can be resumed."""
     turn.report(failure.code, step="fail")
-    _reply(turn, "failed", failure.message, ())
     turn.outcome.error, turn.outcome.failed_step = failure, resume_at
+    _reply(turn, "failed", failure.message, ())
     return "__end__"
 
 
@@ -94,14 +94,18 @@ def _reply(turn: Turn, status: Status, text: str, citations: Sequence[Citation])
     kept = {
         "status": status,
         "run_id": turn.run_id,
+        "error": turn.outcome.model_dump(mode="json")["error"],
         "answer": text,
         "citations": [citation.model_dump() for citation in citations],
         "question": turn.request.standalone or turn.question.text,
         "warnings": [each.text() for each in turn.ledger.notices],
+        "notices": turn.ledger.model_dump(mode="json")["notices"],
         "passages": [passage.model_dump() for passage in turn.outcome.related],
     }
     # The reply of a resumed turn takes the place of its error.
     errors = (m for m in turn.messages[-1:] if m.response_metadata.get("status") == "failed")
-    answer = Answer(**dict(turn.outcome), original_query=turn.request.original_query)
-    shown = with_footer(answer, turn.ledger.notices)
+    asked = turn.request.original_query
+    shown = with_footer(
+        Answer(**dict(turn.outcome), original_query=asked, notices=turn.ledger.notices)
+    )
     turn.reply = AIMessage(shown, response_metadata=kept, id=next((m.id for m in errors), None))

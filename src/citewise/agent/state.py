@@ -47,6 +47,7 @@ class OutputState(InputState):
     run_id: str | None
     warnings: list[str]
     warning_codes: list[str]
+    notices: list[Json]
     pending: list[Json]
     error: Json | None
 

@@ -7,7 +7,7 @@ from urllib.parse import quote as url_quote
 from citewise.answering.citations import Quote, without_markers
 from citewise.core.answer import Answer, Citation, Passage, place_in
 from citewise.core.items import GRID_LINES, Content
-from citewise.core.messages import Notice, phrase
+from citewise.core.messages import phrase
 from citewise.core.passage import StoredPassage
 from citewise.documents.spreadsheets import as_plain_markdown
 from citewise.language.language import language_of, without_wrap_spaces
@@ -111,12 +111,12 @@ def _unwrapped(prose: Content) -> str:
     return "\n".join(lines) + prose.text[len(prose.text.rstrip(" ")) :]
 
 
-def with_footer(answer: Answer, warnings: Sequence[Notice]) -> str:
+def with_footer(answer: Answer) -> str:
     """With its sources, warnings and related sections, for programs that show only a message."""
     language = language_of(answer.original_query)
     cited = (each for each in answer.citations if each.source != "catalogue")
     lines = [f"- [{each.n}] {_source(each)}" for each in cited]
-    lines += (f"- ⚠ {as_plain_markdown(each.text(language))}" for each in warnings)
+    lines += (f"- ⚠ {as_plain_markdown(each.text(language))}" for each in answer.notices)
     for passage in answer.related:
         # Under an answer they are a pointer. Under "I don't know" they are all that there is.
         words = passage.text if answer.status == "unknown" else excerpt(passage.text)

@@ -60,7 +60,7 @@ def ingest(
 
 def _after_removing_the_kept(client: Client, paths: list[str], first: IngestReport) -> IngestReport:
     second = client.ingest(*(path for path in paths if not is_url(path)), quick=True, force=True)
-    warnings = [each for each in first.warnings if MAY_BE_UNMOUNTED not in each.reason]
+    warnings = [each for each in first.warnings if not each.has(MAY_BE_UNMOUNTED)]
     changes = {"removed": first.removed + second.removed, "kept": 0, "warnings": warnings}
     return first.model_copy(update=changes | {"without_vectors": second.without_vectors})
 

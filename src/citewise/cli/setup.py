@@ -25,6 +25,7 @@ from citewise.core.errors import (
     RequestRefusedError,
     UsageError,
 )
+from citewise.core.messages import notice
 from citewise.core.network import http_client, network_cause
 from citewise.core.settings import (
     DEFAULT_EMBEDDER,
@@ -86,9 +87,7 @@ def init_local(name: str | None, yes: bool) -> int:
         try_model(settings, weights.stem, "Nothing was saved. Try another model, with --model.")
         chosen |= {"model_calls_tools": _calls_a_tool(settings)} | _style_for(settings)
         if not server.is_running:
-            raise ChatError(
-                "the model's process stopped, perhaps for lack of memory; try a smaller one"
-            )
+            raise ChatError(notice("local_model_died"))
     except ChatError as error:
         raise CitewiseError(f"Nothing was saved: {error}.") from None
     finally:

@@ -29,6 +29,7 @@ from citewise.core.answer import (
 )
 from citewise.core.errors import CitewiseError, ServerError, UnknownThreadError, UsageError
 from citewise.core.files import check_is_new, write_output
+from citewise.core.messages import notice
 from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.core.settings import checked_collection, is_url
@@ -334,7 +335,7 @@ class AsyncClient(ABC):
         """A resumption finds nothing to do if another run was first, as after a restart."""
         values, _ = await self._state(thread_id)
         if not values and run.input:
-            raise UsageError("The conversation was deleted before its question had an answer.")
+            raise UsageError(notice("conversation_deleted"))
         if run.input or not values.get("status"):
             raise ServerError("The run ended before it had an answer. Ask again.")
         answer = Answer.model_validate(values)

@@ -26,6 +26,7 @@ from citewise.core.errors import (
     UsageError,
 )
 from citewise.core.files import check_export_target, replacing
+from citewise.core.messages import notice
 from citewise.core.network import async_http_client, failure_of
 from citewise.core.progress import LoggedProgress, Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
@@ -60,7 +61,7 @@ async def opened(file: Path) -> AsyncIterator[AsyncIterator[bytes]]:
     try:
         source = await anyio.open_file(file, "rb")
     except OSError as error:
-        raise UsageError(f"Cannot open {file}: {error.strerror}. Check the path.") from error
+        raise UsageError(notice("cannot_open", file, error.strerror)) from error
 
     async def parts() -> AsyncIterator[bytes]:
         while part := await source.read(_PART_BYTES):

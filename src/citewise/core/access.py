@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from citewise.core.errors import ForbiddenError, SettingsError, UnauthorizedError
+from citewise.core.messages import notice
 from citewise.core.settings import Settings, checked_collection, revealed
 
 SIGNED_IN = "langsmith:"  # Before the id of a workspace's member. No key's name has a colon.
@@ -28,12 +29,12 @@ class Caller:
         )
         if not self.may_see(checked_collection(name)):
             allowed = ", ".join(self.collections or ("none",))
-            raise ForbiddenError(f"This key may not use that collection. It may use: {allowed}.")
+            raise ForbiddenError(notice("collection_forbidden", allowed))
         return name
 
     def check_can_write(self) -> None:
         if not self.can_write:
-            raise ForbiddenError("This key is read-only. Ask for one that may write.")
+            raise ForbiddenError(notice("read_only"))
 
 
 # The library reads it, so the limits hold for whatever searches on a caller's behalf.

@@ -123,10 +123,11 @@ class Reading(Located):
 class Failure(BaseModel):
     code: str
     message: str
+    notice: Notice | None = Field(default=None, description="The message, as a code and values.")
 
     @classmethod
     def of(cls, error: CitewiseError) -> "Failure":
-        return cls(code=error.code, message=str(error))
+        return cls(code=error.code, message=str(error), notice=error.notice)
 
 
 class PendingCall(BaseModel):
@@ -157,12 +158,14 @@ class Answer(BaseModel):
     run_id: str | None = None
     warnings: list[str] = []
     warning_codes: list[str] = Field(default=[], description="One for each warning.")
+    notices: list[Notice] = Field(default=[], description="The warnings, as codes and values.")
     pending: list[PendingCall] = []
     error: Failure | None = None
 
     def warn(self, warning: Notice) -> None:
         self.warnings.append(warning.text())
         self.warning_codes.append(warning.code)
+        self.notices.append(warning)
 
 
 class DocumentAnswers(BaseModel):

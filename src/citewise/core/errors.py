@@ -75,11 +75,7 @@ class DiskFullError(StoreError):
 
 
 def index_failure(folder: object, cause: str) -> StoreError:
-    return StoreError(
-        f"The index in {folder} failed: {cause}. Check that the folder is writable and the disk "
-        "has space. If the index is damaged, restore a backup, or move that folder away and "
-        "ingest or import again."
-    )
+    return StoreError(notice("index_failed", folder, cause))
 
 
 class IndexMismatchError(CitewiseError):

@@ -14,10 +14,6 @@ GRID_LINES: tuple[ItemKind, ...] = ("header", "rule", "row")
 
 # What readers note about a file. Without `passage` and its pydantic, they start twice as fast.
 DatedBy = Literal["", "front matter", "mail header", "file name", "properties"]
-OLD_FORMAT_WARNING = "in this old format"
-HIDDEN_TEXT_WARNING = "hidden text was left out"
-HIDDEN_ROWS_WARNING = "hidden rows of the sheet {} were left out"
-SECRETS_WARNING = "it holds a private key or an access token, which was blanked out"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from urllib.parse import quote as quoted
 from langchain_core.documents import Document
 from pydantic import BaseModel
 
-from citewise.core.items import SECRETS_WARNING, Area, Content, DatedBy, Item
+from citewise.core.items import Area, Content, DatedBy, Item
+from citewise.core.messages import Notice
 
 _NAMESPACE = uuid.UUID("5f0f4f0e-6b53-4c0a-9a5e-63697465776a")
 _LONGEST_FILE_NAME = 40
@@ -44,8 +45,8 @@ class Entry(BaseModel):
     version: str | None = None
     reading: int = 0  # The READING_VERSION that made its passages.
     passages: int = 0
-    warnings: list[str] = []
-    error: str | None = None  # Why its latest content could not be read.
+    warnings: list[Notice] = []
+    error: Notice | None = None  # Why its latest content could not be read.
     uploaded: bool = False  # Then `root` is only a label, and is never opened.
     url: str | None = None  # For a document from the web.
     etag: str | None = None
@@ -68,13 +69,15 @@ class Entry(BaseModel):
     @property
     def holds_secrets(self) -> bool:
         """Its file does. They are blanked out in its passages."""
-        return SECRETS_WARNING in self.warnings
+        return self.warns_of("secret_blanked")
 
     @property
     def is_withheld(self) -> bool:
         """Its file holds what was kept out of the index, so the file is not given out."""
-        unread = ("attachment" in each and " was not read: " in each for each in self.warnings)
-        return self.holds_secrets or any(unread)
+        return self.warns_of("secret_blanked", "attachment_unread")
+
+    def warns_of(self, *codes: str) -> bool:
+        return any(each.has(*codes) for each in self.warnings)
 
 
 class StoredPassage(BaseModel):

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from citewise.core.messages import Notice, notice
+
 
 class DocumentInfo(BaseModel):
     id: str
@@ -17,6 +19,7 @@ class DocumentInfo(BaseModel):
     without_vectors: int = Field(description="Passages that only keywords can find so far.")
     warnings: list[str]
     error: str | None
+    notices: list[Notice] = Field(default=[], description="The error and warnings, as codes.")
     outdated: bool = Field(description="Whether an ingest would read the same content again.")
     uploaded: bool = Field(default=False, description="Sent to a server, which keeps a copy.")
     url: str | None = Field(default=None, description="For a document from the web.")
@@ -30,6 +33,14 @@ class DocumentInfo(BaseModel):
 class FileProblem(BaseModel):
     source: str
     reason: str
+    notice: Notice | None = Field(default=None, description="The reason, as a code.")
+
+    @classmethod
+    def of(cls, source: str, reason: Notice) -> "FileProblem":
+        return cls(source=source, reason=reason.text(), notice=reason)
+
+    def has(self, code: str) -> bool:
+        return self.notice is not None and self.notice.has(code)
 
 
 class IngestReport(BaseModel):
@@ -57,9 +68,9 @@ class IngestReport(BaseModel):
         sums["passed_over"] = Counter(self.passed_over) + Counter(later.passed_over)
         return self.model_validate(sums | {"without_vectors": later.without_vectors})
 
-    def note_failure(self, source: str, reason: str, has_revision: bool) -> None:
-        kept = "; its earlier revision stays in the index" if has_revision else ""
-        self.failed.append(FileProblem(source=source, reason=f"{reason}{kept}"))
+    def note_failure(self, source: str, reason: Notice, has_revision: bool) -> None:
+        kept = [notice("earlier_revision_kept")] if has_revision else []
+        self.failed.append(FileProblem.of(source, reason.then(*kept)))
 
-    def note_warnings(self, source: str, warnings: list[str]) -> None:
-        self.warnings += (FileProblem(source=source, reason=warning) for warning in warnings)
+    def note_warnings(self, source: str, warnings: list[Notice]) -> None:
+        self.warnings += (FileProblem.of(source, warning) for warning in warnings)

@@ -11,6 +11,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from citewise.core.errors import SettingsError, UsageError
+from citewise.core.messages import notice
 
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-311m-multilingual-r2"
 FAST_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
@@ -198,7 +199,7 @@ def expanded(path: str | Path) -> Path:
 
 def checked_collection(name: str) -> str:
     if not _is_collection_name(name):
-        raise UsageError(f"That cannot name a collection: {_COLLECTION_RULE}.")
+        raise UsageError(notice("collection_name", _COLLECTION_RULE))
     return name
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from lxml import etree
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 
 MAX_UNZIPPED_BYTES = 1_000_000_000
 
@@ -15,18 +16,17 @@ _OLD_OFFICE = bytes.fromhex("d0cf11e0")
 
 def open_archive(data: bytes) -> zipfile.ZipFile:
     if data.startswith(_OLD_OFFICE):
-        raise UnreadableFileError(
-            "it needs a password, or is an old Office file under a new name; "
-            "open it and save a copy without a password"
-        )
+        raise UnreadableFileError(notice("file_password_or_old").then(notice("open_and_save")))
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except zipfile.BadZipFile:
         raise UnreadableFileError(
-            "it is damaged or has the wrong extension; save it again"
+            notice("file_wrong_extension").then(notice("save_again"))
         ) from None
     if unzipped_size(archive) > MAX_UNZIPPED_BYTES:
-        raise UnreadableFileError(f"it unpacks to over {MAX_UNZIPPED_BYTES // 10**9} GB; split it")
+        raise UnreadableFileError(
+            notice("file_unpacks_too_large", MAX_UNZIPPED_BYTES // 10**9).then(notice("split_it"))
+        )
     return archive
 
 

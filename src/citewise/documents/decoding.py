@@ -7,6 +7,7 @@ import chardet
 from w3lib.encoding import resolve_encoding
 
 from citewise.core.errors import UnreadableFileError, UsageError
+from citewise.core.messages import notice
 
 # Left to choose among all that it knows, the detector takes short Western text for Baltic.
 _LIKELY = (
@@ -46,10 +47,10 @@ def read_text(file: Path) -> str:
     try:
         return decode(file.read_bytes())
     except OSError as error:
-        raise UsageError(f"Cannot open {file}: {error.strerror}. Check the path.") from error
+        raise UsageError(notice("cannot_open", file, error.strerror)) from error
     except UnreadableFileError as error:
         raise UsageError(f"Cannot read {file}: {error}.") from error
 
 
 def _not_text() -> UnreadableFileError:
-    return UnreadableFileError("it is not text in any known encoding; save it as UTF-8")
+    return UnreadableFileError(notice("file_not_text").then(notice("save_as", "UTF-8")))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from citewise.core.items import Area, Content, DatedBy, ItemKind, header_text, row_text
+from citewise.core.messages import Notice
 from citewise.documents.markup import bare, typed
 
 
@@ -97,7 +98,7 @@ Part = Heading | Block | Table
 class Document:
     parts: list[Part]
     title: str = ""
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
     text: str = field(default="", compare=False)  # Of code and plain text, to count lines in.
     date: str = ""  # In ISO 8601.
     dated_by: DatedBy = ""

@@ -11,6 +11,7 @@ from itertools import count
 from PIL import Image, ImageOps
 
 from citewise.core.child import beat
+from citewise.core.messages import Notice, notice
 from citewise.documents.document import Block, Document, Figure, Part
 from citewise.documents.formats import ocr
 from citewise.language.labels import opening_label
@@ -44,7 +45,7 @@ def with_figures(document: Document) -> Document:
         return document
     repeats = Counter(figure.picture or figure.text for figure in figures)
     sample = " ".join(part.text for part in document.parts[:20] if isinstance(part, Block))
-    name, numbers, notes = _NAMES[language_of(sample)], count(1), list[str]()
+    name, numbers, notes = _NAMES[language_of(sample)], count(1), list[Notice]()
     parts: list[Part] = []
     for part in _with_captions(document.parts):
         if not isinstance(part, Figure):
@@ -92,9 +93,9 @@ def _with_captions(parts: list[Part]) -> list[Part]:
     return result
 
 
-def _for_a_screen(figure: Figure, notes: list[str]) -> bytes:
+def _for_a_screen(figure: Figure, notes: list[Notice]) -> bytes:
     """Empty if it is not kept. Opening a picture reads only its size."""
-    where = f" on page {figure.page}" if figure.page else ""
+    where = notice("on_page", figure.page) if figure.page else ""
     try:
         with warnings.catch_warnings(action="ignore"):
             image = Image.open(io.BytesIO(figure.picture), formats=_FORMATS)
@@ -109,16 +110,12 @@ def _for_a_screen(figure: Figure, notes: list[str]) -> bytes:
     except Image.DecompressionBombError:
         notes.append(too_large(where))
     except (OSError, ValueError, SyntaxError):
-        notes += (
-            [f"a picture{where} is damaged or is a drawing, and was passed over"]
-            if figure.picture
-            else []
-        )
+        notes += [notice("picture_unread", where)] if figure.picture else []
     return b""
 
 
-def too_large(where: str) -> str:
-    return f"a picture{where} has over {MAX_PIXELS // 10**6} million pixels, and was passed over"
+def too_large(where: str | Notice) -> Notice:
+    return notice("picture_too_large", where, MAX_PIXELS // 10**6)
 
 
 def as_jpeg(image: Image.Image) -> bytes:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from citewise.core.child import PYTHON_MODULE, Child, serve
 from citewise.core.errors import UnreadableFileError
 from citewise.core.items import Area
+from citewise.core.messages import notice
 from citewise.documents.document import Document
 
 if TYPE_CHECKING:
@@ -50,10 +51,12 @@ class IsolatedReader(Child):
             return self.call(*request, patience=patience, **options)
         except TimeoutError:
             raise UnreadableFileError(
-                f"its reader made no progress for {patience:.0f} seconds; save or export it again"
+                notice("reader_stalled", f"{patience:.0f}").then(notice("save_or_export_again"))
             ) from None
         except ChildProcessError:
-            raise UnreadableFileError("its reader crashed; save or export it again") from None
+            raise UnreadableFileError(
+                notice("reader_crashed").then(notice("save_or_export_again"))
+            ) from None
 
 
 class ReaderPool:
@@ -93,10 +96,12 @@ def handle(function: str, *arguments: object) -> object:
     except UnreadableFileError as error:
         raise UnreadableFileError(str(error)) from None
     except MemoryError:
-        raise UnreadableFileError("it needs more memory than there is; split it") from None
+        raise UnreadableFileError(notice("file_needs_memory").then(notice("split_it"))) from None
     except Exception as error:  # noqa: BLE001 - A damaged file can fail anywhere in its parser.
         cause = f"{type(error).__name__}: {error}"[:120]
-        raise UnreadableFileError(f"it is damaged ({cause}); save or export it again") from None
+        raise UnreadableFileError(
+            notice("file_damaged", cause).then(notice("save_or_export_again"))
+        ) from None
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import cast
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 from citewise.documents.commands import with_listings
 from citewise.documents.dating import dated
 from citewise.documents.document import Block, Document, Heading, Part, Row, Table
@@ -65,13 +66,15 @@ def reader_for(name: str) -> str:
     suffix = PurePath(name).suffix.lower()
     if reader := READERS.get(suffix) or _BY_NAME.get(PurePath(name).name.lower()):
         return reader
-    cure = "save it as PDF, DOCX, Markdown or .txt"
+    cure = notice("save_as_supported")
     if target := _CONVERT_TO.get(suffix):
-        cure = f"save it as .{target}, or run `soffice --headless --convert-to {target} FILE`"
+        cure = notice(
+            "save_or_convert", f".{target}", f"`soffice --headless --convert-to {target} FILE`"
+        )
     elif suffix == ".caj":
-        cure = "download the PDF edition from CNKI, or print it to PDF from CAJViewer"
-    kind = f"{suffix} files" if suffix else "files without an extension"
-    raise UnreadableFileError(f"{kind} are not supported; {cure}")
+        cure = notice("get_pdf_edition")
+    cause = notice("file_unsupported", suffix) if suffix else notice("file_no_extension")
+    raise UnreadableFileError(cause.then(cure))
 
 
 def may_have_attachments(name: str) -> bool:
@@ -103,7 +106,7 @@ def _check_size(document: Document) -> None:
     rows = (row for part in document.parts if isinstance(part, Table) for row in part.rows)
     if sum(sum(map(len, row.cells)) for row in rows) > MAX_FILE_BYTES:
         raise UnreadableFileError(
-            f"its cells hold over {MAX_FILE_BYTES // 10**6} million characters; split it"
+            notice("file_too_much_text", MAX_FILE_BYTES // 10**6).then(notice("split_it"))
         )
 
 

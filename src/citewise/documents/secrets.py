@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate
 
-from citewise.core.items import SECRETS_WARNING, Span
+from citewise.core.items import Span
+from citewise.core.messages import notice
 from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
 from citewise.documents.markup import cells_in
 from citewise.documents.secret_patterns import secret_spans
@@ -26,7 +27,7 @@ def blank_secrets(document: Document) -> Document:
     parts = [_with_texts(part, rest) for part in document.parts]
     parts = _without_pictures_near_secrets(document.parts, parts)
     return replace(
-        document, parts=parts, title=title, warnings=[*document.warnings, SECRETS_WARNING]
+        document, parts=parts, title=title, warnings=[*document.warnings, notice("secret_blanked")]
     )
 
 

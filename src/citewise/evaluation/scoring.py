@@ -109,6 +109,6 @@ def _lost_at(outcome: Outcome, answer: Answer) -> LostAt:
         return "route"
     if outcome.found is False:
         return "retrieve"
-    if any("removed as unsupported" in warning for warning in answer.warnings):
+    if "sentences_removed" in answer.warning_codes:
         return "verify"
     return "grade" if outcome.case.unanswerable or answer.status == "unknown" else "generate"

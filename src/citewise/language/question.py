@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from citewise.core.errors import QuestionError
+from citewise.core.messages import notice
 from citewise.language.comparisons import Side, sides_of
 from citewise.language.cues import (
     CATALOGUE,
@@ -45,7 +46,7 @@ _LITERAL = re.compile(
 def checked_question(question: str) -> str:
     text = question.strip()
     if not any(map(str.isalnum, text)):
-        raise QuestionError("The question is empty. Ask something about your documents, in words.")
+        raise QuestionError(notice("empty_question"))
     if len(text) > MAX_QUESTION_CHARACTERS:
         length, limit = f"{len(text):,}", f"{MAX_QUESTION_CHARACTERS:,}"
         raise QuestionError(

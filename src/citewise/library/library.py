@@ -16,6 +16,7 @@ from citewise.core.access import acting
 from citewise.core.answer import Matches, Passage, Sources, Within
 from citewise.core.errors import DiskFullError, IndexMismatchError, StoppedError, UsageError
 from citewise.core.files import check_export_target
+from citewise.core.messages import notice
 from citewise.core.progress import LoggedProgress, Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.core.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER, FAST_EMBEDDER, Settings
@@ -311,7 +312,7 @@ class Library:
         with self._writing(collection) as store, self._one_embedder:
             if store.collection.stamp():
                 if inventory(store):
-                    raise UsageError("The collection still has documents. Remove them first.")
+                    raise UsageError(notice("collection_not_empty"))
                 store.collection.delete()
 
     def _erase_or_warn(self, collection: str | None) -> IngestReport:
@@ -319,7 +320,7 @@ class Library:
         try:
             self.erase(collection)
         except DiskFullError as error:
-            report.note_warnings(str(self.settings.home), [str(error)])
+            report.note_warnings(str(self.settings.home), [error.notice])
         return report
 
     def _store(self, name: str) -> Store:

@@ -11,6 +11,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import Notice
 from citewise.core.passage import StoredPassage
 from citewise.documents.isolation import IsolatedReader
 from citewise.search.sections import joined, joined_rows
@@ -67,6 +68,7 @@ class Source(PageImage):
     passages: list[Shown] = Field(default=[], description="Around the quote, if it is still there.")
     other_pages: list[PageImage] = Field(default=[], description="If the quote runs over pages.")
     warning: str = Field(default="", description="Why the text may not be the file's any more.")
+    notice: Notice | None = Field(default=None, description="That warning, as a code.")
     outline: list[Section] = []
     earlier: int | None = Field(default=None, description="The `position` to turn back to.")
     later: int | None = None
@@ -91,7 +93,9 @@ class SourceViewer:
             original = None
         passages = _visible(store.passages.of_version(entry.version), cited)
         stale = store.staleness(entry)
-        source = Source(state="same" if same else "changed", warning=stale.text() if stale else "")
+        source = Source(
+            state="same" if same else "changed", warning=stale.text() if stale else "", notice=stale
+        )
         source.outline, source.has_original = outline(passages), original is not None
         run = _cited_run(passages, cited)
         if not run:

@@ -7,10 +7,11 @@ A server may keep threads in a database of its own, so a turn is upgraded by the
 meets it, and saved with that node's work.
 """
 
+from dataclasses import asdict
 from typing import Any
 
 from citewise.core.answer import Json
-from citewise.core.messages import recognised
+from citewise.migrations.notices import recognised
 from citewise.migrations.passages import with_items
 from citewise.platform.journal import Journal
 
@@ -44,6 +45,7 @@ async def as_today(state: Json, journal: Journal) -> Json:
         message["kinds"] = ["document"]
     sources = results or state.get("drafting", {}).get("sources", [])
     return state | {
+        "notices": state["ledger"].get("notices") or state.get("notices", []),
         "request": {},
         "search": {},
         "drafting": {"sources": sources},
@@ -62,7 +64,7 @@ def _as_records(state: Json, recent: list[Json]) -> Json:
             for each in old.get("settled", [])
         ],
     }
-    notices = [recognised(each).model_dump() for each in state.get("warnings", [])]
+    notices = [asdict(recognised(each)) for each in state.get("warnings", [])]
     return {
         "search": _with_typed_passages(_those(old, "evidence", "table_columns")),
         "tools": tools | _those(old, "tries_again", "web_left"),

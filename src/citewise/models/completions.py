@@ -17,6 +17,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import BaseTool
 
 from citewise.core.errors import BadReplyError, ChatError
+from citewise.core.messages import notice
 from citewise.core.settings import Settings, for_the_judge, revealed
 from citewise.language.language import well_formed
 from citewise.language.sizes import estimate_tokens
@@ -118,7 +119,7 @@ async def get_reply(
         raise chat_error(error, revealed(settings.openai_api_key)) from None
     text = _without_thinking(message.text)
     if not (text or message.tool_calls or message.invalid_tool_calls):
-        raise BadReplyError("its reply was empty", retryable=True)
+        raise BadReplyError(notice("reply_empty"), retryable=True)
     sent = sum(estimate_tokens(each.text) for each in messages)
     usage = message.usage_metadata
     read = usage["input_tokens"] if usage else sent
@@ -160,13 +161,13 @@ async def _stream(
                 len(text) - len(text.rstrip()) > _RUNAWAY_WHITE_SPACE
                 or len(text) > _MOST_CHARACTERS
             ):
-                raise BadReplyError("its reply would not end")
+                raise BadReplyError(notice("reply_endless"))
             if on_text and chunk.text:
                 on_text(_without_thinking(text))
     if whole is None:
-        raise ChatError("its reply was empty", retryable=True)
+        raise ChatError(notice("reply_empty"), retryable=True)
     if whole.response_metadata.get("model_provider") == "openai" and not reasons:
-        raise ChatError("its reply broke off", retryable=True)
+        raise ChatError(notice("reply_broke_off"), retryable=True)
     _check_finished(reasons)
     return cast(AIMessage, whole)
 
@@ -181,13 +182,11 @@ def _finish_reasons(chunk: BaseMessage) -> set[str]:
 
 def _check_finished(reasons: set[str]) -> None:
     if reasons & {"length", "max_tokens", "model_length"}:
-        raise BadReplyError(
-            "its reply was cut off (raise CITEWISE_REPLY_TOKENS, or switch thinking off)"
-        )
+        raise BadReplyError(notice("reply_too_long"))
     if "content_filter" in reasons:
-        raise ChatError("its reply was cut off by the provider's content filter")
+        raise ChatError(notice("reply_filtered"))
     if others := reasons - _FINISHED:
-        raise ChatError(f"its reply was not finished ({min(others)[:40]})", retryable=True)
+        raise ChatError(notice("reply_unfinished", min(others)[:40]), retryable=True)
 
 
 def _without_thinking(text: str) -> str:

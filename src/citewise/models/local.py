@@ -34,12 +34,10 @@ def memory_needed(file_bytes: int) -> int:
 
 def check_can_run(file_bytes: int) -> None:
     if importlib.util.find_spec("xllamacpp") is None:
-        raise ChatError(notice("local_extra_missing", _HOW_TO_INSTALL).text())
+        raise ChatError(notice("local_extra_missing", _HOW_TO_INSTALL))
     needed, free = memory_needed(file_bytes), psutil.virtual_memory().available
     if needed > free:
-        raise ChatError(
-            notice("local_model_memory", f"{needed / 1e9:.1f}", f"{free / 1e9:.1f}").text()
-        )
+        raise ChatError(notice("local_model_memory", f"{needed / 1e9:.1f}", f"{free / 1e9:.1f}"))
 
 
 def local_server(settings: Settings) -> "LocalServer":
@@ -86,14 +84,14 @@ class LocalServer:
 
     def _start(self) -> None:
         if not self._file.is_file():
-            raise ChatError(notice("local_model_gone", self._file).text())
+            raise ChatError(notice("local_model_gone", self._file))
         check_can_run(self._file.stat().st_size)
         sizes = self.at(NOT_STARTED)
         try:  # The key goes by the pipe, as anyone may read a command line.
             request = str(self._file), sizes.context_tokens + sizes.reply_tokens, self._key
             self._address = self._child.call(*request, patience=_START_SECONDS)
         except (ChildProcessError, TimeoutError):
-            raise ChatError(notice("local_model_unreadable", self._file.name).text()) from None
+            raise ChatError(notice("local_model_unreadable", self._file.name)) from None
 
 
 class _Host:

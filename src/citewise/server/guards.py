@@ -15,6 +15,7 @@ from starlette.websockets import WebSocketClose
 
 from citewise.core.access import Keys, key_in
 from citewise.core.errors import UnauthorizedError
+from citewise.core.messages import notice
 from citewise.documents.readers import MAX_FILE_BYTES
 from citewise.platform import dev_server, route_of
 from citewise.server.admission import NO_KEYS_YET, checks_callers, client_for, is_from_this_machine
@@ -107,7 +108,7 @@ class BodyLimit:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         limit = _UPLOADS.get((scope["method"], route_of(scope)), MAX_BODY_BYTES)
-        message = f"The request is over {limit // 10**6:,} MB. Split or shorten it."
+        message = notice("too_large", f"{limit // 10**6:,}")
         too_large = refusal(route_of(scope), 413, "too_large", message)
         declared = Headers(scope=scope).get("content-length", "0")
         if declared.isdecimal() and int(declared) > limit:
@@ -150,7 +151,7 @@ class RunLimit:
                 scope, receive, send
             )
         if not await self._admit(name, scope):
-            message = f"This key has {self._limit} unfinished runs. Wait for one, and try again."
+            message = notice("too_many_runs", self._limit)
             return await refusal(route_of(scope), 429, "too_many_runs", message)(
                 scope, receive, send
             )

@@ -1,14 +1,16 @@
 """Errors as HTTP replies: the cause, and nothing about the server's paths or addresses."""
 
 import logging
+from dataclasses import asdict
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
-from citewise.core.answer import Failure
+from citewise.core.answer import Failure, Json
 from citewise.core.errors import CitewiseError
+from citewise.core.messages import Notice, notice
 from citewise.platform import route_of
 
 logger = logging.getLogger(__name__)
@@ -24,12 +26,7 @@ _STATUSES = {
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 _OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
-_OUTAGES = {
-    "store_unavailable": "The document index cannot be used just now.",
-    "folder_in_use": "Another process is using the document index.",
-    "model_unavailable": "The embedding or reranking model cannot be loaded or reached.",
-    "server_unavailable": "The run broke off.",
-}
+_OUTAGES = ("store_unavailable", "folder_in_use", "model_unavailable", "server_unavailable")
 
 
 class Problem(BaseModel):
@@ -37,15 +34,17 @@ class Problem(BaseModel):
 
 
 def outward(failure: Failure) -> tuple[Failure, int]:
-    if cause := _OUTAGES.get(failure.code):
+    if failure.code in _OUTAGES:
         logger.error("%s", failure.message)
-        message = f"{cause} Try again; if it lasts, the server's log and `citewise doctor` say why."
-        failure = Failure(code=failure.code, message=message)
+        said = notice(failure.code, notice("see_the_log"))
+        failure = Failure(code=failure.code, message=said.text(), notice=said)
     return failure, _STATUSES.get(failure.code, 503)
 
 
-def refusal(path: str, status: int, code: str, message: str) -> JSONResponse:
-    error: dict[str, str | None] = {"code": code, "message": message}
+def refusal(path: str, status: int, code: str, message: str | Notice) -> JSONResponse:
+    error: Json = {"code": code, "message": str(message)}
+    if isinstance(message, Notice) and message.code and not path.startswith("/v1/"):
+        error["notice"] = asdict(message)
     if path.startswith("/v1/"):
         kind = "server_error" if status >= 500 else "invalid_request_error"
         error |= {"type": _OPENAI_TYPES.get(status, kind), "param": None}
@@ -57,7 +56,9 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(CitewiseError)
     async def expected(request: Request, error: CitewiseError) -> JSONResponse:
         failure, status = outward(Failure.of(error))
-        return refusal(route_of(request.scope), status, failure.code, failure.message)
+        return refusal(
+            route_of(request.scope), status, failure.code, failure.notice or failure.message
+        )
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -9,6 +9,7 @@ import httpx
 from w3lib.encoding import read_bom
 
 from citewise.core.errors import ServerError, UnreadableFileError, UsageError
+from citewise.core.messages import notice
 from citewise.core.network import async_http_client
 from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
@@ -95,7 +96,7 @@ class Crawl:
                 reason = "forbidden by robots.txt" if "robots" in str(error) else "redirected away"
                 self._report += IngestReport(passed_over={reason: 1})
             except NotFetchedError as error:
-                self._report.note_failure(str(url), str(error), str(url) in self._known)
+                self._report.note_failure(str(url), error.notice, str(url) in self._known)
                 failures = 0 if isinstance(error, RefusedError) else failures + 1
                 if isinstance(error, ComeBackLaterError):
                     cause = str(error)
@@ -105,7 +106,7 @@ class Crawl:
         if self._waiting:
             cause = cause or "raise --max-pages"
             left = f"at least {len(self._waiting):,} pages were not fetched; {cause}"
-            self._report.note_warnings(str(self._start), [left])
+            self._report.note_warnings(str(self._start), [notice("", left)])
 
     async def _visit(self, url: httpx.URL, fetcher: Fetcher, upload: Upload) -> None:
         old = self._known.get(str(url))
@@ -137,7 +138,7 @@ class Crawl:
                 await self._store(page, upload)
             elif str(page.url) not in self._stored:
                 for url in asked:
-                    self._report.note_failure(str(url), _diverted(page.url), False)
+                    self._report.note_failure(str(url), notice("", _diverted(page.url)), False)
 
     async def _store(self, page: Fetched, upload: Upload) -> bool:
         """Returns whether the index now has it."""

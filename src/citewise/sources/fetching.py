@@ -9,6 +9,8 @@ from importlib.metadata import version
 import httpx
 from protego import Protego
 
+from citewise.core.errors import CitewiseError
+from citewise.core.messages import notice
 from citewise.core.network import failure_of, retry_after
 
 MAX_BYTES = 50_000_000
@@ -24,7 +26,7 @@ _FOR_GOOD = (httpx.codes.MOVED_PERMANENTLY, httpx.codes.PERMANENT_REDIRECT)
 IsInBounds = Callable[[httpx.URL], bool]
 
 
-class NotFetchedError(Exception):
+class NotFetchedError(CitewiseError):
     """The reason is a clause about the page."""
 
 
@@ -137,7 +139,7 @@ class Fetcher:
                 async for part in reply.aiter_bytes():
                     data += part
                     if len(data) > MAX_BYTES:
-                        raise NotFetchedError(f"it is over {MAX_BYTES // 10**6} MB")
+                        raise NotFetchedError(notice("file_too_large", MAX_BYTES // 10**6))
             return reply, bytes(data)
 
 

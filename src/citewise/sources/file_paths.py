@@ -14,6 +14,7 @@ from rapidfuzz import fuzz, process
 
 from citewise.core.answer import Sources
 from citewise.core.errors import UsageError
+from citewise.core.messages import notice
 from citewise.core.report import FileProblem
 from citewise.core.settings import is_url
 from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing, as_text, leads_out
@@ -21,10 +22,10 @@ from citewise.sources.ignoring import GITIGNORE, OWN_IGNORE, Rules
 
 _ID_LENGTH = 36
 _ALIKE = 55  # Percent.
-_KEPT = ".gitignore names it, but it was indexed already; name it in .citewiseignore to drop it"
+_KEPT = notice("kept_despite_gitignore")
 _NAMED_BUT_IGNORED = {
-    OWN_IGNORE: "a .citewiseignore above it names it; take it out of that file to have it read",
-    IGNORED_LINK: "it is a link to a file that is passed over",
+    OWN_IGNORE: notice("ignored_above").then(notice("unignore_it")),
+    IGNORED_LINK: notice("link_ignored"),
 }
 
 
@@ -80,7 +81,7 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
         for at in ignored
         if Path(at).is_file() and not all(leads_out(Path(at), each.root) for each in listings)
     }
-    warnings = [FileProblem(source=known[at].source, reason=_KEPT) for at in ignored if at in found]
+    warnings = [FileProblem.of(known[at].source, _KEPT) for at in ignored if at in found]
     rules = defaultdict(Rules, (pair for each in listings for pair in each.mail_rules.items()))
     files = [
         File(path, old.root, old.source, old, rules[path])
@@ -96,9 +97,9 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
         and any(would_list(each, place) for each in listings)
     ]
     problems = (problem for each in listings for problem in each.unreadable.items())
-    unreadable = [FileProblem(source=as_text(file), reason=why) for file, why in problems]
+    unreadable = [FileProblem.of(as_text(file), why) for file, why in problems]
     warnings += (
-        FileProblem(source=as_text(each.path), reason=_NAMED_BUT_IGNORED[why])
+        FileProblem.of(as_text(each.path), _NAMED_BUT_IGNORED[why])
         for each in listings
         if (why := each.passed_over.get(each.path))
     )
@@ -185,8 +186,9 @@ def _no_such(name: str, documents: Iterable[Placed]) -> UsageError:
     paths = (PurePosixPath(each.source) for each in documents)
     known = {str(part) for path in paths for part in (path, path.name, *path.parents[:-1])}
     nearest = process.extractOne(name, sorted(known), scorer=fuzz.ratio, score_cutoff=_ALIKE)
-    cure = f"Did you mean “{nearest[0]}”?" if nearest else "See `citewise list`."
-    return _NoSuchNameError(f"The library has no file or folder “{name}”. {cure}")
+    if nearest:
+        return _NoSuchNameError(notice("no_such_file_but", name, nearest[0]))
+    return _NoSuchNameError(notice("no_such_file", name))
 
 
 def named_each_once(documents: Sequence[Known], names: Iterable[str]) -> list[Known]:

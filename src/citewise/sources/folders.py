@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from citewise.core.errors import UnreadableFileError, UsageError
+from citewise.core.messages import Notice, notice
 from citewise.core.settings import expanded
 from citewise.documents.ignored_names import SECRETS, reasons_to_ignore
 from citewise.documents.readers import MAX_FILE_BYTES, may_have_attachments
 from citewise.sources.ignoring import OWN_IGNORE, Rules, is_ignored_by_the_user
 
-LOCKED = "it cannot be opened"
+LOCKED = "file_locked"  # The failure's code.
 OUTWARD_LINK = "links that lead out of the folder"
 IGNORED_LINK = "links to files that are passed over"
 
@@ -23,7 +24,7 @@ class Listing:
     root: Path
     files: list[Path] = field(default_factory=list)
     passed_over: dict[Path, str] = field(default_factory=dict)  # With the reason.
-    unreadable: dict[Path, str] = field(default_factory=dict)
+    unreadable: dict[Path, Notice] = field(default_factory=dict)
     empty_folders: list[Path] = field(default_factory=list)
     mail_rules: dict[Path, Rules] = field(default_factory=dict)  # For each mail's attachments.
 
@@ -39,7 +40,7 @@ def list_files(given: Path) -> Listing:
     try:
         path.stat()
     except OSError as error:
-        raise UsageError(f"Cannot open {given}: {error.strerror}. Check the path.") from error
+        raise UsageError(notice("cannot_open", given, error.strerror)) from error
     is_folder = path.is_dir()
     root = (path if is_folder else path.parent).resolve()
     listing = Listing(named := root if is_folder else root / path.name, root)
@@ -60,12 +61,14 @@ def list_files(given: Path) -> Listing:
 def load(path: Path) -> bytes:
     try:
         if not path.is_file():
-            raise UnreadableFileError("it is a broken link or not a regular file")
+            raise UnreadableFileError(notice("file_not_regular"))
         if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableFileError(f"it is over {MAX_FILE_BYTES // 10**6} MB; split it")
+            raise UnreadableFileError(
+                notice("file_too_large", MAX_FILE_BYTES // 10**6).then(notice("split_it"))
+            )
         return path.read_bytes()
     except OSError as error:
-        raise UnreadableFileError(f"{LOCKED} ({error.strerror})") from error
+        raise UnreadableFileError(notice(LOCKED, error.strerror)) from error
 
 
 def states_of(listing: Listing) -> States:
@@ -110,7 +113,7 @@ def _walk(listing: Listing) -> None:
             rules = rules.within(folder)
             entries = [(entry, entry.is_dir()) for entry in sorted(folder.iterdir())]
         except OSError as error:
-            listing.unreadable[folder] = f"the folder cannot be opened ({error.strerror})"
+            listing.unreadable[folder] = notice("folder_locked", error.strerror)
             continue
         if not entries:
             listing.empty_folders.append(folder)

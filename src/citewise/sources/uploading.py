@@ -41,7 +41,7 @@ async def upload_changes(
             report += (sent := await _send(file, data, revision, by_content, upload))
             read |= {} if sent.failed else {file.source: revision}
         except UnreadableFileError as error:
-            report.note_failure(file.source, str(error), bool(file.known and file.known.revision))
+            report.note_failure(file.source, error.notice, bool(file.known and file.known.revision))
     if work.files:
         progress(Update("Uploading", len(work.files), len(work.files), "files"))
     gone, removal = await asyncio.to_thread(to_remove, listings, known, work.gone, read, force)
@@ -57,7 +57,7 @@ async def _send(
     )
     if old and (old.revision, old.ignored_attachments) == (revision, ignored) and not old.outdated:
         report = IngestReport(unchanged=1)
-        report.note_warnings(file.source, old.warnings)
+        report.note_warnings(file.source, old.notices)
         return report
     copy = {"copy_of": by_content[revision]} if revision in by_content else {}
     place = {"root": file.root, "source": file.source, "ignored_attachments": ignored}

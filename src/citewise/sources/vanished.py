@@ -10,14 +10,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Protocol, TypeVar
 
+from citewise.core.messages import Notice, notice
 from citewise.core.report import IngestReport
 from citewise.sources.file_paths import place_of, place_of_file
 from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing, as_text
 from citewise.sources.ignoring import OWN_IGNORE
 
-MAY_BE_UNMOUNTED = "as when a drive is not mounted"
+MAY_BE_UNMOUNTED = "folder_empty"  # The warning's code.
 
-_BEHIND_A_LINK = "it is behind a link that leads out of the folder, so it was removed"
+_BEHIND_A_LINK = notice("behind_a_link")
 # Fewer than this are more likely a tidied subfolder than a drive that is mounted inside the folder.
 _FEWEST_ON_A_DRIVE = 5
 
@@ -85,11 +86,8 @@ def _emptied_folders(
             yield as_text(folder), inside, len(inside)
 
 
-def _kept_warning(missing: int, held: int) -> str:
-    return (
-        f"the files of {missing:,} of its {held:,} documents are gone, {MAY_BE_UNMOUNTED}, so they "
-        "stay in the index; `citewise ingest --yes` on the folder removes them"
-    )
+def _kept_warning(missing: int, held: int) -> Notice:
+    return notice(MAY_BE_UNMOUNTED, f"{missing:,}", f"{held:,}").then(notice("ingest_removes"))
 
 
 def _passed_over(listings: Sequence[Listing], *reasons: str) -> set[PurePosixPath]:

@@ -8,25 +8,27 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from citewise.core.errors import StoreError, UsageError
 from citewise.core.files import STAMP_IN_EXPORT, replacing
+from citewise.core.messages import notice
 from citewise.core.passage import Entry, StoredPassage
 from citewise.core.progress import Progress, Update
 from citewise.core.report import IngestReport
 from citewise.migrations.passages import FIRST_WITH_ITEMS, with_items
 from citewise.store import revisions
 from citewise.store.collection import READABLE_FORMATS, Stamp
-from citewise.store.store import Store
+from citewise.store.store import Store, entry_in
 
 _DOCUMENTS = "documents/"
 
 
 class _Saved(BaseModel):
-    entry: Entry
+    entry: Annotated[Entry, BeforeValidator(entry_in)]
     passages: list[StoredPassage]
     dense: list[str | None]  # Little-endian float32, in base64.
 
@@ -69,7 +71,7 @@ def import_from(store: Store, file: Path, progress: Progress, uploaded: bool) ->
                 saved.entry.uploaded |= uploaded
                 report += _restore(store, saved, archive)
     except OSError as error:
-        raise UsageError(f"Cannot open {file.name}: {error.strerror}. Check the path.") from error
+        raise UsageError(notice("cannot_open", file.name, error.strerror)) from error
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValidationError, ValueError):
         raise UsageError("That file is damaged, or is not from `citewise export`.") from None
     report.without_vectors = store.passages.count_without_dense()

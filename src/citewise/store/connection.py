@@ -26,6 +26,7 @@ from tenacity import (
 )
 
 from citewise.core.errors import StoreError
+from citewise.core.messages import notice
 from citewise.core.network import Transport, failure_of, retry_after
 from citewise.core.passage import Entry
 from citewise.core.settings import Settings, revealed, without_secrets
@@ -157,13 +158,17 @@ def _explained(settings: Settings) -> Iterator[None]:
         if url := settings.qdrant_url:
             port = "" if urlsplit(url).port else f", port {_port(urlsplit(url))},"
             place = f" at {without_secrets(url)}{port}"
-        message = f"Qdrant{place} {_explain(error)}"
+        if not (explained := _explain(error)):
+            cause = error.source if isinstance(error, ResponseHandlingException) else error
+            raise StoreError(notice("qdrant_unreachable", place, failure_of(cause))) from None
+        message = f"Qdrant{place} {explained}"
         if key := settings.qdrant_api_key:  # A proxy's error page may repeat the request.
             message = message.replace(key.get_secret_value(), "***")
         raise StoreError(message) from None
 
 
 def _explain(error: Exception) -> str:
+    """Empty if there was no reply."""
     if isinstance(error, ResourceExhaustedResponse):
         return f"is limiting requests (HTTP 429): {error.message}. {_SLOW_DOWN}"
     if isinstance(error, UnexpectedResponse):
@@ -176,8 +181,4 @@ def _explain(error: Exception) -> str:
         return f"answered HTTP {error.status_code}{detail}. Check QDRANT_URL and the server's log."
     if isinstance(error, json.JSONDecodeError):
         return "did not answer in JSON. Check that QDRANT_URL is the address of its API."
-    cause = error.source if isinstance(error, ResponseHandlingException) else error
-    return (
-        f"cannot be reached: {failure_of(cause)}. "
-        "Check that it is running, or unset QDRANT_URL to use the embedded index."
-    )
+    return ""

@@ -21,6 +21,7 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from citewise.core.errors import StoreError, UsageError
 from citewise.core.files import make_private
+from citewise.core.messages import notice
 from citewise.migrations.conversations import FORMAT_VERSION, upgrade_file
 from citewise.platform.journal import now_ms, requested_at_ms
 from citewise.store.earlier_turns import TABLES, EarlierTurns
@@ -116,7 +117,7 @@ class PruningSaver(AsyncSqliteSaver):
                 "SELECT 1 FROM deletions WHERE thread_id = ? AND at_ms > ?",
                 (thread_id, requested_at_ms(config)),
             ):
-                raise UsageError("The conversation was deleted before its question had an answer.")
+                raise UsageError(notice("conversation_deleted"))
             yield thread_id
 
     @asynccontextmanager

@@ -7,6 +7,7 @@ from dataclasses import replace
 from langchain_core.messages import HumanMessage
 
 from citewise.core.errors import ChatError, SettingsError
+from citewise.core.messages import notice
 from citewise.core.settings import Settings
 from citewise.documents.document import Document, Figure, media_type
 from citewise.models.completions import get_reply, named_model
@@ -16,7 +17,6 @@ _REQUEST = (
     "Use the language of its caption, which is: "
 )
 _LONGEST = 600
-UNDESCRIBED = "some of its pictures have no description"
 
 
 def with_descriptions(document: Document, settings: Settings) -> Document:
@@ -33,7 +33,7 @@ def with_descriptions(document: Document, settings: Settings) -> Document:
             if isinstance(part, Figure) and part.number:
                 parts[index] = replace(part, description=asyncio.run(_described(part, settings)))
     except ChatError as error:
-        warning = f"{UNDESCRIBED}: {error}"
+        warning = notice("pictures_undescribed", error.notice)
         return replace(document, parts=parts, warnings=[*document.warnings, warning])
     return replace(document, parts=parts)
 

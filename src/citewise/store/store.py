@@ -9,14 +9,15 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from qdrant_client import models
 
 from citewise.core.errors import StoreError, UnreadableFileError
 from citewise.core.files import make_private
-from citewise.core.items import OLD_FORMAT_WARNING
-from citewise.core.messages import Notice, notice, recognised
+from citewise.core.messages import Notice, notice
 from citewise.core.passage import Entry, point_id
+from citewise.migrations.notices import entry_as_today
 from citewise.sources.folders import load, state_of
 from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
 from citewise.store.passages import Passages
@@ -26,6 +27,10 @@ _DOCUMENTS = models.Filter(must=[among(KIND, ["document"])])
 _CHANGE_ID = point_id("change")
 _FIRST_READING_FREE_OF_FONTS = 5  # Before it, the machine's fonts could change a PDF's digits.
 _LONGEST_TRUST = 60  # Seconds. A writer may have been killed before it noted its change.
+
+
+def entry_in(payload: Any) -> Entry:
+    return Entry.model_validate(entry_as_today(dict(payload)))
 
 
 class Catalogue:
@@ -40,7 +45,7 @@ class Catalogue:
             held = self._memory.catalogues.get(self._collection.name)
             if held is None:
                 points = self._collection.scroll(_DOCUMENTS)
-                held = {str(point.id): Entry.model_validate(point.payload) for point in points}
+                held = {str(point.id): entry_in(point.payload) for point in points}
                 self._memory.catalogues[self._collection.name] = held
             return sorted(held.values(), key=lambda entry: (entry.source, entry.root))
 
@@ -57,13 +62,13 @@ class Catalogue:
 
     def some(self, count: int) -> list[Entry]:
         points = islice(self._collection.scroll(_DOCUMENTS, page_size=count), count)
-        return [Entry.model_validate(point.payload) for point in points]
+        return [entry_in(point.payload) for point in points]
 
     def get(self, ids: Iterable[str]) -> dict[str, Entry]:
         with self._collection.client() as client:
             points = client.retrieve(self._collection.name, sorted(set(ids)))
         found = (p.payload for p in points if p.payload and p.payload.get(KIND) == "document")
-        return {entry.id: entry for entry in map(Entry.model_validate, found)}
+        return {entry.id: entry for entry in map(entry_in, found)}
 
     def save(self, entries: Sequence[Entry]) -> None:
         with self._changing() as held:
@@ -154,10 +159,8 @@ class Store:
             return notice("source_gone", entry.source)
         if entry.reading < _FIRST_READING_FREE_OF_FONTS and entry.source.lower().endswith(".pdf"):
             return notice("source_read_earlier", entry.source)
-        doubts = (each for each in entry.warnings if each.startswith(OLD_FORMAT_WARNING))
-        return next(
-            (notice("source_in_doubt", entry.source, recognised(each)) for each in doubts), None
-        )
+        doubts = (each for each in entry.warnings if each.code == "old_format")
+        return next((notice("source_in_doubt", entry.source, each) for each in doubts), None)
 
 
 @lru_cache(maxsize=1024)

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import Notice, notice
 from citewise.core.passage import Entry, StoredPassage, shape_of
 from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
@@ -52,7 +53,7 @@ class Upload:
 
 
 def is_outdated(entry: Entry) -> bool:
-    lacked_ocr = any(ocr.WAS_MISSING in warning for warning in entry.warnings)
+    lacked_ocr = entry.warns_of("install_ocr")
     return entry.reading < READING_VERSION or (lacked_ocr and ocr.is_installed())
 
 
@@ -155,9 +156,9 @@ class Sync:
         except UnreadableFileError as error:  # It was never opened, so its entry stays as it is.
             revision, found, ignored = "", error, []
         if revision and not isinstance(found, Document):
-            self._record_error(old, str(found) if found else None)
+            self._record_error(old, found.notice if found else None)
         if isinstance(found, UnreadableFileError):
-            self._report.note_failure(old.source, str(found), old.version is not None)
+            self._report.note_failure(old.source, found.notice, old.version is not None)
         else:
             self._read[old.source] = revision
             if found:
@@ -209,9 +210,9 @@ class Sync:
             if passage.rows:
                 headers.add(passage.grid.column_names)
         entry.shapes = sorted(map(shape_of, headers))
-        entry.warnings = entry.warnings or ([] if entry.passages else ["it has no text to index"])
+        entry.warnings = entry.warnings or ([] if entry.passages else [notice("file_empty")])
 
-    def _record_error(self, entry: Entry, error: str | None) -> None:
+    def _record_error(self, entry: Entry, error: Notice | None) -> None:
         if entry.error != error:
             current = self._store.catalogue.get([entry.id]).get(entry.id, entry)
             self._store.catalogue.save([current.model_copy(update={"error": error})])
@@ -241,7 +242,10 @@ def page_of_inventory(
 
 def described(entry: Entry, without_vectors: int) -> DocumentInfo:
     return DocumentInfo(
-        **entry.model_dump(exclude={"title"}),
+        **entry.model_dump(exclude={"title", "warnings", "error"}),
+        warnings=list(map(str, entry.warnings)),
+        error=entry.error.text() if entry.error else None,
+        notices=[*filter(None, [entry.error]), *entry.warnings],
         id=entry.id,
         title=entry.title or PurePosixPath(entry.source).stem,
         state="failed" if entry.error else "keywords" if without_vectors else "ready",

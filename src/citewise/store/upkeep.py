@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from citewise.core.errors import CitewiseError, StoppedError
-from citewise.core.report import IngestReport
+from citewise.core.messages import notice
+from citewise.core.report import FileProblem, IngestReport
 from citewise.sources.folders import LOCKED, Listing, list_files, states_of
 from citewise.sources.vanished import MAY_BE_UNMOUNTED
 from citewise.sources.watching import FolderWatch
@@ -46,7 +47,7 @@ class Upkeep:
         self._due: dict[str, float] = {}
         self.first_pass_began: float | None = None  # None again once it has ended.
         self.folder_problem: CitewiseError | None = None
-        self.unread: dict[str, str] = {}  # Why, for each file of the folder that was refused.
+        self.unread: dict[str, FileProblem] = {}  # The folder's files that were refused.
         self.embedding_problems: dict[str, CitewiseError] = {}
 
     def follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
@@ -96,10 +97,10 @@ class Upkeep:
                     self._look_again.clear()
                     _log(report := sync([listing], untouched))
                     still = {s: w for s, w in self.unread.items() if listing.root / s in untouched}
-                    kept = (each for each in report.warnings if MAY_BE_UNMOUNTED in each.reason)
-                    self.unread = still | {p.source: p.reason for p in (*report.failed, *kept)}
+                    kept = (each for each in report.warnings if each.has(MAY_BE_UNMOUNTED))
+                    self.unread = still | {p.source: p for p in (*report.failed, *kept)}
                     # Unlocking a file does not change it, so it is tried again regardless.
-                    locked = {listing.root / p.source for p in report.failed if LOCKED in p.reason}
+                    locked = {listing.root / p.source for p in report.failed if p.has(LOCKED)}
                     watch.note_synced(except_for=locked)
                     pause = max(pause, _LOCKED_SECONDS if locked else 0)
                     self.tend_soon(collection)
@@ -162,7 +163,7 @@ class Upkeep:
 
 
 def _noted(error: Exception, earlier: CitewiseError | None) -> CitewiseError:
-    unexpected = CitewiseError("Indexing the documents failed. The server's log has the cause.")
+    unexpected = CitewiseError(notice("indexing_failed"))
     problem = error if isinstance(error, CitewiseError) else unexpected
     if str(problem) != str(earlier) and not isinstance(error, StoppedError):
         logger.error(

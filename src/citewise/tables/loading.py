@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from citewise.core.items import HIDDEN_ROWS_WARNING
 from citewise.core.passage import StoredPassage, shape_of
 from citewise.search.scope import Scope
 from citewise.tables.query import TableError
@@ -55,8 +54,8 @@ class Sheet:
 
     def lacks_hidden_rows(self) -> bool:
         entry = self._scope.entry(self.part.document) if self.part.sheet else None
-        opening = HIDDEN_ROWS_WARNING.format(self.part.sheet) + ":"
-        return bool(entry and any(warning.startswith(opening) for warning in entry.warnings))
+        warned = ((each.code, each.values[:1]) for each in (entry.warnings if entry else ()))
+        return ("hidden_rows", (self.part.sheet or "",)) in warned
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sheet) and self._key == other._key

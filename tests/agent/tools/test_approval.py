@@ -21,9 +21,7 @@ ALICE, EVERYONE = call("send", to="alice"), call("send", to="everyone")
 @pytest.fixture
 def provider():
     with scripted_provider() as provider:
-        provider.plans = lambda *plans: provider.script(
-            advise={"route": "tools"}, plan=(*plans, "DONE"), answer="MISSING:"
-        )
+        provider.plans = lambda *plans: provider.script(plan=(*plans, "NONE"))
         yield provider
 
 
@@ -117,7 +115,7 @@ def test_a_turn_whose_tool_was_down_resumes_and_keeps_one_reply(provider, client
     provider.plans([call("flaky")])
     thread = client.ask(ASK).thread_id
     assert client.resume(thread).error.code == "tool_failed"
-    provider.script(plan="DONE", answer=401)
+    provider.script(plan=401)
     assert "12 orders" in client.resume(thread).answer
     assert [message.role for message in client.messages(thread)] == ["user", "assistant"]
 

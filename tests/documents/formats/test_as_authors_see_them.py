@@ -114,7 +114,7 @@ def test_any_chart_is_read_and_a_damaged_one_costs_only_itself():
     damaged = read_document(
         "a.pptx", edited(deck_with_a_chart(), b'<c:pt idx="1"', b'<c:pt idx="x"')
     )
-    assert damaged.warnings == ["a part of slide 1 could not be read"]
+    assert [*map(str, damaged.warnings)] == ["a part of slide 1 could not be read"]
     assert "We grew." in map(text_of_part, damaged.parts)
 
 
@@ -127,7 +127,9 @@ def test_a_chart_in_word_becomes_a_table():
     spaces = f'xmlns:c="http://schemas.openxmlformats.org/drawingml/2006/chart" xmlns:r="{kind}"'
     drawing = f'<w:drawing {W}><c:chart {spaces} r:id="{link}"/></w:drawing>'
     document.add_paragraph().add_run()._r.append(parse_xml(drawing))
-    assert read_document("a.docx", saved(document)).warnings == ["chart 1 could not be read"]
+    assert [*map(str, read_document("a.docx", saved(document)).warnings)] == [
+        "chart 1 could not be read"
+    ]
     with zipfile.ZipFile(io.BytesIO(saved(document))) as file:
         whole = zipped({n: file.read(n) for n in file.namelist()} | {"word/charts/c.xml": chart})
     assert "| June | 55 |" in texts("a.docx", whole)[0]
@@ -210,7 +212,7 @@ def test_a_mail_with_its_attachments():
     document = read_document("a.eml", mail())
     read = "\n".join(map(text_of_part, document.parts))
     assert all(words in read for words in ("ida@a.test", "周一闭馆。", "| Tuesday | 9 |"))
-    assert (document.title, ["bad.docx" in each for each in document.warnings]) == (
+    assert (document.title, ["bad.docx" in str(each) for each in document.warnings]) == (
         "闭馆通知",
         [True],
     )
@@ -330,7 +332,7 @@ def test_a_slanted_note_is_kept_and_a_watermark_is_not():
 
 @pytest.mark.parametrize("name", [n for n in SAVED if n.endswith((".doc", ".xls", ".ppt"))])
 def test_an_old_format_says_what_it_may_lose(name):
-    assert f"save it as .{name[-3:]}x" in read_document(name, SAVED[name]).warnings[-1]
+    assert f"save it as .{name[-3:]}x" in read_document(name, SAVED[name]).warnings[-1].text()
 
 
 def test_a_title_and_a_heading_in_the_same_type_stay_apart():

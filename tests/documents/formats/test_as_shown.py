@@ -259,7 +259,7 @@ def test_a_scan_with_typed_lines_at_its_edges_is_still_a_scan(monkeypatch):
         )
 
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
-    assert "has no text layer" in read_document("a.pdf", canvas_with(draw)).warnings[0]
+    assert "has no text layer" in read_document("a.pdf", canvas_with(draw)).warnings[0].text()
 
 
 @pytest.mark.parametrize(

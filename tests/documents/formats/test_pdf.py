@@ -37,7 +37,7 @@ def test_a_large_line_with_nothing_under_it_is_kept_as_text():
 def test_without_ocr_a_scanned_page_is_named_and_a_blank_one_is_not(monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     scan = picture_of(["The valve opens at 40 kPa."])
-    [warning] = reader.read(pdf(["One."], [], [scan], [scan])).warnings
+    [warning] = map(str, reader.read(pdf(["One."], [], [scan], [scan])).warnings)
     assert warning.startswith("page 3-4 has no text layer")
     with pytest.raises(UnreadableFileError, match=r"pip install .*\[ocr\]"):
         reader.read(pdf([scan]))
@@ -57,7 +57,7 @@ def test_a_garbled_text_layer_is_not_indexed(monkeypatch, line):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     document = reader.read(pdf(["A sound page."], [line] * 8))
     assert document.parts == [Block("A sound page.", page=1)]
-    assert "page 2 has a garbled text layer" in document.warnings[0]
+    assert "page 2 has a garbled text layer" in document.warnings[0].text()
 
 
 @pytest.mark.parametrize("ruled", [True, False])
@@ -196,4 +196,4 @@ def test_a_page_whose_digits_differ_from_the_text_layer_is_not_trusted(monkeypat
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     document = read_document("a.pdf", pdf(["The rent is 700 a month."], ["The deposit is 1290."]))
     assert [part.text for part in document.parts] == ["The rent is 700 a month."]
-    assert document.warnings[0].startswith("page 2 has a garbled text layer")
+    assert document.warnings[0].text().startswith("page 2 has a garbled text layer")

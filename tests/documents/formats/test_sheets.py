@@ -82,7 +82,10 @@ def test_cells_read_as_the_sheet_shows_them():
 
 
 def test_a_formula_with_no_saved_result_is_reported():
-    assert "formulas" in read_document("a.xlsx", workbook([["a", "b"], [1, "=A2*2"]])).warnings[0]
+    assert (
+        "formulas"
+        in read_document("a.xlsx", workbook([["a", "b"], [1, "=A2*2"]])).warnings[0].text()
+    )
     assert read_document("a.xlsx", workbook([["a", "b"], [1, 2]])).warnings == []
 
 

@@ -70,7 +70,7 @@ def _warn_about_sources(turn: Turn, citations: list[Citation]) -> None:
             if warning := store.staleness(entry):
                 turn.warn(warning)
             for sheet in (each.sheet for each in citations if each.document == entry.id):
-                if notice("hidden_sheet", sheet).text() in entry.warnings:
+                if notice("hidden_sheet", sheet) in entry.warnings:
                     turn.warn(notice("source_hidden", sheet, entry.source))
 
 

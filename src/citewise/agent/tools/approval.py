@@ -74,7 +74,7 @@ def too_late(ids: Sequence[str], settled: list[Json]) -> Notice:
     if not meant:
         return notice("decision_late")
     first, *others = (notice(CallStatus[each["status"]].value, each["call"]) for each in meant)
-    return notice("decision_late_outcome", first.model_copy(update={"further": tuple(others)}))
+    return notice("decision_late_outcome", first.then(*others))
 
 
 def _listed(reply: Any, calls: int) -> list[Any]:

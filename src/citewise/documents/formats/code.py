@@ -4,6 +4,7 @@ import re
 
 from citewise.core.errors import UnreadableFileError
 from citewise.core.items import fenced
+from citewise.core.messages import notice
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Part
 
@@ -15,7 +16,7 @@ _LONGEST_USUAL_LINE = 2000
 def read(data: bytes) -> Document:
     text = decode(data)
     if len(text) > _LONGEST_USUAL_LINE * (text.count("\n") + 5):
-        raise UnreadableFileError("it is minified; name it in .citewiseignore")
+        raise UnreadableFileError(notice("file_minified").then(notice("ignore_it")))
     return Document(listings(text), text=text)
 
 

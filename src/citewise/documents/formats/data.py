@@ -7,6 +7,7 @@ from typing import Any
 from lxml import etree
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 from citewise.documents.archives import xml_in
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
@@ -44,7 +45,7 @@ def read_notebook(data: bytes) -> Document:
     try:
         cells = json.loads(decode(data))["cells"]
     except (ValueError, LookupError, TypeError):
-        raise UnreadableFileError("it is not a notebook of format 4; save it again") from None
+        raise UnreadableFileError(notice("file_old_notebook").then(notice("save_again"))) from None
     parts, is_cut = list[Part](), False
     for cell in cells:
         source = "".join(cell.get("source", ""))
@@ -56,7 +57,7 @@ def read_notebook(data: bytes) -> Document:
             is_cut |= len("".join(printed)) > _LONGEST_OUTPUT
             if drawn := "".join(output.get("data", {}).get("image/png", "")):
                 parts.append(Figure("", picture=embedded_picture(f"data:image/png;base64,{drawn}")))
-    cut = f"only the first {_LONGEST_OUTPUT:,} characters of each cell's output were read"
+    cut = notice("output_cut", f"{_LONGEST_OUTPUT:,}")
     return Document(parts, warnings=[cut] if is_cut else [])
 
 

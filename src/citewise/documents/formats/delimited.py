@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import Any
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 from citewise.documents.decoding import decode
 from citewise.documents.document import Document, Row, Table
 from citewise.documents.grids.side_by_side import tables_in_sheet
@@ -77,8 +78,9 @@ def rows_of(text: str, separator: str | None = None) -> list[list[str]]:
     except csv.Error:
         if separator != "\t":
             raise UnreadableFileError(
-                f"row {_first_bad_row(text, separator)} has a stray quotation mark; "
-                "open the file in a spreadsheet and save it again"
+                notice("file_stray_quote", _first_bad_row(text, separator)).then(
+                    notice("save_in_spreadsheet")
+                )
             ) from None
         rows = _parsed(text, separator, csv.QUOTE_NONE)  # Many programs never quote in TSV.
     return rows

@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import Notice, notice
 from citewise.documents.archives import open_archive
 from citewise.documents.document import Document, Heading, Part
 from citewise.documents.formats.html import parse
@@ -24,12 +25,12 @@ def read(data: bytes) -> Document:
     package = BeautifulSoup(archive.read(path), "xml")
     items = {item["id"]: item for item in package.find_all("item")}
     encrypted = archive.read(_ENCRYPTION) if _ENCRYPTION in archive.namelist() else b""
-    parts, warnings = list[Part](), list[str]()
+    parts, warnings = list[Part](), list[Notice]()
     for reference in package.find_all("itemref"):
         item = items[reference["idref"]]
         name = posixpath.normpath(posixpath.join(posixpath.dirname(path), str(item["href"])))
         if name.encode("utf-8") in encrypted:
-            raise UnreadableFileError("it is locked with DRM; use a copy without it")
+            raise UnreadableFileError(notice("file_drm").then(notice("use_without_drm")))
         if "html" in str(item.get("media-type")):
             beat()
             chapter = parse(archive.read(unquote(name)))

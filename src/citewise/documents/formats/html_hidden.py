@@ -8,7 +8,7 @@ import soupsieve
 import tinycss2
 from bs4 import Tag
 
-from citewise.core.items import HIDDEN_TEXT_WARNING
+from citewise.core.messages import Notice, notice
 
 # The names that frameworks and authors give to what a click unfolds.
 _FOLDING_NAME = re.compile(
@@ -39,14 +39,14 @@ class HiddenParts:
         targets = _targets_of_controls(page) if hidden else set()
         self.tags = [tag for tag in hidden if not _is_folded(tag, targets)]
 
-    def remove(self) -> list[str]:
+    def remove(self) -> list[Notice]:
         """Returns the warning to give, if any. Parts that have gone meanwhile do not count."""
         letters = 0
         for tag in self.tags:
             if not tag.decomposed:
                 letters += sum(map(str.isalnum, tag.get_text()))
                 tag.decompose()
-        return [HIDDEN_TEXT_WARNING] if letters >= _FEWEST_LETTERS else []
+        return [notice("hidden_text")] if letters >= _FEWEST_LETTERS else []
 
 
 def _is_hidden(tag: Tag, is_hidden_by_a_rule: bool) -> bool:

@@ -6,6 +6,7 @@ from PIL import Image, ImageOps
 
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 from citewise.documents.document import Block, Document, Part
 from citewise.documents.figures import MAX_PIXELS, too_large
 from citewise.documents.formats import ocr
@@ -14,7 +15,7 @@ from citewise.documents.grids.tables import GridRow, tables_in
 
 def read(data: bytes) -> Document:
     if not ocr.is_installed():
-        raise UnreadableFileError(f"it is a picture; {ocr.HOW_TO_INSTALL}")
+        raise UnreadableFileError(notice("file_picture").then(ocr.HOW_TO_INSTALL))
     parts: list[Part] = []
     with Image.open(io.BytesIO(data)) as image:
         if image.width * image.height > MAX_PIXELS:

@@ -13,6 +13,7 @@ from email.message import EmailMessage
 from typing import NamedTuple, cast
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import Notice, notice
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Figure, Heading, Part
 from citewise.documents.formats import html, plain
@@ -136,7 +137,7 @@ def _attachments(message: EmailMessage) -> Iterable[tuple[str, bytes | None]]:
 def _with_attachments(mail: _Mail) -> Document:
     fields, sent, bodies, attachments = mail
     head = well_formed("\n".join(f"- {name}: {value}" for name, value in fields.items() if value))
-    parts, warnings = list[Part]([Block(head)]), list[str]()
+    parts, warnings = list[Part]([Block(head)]), list[Notice]()
     for body in bodies:
         parts += body.parts
         warnings += body.warnings
@@ -147,17 +148,21 @@ def _with_attachments(mail: _Mail) -> Document:
                 if reasons_to_ignore(file_name_of(name)) or (
                     well_formed(name) in ignored_attachments.get()
                 ):
-                    raise UnreadableFileError("files of that name are passed over")
+                    raise UnreadableFileError(notice("name_ignored"))
                 reader_for(name)
                 if data is None or _depth.get() > _MOST_NESTED:
-                    raise UnreadableFileError("it is a message within a message")
+                    raise UnreadableFileError(notice("file_nested_message"))
                 attached = as_read(name, data)
             except Exception as error:  # noqa: BLE001 - A bad attachment costs only itself.
-                cause = error if isinstance(error, UnreadableFileError) else "it is damaged"
-                warnings.append(f"its attachment {well_formed(name)} was not read: {cause}")
+                cause = (
+                    error.notice
+                    if isinstance(error, UnreadableFileError)
+                    else notice("part_damaged")
+                )
+                warnings.append(notice("attachment_unread", well_formed(name), cause))
             else:
                 parts += [Heading(well_formed(name), 1), *map(_one_level_down, attached.parts)]
-                warnings += (f"in its attachment {name}, {each}" for each in attached.warnings)
+                warnings += (notice("in_attachment", name, each) for each in attached.warnings)
     finally:
         _depth.reset(nested)
     date = sent.replace(tzinfo=sent.tzinfo or UTC).isoformat() if sent else ""

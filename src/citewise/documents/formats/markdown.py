@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from citewise.core.items import fenced
+from citewise.core.messages import Notice
 from citewise.documents.dating import day_in
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
@@ -67,7 +68,7 @@ def from_text(whole: str) -> Document:
     return Document(parts, title, warnings, date=day, dated_by="front matter" if day else "")
 
 
-def _without_hidden_html(text: str) -> tuple[str, list[str]]:
+def _without_hidden_html(text: str) -> tuple[str, list[Notice]]:
     """A hidden element may span paragraphs. The rest of the source stays as it is written."""
     if not _MAY_HIDE.search(text):
         return text, []

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import Any
 
+from citewise.core.messages import notice
 from citewise.documents.grids.aligned_columns import Rows
 from citewise.documents.grids.reading_order import in_reading_order
 from citewise.documents.grids.words import Word
 
-WAS_MISSING = "for OCR"  # Stored warnings with these words have their files read again.
-HOW_TO_INSTALL = (
-    f'{WAS_MISSING}, run `pip install ".[ocr]"` in a citewise checkout and ingest again'
-)
+HOW_TO_INSTALL = notice("install_ocr", '`pip install ".[ocr]"`')
 
 
 def is_installed() -> bool:

@@ -7,6 +7,7 @@ from itertools import groupby
 import webvtt
 
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Part
 from citewise.language.language import without_wrap_spaces
@@ -21,7 +22,7 @@ def read(data: bytes) -> Document:
         cues = webvtt.from_buffer(io.StringIO(text), "vtt" if text.startswith("WEBVTT") else "srt")
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError):
         raise UnreadableFileError(
-            "it is damaged (it has no timed lines); export it again"
+            notice("file_damaged", "it has no timed lines").then(notice("export_again"))
         ) from None
     parts: list[Part] = []
     for speaker, own in groupby(cues.captions, lambda cue: cue.voice):

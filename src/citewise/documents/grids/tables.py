@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from citewise.core.errors import UnreadableFileError
 from citewise.core.items import Area
+from citewise.core.messages import notice
 from citewise.documents.document import Row, Table
 from citewise.documents.grids.headers import (
     MERGED,
@@ -75,8 +76,9 @@ def check_size(cells: int, written: int) -> None:
     """A few scattered or spanning cells can mark out a grid that would take minutes to walk."""
     if cells > max(_CELLS_ALWAYS_READ, _MOST_CELLS_PER_WRITTEN * written):
         raise UnreadableFileError(
-            f"a table in it covers {cells:,} cells, though only {written:,} are written; "
-            "remove its stray or merged cells"
+            notice("file_sparse_table", f"{cells:,}", f"{written:,}").then(
+                notice("remove_stray_cells")
+            )
         )
 
 

@@ -126,8 +126,8 @@ def documents(
         each.watched = PurePosixPath(each.root, each.source).is_relative_to(watched)
     listed = {each.source for each in found if each.watched and each.error}
     unread = [
-        FileProblem(source=source, reason=why)
-        for source, why in library.upkeep.unread.items()
+        problem
+        for source, problem in library.upkeep.unread.items()
         if source not in listed and name.casefold() in source.casefold()
     ]
     return Documents(documents=found, total=total, unread=unread[:limit])

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from citewise.answering.markdown import with_footer
 from citewise.core.answer import Answer, Json
 from citewise.core.errors import CitewiseError, NotFoundError, UsageError
-from citewise.core.messages import notice, recognised
+from citewise.core.messages import notice
 from citewise.language.language import well_formed
 from citewise.language.question import checked_question
 from citewise.server.admission import client_for
@@ -90,8 +90,7 @@ async def complete(body: ChatRequest, request: Request) -> Response:
     """The sources are under the answer as Markdown, and beside it in `citations`."""
     await asyncio.to_thread(model, body.model)
     answer = await _answer(body, request)
-    warnings = [recognised(each) for each in answer.warnings]
-    text = with_footer(answer, warnings)
+    text = with_footer(answer)
     head = {"id": f"chatcmpl-{answer.run_id or uuid.uuid4()}", "created": int(time.time())}
     head["model"] = body.model
     ours = answer.model_dump(include={"status", "citations", "warnings"})
@@ -123,7 +122,7 @@ async def _answer(body: ChatRequest, request: Request) -> Answer:
     async with client_for(request.app, request.headers) as client:
         answer = await client.ask_without_a_thread(messages, {"collection": body.model})
     if answer.error:
-        error = CitewiseError(answer.error.message)
+        error = CitewiseError(answer.error.notice or answer.error.message)
         error.code = answer.error.code
         raise error
     if said[-1].has_attachment:

@@ -10,10 +10,11 @@ from pydantic import BaseModel, Field
 
 from citewise.core.answer import Reading
 from citewise.core.errors import ForbiddenError, NotFoundError
-from citewise.core.messages import recognised
+from citewise.core.messages import notice, templates
 from citewise.documents.document import media_type
 from citewise.library import reading
 from citewise.library.reading import topics
+from citewise.migrations.notices import recognised
 from citewise.server.routes.requests import LibraryRequest
 from citewise.server.shared import library
 
@@ -59,18 +60,14 @@ def original(document: UUID, collection: str | None = None) -> Response:
     store = library.store(collection)
     for entry in store.catalogue.get([str(document)]).values() if store.collection.exists() else ():
         if entry.holds_secrets:
-            raise ForbiddenError(
-                "The original file holds a private key or an access token, so it is not given out."
-            )
+            raise ForbiddenError(notice("original_withheld"))
         if entry.is_withheld:
-            raise ForbiddenError(
-                "The original file has an attachment that was not read, so it is not given out."
-            )
+            raise ForbiddenError(notice("attachment_withheld"))
         if (data := store.originals.get(entry)) is not None:
             name = quote(PurePosixPath(entry.source).name)
             headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
             return Response(data, headers=headers, media_type="application/octet-stream")
-    raise NotFoundError("The original file is gone, or has changed since it was indexed.")
+    raise NotFoundError(notice("original_gone"))
 
 
 @router.get("/documents/{document}/pictures/{number}")
@@ -91,6 +88,12 @@ def suggested_topics(collection: str | None = None) -> Topics:
     store = library.store(collection)
     is_empty = not (store.collection.exists() and store.catalogue.some(1))
     return Topics(topics=[] if is_empty else topics(store), is_empty=is_empty)
+
+
+@router.get("/notices")
+def chinese_templates() -> dict[str, str]:
+    """By code. A notice's values go in place of each {}."""
+    return templates("zh")
 
 
 @router.post("/notices")

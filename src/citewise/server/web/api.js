@@ -25,7 +25,8 @@ async function send(method, path, { json, query, ...options } = {}) {
   if (reply.status === 401) dispatchEvent(new Event("key-refused"));
   const body = await reply.json().catch(() => ({}));
   if (reply.status === 401) throw new Refusal(t("keyNeeded"), 401);
-  throw new Refusal(body.error?.message ?? body.detail ?? `HTTP ${reply.status}`, reply.status);
+  const refusal = new Refusal(body.error?.message ?? body.detail ?? `HTTP ${reply.status}`, reply.status);
+  throw Object.assign(refusal, { notice: body.error?.notice });
 }
 
 const call = async (...request) => (await send(...request)).json();
@@ -37,7 +38,7 @@ export const addCollection = (name) => send("PUT", `collections/${encodeURICompo
 export const deleteCollection = (name) => send("DELETE", `collections/${encodeURIComponent(name)}`);
 export const documents = (query) => call("GET", "documents", { query });
 export const topics = (collection) => call("GET", "topics", { query: { collection } });
-export const notices = async (texts) => (await call("POST", "notices", { json: { texts } })).notices;
+export const templates = () => call("GET", "notices");
 export const original = async ({ document, collection }) =>
   (await send("GET", `documents/${document}/original`, { query: { collection } })).blob();
 export const picture = async ({ document, collection, revision }, number) =>

@@ -161,9 +161,9 @@ async function follow(opened, turn, open) {
   }
   if (signal.aborted) return Boolean(events);
   // A late decision gets the answer of whichever turn is the latest, so the whole is drawn afresh.
-  const late = answer?.warnings.findLast((_, n) => answer.warning_codes[n]?.startsWith("decision_late"));
-  if (late) {
-    showProblem({ message: late });
+  const late = answer?.notices.findLastIndex(({ code }) => code.startsWith("decision_late")) ?? -1;
+  if (late >= 0) {
+    showProblem({ message: answer.warnings[late], notice: answer.notices[late] });
     answer = null;
   }
   if (answer) {

@@ -55,8 +55,8 @@ async function askEach(own, key, name) {
     for (const [at, row] of own.rows.entries()) {
       for (const [column, question] of own.questions.entries()) {
         if (row.cells[column]) continue;
-        const { status, answer, citations, related, llm_calls } = await api.cell(question, { collection: name, within: row.document, brief: true }, signal);
-        row.cells[column] = { status, answer, citations, llm_calls, related: citations.length ? [] : related.slice(0, 1) };
+        const { status, answer, citations, related, llm_calls, error } = await api.cell(question, { collection: name, within: row.document, brief: true }, signal);
+        row.cells[column] = { status, answer, citations, llm_calls, error, related: citations.length ? [] : related.slice(0, 1) };
         keep(key, own);
         $("#grid tbody").rows[at].cells[column + 1].replaceChildren(shown(row.cells[column]));
         showProgress();
@@ -98,7 +98,7 @@ function showProgress() {
 
 function shown(cell) {
   if (!cell) return "…";
-  if (cell.status === "failed") return el("span.notice.bad", said(cell.answer));
+  if (cell.status === "failed") return el("span.notice.bad", said(cell.answer, cell.error?.notice));
   const [cited] = cell.citations;
   const source = cited ?? (cell.related[0] && { ...cell.related[0], quote: cell.related[0].text });
   const isQuoted = cited && !cell.llm_calls && !cited.worked_out;

@@ -35,7 +35,7 @@ function draw(query, { documents, unread, total }) {
   drawn = now;
   const rows = [
     ...documents.map((each) => documentRow(each, query.collection)),
-    ...unread.map(({ source, reason }) => row(source, "failed", [el("small", t("watched")), because(reason)])),
+    ...unread.map(({ source, reason, notice }) => row(source, "failed", [el("small", t("watched")), because(reason, notice)])),
   ];
   const rest = total - documents.length;
   const note = rest ? t("more", rest) : !rows.length && t(query.name ? "noMatch" : "empty");
@@ -59,7 +59,7 @@ function documentRow(each, name) {
     each.state === "ready" && !each.passages ? "noText" : each.state,
     [
       el("small", origin, each.passages > 0 && ` · ${t("passages", each.passages)}`, each.without_vectors > 0 && progress),
-      [each.error, ...each.warnings].map((reason) => reason && because(reason)),
+      [each.error, ...each.warnings].filter(Boolean).map((reason, at) => because(reason, each.notices[at])),
     ],
     [
       each.passages > 0 && button("", t("askThis"), askIt, t("askAbout", each.source)),
@@ -68,7 +68,7 @@ function documentRow(each, name) {
   );
 }
 
-export const because = (reason) => el("small.reason", said(reason));
+export const because = (reason, notice) => el("small.reason", said(reason, notice));
 
 export function row(name, state, details, actions) {
   const text = el("div.lines", el("b", name), details);

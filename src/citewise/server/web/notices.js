@@ -4,23 +4,23 @@ import * as api from "./api.js";
 import { $, el } from "./dom.js";
 import { language } from "./words.js";
 
-const known = new Map();
-let waiting = [];
+let templates = null;
 
-/** The English shows only if the server cannot give the Chinese. */
-export function said(text) {
-  if (language === "en" || known.has(text)) return el("span", known.get(text) ?? text);
-  const node = el("span");
-  if (waiting.push([node, text]) === 1) queueMicrotask(translate);
-  return node;
+function worded({ code, values, further }, zh) {
+  const parts = values.map((value) => (typeof value === "string" ? value : worded(value, zh)));
+  let next = 0;
+  const own = code ? zh[code].replace(/\{(\d?)\}/g, (_, at) => parts[at || next++]) : parts[0];
+  return [own, ...further.map((clause) => worded(clause, zh))].join("；");
 }
 
-async function translate() {
-  const asked = waiting;
-  waiting = [];
-  const notices = await api.notices([...new Set(asked.map(([, text]) => text))]).catch(() => []);
-  for (const { en, zh } of notices) known.set(en, zh);
-  for (const [node, text] of asked) node.textContent = known.get(text) ?? text;
+/** The English shows if it came with no code, or the server cannot give the Chinese. */
+export function said(english, notice) {
+  if (language === "en" || !notice?.code) return el("span", english);
+  const node = el("span");
+  (templates ??= api.templates())
+    .then((zh) => (node.textContent = worded(notice, zh)))
+    .catch(() => ([templates, node.textContent] = [null, english]));
+  return node;
 }
 
 let problem = null;
@@ -28,8 +28,7 @@ let problem = null;
 export function showProblem(error) {
   if (error?.message === problem?.message) return;
   problem = error;
-  const isOurs = [0, 401].includes(error?.status);
-  $("#problem").replaceChildren(...(error ? [isOurs ? error.message : said(error.message)] : []));
+  $("#problem").replaceChildren(...(error ? [said(error.message, error.notice)] : []));
   $("#problem").hidden = !error;
 }
 

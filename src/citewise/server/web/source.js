@@ -43,7 +43,7 @@ async function show(cited, place, chosen = 0) {
   try {
     if (cited.document) nodes = fromLibrary(cited, place, (source = await api.source(place)));
   } catch (error) {
-    nodes.unshift(el("p.notice.bad", said(error.message)));
+    nodes.unshift(el("p.notice.bad", said(error.message, error.notice)));
   }
   if (current !== place) return;
   const heading = place === cited && cited.heading !== cited.sheet && cited.heading;
@@ -73,12 +73,12 @@ function original(cited, source) {
   const address = cited.url ?? (cited.kind === "web" && cited.source);
   if (/^https?:\/\//i.test(address)) return Object.assign(el("a", t("original")), { href: address, target: "_blank", rel: "noreferrer" });
   const save = async () => download(await api.original(cited), cited.source.split("/").at(-1));
-  const failed = (error) => content.prepend(el("p.notice.bad", said(error.message)));
+  const failed = (error) => content.prepend(el("p.notice.bad", said(error.message, error.notice)));
   return source?.has_original && button("", t("original"), () => save().catch(failed));
 }
 
-function fromLibrary(cited, place, { state, warning, passages, image, boxes, page, other_pages: others }) {
-  const notice = warning ? el("p.notice", said(warning)) : state !== "same" && el("p.notice", t(state));
+function fromLibrary(cited, place, { state, warning, notice: coded, passages, image, boxes, page, other_pages: others }) {
+  const notice = warning ? el("p.notice", said(warning, coded)) : state !== "same" && el("p.notice", t(state));
   const pages = [{ image, boxes, page }, ...others.filter((each) => each.boxes.length)].sort((a, b) => a.page - b.page);
   if (image && (boxes.length || place !== cited)) return [notice, ...pages.map((each) => sheet(place.quote ?? passages[0].text, each.image, each.boxes))];
   if (!passages.length) return [notice, el("h3", t("asCited")), quotation(cited)];

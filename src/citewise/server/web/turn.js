@@ -44,8 +44,8 @@ export class Turn {
   }
 
   showAnswer(answer, decide) {
-    const { status, citations = [], related = [], warnings = [], pending = [] } = answer;
-    if (status === "failed") return this.showNotice(said(answer.answer), true);
+    const { status, citations = [], related = [], warnings = [], notices = [], pending = [] } = answer;
+    if (status === "failed") return this.showNotice(said(answer.answer, answer.error?.notice), true);
     this.end(answer.retrieval_score);
     const marker = (n) => {
       const cited = citations.find((citation) => citation.n === n);
@@ -53,7 +53,6 @@ export class Turn {
     };
     // The last paragraph of "I don't know" only names the sections that follow.
     let text = status === "unknown" && related.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
-    if (status === "unknown" && text.includes("`citewise ingest")) text = t("emptyLibrary");
     if (pending.length) text = t(answer.wasStopped ? "stoppedTool" : "needsApproval");
     const verbatim = citations.map((cited) => verbatimOf(cited, `${cited.header}\n${cited.quote}`)).join("\n");
     this.body.replaceChildren(
@@ -61,14 +60,14 @@ export class Turn {
         "div",
         el(`div.answer.${status}`, render(text, { marker, verbatim })),
         citations.map((cited) => [cited.chart && chart(cited.chart), figuresOf(cited)]),
-        warnings.map((warning) => el("p.notice", said(warning))),
+        warnings.map((warning, at) => el("p.notice", said(warning, notices[at]))),
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
         citations.length > 0 && copier(t("copyAnswer"), withSources(answer.answer, citations)),
         citations[0]?.worked_out && saving(citations),
         answer.thread_id && ["answered", "unknown"].includes(status) && rating(answer),
-        pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason))]),
+        pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason, { code: call.code, values: [], further: [] }))]),
         pending.length > 0 &&
           el(
             "div.buttons",

@@ -20,22 +20,22 @@ function add(files) {
     unsent += 1;
     queue = queue.then(async () => {
       become(row(file.name, "reading", Object.assign(el("progress"), { ariaLabel: t("reading") })));
-      const reason = await upload(target, file).catch((error) => error.message);
+      const failure = await upload(target, file).catch((error) => ({ reason: error.message, notice: error.notice }));
       unsent -= 1;
       await refreshLibrary();
-      if (reason) become(refused(file.name, reason));
+      if (failure) become(refused(file.name, failure));
       else line.remove();
     });
   }
 }
 
-/** Resolves to the reason, if it failed. */
+/** Resolves to the reason and any code for it, if it failed. */
 async function upload(target, file) {
-  if (file.size > MAX_BYTES) return t("tooLarge");
+  if (file.size > MAX_BYTES) return { reason: t("tooLarge") };
   const { documents } = await api.documents({ collection: target, name: file.name });
   const namesakes = documents.filter((each) => each.source === file.name);
-  if (namesakes.some((each) => each.watched)) return t("watchedNamesake");
-  if (!file.size && namesakes.some((each) => each.passages)) return t("emptyNamesake");
+  if (namesakes.some((each) => each.watched)) return { reason: t("watchedNamesake") };
+  if (!file.size && namesakes.some((each) => each.passages)) return { reason: t("emptyNamesake") };
   if (namesakes.some((each) => each.passages) && !(await ask(t("replace", file.name)))) return null;
   const { failed } = await api.upload(target, file);
   for (const each of failed.length ? [] : namesakes) {
@@ -44,11 +44,11 @@ async function upload(target, file) {
   // A first failure is shown by the document's own row.
   const { documents: now } = await api.documents({ collection: target, name: file.name });
   const hasRow = !namesakes.length && now.some((each) => each.source === file.name);
-  return hasRow && target === collection() ? null : failed[0]?.reason;
+  return hasRow && target === collection() ? null : failed[0];
 }
 
-function refused(name, reason) {
-  const node = row(name, "failed", because(reason), button(".quiet", t("close"), () => node.remove()));
+function refused(name, { reason, notice }) {
+  const node = row(name, "failed", because(reason, notice), button(".quiet", t("close"), () => node.remove()));
   return node;
 }
 

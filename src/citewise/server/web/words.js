@@ -31,7 +31,6 @@ const WORDS = {
   ],
   addDocuments: ["Add documents", "添加文档"],
   dropFirst: ["There are no documents yet. Drop files here, or choose some.", "文档库是空的。请把文件拖放到这里，或点此选择。"],
-  emptyLibrary: ["I don't know: the library is empty. Drop files on this page to add them.", "不知道：文档库是空的。把文件拖放到本页即可添加。"],
   suggestion: ["What about {}?", "{}有哪些内容？"],
   conversation: ["Conversation", "对话"],
   deleted: ["This conversation has been deleted.", "这个对话已被删除。"],

@@ -10,6 +10,7 @@ import mammoth
 from bs4 import BeautifulSoup
 from lxml import etree
 
+from citewise.core.messages import Notice, notice
 from citewise.documents.archives import open_archive, with_members, xml_in
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.formats.html_tree import parts_of, text_of, with_addresses
@@ -184,7 +185,7 @@ def _fill_late_rows(body: Any) -> None:
 
 def _write_out_numbers_and_levels(
     body: Any, archive: zipfile.ZipFile, path: str | None, styles: Styles
-) -> list[str]:
+) -> list[Notice]:
     try:
         numbering = Numbering(root_of(archive, path), styles)
         for paragraph in body.iter(f"{W}p"):
@@ -200,7 +201,7 @@ def _write_out_numbers_and_levels(
                 _set(paragraph, "numPr/ilvl", "0")
                 paragraph.insert(1, _run(f"{label} "))
     except (ValueError, etree.XMLSyntaxError):
-        return ["its automatic numbering could not be read"]
+        return [notice("numbering_unread")]
     return []
 
 
@@ -215,7 +216,7 @@ def _set(paragraph: Any, path: str, value: str) -> None:
 
 def _write_out_charts(
     body: Any, archive: zipfile.ZipFile, related: dict[str, tuple[str, str]]
-) -> list[str]:
+) -> list[Notice]:
     """Each becomes a table after its paragraph."""
     warnings = []
     for number, chart in enumerate(list(body.iter("{*}chart")), start=1):
@@ -224,7 +225,7 @@ def _write_out_charts(
         except (KeyError, ValueError, etree.XMLSyntaxError):
             rows = []
         if len(rows) < 2:
-            warnings.append(f"chart {number} could not be read")
+            warnings.append(notice("chart_unread", number))
             continue
         table = etree.Element(f"{W}tbl")
         for cells in rows:

@@ -11,7 +11,7 @@ from typing import Any
 
 from openpyxl.utils.cell import get_column_letter, range_boundaries
 
-from citewise.core.items import HIDDEN_ROWS_WARNING
+from citewise.core.messages import Notice, notice
 
 _MOST_NAMED = 12
 
@@ -29,7 +29,7 @@ class HiddenCells:
     def holds(self, row: int, column: int) -> bool:
         return row in self.rows or column in self.columns
 
-    def warnings(self, sheet: str, filled: Iterable[tuple[int, int]]) -> list[str]:
+    def warnings(self, sheet: str, filled: Iterable[tuple[int, int]]) -> list[Notice]:
         """`filled` has the row and column of each cell that is not empty."""
         lost = [place for place in filled if self.holds(*place)] if self != HiddenCells() else []
         columns = sorted({column for _, column in lost} & self.columns)
@@ -37,14 +37,14 @@ class HiddenCells:
         found = []
         if columns:
             names = _listed(list(map(get_column_letter, columns)))
-            found.append(f"hidden columns of the sheet {sheet} were left out: {names}")
+            found.append(notice("hidden_columns", sheet, names))
         if rows:
-            found.append(f"{HIDDEN_ROWS_WARNING.format(sheet)}: {_listed(list(map(str, rows)))}")
+            found.append(notice("hidden_rows", sheet, _listed(list(map(str, rows)))))
         return found
 
 
-def hidden_sheet_warning(sheet: str) -> str:
-    return f"the sheet {sheet} is hidden, so it is used only if a question names it"
+def hidden_sheet_warning(sheet: str) -> Notice:
+    return notice("hidden_sheet", sheet)
 
 
 def in_worksheet(parser: Any, tables: Iterable[Any]) -> HiddenCells:

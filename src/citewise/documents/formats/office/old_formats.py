@@ -12,7 +12,7 @@ import office_oxide
 from striprtf.striprtf import rtf_to_text
 
 from citewise.core.errors import UnreadableFileError
-from citewise.core.items import OLD_FORMAT_WARNING
+from citewise.core.messages import Notice, notice
 from citewise.documents.archives import open_archive, with_members
 from citewise.documents.document import Block, Document, Part
 from citewise.documents.formats import delimited, html
@@ -29,10 +29,10 @@ _COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 _UNSEEN_IN_RTF = re.compile(r"\{[^{}]{0,400}?\\(?:deleted|strike|striked1|v)(?![a-z\d])[^{}]*\}")
 _RAISED_IN_RTF = re.compile(r"(\\super(?:\s*\\[a-z]+-?\d*)*\s+)(?=-?\d)")
 _MAY_BE_MISREAD = {
-    "doc": "numbering, footnotes, comments, form fields and symbols",
-    "xls": "times and unusual number formats",
-    "ppt": "tables, charts, symbols, struck-out text and raised digits",
-    "rtf": "tables, footnotes and symbols",
+    "doc": notice("old_word_marks"),
+    "xls": notice("old_excel"),
+    "ppt": notice("old_slides"),
+    "rtf": notice("old_rich_text_marks"),
 }
 
 
@@ -53,13 +53,13 @@ def _hidden_in(data: bytes, kind: Kind, find: Callable[[bytes], Hidden]) -> Hidd
         return find(data) if data.startswith(_COMPOUND_FILE) else None
     except Exception:  # noqa: BLE001 - The converter reads files that these parsers give up on.
         raise UnreadableFileError(
-            f"its hidden parts cannot be told from the others; save it as .{kind}x"
+            notice("hidden_cells_unknown").then(notice("save_as", f".{kind}x"))
         ) from None
 
 
 def read_rtf(data: bytes) -> Document:
     if not data.lstrip().startswith(b"{\\rtf"):
-        raise UnreadableFileError("it is not RTF, despite its name; save it again")
+        raise UnreadableFileError(notice("file_misnamed", "RTF").then(notice("save_again")))
     parts: list[Part] = []
     markup = _RAISED_IN_RTF.sub(r"\1^", _UNSEEN_IN_RTF.sub("", data.decode("latin-1")))
     text = rtf_to_text(markup, errors="replace")  # type: ignore[no-untyped-call]
@@ -87,7 +87,7 @@ def _read(data: bytes, kind: Kind, read_new: Callable[[bytes], Document]) -> Doc
         document = read_new(_converted_doc(data) if kind == "doc" else _converted(data, kind))
     except office_oxide.OfficeOxideError as error:
         raise UnreadableFileError(
-            f"it is damaged or needs a password ({str(error)[:80]}); save it as .{kind}x"
+            notice("file_damaged_or_password", str(error)[:80]).then(notice("save_as", f".{kind}x"))
         ) from None
     return replace(document, warnings=[*document.warnings, _caution(kind, f"{kind}x")])
 
@@ -108,5 +108,5 @@ def _converted_doc(data: bytes) -> bytes:
     return with_members(archive, mended).getvalue()
 
 
-def _caution(kind: str, better: str) -> str:
-    return f"{OLD_FORMAT_WARNING}, {_MAY_BE_MISREAD[kind]} may be misread; save it as .{better}"
+def _caution(kind: str, better: str) -> Notice:
+    return notice("old_format", _MAY_BE_MISREAD[kind]).then(notice("save_as", f".{better}"))

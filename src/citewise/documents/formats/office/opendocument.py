@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 
 from citewise.core.errors import UnreadableFileError
-from citewise.core.items import HIDDEN_TEXT_WARNING
+from citewise.core.messages import Notice, notice
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
 from citewise.documents.formats.office.hidden_cells import HiddenCells, hidden_sheet_warning
@@ -40,11 +40,13 @@ _PAGE_LABEL = len("Page of")
 def read(data: bytes) -> Document:
     archive = open_archive(data)
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise UnreadableFileError("it needs a password; save a copy without one")
+        raise UnreadableFileError(
+            notice("file_needs_password").then(notice("save_without_password"))
+        )
     content = xml_in(archive.read("content.xml"))
     shared = xml_in(archive.read("styles.xml")) if "styles.xml" in archive.NameToInfo else content
     reader, [body] = _Reader(archive, content, shared), content.find("{*}body")
-    parts, warnings = list[Part](), list[str]()
+    parts, warnings = list[Part](), list[Notice]()
     if _name(body) == "spreadsheet":
         for sheet in body.iterfind("{*}table"):
             name, grid = attribute(sheet, "name"), reader.grid(sheet, numbered=True)
@@ -64,7 +66,7 @@ def read(data: bytes) -> Document:
     elif _name(body) == "presentation":
         for number, slide in enumerate(body.iterfind("{*}page"), start=1):
             if attribute(slide, "style-name") in reader.hidden_styles:
-                warnings.append(f"slide {number} is hidden, and was left out")
+                warnings.append(notice("hidden_slide", number))
                 continue
             titles = [frame for frame in slide if attribute(frame, "class") == "title"]
             title = " ".join(map(reader.text, titles))
@@ -74,14 +76,14 @@ def read(data: bytes) -> Document:
         for section in list(body.iter("{*}section")):
             if attribute(section, "display") == "none":
                 section.clear()
-                warnings = [HIDDEN_TEXT_WARNING]
+                warnings = [notice("hidden_text")]
         parts = with_lost_words(list(reader.parts(body)), reader.paragraphs(body))
         margins = shared.iter("{*}header", "{*}footer", "{*}header-first", "{*}footer-first")
         lines = dict.fromkeys(
             text for each in margins for text in reader.paragraphs(each) if len(text) > _PAGE_LABEL
         )
         parts += [Heading("", 1), Block("\n".join(lines))] if lines else []
-    unread = f"charts and formulas that were not read: {reader.unread}; save it in Office's format"
+    unread = notice("objects_unread", reader.unread).then(notice("save_as_office"))
     return Document(parts, warnings=warnings + ([unread] if reader.unread else []))
 
 

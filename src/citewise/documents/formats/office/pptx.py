@@ -13,7 +13,7 @@ from pptx.shapes.picture import Picture
 from pptx.shapes.placeholder import PlaceholderPicture
 
 from citewise.core.child import beat
-from citewise.core.items import HIDDEN_TEXT_WARNING
+from citewise.core.messages import Notice, notice
 from citewise.documents.archives import open_archive, xml_in
 from citewise.documents.document import Block, Document, Figure, Heading, Part
 from citewise.documents.formats import ocr
@@ -40,15 +40,15 @@ def read(data: bytes, also_hidden: Container[int] | None = None) -> Document:
     """`also_hidden` are slides of a file that was converted, and has lost that setting."""
     open_archive(data)
     parts: list[Part] = []
-    titles, without_text, warnings = [], [], list[str]()
+    titles, without_text, warnings = [], [], list[Notice]()
     for number, slide in enumerate(Presentation(io.BytesIO(data)).slides, start=1):
         beat()
         if slide.element.get("show") in ("0", "false") or number in (also_hidden or ()):
-            warnings.append(f"slide {number} is hidden, and was left out")
+            warnings.append(notice("hidden_slide", number))
             continue
         for shape in slide.element.xpath(".//*[*/p:cNvPr[@hidden='1' or @hidden='true']]"):
             shape.getparent().remove(shape)
-            warnings.append(HIDDEN_TEXT_WARNING)
+            warnings.append(notice("hidden_text"))
         heading = slide.shapes.title
         title = " ".join(heading.text.split()) if heading is not None else ""
         shapes = [shape for shape in slide.shapes if shape != heading]
@@ -64,23 +64,23 @@ def read(data: bytes, also_hidden: Container[int] | None = None) -> Document:
         if shapes and not has_text and not title and not ocr.is_installed():
             without_text.append(str(number))
     if without_text:
-        warnings.append(f"slide {', '.join(without_text)} has pictures only, which are not read")
+        warnings.append(notice("slide_pictures_only", ", ".join(without_text)))
     return Document(parts, titles[0] if titles else "", list(dict.fromkeys(warnings)))
 
 
 @contextmanager
-def _or_warn(slide: int, warnings: list[str]) -> Iterator[None]:
+def _or_warn(slide: int, warnings: list[Notice]) -> Iterator[None]:
     try:
         yield
     except Exception:  # noqa: BLE001 - A damaged shape can fail anywhere, and costs only itself.
         warnings.append(_unread(slide))
 
 
-def _unread(slide: int) -> str:
-    return f"a part of slide {slide} could not be read"
+def _unread(slide: int) -> Notice:
+    return notice("slide_part_unread", slide)
 
 
-def _content(shapes: list[Any], slide: int, warnings: list[str]) -> Iterator[Part]:
+def _content(shapes: list[Any], slide: int, warnings: list[Notice]) -> Iterator[Part]:
     for shape in in_reading_order(shapes):
         if shape.is_placeholder and shape.placeholder_format.type in _ON_EVERY_SLIDE:
             continue

@@ -17,6 +17,7 @@ from openpyxl.worksheet._reader import WorkSheetParser
 
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import Notice, notice
 from citewise.documents.archives import open_archive, with_members, xml_in
 from citewise.documents.document import Document, Heading, Part, Row, Table
 from citewise.documents.formats.office.hidden_cells import (
@@ -44,7 +45,7 @@ def read(data: bytes, also_hidden: Mapping[str, HiddenCells] | None = None) -> D
     """`also_hidden` is by sheet, for a workbook that was converted and has lost that setting."""
     archive = open_archive(data)
     parts: list[Part] = []
-    notes, failure = list[str](), None
+    notes, failure = list[Notice](), None
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
         book = _workbook(data, archive)
         _add_eastern_dates(book)
@@ -52,7 +53,7 @@ def read(data: bytes, also_hidden: Mapping[str, HiddenCells] | None = None) -> D
             known = (also_hidden or {}).get(sheet.title)
             # Excel's own menus cannot show such a sheet.
             if sheet.sheet_state == "veryHidden" or (known and known.is_very_hidden):
-                notes.append(f"the sheet {sheet.title} is hidden, and was left out")
+                notes.append(notice("very_hidden_sheet", sheet.title))
                 continue
             try:
                 related = related_to(archive, sheet._worksheet_path)
@@ -74,13 +75,17 @@ def read(data: bytes, also_hidden: Mapping[str, HiddenCells] | None = None) -> D
                     *(replace(t, is_hidden=is_hidden) for t in tables),
                 ]
             except Exception as error:  # noqa: BLE001 - A bad sheet costs only itself.
-                cause = error if isinstance(error, UnreadableFileError) else "it is damaged"
-                notes.append(f"the sheet {sheet.title} was not read: {cause}")
+                cause = (
+                    error.notice
+                    if isinstance(error, UnreadableFileError)
+                    else notice("part_damaged")
+                )
+                notes.append(notice("sheet_unread", sheet.title, cause))
                 failure = error
     if failure and not parts:
         raise failure
     if _has_uncalculated(archive):
-        notes.append("some formulas have no saved result; open it in a spreadsheet and save it")
+        notes.append(notice("formulas_unsaved").then(notice("open_and_calculate")))
     return Document(parts, warnings=notes)
 
 

@@ -15,6 +15,7 @@ from liteparse.types import ParsedPage, TextItem, WordBox
 
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 from citewise.documents.formats.pdf import system_fonts
 from citewise.documents.formats.symbol_fonts import PRIVATE_CODES, is_monospaced, signs_of
 from citewise.documents.grids.words import Box, Word
@@ -43,13 +44,19 @@ def parse(data: bytes) -> Iterator[ParsedPage]:
     try:
         for batch in _parser().parse_batches(from_its_mark(data), _PAGES_AT_ONCE):
             if batch.total_pages > MAX_PAGES:
-                raise UnreadableFileError(f"it has over {MAX_PAGES:,} pages; split it")
+                raise UnreadableFileError(
+                    notice("file_too_many_pages", f"{MAX_PAGES:,}").then(notice("split_it"))
+                )
             beat()
             yield from map(_with_signs, batch.result.pages)
     except ParseError as error:
         if "password" in str(error):
-            raise UnreadableFileError("it needs a password; save a copy without one") from error
-        raise UnreadableFileError(f"it is damaged ({error}); export it again") from error
+            raise UnreadableFileError(
+                notice("file_needs_password").then(notice("save_without_password"))
+            ) from error
+        raise UnreadableFileError(
+            notice("file_damaged", error).then(notice("export_again"))
+        ) from error
 
 
 def one_page(data: bytes, number: int, turned: int = 0, slanted: bool = False) -> ParsedPage:
@@ -189,5 +196,7 @@ def _size(item: TextItem) -> float:
 def from_its_mark(data: bytes) -> bytes:
     # liteparse would hand anything else to an office converter.
     if b"%PDF-" not in data[:1024]:
-        raise UnreadableFileError("it is not a PDF, despite its name; export it again")
+        raise UnreadableFileError(
+            notice("file_misnamed", notice("a_pdf")).then(notice("export_again"))
+        )
     return data[data.index(b"%PDF-") :]

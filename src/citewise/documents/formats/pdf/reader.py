@@ -14,6 +14,7 @@ from PIL import Image
 from citewise.core.child import beat
 from citewise.core.errors import UnreadableFileError
 from citewise.core.items import fenced
+from citewise.core.messages import Notice, notice
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.figures import too_large
 from citewise.documents.formats import ocr
@@ -86,12 +87,12 @@ class _Reading:
             pieces.insert(index, Piece(page.page_num, "figure", figure=figure))
         return pieces
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Notice]:
         found = [] if ocr.is_installed() else _unread(self.scanned, self.garbled)
         if self.incomplete:
-            found.append(f"some of the text on page {_ranges(self.incomplete)} could not be read")
+            found.append(notice("page_in_part", _ranges(self.incomplete)))
         if self.figures.too_large:
-            found.append(too_large(f" on page {_ranges(self.figures.too_large)}"))
+            found.append(too_large(notice("on_page", _ranges(self.figures.too_large))))
         return found
 
 
@@ -101,8 +102,8 @@ def read(data: bytes) -> Document:
         reading.add(page)
     pieces = [_with_hyphens(piece, reading.layer.hyphens) for piece in reading.pieces]
     pieces += _by_ocr(data, sorted(reading.scanned + reading.garbled)) if ocr.is_installed() else []
-    if reading.warnings() and not pieces:
-        raise UnreadableFileError("; ".join(reading.warnings()))
+    if (problems := reading.warnings()) and not pieces:
+        raise UnreadableFileError(problems[0].then(*problems[1:]))
     body, running = without_running_text(sorted(pieces, key=lambda piece: piece.page))
     size = _body_size(body)
     parts: list[Part] = [Block(piece.text, piece.page, piece.areas) for piece in running]
@@ -137,12 +138,12 @@ def _share_lost(plain: Counter[str], text: str) -> float:
     return lost / plain.total() if lost > _WATERMARK_LETTERS else 0.0
 
 
-def _unread(scanned: list[int], garbled: list[int]) -> list[str]:
-    kinds = {"has no text layer": scanned, "has a garbled text layer": garbled}
+def _unread(scanned: list[int], garbled: list[int]) -> list[Notice]:
+    kinds = {"page_scanned": scanned, "page_garbled": garbled}
     return [
-        f"page {_ranges(numbers)} {fault} and was not read; {ocr.HOW_TO_INSTALL}"
-        for fault, numbers in kinds.items()
-        if numbers
+        notice(code, _ranges(pages)).then(ocr.HOW_TO_INSTALL)
+        for code, pages in kinds.items()
+        if pages
     ]
 
 
