@@ -14,6 +14,7 @@ from citewise import Library, Settings, build_graph, connect
 from citewise.answering.markdown import without_footer
 from citewise.core.errors import SettingsError
 from citewise.language.sizes import estimate_tokens
+from tests.support.fakes import fake_library
 from tests.support.paths import EXAMPLES, write
 from tests.support.provider import call, scripted_provider, stream
 from tests.support.servers import running
@@ -92,34 +93,28 @@ def test_a_wrong_tool_setting_is_named(settings):
         build_graph(library=Library(Settings(**settings)))
 
 
-def test_a_long_document_is_read_in_calls_that_fit_and_coverage_is_stated(docs):
+def test_a_long_document_is_read_in_parts_that_fit_and_within_its_budget(docs):
     sections = (
-        f"## Part {n}\n\n" + f"Gauge {n} reads the pressure in the tank. " * 8 for n in range(40)
+        f"## Part {n}\n\n" + f"Gauge {n} reads the pressure in the tank. " * 8 for n in range(120)
     )
     write(docs / "long.md", "\n\n".join(sections))
-    with scripted_provider() as provider:
-        provider.script(
-            answer=lambda request: stream(
-                request,
-                [{"content": "Gauge 0 reads the pressure in the tank."}],
-                prompt_tokens=1024,
-            )
+
+    def answer_as_if_cut(request):
+        stream(
+            request, [{"content": "Gauge 0 reads the pressure in the tank."}], prompt_tokens=1024
         )
-        model = {"model": "m", "openai_base_url": provider.url, "context_tokens": 1024}
-        with Library(Settings(**model)) as library, connect(library=library) as client:
+
+    reads = ([call("read_document", document="long.md", skip=n)] for n in (0, 40, 80))
+    with scripted_provider() as provider:
+        provider.script(plan=(*reads, answer_as_if_cut))
+        model = {"model": "m", "openai_base_url": provider.url, "context_tokens": 9000}
+        with fake_library(Settings(**model)) as library, connect(library=library) as client:
             library.ingest(docs)
-            answer = client.ask("Summarise this report", context={"max_reading_calls": 3})
-        sizes = [
-            estimate_tokens(str([m["content"] for m in r["messages"]]))
-            for r in provider.requests["answer"]
-        ]
-        assert (len(sizes), max(sizes) < 1024 * 0.8) == (3, True)
-        assert "Gauge 3" in provider.prompt("answer"), "the sample reaches the end"
-        read = sum(provider.prompt("answer", n).count("long.md") for n in range(3))
-        assert answer.answer.endswith(f"\n\nRead {read} of 40 passages of long.md.")
-        assert answer.answer.count("Gauge 0") == 1
-        with (
-            Library(Settings(**model | {"context_tokens": 9000})) as library,
-            connect(library=library) as client,
-        ):
-            assert "cut the prompt" in client.ask("Summarise this report").warnings[0]
+            answer = client.ask("Summarise this report", context={"max_reading_calls": 2})
+    sent = [str([each["messages"], each["tools"]]) for each in provider.requests["plan"]]
+    assert max(map(estimate_tokens, sent)) < 9000 * 0.8
+    assert all(words in sent[-1] for words in ("of 120. Call again with skip=", "Gauge 41"))
+    assert (answer.status, answer.warning_codes) == (
+        "answered",
+        ["tool_budget_spent", "prompt_cut"],
+    )

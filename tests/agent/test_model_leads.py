@@ -73,7 +73,7 @@ def test_after_a_refusal_the_model_reads_what_one_more_search_finds(ask):
         return f"The float switch starts the pump [{pump}]. Lastly, hang the fenders [{fenders}]."
 
     replies = {"rewrite": ['{"queries": ["fenders"]}'], "answer": ["NONE", second]}
-    answer, model = ask("What starts the pump at the gate?", replies, {"float": STRONG})
+    answer, model = ask("What starts the pump?", replies, {"float": STRONG})
     assert (model.steps, len(answer.citations)) == (["answer", "rewrite", "answer"], 2)
 
 

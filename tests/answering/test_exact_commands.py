@@ -85,7 +85,7 @@ def test_a_generated_listing(ask, capsys, seed, kind):
     assert code in answer.citations[0].quote
     # A chat program or an editor renders the Markdown.
     fences = [
-        each.content for each in MarkdownIt().parse(with_footer(answer, [])) if each.type == "fence"
+        each.content for each in MarkdownIt().parse(with_footer(answer)) if each.type == "fence"
     ]
     assert fences == [f"{code}\n"]
     rendering.show_answer(answer)

@@ -8,6 +8,7 @@ import pytest
 from citewise import Answer, build_graph
 from citewise.library.source_panel import Cited
 from tests.support.fakes import FakeChat, asking
+from tests.support.provider import cited
 
 REPAIRS = """Job ID,Date,Mechanic,Bike,Hours,Cost (EUR),Status
 J1,2031-04-02,Max Orr,Tandem,2,40.10,Paid

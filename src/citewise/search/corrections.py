@@ -26,7 +26,7 @@ def corrections_of(asked: QuestionWords, passage: StoredPassage) -> Corrections:
     noticed = Corrections(
         other_subject=asked.look_alikes.is_about_another(passage),
         unknown_name=asked.asks_about_an_unknown_name(passage),
-        unknown_identifier=asked.has_an_unknown_identifier,
+        unknown_identifier=asked.has_an_unknown_identifier and not holds_literal,
         missing_topic=asked.lacks_only_the_topic(passage),
         repeats_last_answer=asked.only_repeats(passage),
         superseded=asked.look_alikes.is_superseded(passage),

@@ -108,14 +108,12 @@ def _best_section(turn: Turn, others: list[Candidate]) -> Candidate:
 
 def _publish_scores(turn: Turn) -> None:
     state, best = turn.search, turn.search.candidates[0]
-    ceiling = max((each.chance for each in state.candidates if each.kind == "section"), default=1)
-    found = [*best_passages(state.evidence, turn.context.top_k)]
-    sections = [*one_for_each_section(state.evidence)]
-    places = [
-        (c.passages[0], c.chance) for c in state.candidates if c.kind == "place" and c.passages
+    found = [(passage, best.chance) for passage in best.passages] or [
+        (passage, min(chance, best.chance))
+        for passage, chance in best_passages(state.evidence, turn.context.top_k)
     ]
-    sections = sorted([*((p, min(c, ceiling)) for p, c in sections), *places], key=lambda p: -p[1])
-    found = [(p, best.chance) for p in best.passages] or [(p, min(c, ceiling)) for p, c in found]
+    places = [(p, c.chance) for c in state.candidates if c.kind == "place" for p in c.passages[:1]]
+    sections = sorted([*one_for_each_section(state.evidence), *places], key=lambda pair: -pair[1])
     state.passages = [scored(*each) for each in found[: turn.context.top_k]]
     state.sections = [scored(*each) for each in sections]
     state.retrieval_score, turn.request.standalone = best.chance, best.question
