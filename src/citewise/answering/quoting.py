@@ -80,7 +80,8 @@ class _Part:
         if (
             size >= TUNING.first_quote
             and not earlier
-            and size_of(whole.text[end:]) <= TUNING.short_rest
+            and 0 < size_of(whole.text[end:]) <= TUNING.short_rest
+            and is_on("short_rest")
         ):
             end = len(whole.text)
         return Quote(passage=whole, text=whole.text[start:end], highlight=self.text)
@@ -93,16 +94,11 @@ def choose_quotes(
     best = evidence[0]
     if best.lead:
         return _both_ends(question, evidence, score)
-    rivals = [] if best.opens_section else _close_rivals(question, evidence)
-    ranked = _ranked(question, [best, *rivals], score)
+    ranked = _ranked(question, [best, *_close_rivals(question, evidence)], score)
     first = ranked[0][1]
     if size == TUNING.first_quote and _needs_it_all(question, first) and is_on("whole_window"):
         whole = first.evidence.whole
         quotes = [Quote(passage=whole, text=whole.text, highlight=first.text)]
-    elif (
-        size == TUNING.first_quote and _is_in_other_words(question, first) and is_on("wider_quote")
-    ):
-        quotes = [first.quoted(question, TUNING.context_window, [])]
     else:
         quotes = [first.quoted(question, size, [])]
     for candidate in _other_sides(question, evidence, quotes):
@@ -117,14 +113,9 @@ def choose_quotes(
             quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
     if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])) and is_on("runner_up"):
         quotes.append(runner_up.quoted(question, TUNING.first_quote, quotes))
-    if not (best.opens_section or parsed(question).sides or parsed(question).is_how_to):
+    if not (parsed(question).sides or parsed(question).is_how_to):
         quotes[:1] = lead_in_and_item(quotes[0])
     return _run_together(quotes)
-
-
-def _is_in_other_words(question: str, best: _Part) -> bool:
-    is_foreign = language_of(question) != language_of(best.evidence.passage.text)
-    return not is_foreign and best.wording(question) < TUNING.sure_sentence
 
 
 def _runner_up(ranked: list[tuple[float, _Part]], first: Quote) -> _Part | None:
@@ -138,7 +129,7 @@ def _runner_up(ranked: list[tuple[float, _Part]], first: Quote) -> _Part | None:
 
 
 def _needs_it_all(question: str, best: _Part) -> bool:
-    """A section asked for, a short reply, a comparison, or a how-to with steps around it."""
+    """A short reply, a comparison, or a how-to with steps around it."""
     item = best.evidence
     is_how_to = parsed(question).is_how_to and not best.has_own_steps
     is_a_reply = (
@@ -146,7 +137,7 @@ def _needs_it_all(question: str, best: _Part) -> bool:
         and size_of(item.whole.text) <= TUNING.short_reply
     )
     return not item.passage.content.top and (
-        item.opens_section or is_how_to or is_a_reply or bool(parsed(question).sides)
+        is_how_to or is_a_reply or bool(parsed(question).sides)
     )
 
 
@@ -183,15 +174,7 @@ def _close_rivals(question: str, evidence: list[Evidence]) -> list[Evidence]:
         and item.wording == best.wording
         and (not is_joined or item.passage.shares_section_with(best.passage))
         and language_of(item.passage.text) in map(language_of, (question, best.passage.text))
-        and not (_lacks_a_name(question, item, best) and is_on("rival_lacks_name"))
     ]
-
-
-def _lacks_a_name(question: str, rival: Evidence, best: Evidence) -> bool:
-    """The question names the best passage's document or section in a word that the rival lacks."""
-    above = best.passage.searchable_text.removesuffix(best.passage.text)
-    elsewhere = set(unmatched_words(question, rival.whole.searchable_text))
-    return bool(elsewhere - set(unmatched_words(question, above)))
 
 
 def _adds_to(candidate: _Part, quotes: list[Quote]) -> bool:

@@ -109,7 +109,7 @@ def with_all_rows(question: str, quotes: list[Quote]) -> list[Quote]:
     found: dict[tuple[str, str], Quote] = {}
     for quote in quotes:
         passage, text = quote.passage, quote.text
-        if needs_many_rows(question, passage, text):
+        if needs_many_rows(question, passage, text) and is_on("all_rows"):
             text = passage.content.body.text
         found[passage.id, text] = quote.model_copy(update={"text": text})
     return list(found.values())

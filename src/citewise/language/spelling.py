@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rapidfuzz.distance import OSA
 
+from citewise.core.rules import is_on
 from citewise.language.english import is_english_word
 from citewise.language.language import CHINESE_STOPWORDS, HAN_CHARACTER
 from citewise.language.terms import (
@@ -39,7 +40,8 @@ def respelled(question: str, found: str, count_tokens: Callable[[str], int]) -> 
             question = question.replace(word, meant)
     if HAN_CHARACTER.search(question):
         for wrong, right in _chinese_mends(simplified(question), normalise(found), count_tokens):
-            question = simplified(question).replace(wrong, right)
+            if is_on("chinese_respelling"):
+                question = simplified(question).replace(wrong, right)
     return question
 
 

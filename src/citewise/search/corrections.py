@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from citewise.core.passage import StoredPassage
 from citewise.core.rules import feature
-from citewise.search.look_alikes import is_bibliography
 from citewise.search.question_words import QuestionWords
 
 
@@ -12,10 +11,7 @@ class Corrections(NamedTuple):
     other_subject: float  # It is about another product or period than the question.
     unknown_name: float  # The question is about a firm or product that no hit names.
     unknown_identifier: float  # The question has a word such as max_size that no hit has.
-    missing_topic: float
-    repeats_last_answer: float
     superseded: float  # It is from an older edition, and the latest is asked for.
-    bibliography: float
     named_section: float  # The question is its heading and nothing else.
     literal: float  # 1 if it has the words that the question quotes, and -1 if another hit has.
     word_match: float  # One of its sentences has every word that is sought in its document.
@@ -27,10 +23,7 @@ def corrections_of(asked: QuestionWords, passage: StoredPassage) -> Corrections:
         other_subject=asked.look_alikes.is_about_another(passage),
         unknown_name=asked.asks_about_an_unknown_name(passage),
         unknown_identifier=asked.has_an_unknown_identifier and not holds_literal,
-        missing_topic=asked.lacks_only_the_topic(passage),
-        repeats_last_answer=asked.only_repeats(passage),
         superseded=asked.look_alikes.is_superseded(passage),
-        bibliography=is_bibliography(passage),
         named_section=asked.names_the_heading(passage),
         literal=0 if holds_literal is None else 1 if holds_literal else -1,
         word_match=asked.has_all_that_is_sought(passage),

@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import BaseModel
 
 from citewise.core.passage import StoredPassage, labelled
-from citewise.core.rules import is_on
 from citewise.language.question import parsed
 from citewise.search.grading import Grader, enough_for_sections
 from citewise.search.hybrid import Hit
@@ -48,7 +47,6 @@ class Evidence(Hit):
     wording: str = ""  # The query that found it, if that put the question another way.
     share: float = 0.0
     score_bias: float = 0.0
-    opens_section: bool = False  # The question asks for its whole section.
     context_window: StoredPassage | None = None  # The text around it, for the best few.
     # The best result of its own search. It may answer a part of the question, and grade low.
     pinned: bool = False
@@ -227,8 +225,8 @@ def _hop_grades(
     for hop, logit in zip(hops, grader.logits(asked.text, [hop.text for hop in hops]), strict=True):
         hit = min((direct.get(p.id, hop) for p in hop.passages), key=lambda hit: hit.rank)
         signals = signals_of(asked, hit, hop.passages, logit, median)
-        # Only one of the two passages need be about what the question names.
-        grade = max(grader.grade(asked, passage, signals) for passage in hop.passages)
+        # The rules judge the first passage. The second may well be about another year or firm.
+        grade = grader.grade(asked, hop.passages[0], signals)
         grades[hop.key] = grade + TUNING.link_grades[hop.lead.firmness if hop.lead else 0]
     for hop in sorted(hops, key=lambda hop: -grades[hop.key])[1:]:
         grades[hop.key] -= TUNING.lesser_hop
@@ -236,15 +234,9 @@ def _hop_grades(
 
 
 def with_context_windows(
-    asked: QuestionWords, evidence: list[Evidence], context_windows: ContextWindows, most: int
+    evidence: list[Evidence], context_windows: ContextWindows, most: int
 ) -> list[Evidence]:
     """`evidence` is graded, best first."""
-    best = evidence[0]
-    if not best.lead and asked.asks_for_the_section(best.passage) and is_on("section_from_start"):
-        opening = {"passage": context_windows.opening(best.passage), "opens_section": True}
-        best = best.model_copy(update=opening)
-        # The opening may be there already, with a lower grade that must not replace this one.
-        evidence = [best, *(item for item in evidence[1:] if item.key != best.key)]
     found = context_windows.around(
         [item.passage for item in evidence if not item.passed_over], most
     )

@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from citewise.core.items import GRID_LINES, Content, Item, Span
+from citewise.core.rules import is_on
 from citewise.language.sentences import sentence_spans, trim
 from citewise.language.sizes import size_of
 from citewise.language.terms import terms
@@ -190,7 +191,7 @@ def named_columns(question: str, content: Content) -> Content:
     figures = [i for i, cell in enumerate(first) if i and not any(map(str.isalpha, cell))]
     asked = set(terms(question))
     unnamed = {index for index in figures if not asked & set(terms(names[index]))}
-    if len(unnamed) == len(figures):
+    if len(unnamed) in (0, len(figures)) or not is_on("named_columns"):
         return content
 
     def narrowed(item: Item) -> Item:

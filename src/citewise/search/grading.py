@@ -9,6 +9,7 @@ from itertools import chain, islice
 from citewise.core.answer import Passage
 from citewise.core.items import Content
 from citewise.core.passage import StoredPassage, labelled
+from citewise.core.rules import is_on
 from citewise.language.language import language_of
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.corrections import corrections_of
@@ -100,7 +101,9 @@ def in_context(question: str, passage: StoredPassage, part: Content) -> str:
     path = passage.source.rpartition(".")[0].split("/") if passage.kind == "document" else []
     lacking = unmatched_words(question, label)
     named = [name for name in path if unmatched_words(question, f"{label} {name}") != lacking]
-    label = " > ".join(filter(None, [*named, label]))
+    label = (
+        " > ".join(filter(None, [*named, label])) if named and is_on("path_as_heading") else label
+    )
     unused = unmatched_words(question, label) == content_words(question)
     return text if unused and language_of(question) == language_of(label) else labelled(label, text)
 

@@ -46,15 +46,6 @@ class NamedFiles:
         inside = (p for p in self._passages if not unmatched_words(self._name, p.source))
         return sorted({passage.document for passage in inside}) if self._name else []
 
-    def elsewhere(self) -> set[str]:
-        """The passages that have no word of the name, in their path or their text."""
-        words = content_words(self._name)
-        return {
-            passage.id
-            for passage in self._passages
-            if words and unmatched_words(self._name, passage.searchable_text) == words
-        }
-
     def rest_of_query(self) -> str:
         rest = self._query
         for word in self._name.split():
@@ -96,12 +87,13 @@ def hybrid_search(
     if by_meaning and (inside := _inside_the_named_files(store, query, by_words + by_meaning)):
         by_words, by_meaning = _live_rankings(store, asked, inside, depth)
     visible = {p.id: p for p, _ in by_words + by_meaning if not is_out_of_sight(p, query)}
-    fit = {key for key, passage in visible.items() if not is_contents(passage)} or visible.keys()
+    contents = {key for key, p in visible.items() if is_contents(p) and is_on("no_contents_pages")}
+    fit = visible.keys() - contents or visible.keys()
     by_words, by_meaning = ([h for h in r if h[0].id in fit] for r in (by_words, by_meaning))
     unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
     waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
     no_vector, trust = {passage.id for passage in waiting}, _trust_in_keywords(query, by_words)
-    passages = _fuse(query, by_words, by_meaning, no_vector, trust)[:limit]
+    passages = _fuse(by_words, by_meaning, no_vector, trust)[:limit]
     keywords = {passage.id: score / (by_words[0][1] or 1) for passage, score in by_words}
     hits = [
         Hit(
@@ -172,7 +164,7 @@ def _live_rankings(
 
 
 def _fuse(
-    query: str, by_words: Ranking, by_meaning: Ranking, no_vector: set[str], trust: float
+    by_words: Ranking, by_meaning: Ranking, no_vector: set[str], trust: float
 ) -> list[StoredPassage]:
     """Where a passage has no dense vector, its keyword score stands in."""
     passages = {passage.id: passage for passage, _ in by_words + by_meaning}
@@ -181,21 +173,17 @@ def _fuse(
         _scaled(by_words, len(by_words) < TUNING.depth // 2),
         _scaled(by_meaning, False),
     )
-    elsewhere = NamedFiles(query, list(passages.values())).elsewhere()
-    elsewhere = elsewhere if elsewhere and is_on("favour_named_file") else set()
 
     def weight(passage: StoredPassage) -> float:
         dense = words if passage.id in no_vector else meaning
-        fused = trust * words.get(passage.id, 0) + dense.get(passage.id, 0)
-        return fused * (TUNING.another_document if passage.id in elsewhere else 1)
+        return trust * words.get(passage.id, 0) + dense.get(passage.id, 0)
 
     # A title that matches lifts every passage under it, and they would crowd out other documents.
     taken: Counter[str] = Counter()
     weights = {}
     for passage in sorted(passages.values(), key=weight, reverse=True):
-        weights[passage.id] = weight(passage) * TUNING.crowding ** min(
-            taken[passage.document], TUNING.crowd
-        )
+        crowd = min(taken[passage.document], TUNING.crowd) if is_on("crowding") else 0
+        weights[passage.id] = weight(passage) * TUNING.crowding**crowd
         taken[passage.document] += 1
     return sorted(passages.values(), key=lambda passage: -weights[passage.id])
 

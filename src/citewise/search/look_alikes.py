@@ -33,11 +33,6 @@ class LookAlikes:
         """`topic` is the question that this one may follow up."""
         subject = question.text if names_in(question.text) else f"{topic}\n{question.text}"
         self._meant = _sisters_meant(subject, pool)
-        self._topic = (
-            _names_in_titles(topic, pool)
-            if question.is_follow_up and subject != question.text
-            else []
-        )
         self._periods = question.periods
         self._codes = _codes(question.text, loosely=False) or _codes(subject, loosely=False)
         self._newest: dict[str, list[int]] = {}
@@ -54,14 +49,15 @@ class LookAlikes:
         """Whether it is about another product or period than the question."""
         return (
             (self._is_a_sister(passage) and is_on("sister_title"))
-            or (_lacks_all(self._topic, passage) and is_on("topic_of_follow_up"))
             or (self._is_of_another_period(passage) and is_on("other_period"))
             or (self._has_another_code(passage) and is_on("other_model_number"))
         )
 
     def _is_a_sister(self, passage: StoredPassage) -> bool:
         names = self._meant.get(passage.document)
-        return names is not None and (not names or _lacks_all(names, passage))
+        return names is not None and all(
+            unmatched_words(name, passage.searchable_text) for name in names
+        )
 
     def _is_of_another_period(self, passage: StoredPassage) -> bool:
         # The nearest label that names a period decides: last year's table in this year's report.
@@ -77,10 +73,6 @@ class LookAlikes:
         return any(
             family in own and not numbers & own[family] for family, numbers in self._codes.items()
         )
-
-
-def _lacks_all(names: list[str], passage: StoredPassage) -> bool:
-    return bool(names) and all(unmatched_words(name, passage.searchable_text) for name in names)
 
 
 def _edition(passage: StoredPassage) -> tuple[str, list[int]]:
@@ -118,11 +110,6 @@ def _sisters_meant(question: str, pool: Sequence[StoredPassage]) -> dict[str, li
         elif titles[other] < titles[one] and len(shared - said[other]) > 1 and said[other] & names:
             meant.setdefault(one, [])
     return meant
-
-
-def _names_in_titles(topic: str, pool: Sequence[StoredPassage]) -> list[str]:
-    titles = "\n".join({passage.title for passage in pool})
-    return [name for name in names_in(topic) if mentions(titles, name)]
 
 
 def is_contents(passage: StoredPassage) -> bool:

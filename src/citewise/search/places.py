@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from citewise.core.answer import Citation
 from citewise.core.passage import StoredPassage
+from citewise.core.rules import is_on
 from citewise.language.cues import cue
 from citewise.language.labels import Label, labels_in, opening_label, spellings
 from citewise.language.question import Place
@@ -33,7 +34,8 @@ def _is_front(passage: StoredPassage) -> bool:
 def labelled_among(label: Label | None, passages: Sequence[StoredPassage]) -> list[StoredPassage]:
     """`passages` are one document's, in order. With no label, it is the front that is wanted."""
     if label is None:
-        return [p for p in passages[:_FRONT_MATTER] if p.page == 1 and _is_front(p)]
+        front = [p for p in passages[:_FRONT_MATTER] if p.page == 1 and _is_front(p)]
+        return front if front and is_on("authors_in_front") else []
     if label.kind == "page":
         return [passage for passage in passages if str(passage.page) == label.number]
     for exactly in (True, False):
@@ -135,7 +137,8 @@ def from_the_part_asked(question: str, passages: list[StoredPassage]) -> list[St
     asked = " ".join(unmatched_words(cue("document").sub(" ", question), _name(passages[0])))
     lacking = [len(unmatched_words(asked, passage.text)) for passage in passages]
     is_matched = 2 * min(lacking) < len(content_words(asked)) and len(content_words(asked)) > 1
-    return passages[lacking.index(min(lacking)) :] if is_matched else passages
+    starts_later = is_matched and is_on("start_where_matched")
+    return passages[lacking.index(min(lacking)) :] if starts_later else passages
 
 
 def as_runs(passages: Sequence[StoredPassage]) -> list[StoredPassage]:

@@ -21,7 +21,6 @@ from citewise.search.tuning import TUNING
 _QUALIFIER = re.compile(r"\s*[(（].*")
 _SHORTEST_TITLE = 2
 _SHORTEST_NAME = 3
-_MOST_OF_THE_QUESTION = 0.7
 
 
 class QuestionWords:
@@ -30,7 +29,6 @@ class QuestionWords:
     ) -> None:
         """`topic` is the question that this may follow up; `sought` its words, for one document."""
         self._sought = sought
-        self.said_before = ""  # The words that answered the turn before.
         self.question, self.text, self.language = question, question.text, question.language
         # A passage that tells two things apart need not have the word "difference".
         plain = content_words(cue("comparison").sub(" ", self.text))
@@ -122,12 +120,6 @@ class QuestionWords:
         found = set(self.words) - self.not_in(heading) if heading != passage.title else set()
         return self.share_of(found)
 
-    def asks_for_the_section(self, passage: StoredPassage) -> bool:
-        """Then the answer begins where the section does, whichever part of it matched best."""
-        return self.names_the_heading(passage) or (
-            self.question.is_how_to and self.in_heading(passage) >= _MOST_OF_THE_QUESTION
-        )
-
     def asks_about_an_unknown_name(self, passage: StoredPassage) -> bool:
         """It asks about a firm or product that the library lacks.
 
@@ -140,12 +132,6 @@ class QuestionWords:
         in_its_place = self.text.startswith(opening) and passage.title.find(after) > 0
         is_name = len(opening) >= _SHORTEST_NAME and is_chinese_noun(opening)
         return self._has_only_unknown_names or (is_name and in_its_place)
-
-    def only_repeats(self, passage: StoredPassage) -> bool:
-        """It answered the turn before, and has none of this question's own words."""
-        is_the_same = bool(self.said_before) and self.said_before in passage.text
-        lacks_all = bool(self.words) and self.lacking(passage) == set(self.words)
-        return is_the_same and lacks_all and not self.is_foreign(passage)
 
     def names_the_title(self, passage: StoredPassage) -> bool:
         subject = subject_of(passage)
@@ -165,16 +151,6 @@ class QuestionWords:
             return True  # As in: what does the section "Fire Doors" say?
         above = passage.searchable_text.removesuffix(passage.text)
         return not unmatched_words(cue("document").sub(" ", self.text), above)
-
-    def lacks_only_the_topic(self, passage: StoredPassage) -> bool:
-        """It has every word but the noun that a Chinese question opens with, which no hit has."""
-        if cue("the rest").search(passage.text):
-            return False  # A rule for "all others" covers what it does not name.
-        topic = "".join(self.words[:1])
-        is_missed = (
-            len(self.words) > 1 and self.lacking(passage) == {topic} and topic in self.unknown
-        )
-        return is_missed and self.text.startswith(topic) and is_chinese_noun(topic)
 
 
 def _is_numbering(word: str) -> bool:

@@ -24,7 +24,6 @@ from citewise.search.evidence import (
     with_context_windows,
     words_of,
 )
-from citewise.search.glossary import spelt_out
 from citewise.search.grading import Grader
 from citewise.search.hybrid import Hit, hybrid_search
 from citewise.search.look_alikes import is_out_of_sight
@@ -87,13 +86,10 @@ class Scope:
         return [p for p, _ in found if p.version in live and not is_out_of_sight(p, query)]
 
     def respelled(self, question: str, hits: Sequence[Hit]) -> str:
-        """With typing slips mended, and acronyms as the library's own glossary has them."""
-        passages = list({hit.passage.id: hit.passage for hit in hits}.values())
-        found = "\n".join(passage.searchable_text for passage in passages)
+        """With typing slips mended, by the words of what was found."""
+        found = "\n".join(dict.fromkeys(hit.passage.searchable_text for hit in hits))
         mended = respelled(question, found, self._store.collection.embedder.count_tokens)
-        mended = mended if mended != question and is_on("respelling") else question
-        in_full = spelt_out(mended, passages, self.by_keywords)
-        return in_full if in_full != mended and is_on("glossary") else mended
+        return mended if mended != question and is_on("respelling") else question
 
     def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
         """Bare passages, each with its chance."""
@@ -129,9 +125,7 @@ class Scope:
     ) -> list[Evidence]:
         """Grade the evidence, and give the best of it context windows."""
         ordered = graded(asked, evidence, self.grader, count)
-        return with_context_windows(
-            asked, ordered, self.context_windows, count + TUNING.most_related
-        )
+        return with_context_windows(ordered, self.context_windows, count + TUNING.most_related)
 
     def nearness(self, text: str, others: Sequence[str]) -> list[float]:
         """Cosines, on the default embedder's scale."""

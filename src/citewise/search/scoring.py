@@ -21,10 +21,8 @@ class Features(NamedTuple):
     bare_number: float = 0.0  # "3.11" may be a version as well as a section.
     unexplained_words: float = 0.0  # The share of the question's other words that the place lacks.
     table: float = 0.0
-    bare_count: float = 0.0  # A count of all the rows fits almost any "how many" question.
     odd_result: float = 0.0  # Such as no row, where the asker takes it that there is one.
     survey: float = 0.0  # The best passage of each document.
-    single_document: float = 0.0  # Only one document fits the survey.
     request: float = 0.0  # The catalogue, a summary, or what follows the last answer.
 
 
@@ -72,10 +70,7 @@ FITTED = Scoring(
         other_subject=-7.0,
         unknown_name=-5.0,
         unknown_identifier=-3.5,
-        missing_topic=-3.5,
-        repeats_last_answer=-5.0,
         superseded=-2.5,
-        bibliography=-2.0,
         named_section=2.5,
         literal=2.5,
         word_match=5.0,
@@ -91,10 +86,8 @@ FITTED = Scoring(
         bare_number=-1.5,
         unexplained_words=-4.0,
         table=2.6,
-        bare_count=-1.5,
         odd_result=-3.0,
         survey=2.5,
-        single_document=-2.0,
         request=3.0,
     ),
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from citewise.core.items import GRID_LINES
 from citewise.core.passage import StoredPassage
+from citewise.core.rules import is_on
 from citewise.language.names import mentions, names_in
 from citewise.language.sentences import sentence_spans
 from citewise.language.terms import unmatched_words
@@ -23,7 +24,8 @@ def open_queries(asked: QuestionWords, evidence: list[Evidence]) -> list[Query]:
         return []
     sides = asked.question.sides
     is_one_sided = sum(side.heads(best.passage.headings) for side in sides) == 1
-    if is_one_sided or any(not side.is_in(best.whole.searchable_text) for side in sides):
+    lacks_a_side = any(not side.is_in(best.whole.searchable_text) for side in sides)
+    if (is_one_sided or lacks_a_side) and is_on("search_each_side"):
         return [Query(text=side.question, share=TUNING.share_of_wording) for side in sides]
     lacking = asked.lacking(best.passage) & asked.not_in(best.whole.text)
     is_open = (

@@ -25,12 +25,6 @@ class ContextWindows:
         self._fetch(passages, _NEAR)
         return [self._run(passage, _NEAR, ()) for passage in passages]
 
-    def opening(self, passage: StoredPassage) -> StoredPassage:
-        """The first passage of its section, unless that is far away."""
-        self._fetch([passage], _FAR)
-        first = self._run(passage, _FAR, ())[0]
-        return passage if first.is_table or passage.position - first.position == _FAR else first
-
     def around(
         self, passages: Sequence[StoredPassage], most: int, size: int = TUNING.context_window
     ) -> list[StoredPassage]:

@@ -18,7 +18,6 @@ class Tuning:
     keyword_power: float = 2.0
     crowding: float = 0.9  # A matching title would fill the list from one document.
     crowd: int = 3  # After so many hits from a document, it is marked down no further.
-    another_document: float = 0.6  # For a hit that lacks the name of a file that is asked about.
     long_file: int = 100  # Passages. A shorter file is about its name throughout.
     leading: int = 10  # A hit that another query found is ranked just behind so many.
 
@@ -77,8 +76,6 @@ class Tuning:
     room_for_more: int = 1400
     most_above_an_item: int = 1200  # More of a list would bury the item that answers.
     most_quotes: int = 3
-    # With a smaller share of the question's words, one sentence cannot be singled out safely.
-    sure_sentence: float = 0.5
     # How far behind the best a passage or a sentence may be, and still be quoted.
     passage_margin: float = 1.5
     toss_up: float = 0.8

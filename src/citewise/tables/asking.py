@@ -15,10 +15,9 @@ from citewise.tables.answers import TableAnswer, answer_to
 from citewise.tables.linking import take_whole_names
 from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, sheets_of, typed
 from citewise.tables.marking import Marked, tokens
-from citewise.tables.planner import Plan
+from citewise.tables.planner import Plan, plan
 from citewise.tables.query import TableError, TableQuery, UnknownWordsError
 from citewise.tables.question import needs_aggregation
-from citewise.tables.readings import best_reading
 from citewise.tables.table import Note, Table
 from citewise.tables.vocabulary import words
 from citewise.tables.wording import declined
@@ -33,7 +32,7 @@ class Declined:
     sheets: tuple[Sheet, ...]
 
 
-class _Reading(NamedTuple):
+class _Attempt(NamedTuple):
     plan: Plan
     notes: list[Note]
     table: Table
@@ -47,53 +46,40 @@ def ask_tables(
     question, asked = turns[-1], " ".join(turns)
     if max(map(len, turns)) > _LONGEST_QUESTION:
         return None
-    readings: list[_Reading] = []
+    attempts: list[_Attempt] = []
     doubts: list[tuple[int, TableError, tuple[Sheet, ...]]] = []
     candidates = _candidates(scope, asked, hits)
     for sheets, notes in candidates:
         try:
-            found = _read(
+            found = _planned(
                 scope, turns, sheets, [other for other, _ in candidates if other != sheets]
             )
-            readings.append(found._replace(notes=found.notes + notes))
+            attempts.append(found._replace(notes=notes))
         except TableError as error:
             doubts.append((_relevance(asked, sheets), error, sheets))
-    readings = [
-        each
-        for each in readings
-        if not any(_knows_better(sheets, each, asked) for _, _, sheets in doubts)
-    ]
-    readings.sort(key=_merit, reverse=True)
-    if readings and (readings[0].plan.links or (len(candidates) == 1 and scope.is_one_document)):
+    attempts.sort(key=_merit, reverse=True)
+    if attempts and (attempts[0].plan.links or (len(candidates) == 1 and scope.is_one_document)):
         try:
-            return _answer(readings, asked, language_of(question))
+            return _answer(attempts, asked, language_of(question))
         except TableError as error:
-            return _declined(error, readings[0].sheets, question)
+            return _declined(error, attempts[0].sheets, question)
     if doubts and (needs_aggregation(asked) or any(e.problem == "no column" for _, e, _ in doubts)):
         relevance, problem, sheets = max(doubts, key=lambda doubt: doubt[0])
         return _declined(problem, sheets, question) if relevance or scope.is_one_document else None
     return None
 
 
-def _knows_better(sheets: tuple[Sheet, ...], reading: _Reading, question: str) -> bool:
-    """These sheets have a word that the reading had to guess at, and as many of the others."""
-    names = " ".join([sheets[0].title, *sheets[0].names])
-    guessed = (note[1] for note in reading.notes if note[0] != "hidden")
-    has_one = any(content_words(word) and not unmatched_words(word, names) for word in guessed)
-    return has_one and _relevance(question, sheets) >= _relevance(question, reading.sheets)
-
-
-def _merit(reading: _Reading) -> tuple[bool, float, float]:
+def _merit(attempt: _Attempt) -> tuple[bool, float]:
     """One table that accounts for it all beats two that are joined, and then more words count."""
-    return not reading.table.looked_up, -reading.plan.guessed_words, reading.plan.links
+    return not attempt.table.looked_up, attempt.plan.links
 
 
-def _read(
+def _planned(
     scope: Scope, turns: Sequence[str], sheets: tuple[Sheet, ...], others: list[tuple[Sheet, ...]]
-) -> _Reading:
+) -> _Attempt:
     table, title = typed(sheets), " ".join(dict.fromkeys(sheet.title for sheet in sheets))
     try:
-        return _Reading(*best_reading(turns, table, title, scope.nearness), table, sheets)
+        return _Attempt(plan(turns, table, title, scope.nearness), [], table, sheets)
     except UnknownWordsError:
         own = (s for s in sheets_of(scope, sheets[0].part.version) if s.names != sheets[0].names)
         for other in dict.fromkeys(
@@ -101,8 +87,8 @@ def _read(
         ):
             if sheets[0].is_spreadsheet and (both := _joined(sheets, other)):
                 with suppress(TableError):
-                    found = best_reading(turns, both, f"{title} {other[0].title}", scope.nearness)
-                    return _Reading(*found, both, sheets)
+                    found = plan(turns, both, f"{title} {other[0].title}", scope.nearness)
+                    return _Attempt(found, [], both, sheets)
         raise
 
 
@@ -115,20 +101,20 @@ def _joined(sheets: tuple[Sheet, ...], other: tuple[Sheet, ...]) -> Table | None
     )
 
 
-def _answer(readings: list[_Reading], asked: str, language: Language) -> TableAnswer | None:
-    best, table = readings[0].plan, readings[0].table
-    tied = [each for each in readings if _merit(each) == _merit(readings[0])]
+def _answer(attempts: list[_Attempt], asked: str, language: Language) -> TableAnswer | None:
+    best, table = attempts[0].plan, attempts[0].table
+    tied = [each for each in attempts if _merit(each) == _merit(attempts[0])]
     is_look_up = best.query.is_look_up
     if len(tied) > 1:
         raise TableError("which table", _names([s for each in tied for s in each.sheets]))
-    if table.doubt_unless_all and not (is_look_up or _asks_for_all(asked, readings[0].sheets)):
+    if table.doubt_unless_all and not (is_look_up or _asks_for_all(asked, attempts[0].sheets)):
         raise table.doubt_unless_all.afresh()
-    found = answer_to(table, best.query, language, readings[0].notes)
+    found = answer_to(table, best.query, language, attempts[0].notes)
     if best.is_sum_implied and found.result.matched == 1 and not best.query.group_by:
         row = TableQuery(where=best.query.where, any_of=best.query.any_of, show=best.query.column)
-        found = answer_to(table, row, language, readings[0].notes)
+        found = answer_to(table, row, language, attempts[0].notes)
     # In a report, a single row is better chosen by its meaning, among the prose.
-    is_in_a_report = not readings[0].sheets[0].is_spreadsheet
+    is_in_a_report = not attempts[0].sheets[0].is_spreadsheet
     if is_in_a_report and (is_look_up or best.is_sum_implied) and found.result.matched < 2:
         return None
     return replace(found, is_odd=_is_odd(best, found))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from citewise.core.items import Span
+from citewise.core.rules import is_on
 from citewise.language.dates import Period, dates_in
 from citewise.language.quantities import AMOUNT, Number, amount_in
 from citewise.language.relative_dates import relative_periods
@@ -169,7 +170,7 @@ class Conditions:
         links = [k for k in self.mentions if any(c.kind == "date" for c in k.columns)]
         fitting = [c for c in dated if links and all(any(c is o for o in k.columns) for k in links)]
         named = fitting or [c for c in dated if any(c is o for k in links for o in k.columns)]
-        if len(named) > 1 and not fitting:
+        if len(named) > 1 and not fitting and is_on("nearest_date_column"):
             said = " ".join(
                 self._question.written[slice(*link.span)]
                 for link in sorted(links, key=lambda k: k.span)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 from citewise.core.items import Span
+from citewise.core.rules import is_on
 from citewise.language.language import CHINESE_STOPWORDS, ENGLISH_STOPWORDS, HAN_CHARACTER
 from citewise.tables.column import Column, is_empty
 from citewise.tables.marking import Marked, tokens
@@ -155,7 +156,7 @@ def take_parts_of_names(question: Marked, table: Table, capitalised: bool = Fals
                 " …" if len(found) > 6 else ""
             )
             raise TableError("two meanings", question.written[slice(*span)], choices)
-        if columns or found:
+        if (columns or found) and is_on("part_of_a_name"):
             question.cross_off(span)
             values = found[0] if found else {}
             denies = any(_denies(cell, written) for cell in values.values())

@@ -1,14 +1,13 @@
 """Fill in the query form with no chat model. Every word must be accounted for."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 from citewise.tables.column import Column
 from citewise.tables.conditions import Nearness
-from citewise.tables.linking import (
-    Link,
-)
+from citewise.tables.linking import Link
 from citewise.tables.measures import (
     check_kind_of_money,
     likeliest_measure,
@@ -30,14 +29,20 @@ class Plan:
     links: float  # How many of its words name the table, a column or a value.
     is_sum_implied: bool = False  # It names a figure, and not what to do with it.
     names_what_it_counts: bool = False  # By a column's name, or a cell's.
-    guessed_words: int = 0
 
 
-def plan(
-    question: str, table: Table, title: str, nearness: Nearness, earlier: TableQuery | None = None
-) -> Plan:
-    """Raises TableError for what it cannot account for. `earlier` is the query to change."""
-    return _Planner(TableQuestion(question, table, title, nearness), table).plan(earlier)
+def plan(turns: Sequence[str], table: Table, title: str, nearness: Nearness) -> Plan:
+    """`turns` is the question, after any that it follows up. Raises TableError if it is unsure."""
+    last: Plan | None = None
+    for text in turns:
+        step = _Planner(TableQuestion(text, table, title, nearness), table).plan(
+            last.query if last else None
+        )
+        if last:
+            is_implied = step.is_sum_implied and last.is_sum_implied
+            step = replace(step, links=last.links + step.links, is_sum_implied=is_implied)
+        last = step
+    return cast(Plan, last)
 
 
 class _Planner:

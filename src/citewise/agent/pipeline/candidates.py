@@ -29,7 +29,6 @@ from citewise.search.tuning import TUNING
 from citewise.sources.file_paths import place_of
 from citewise.tables.answers import TableAnswer
 from citewise.tables.asking import Declined
-from citewise.tables.query import TableQuery
 from citewise.tables.question import needs_aggregation
 
 _MOST_NAMED = 20
@@ -100,11 +99,7 @@ def table_query(turn: Turn) -> Candidate | None:
     markers = "".join(f"[{citation.n}]" for citation in found.citations)
     work = "" if found.is_plain_look_up else f"{without_markers(found.work)} "
     text = f"{without_markers(found.body)}\n\n{work}{markers}"
-    features = Features(
-        table=1,
-        bare_count=feature("bare_count", found.query == TableQuery(operation="count")),
-        odd_result=feature("odd_result", found.is_odd),
-    )
+    features = Features(table=1, odd_result=feature("odd_result", found.is_odd))
     return Candidate(
         kind="table",
         features=features,
@@ -192,7 +187,7 @@ def survey(turn: Turn) -> Candidate | None:
         quote.introduction = quote.passage.source
     candidate = Candidate(
         kind="documents",
-        features=features._replace(single_document=feature("single_document", len(quotes) == 1)),
+        features=features,
         passages=[item.passage for item in fitting],
         sources=[item.passage for item in evidence],
         draft=DraftAnswer(quotes=quotes, note=note),

@@ -35,13 +35,10 @@ def first_queries(turn: Turn) -> list[Query]:
 
 
 def words_in_context(turn: Turn) -> QuestionWords:
-    """What evidence is graded against: the question, with the topic and the answer before it."""
-    last = turn.history[-1] if turn.history else None
-    topic = last.standalone.partition("\n")[0] if last else ""
+    """What evidence is graded against: the question, with the topic before it."""
+    topic = turn.history[-1].standalone.partition("\n")[0] if turn.history else ""
     sought = turn.question.sought if turn.context.brief else ""
-    asked = words_of(turn.question.text, turn.search.evidence, topic, sought)
-    asked.said_before = last.citations[0].highlight if last and last.citations else ""
-    return asked
+    return words_of(turn.question.text, turn.search.evidence, topic, sought)
 
 
 def ask_tables_in_context(

@@ -23,7 +23,7 @@ from citewise.language.question import checked_question, parsed
 from citewise.language.sizes import estimate_tokens, size_of
 from citewise.library.langchain import traced_hits
 from citewise.library.reading import document_named, outline_of, part_named
-from citewise.search.evidence import best_passages, with_context_windows, words_of
+from citewise.search.evidence import best_passages, with_context_windows
 from citewise.search.exact import exact_hits
 from citewise.search.grading import scored
 from citewise.search.scope import Scope
@@ -71,7 +71,7 @@ class DocumentTools:
         if not (hits := traced_hits(scope, checked_question(query), TUNING.candidates, among)):
             return ToolResult("The search worked, and found nothing.", query=query)
         found = scope.reranked(query, hits, count)
-        found = with_context_windows(words_of(query, found), found, scope.context_windows, count)
+        found = with_context_windows(found, scope.context_windows, count)
         best = best_passages(found, count)
         passages = [passage for passage, _ in best]
         return ToolResult(passages=passages, query=query, scored=[scored(*each) for each in best])
