@@ -19,7 +19,7 @@ CHINESE_FIRMS = ["云杉科技", "临川物流", "白石制药", "东篱食品"]
 CLAUSES = {
     "a late fee": "A late fee of {} euros is charged on any overdue invoice.",
     "subletting": "Subletting needs written consent, given {} days ahead.",
-    "insurance": "The tenant keeps insurance for at least {},000 euros.",
+    "insurance": "The tenant keeps insurance, which may cost {} euros.",
     "parking": "Parking is included for up to {} cars.",
 }
 

@@ -18,21 +18,6 @@ from citewise.search.grading import Scorer, in_context
 from citewise.search.tuning import TUNING
 
 
-def lead_in_and_item(quote: Quote) -> list[Quote]:
-    """An answer far down a long list would be buried, so the items above it are left out."""
-    text, at = quote.text, quote.text.find(quote.highlight)
-    items = [item for item in quote.content.of_kind("list item") if item.start >= 0]
-    outermost = min((item.indent for item in items), default=0)
-    starts = [item.start for item in items if item.indent == outermost]
-    start = max((each for each in starts if each <= at), default=0)
-    if size_of(text[:start]) <= TUNING.most_above_an_item or not is_on("item_alone"):
-        return [quote]
-    end = next((each for each in starts if each >= at + len(quote.highlight)), len(text))
-    lead_in = Quote(passage=quote.passage, text=text[: starts[0]].strip())
-    item = quote.model_copy(update={"text": text[start:end].strip()})
-    return [lead_in, item] if lead_in.text else [item]
-
-
 @dataclass(frozen=True)
 class _Part:
     evidence: Evidence
@@ -113,8 +98,6 @@ def choose_quotes(
             quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
     if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])) and is_on("runner_up"):
         quotes.append(runner_up.quoted(question, TUNING.first_quote, quotes))
-    if not (parsed(question).sides or parsed(question).is_how_to):
-        quotes[:1] = lead_in_and_item(quotes[0])
     return _run_together(quotes)
 
 
@@ -188,7 +171,6 @@ def _other_sides(question: str, evidence: list[Evidence], quotes: list[Quote]) -
     """For each side of a comparison that the quotations have yet to mention, where it is."""
     for side in parsed(question).sides:
         items = [item for item in evidence if not item.passed_over and not item.lead]
-        items.sort(key=lambda item: item.wording != side.question)
         parts = [_Part(item, part) for item in items for part in excerpts(item.passage.content)]
         own_section = [part for part in parts if side.heads(part.evidence.passage.headings)]
         if own_section and not any(side.heads(quote.passage.headings) for quote in quotes):

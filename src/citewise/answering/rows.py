@@ -104,17 +104,6 @@ def _labels_named(question: str, rows: Content) -> list[str]:
     return [cell for cell in cells if content_words(cell) and _names(question, cell)]
 
 
-def with_all_rows(question: str, quotes: list[Quote]) -> list[Quote]:
-    """Every row that the passage has, as no single one answers."""
-    found: dict[tuple[str, str], Quote] = {}
-    for quote in quotes:
-        passage, text = quote.passage, quote.text
-        if needs_many_rows(question, passage, text) and is_on("all_rows"):
-            text = passage.content.body.text
-        found[passage.id, text] = quote.model_copy(update={"text": text})
-    return list(found.values())
-
-
 def rows_covered(
     question: str, citations: list[Citation], read: list[StoredPassage]
 ) -> tuple[int, int] | None:

@@ -1,4 +1,4 @@
-"""The sides of a comparison, so that each can be looked for."""
+"""The sides of a comparison, so that each can be quoted."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,6 @@ _MOST_SIDES = 4
 @dataclass(frozen=True)
 class Side:
     name: str  # The words that no other side has.
-    question: str  # What is asked, about this side alone.
 
     def is_in(self, text: str) -> bool:
         return not unmatched_words(self.name, text)
@@ -31,16 +30,14 @@ def sides_of(question: str) -> list[Side]:
     while at and len(split[at - 1]) == 1 and len(split[at - 1][0]) == 1:
         at -= 1
         parts = split.pop(at) + parts
-    shared = [word for clause in split for part in clause for word in part]
     if not 2 <= len(parts) <= _MOST_SIDES:
         return []
     # In "peer or ident login" and "apt remove or purge", the longer side holds words for both.
     size = min(map(len, parts))
-    before, after = parts[0][:-size], parts[-1][size:]
     parts = [parts[0][-size:], *parts[1:-1], parts[-1][:size]]
     common = set(parts[0]).intersection(*parts)
     return [
-        Side(" ".join(own), " ".join([*before, *part, *after, *shared]))
+        Side(" ".join(own))
         for part in parts
         if (own := [word for word in part if word not in common])
     ]

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -87,18 +86,6 @@ def scale_of(embedder: Embedder) -> Scale:
             else Scale.measured(cosines, EMBEDDER_MEANS)
         )
     return Scale(slope=0.0, offset=EMBEDDER_MEANS[0])  # Its cosines say nothing.
-
-
-def nearness(embedder: Embedder, text: str, others: Sequence[str]) -> list[float]:
-    """For short texts that come up again and again, such as the names of columns."""
-    scale = scale_of(embedder)
-    return [scale(float(_unit(embedder, text) @ _unit(embedder, other))) for other in others]
-
-
-@lru_cache(maxsize=2048)
-def _unit(embedder: Embedder, text: str) -> Vectors:
-    vector = np.array(embedder.embed_documents([text])[0], np.float32)
-    return vector / np.linalg.norm(vector)
 
 
 class LocalEmbedder:

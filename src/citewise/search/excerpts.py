@@ -6,12 +6,11 @@ sentence that introduces it, a question with its answer.
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 from citewise.core.items import GRID_LINES, Content, Item, Span
-from citewise.core.rules import is_on
 from citewise.language.sentences import sentence_spans, trim
 from citewise.language.sizes import size_of
 from citewise.language.terms import terms
@@ -181,20 +180,3 @@ def gist(question: str, content: Content) -> Content:
         return content
     rows = likely_excerpts(question, content, 1)
     return content.under_top(content.part(*row.span) for row in rows)
-
-
-def named_columns(question: str, content: Content) -> Content:
-    """A table without the columns of figures that the question does not name, if it names one."""
-    if not (names := content.column_names):
-        return content
-    first = content.of_kind("row")[0].cells[: len(names)]
-    figures = [i for i, cell in enumerate(first) if i and not any(map(str.isalpha, cell))]
-    asked = set(terms(question))
-    unnamed = {index for index in figures if not asked & set(terms(names[index]))}
-    if len(unnamed) in (0, len(figures)) or not is_on("named_columns"):
-        return content
-
-    def narrowed(item: Item) -> Item:
-        return replace(item, cells=tuple(c for i, c in enumerate(item.cells) if i not in unnamed))
-
-    return Content(content.text, tuple(map(narrowed, content.items)))

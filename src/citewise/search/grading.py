@@ -13,7 +13,7 @@ from citewise.core.rules import is_on
 from citewise.language.language import language_of
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.corrections import corrections_of
-from citewise.search.excerpts import gist, likely_excerpts, named_columns
+from citewise.search.excerpts import gist, likely_excerpts
 from citewise.search.hybrid import Hit
 from citewise.search.question_words import QuestionWords
 from citewise.search.scoring import Scoring
@@ -96,7 +96,7 @@ def in_context(question: str, passage: StoredPassage, part: Content) -> str:
     An unrelated label can cost a good sentence five logits. Folder and file names are the
     outermost headings, and are added where the question has a word that only they have.
     """
-    label, text = passage.named_label, named_columns(question, part).as_prose()
+    label, text = passage.named_label, part.as_prose()
     text = "\n".join([text, *(item.description for item in part.items if item.description)])
     path = passage.source.rpartition(".")[0].split("/") if passage.kind == "document" else []
     lacking = unmatched_words(question, label)

@@ -130,17 +130,6 @@ def passages_after(scope: Scope, last_cited: list[Citation]) -> list[StoredPassa
     return runs[index + 1 : index + 2]
 
 
-def from_the_part_asked(question: str, passages: list[StoredPassage]) -> list[StoredPassage]:
-    """In a long place, start where the rest of the question is best matched, if anywhere."""
-    if sum(size_of(passage.text) for passage in passages) <= TUNING.reading:
-        return passages
-    asked = " ".join(unmatched_words(cue("document").sub(" ", question), _name(passages[0])))
-    lacking = [len(unmatched_words(asked, passage.text)) for passage in passages]
-    is_matched = 2 * min(lacking) < len(content_words(asked)) and len(content_words(asked)) > 1
-    starts_later = is_matched and is_on("start_where_matched")
-    return passages[lacking.index(min(lacking)) :] if starts_later else passages
-
-
 def as_runs(passages: Sequence[StoredPassage]) -> list[StoredPassage]:
     """The prose of each section joined into one passage, and the parts of each table."""
 

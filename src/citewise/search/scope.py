@@ -14,7 +14,6 @@ from citewise.core.passage import Entry, StoredPassage
 from citewise.core.rules import is_on
 from citewise.language.question import Question, checked_question, shortened
 from citewise.language.spelling import respelled
-from citewise.models.embedder import nearness
 from citewise.models.reranker import Reranker
 from citewise.search.evidence import (
     Evidence,
@@ -126,10 +125,6 @@ class Scope:
         """Grade the evidence, and give the best of it context windows."""
         ordered = graded(asked, evidence, self.grader, count)
         return with_context_windows(ordered, self.context_windows, count + TUNING.most_related)
-
-    def nearness(self, text: str, others: Sequence[str]) -> list[float]:
-        """Cosines, on the default embedder's scale."""
-        return nearness(self._store.collection.embedder, text, others)
 
     def entry(self, document: str) -> Entry | None:
         return (

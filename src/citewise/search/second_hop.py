@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from citewise.core.items import GRID_LINES
 from citewise.core.passage import StoredPassage
-from citewise.core.rules import is_on
 from citewise.language.names import mentions, names_in
 from citewise.language.sentences import sentence_spans
 from citewise.language.terms import unmatched_words
@@ -16,26 +15,21 @@ from citewise.search.tuning import TUNING
 
 
 def open_queries(asked: QuestionWords, evidence: list[Evidence]) -> list[Query]:
-    """For what the best evidence leaves open. A first hop, or one side, often scores high."""
+    """For what the best evidence leaves open. A first hop often scores high."""
     best = evidence[0]
     if best.lead or best.wording or best.passage.kind != "document":
         return []
     if asked.is_foreign(best.passage):
         return []
-    sides = asked.question.sides
-    is_one_sided = sum(side.heads(best.passage.headings) for side in sides) == 1
-    lacks_a_side = any(not side.is_in(best.whole.searchable_text) for side in sides)
-    if (is_one_sided or lacks_a_side) and is_on("search_each_side"):
-        return [Query(text=side.question, share=TUNING.share_of_wording) for side in sides]
     lacking = asked.lacking(best.passage) & asked.not_in(best.whole.text)
     is_open = (
         len(lacking) >= TUNING.fewest_left_open
         and asked.share_of(lacking) >= TUNING.least_left_open
     )
-    return list(hop_queries(asked, evidence)) if is_open else []
+    return list(_hop_queries(asked, evidence)) if is_open else []
 
 
-def hop_queries(asked: QuestionWords, evidence: list[Evidence]) -> Iterator[Query]:
+def _hop_queries(asked: QuestionWords, evidence: list[Evidence]) -> Iterator[Query]:
     """For each of the best passages: what it leaves open, with all the names that it brings up."""
     if asked.question.is_how_to:
         return  # Its answer is one section. A manual's cross-references would lead away from it.

@@ -74,7 +74,6 @@ class Tuning:
     )
     gap_worth_filling: int = 300
     room_for_more: int = 1400
-    most_above_an_item: int = 1200  # More of a list would bury the item that answers.
     most_quotes: int = 3
     # How far behind the best a passage or a sentence may be, and still be quoted.
     passage_margin: float = 1.5

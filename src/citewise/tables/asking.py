@@ -79,7 +79,7 @@ def _planned(
 ) -> _Attempt:
     table, title = typed(sheets), " ".join(dict.fromkeys(sheet.title for sheet in sheets))
     try:
-        return _Attempt(plan(turns, table, title, scope.nearness), [], table, sheets)
+        return _Attempt(plan(turns, table, title), [], table, sheets)
     except UnknownWordsError:
         own = (s for s in sheets_of(scope, sheets[0].part.version) if s.names != sheets[0].names)
         for other in dict.fromkeys(
@@ -87,7 +87,7 @@ def _planned(
         ):
             if sheets[0].is_spreadsheet and (both := _joined(sheets, other)):
                 with suppress(TableError):
-                    found = plan(turns, both, f"{title} {other[0].title}", scope.nearness)
+                    found = plan(turns, both, f"{title} {other[0].title}")
                     return _Attempt(found, [], both, sheets)
         raise
 

@@ -1,12 +1,10 @@
 """Turn what a question says about rows into conditions."""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
 from citewise.core.items import Span
-from citewise.core.rules import is_on
 from citewise.language.dates import Period, dates_in
 from citewise.language.quantities import AMOUNT, Number, amount_in
 from citewise.language.relative_dates import relative_periods
@@ -19,9 +17,6 @@ from citewise.tables.query import Condition, TableError, Test
 from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
 
-Nearness = Callable[[str, Sequence[str]], list[float]]
-
-_CLEARLY_NEARER = 0.03
 _COUNTER = "(?:[个件台本次天人岁]|分(?!钟))?"
 _BETWEEN = re.compile(
     rf"(?:between|from) (?P<low>{AMOUNT}) (?:and|to) (?P<high>{AMOUNT})"
@@ -85,11 +80,8 @@ def take_comparisons(question: Marked) -> list[Comparison]:
 class Conditions:
     """Each method uses up the mentions of columns that it accounts for."""
 
-    def __init__(
-        self, question: Marked, table: Table, mentions: list[Link], nearness: Nearness
-    ) -> None:
+    def __init__(self, question: Marked, table: Table, mentions: list[Link]) -> None:
         self._question, self._table, self.mentions = question, table, mentions
-        self._nearness = nearness
         self.found: list[Condition] = []
         self.places: dict[int, int] = {}  # Where each is in the question, by its id.
 
@@ -166,21 +158,10 @@ class Conditions:
                 raise TableError("not understood", written)
 
     def _dated_by(self, dated: list[Column], written: str) -> Column:
-        """The one that the question names. If it has words of several, the nearest in meaning."""
+        """The one that the question names."""
         links = [k for k in self.mentions if any(c.kind == "date" for c in k.columns)]
         fitting = [c for c in dated if links and all(any(c is o for o in k.columns) for k in links)]
         named = fitting or [c for c in dated if any(c is o for k in links for o in k.columns)]
-        if len(named) > 1 and not fitting and is_on("nearest_date_column"):
-            said = " ".join(
-                self._question.written[slice(*link.span)]
-                for link in sorted(links, key=lambda k: k.span)
-            )
-            nearness = self._nearness(said, [column.name for column in named])
-            named = [
-                c
-                for c, near in zip(named, nearness, strict=True)
-                if near > max(nearness) - _CLEARLY_NEARER
-            ]
         for link in links:
             link.is_used |= not words("group").search(self._question.rest[: link.span[0]][-5:])
         return only(named or dated, written)

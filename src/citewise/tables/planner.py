@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Literal, cast
 
 from citewise.tables.column import Column
-from citewise.tables.conditions import Nearness
 from citewise.tables.linking import Link
 from citewise.tables.measures import (
     check_kind_of_money,
@@ -31,13 +30,11 @@ class Plan:
     names_what_it_counts: bool = False  # By a column's name, or a cell's.
 
 
-def plan(turns: Sequence[str], table: Table, title: str, nearness: Nearness) -> Plan:
+def plan(turns: Sequence[str], table: Table, title: str) -> Plan:
     """`turns` is the question, after any that it follows up. Raises TableError if it is unsure."""
     last: Plan | None = None
     for text in turns:
-        step = _Planner(TableQuestion(text, table, title, nearness), table).plan(
-            last.query if last else None
-        )
+        step = _Planner(TableQuestion(text, table, title), table).plan(last.query if last else None)
         if last:
             is_implied = step.is_sum_implied and last.is_sum_implied
             step = replace(step, links=last.links + step.links, is_sum_implied=is_implied)

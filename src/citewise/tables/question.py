@@ -8,7 +8,6 @@ from citewise.language.terms import content_words
 from citewise.tables.column import Column
 from citewise.tables.conditions import (
     Conditions,
-    Nearness,
     amount_of,
     take_comparisons,
     take_periods,
@@ -50,7 +49,7 @@ def _is_a_figure(column: Column) -> bool:
 class TableQuestion:
     """Each word is crossed off as it is understood."""
 
-    def __init__(self, text: str, table: Table, title: str, nearness: Nearness) -> None:
+    def __init__(self, text: str, table: Table, title: str) -> None:
         self._table, self.marked = table, (question := Marked(text))
         links = take_whole_names(question, table)
         comparisons, periods = take_comparisons(question), take_periods(question)
@@ -68,7 +67,7 @@ class TableQuestion:
         named = take_names_of_the_table(question, table, title)
         links += take_parts_of_names(question, table)
         self.links = named + len(links) + whole / 2
-        self.conditions = Conditions(question, table, [k for k in links if not k.values], nearness)
+        self.conditions = Conditions(question, table, [k for k in links if not k.values])
         self.conditions.add_values([link for link in links if link.values])
         self.conditions.add_comparisons(comparisons)
         self.conditions.add_periods(

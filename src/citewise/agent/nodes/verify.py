@@ -11,7 +11,7 @@ from citewise.answering.citations import CheckedAnswer, DraftAnswer, without_mar
 from citewise.answering.conflicts import in_conflict, with_date
 from citewise.answering.markdown import write_answer
 from citewise.answering.prompts import as_data, without_no_answer
-from citewise.answering.rows import rows_covered, with_all_rows
+from citewise.answering.rows import rows_covered
 from citewise.core.answer import Citation
 from citewise.core.messages import notice
 
@@ -39,9 +39,10 @@ async def verify(turn: Turn) -> Literal["plan", "generate", "grade"] | End:
 
 
 def _check_quotations(turn: Turn, draft: DraftAnswer) -> CheckedAnswer | None:
-    quotes = with_all_rows(turn.question.text, draft.quotes)
-    found = [quote for quote in quotes if quote.text.strip() and quote.text in quote.passage.text]
-    kept, quoted = len(found), len(quotes)
+    found = [
+        quote for quote in draft.quotes if quote.text.strip() and quote.text in quote.passage.text
+    ]
+    kept, quoted = len(found), len(draft.quotes)
     turn.report(f"{kept} of {quoted} found in the sources", supported=kept, checked=quoted)
     if kept < quoted:
         turn.warn(notice("quotations_dropped", quoted - kept, quoted))

@@ -18,7 +18,6 @@ from citewise.language.cues import cue
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.places import (
     as_runs,
-    from_the_part_asked,
     opening_of,
     passages_after,
     passages_at,
@@ -54,7 +53,7 @@ def named_place(turn: Turn) -> Candidate | None:
         bare_number=feature("bare_number", not place.is_certain),
         unexplained_words=feature("unexplained_words", unexplained_share(place.rest, found)),
     )
-    return _place(turn, from_the_part_asked(place.rest, found), features)
+    return _place(turn, found, features)
 
 
 def next_part(turn: Turn) -> Candidate | None:

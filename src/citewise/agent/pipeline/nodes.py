@@ -34,12 +34,13 @@ async def grade(turn: Turn) -> NextStep:
 async def rewrite(turn: Turn) -> Literal["retrieve"]:
     """Write new queries, unless `grade` has found a part of the question to search for."""
     state = turn.search
-    state.retry_count += turn.budget.can_retry
+    is_a_retry = turn.budget.can_retry  # A follow-up is reworded even with no retries left.
     state.queries = (
         state.queries
         or await with_model(turn, queries_by_model)
         or await to_thread(queries_by_rule, turn)
     )
+    state.retry_count += is_a_retry and bool(state.queries)
     names = [f"“{query.text}”" for query in state.queries]
     turn.report(", ".join(names) or "nothing new to search for", names=names)
     return "retrieve"

@@ -6,6 +6,7 @@ from citewise.agent.turn import Turn
 from citewise.answering.quoting import choose_quotes
 from citewise.answering.rows import is_part_of_a_sum
 from citewise.core.rules import feature, is_on
+from citewise.language.terms import content_words
 from citewise.library.langchain import traced_hits
 from citewise.search.evidence import (
     Query,
@@ -19,7 +20,7 @@ from citewise.search.evidence import (
 )
 from citewise.search.grading import scored
 from citewise.search.hybrid import Hit
-from citewise.search.second_hop import hop_queries, hops_among, open_queries
+from citewise.search.second_hop import hops_among, open_queries
 from citewise.search.tuning import TUNING
 
 
@@ -74,7 +75,7 @@ def rank_candidates(turn: Turn) -> bool:
         state.candidates = [_best_section(turn, others), *others]
         if not others and not state.retry_count and turn.budget.can_retry:
             hops = untried(open_queries(asked, state.evidence), state.searched)
-            state.queries = hops if hops and is_on("hop_when_partial") else []
+            state.queries = hops if hops and is_on("second_hop") else []
     for candidate in state.candidates:
         candidate.chance = turn.scope.scoring.chance(candidate.features)
     state.candidates.sort(key=lambda each: -each.chance)
@@ -120,10 +121,6 @@ def _publish_scores(turn: Turn) -> None:
 
 
 def queries_by_rule(turn: Turn) -> list[Query]:
-    """A second hop from the best passages; or else, once, the question's keywords alone."""
-    searched, evidence = turn.search.searched, turn.search.evidence
-    asked = words_of(turn.question.text, evidence)
-    if (hops := untried(hop_queries(asked, evidence), searched)) and is_on("hop_when_weak"):
-        return hops
-    keywords = untried([Query(text=" ".join(asked.words))], searched) if len(searched) == 1 else []
-    return keywords if keywords and is_on("keywords_alone") else []
+    """The question's keywords alone."""
+    keywords = Query(text=" ".join(content_words(turn.question.text)))
+    return untried([keywords], turn.search.searched) if is_on("keywords_alone") else []
