@@ -19,7 +19,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from chart import reliability_chart
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
 from numpy.typing import NDArray
 from sets import Question, cached, questions_of
 
@@ -147,8 +146,9 @@ async def candidate_examples(library: Library, question: Question) -> list[Examp
         records = Records.load(graded.values)
         records.search.candidates = [candidate.model_copy(update={"chance": 1})]
         thread = {"configurable": {"thread_id": candidate.kind + str(len(found))}}
-        update = graded.values | records.dump()
-        state = await graph.ainvoke(Command(goto="generate", update=update), thread)
+        update = graded.values | records.dump() | {"next_node": "generate"}
+        await graph.aupdate_state(thread, update, as_node="grade")
+        state = await graph.ainvoke(None, thread)
         marks = question.marks(Answer.model_validate(state))
         if state["status"] == "answered" and "wrong" in marks:
             features = np.array([candidate.features], dtype=float)

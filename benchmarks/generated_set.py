@@ -88,7 +88,7 @@ class SetWriter:
                 self.ask(f"What is the revenue in {firm}'s latest report?", (name, revenue))
                 self.ask(f"What was {firm}'s revenue in 2025?")
         for firm in firms[2:]:
-            self.ask(f"What was the revenue of {firm} in 2029?")
+            self.ask(f"What revenue is in the 2029 annual report of {firm}?")
         for firm in chinese[:2]:
             name, revenue = f"reports/{firm}.md", self.figure()
             self.files[name] = f"# {firm}2029年第一季度报告\n\n营业收入为{revenue}万元。"

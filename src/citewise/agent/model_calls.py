@@ -10,6 +10,7 @@ from langchain_core.tools import BaseTool
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from citewise.agent.turn import Turn
+from citewise.core.answer import Json
 from citewise.core.errors import ChatError, RequestRefusedError
 from citewise.core.messages import Notice, notice
 from citewise.models.completions import ChatModel, Reply, get_reply
@@ -37,7 +38,7 @@ class ModelCalls:
     async def ask(
         self,
         messages: Sequence[BaseMessage],
-        tools: Sequence[BaseTool] = (),
+        tools: Sequence[BaseTool | Json] = (),
         on_text: Callable[[str], None] | None = None,
     ) -> Reply:
         """Raises CannotHelpError if the budget is spent or the model fails."""
@@ -67,7 +68,7 @@ class ModelCalls:
     async def _ask_once(
         self,
         messages: Sequence[BaseMessage],
-        tools: Sequence[BaseTool],
+        tools: Sequence[BaseTool | Json],
         on_text: Callable[[str], None] | None,
     ) -> Reply:
         if not self.turn.budget.llm_calls:

@@ -16,6 +16,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import BaseTool
 
+from citewise.core.answer import Json
 from citewise.core.errors import BadReplyError, ChatError
 from citewise.core.messages import notice
 from citewise.core.settings import Settings, for_the_judge, revealed
@@ -107,7 +108,7 @@ async def get_reply(
     model: BaseChatModel,
     messages: Sequence[BaseMessage],
     settings: Settings,
-    tools: Sequence[BaseTool] = (),
+    tools: Sequence[BaseTool | Json] = (),
     on_text: Callable[[str], None] | None = None,
 ) -> Reply:
     """One request. `on_text` gets the whole text so far, as it grows."""
@@ -142,7 +143,7 @@ def json_in(text: str) -> dict[str, Any]:
 async def _stream(
     model: BaseChatModel,
     messages: Sequence[BaseMessage],
-    tools: Sequence[BaseTool],
+    tools: Sequence[BaseTool | Json],
     silence: float,
     on_text: Callable[[str], None] | None,
 ) -> AIMessage:

@@ -8,8 +8,7 @@ from citewise.search.question_words import QuestionWords
 
 
 class Corrections(NamedTuple):
-    other_subject: float  # It is about another product or period than the question.
-    unknown_name: float  # The question is about a firm or product that no hit names.
+    other_subject: float  # It is about another firm, product or period than the question.
     unknown_identifier: float  # The question has a word such as max_size that no hit has.
     superseded: float  # It is from an older edition, and the latest is asked for.
     named_section: float  # The question is its heading and nothing else.
@@ -21,7 +20,6 @@ def corrections_of(asked: QuestionWords, passage: StoredPassage) -> Corrections:
     holds_literal = asked.holds_a_literal(passage.text)
     noticed = Corrections(
         other_subject=asked.look_alikes.is_about_another(passage),
-        unknown_name=asked.asks_about_an_unknown_name(passage),
         unknown_identifier=asked.has_an_unknown_identifier and not holds_literal,
         superseded=asked.look_alikes.is_superseded(passage),
         named_section=asked.names_the_heading(passage),

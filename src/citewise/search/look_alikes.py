@@ -5,19 +5,21 @@ of a sister model, a bibliography or a contents page.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import permutations
+from itertools import permutations, takewhile
 
 from citewise.core.passage import StoredPassage
 from citewise.core.rules import is_on
 from citewise.language.cues import cue
 from citewise.language.dates import periods_in
-from citewise.language.names import mentions, names_in
+from citewise.language.english import is_english_word
+from citewise.language.names import is_chinese_noun, mentions, names_in
 from citewise.language.question import Question
 from citewise.language.terms import content_words, normalise, unmatched_words
 
 # Letters and then digits, as in a model number: the family, and which of the family.
 _CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{1,8})[-_ ]?(\d{1,8}[A-Za-z]?)(?![A-Za-z\d])")
 _NUMBER = re.compile(r"\d+")
+_SHORTEST_NAME = 3
 
 _CONTENTS = re.compile(r"[\d.\s]*(?:(?:table of )?contents|目 ?录)", re.I)
 _BIBLIOGRAPHY = re.compile(r"[\d.\s]*(?:references|bibliography|works cited|参考文献)", re.I)
@@ -33,7 +35,8 @@ class LookAlikes:
         """`topic` is the question that this one may follow up."""
         subject = question.text if names_in(question.text) else f"{topic}\n{question.text}"
         self._meant = _sisters_meant(subject, pool)
-        self._periods = question.periods
+        self._question, self._periods = question, question.periods
+        self._unknown = unmatched_words(question.text, "\n".join(p.searchable_text for p in pool))
         self._codes = _codes(question.text, loosely=False) or _codes(subject, loosely=False)
         self._newest: dict[str, list[int]] = {}
         if question.wants_the_latest:
@@ -46,9 +49,10 @@ class LookAlikes:
         return numbers < self._newest.get(series, [])
 
     def is_about_another(self, passage: StoredPassage) -> bool:
-        """Whether it is about another product or period than the question."""
+        """Whether it is about another firm, product or period than the question."""
         return (
             (self._is_a_sister(passage) and is_on("sister_title"))
+            or (self._names_another(passage) and is_on("unknown_name"))
             or (self._is_of_another_period(passage) and is_on("other_period"))
             or (self._has_another_code(passage) and is_on("other_model_number"))
         )
@@ -58,6 +62,21 @@ class LookAlikes:
         return names is not None and all(
             unmatched_words(name, passage.searchable_text) for name in names
         )
+
+    def _names_another(self, passage: StoredPassage) -> bool:
+        """No hit has the firm or product that is asked about, and its title has another name.
+
+        Chinese has no capitals, so there the name is the unknown nouns that open the question.
+        """
+        text, unknown = self._question.text, self._unknown
+        if self._question.language == "zh":
+            opening = "".join(takewhile(unknown.__contains__, content_words(text)))
+            after = text.removeprefix(opening)[:_SHORTEST_NAME]
+            is_name = len(opening) >= _SHORTEST_NAME and is_chinese_noun(opening)
+            return is_name and text.startswith(opening) and passage.title.find(after) > 0
+        firsts = [name.split()[0] for name in names_in(text)]
+        are_unknown = bool(firsts) and all(word in unknown and _is_coined(word) for word in firsts)
+        return are_unknown and any(map(_is_coined, content_words(passage.title)))
 
     def _is_of_another_period(self, passage: StoredPassage) -> bool:
         # The nearest label that names a period decides: last year's table in this year's report.
@@ -73,6 +92,11 @@ class LookAlikes:
         return any(
             family in own and not numbers & own[family] for family, numbers in self._codes.items()
         )
+
+
+def _is_coined(word: str) -> bool:
+    """A name that is no ordinary word, as "Friday" is."""
+    return word.isascii() and word.istitle() and word.isalpha() and not is_english_word(word)
 
 
 def _edition(passage: StoredPassage) -> tuple[str, list[int]]:

@@ -4,14 +4,12 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 
 from citewise.core.passage import StoredPassage
 from citewise.language.cues import cue
 from citewise.language.dates import parts_of_year
-from citewise.language.english import is_english_word
 from citewise.language.language import HAN_CHARACTER, language_of
-from citewise.language.names import is_chinese_noun, mentions, names_in
+from citewise.language.names import mentions, names_in
 from citewise.language.question import Question
 from citewise.language.sentences import sentences
 from citewise.language.terms import content_words, unmatched_words
@@ -20,7 +18,6 @@ from citewise.search.tuning import TUNING
 
 _QUALIFIER = re.compile(r"\s*[(（].*")
 _SHORTEST_TITLE = 2
-_SHORTEST_NAME = 3
 
 
 class QuestionWords:
@@ -44,7 +41,6 @@ class QuestionWords:
         found_in = {w: sum(w not in self.lacking(p) for p in self._pool) for w in self.words}
         # A word that few of the hits have tells them apart.
         self._weights = {w: math.log(1 + (len(pool) + 1) / (n + 1)) for w, n in found_in.items()}
-        self.unknown = [word for word, count in found_in.items() if not count]
         self.identifiers = {word for word in self.words if self._is_identifier(word)}
         # Such as max_size or PostGIS. Capitals alone may be an acronym that the library spells out.
         coined = (
@@ -56,18 +52,8 @@ class QuestionWords:
         self._literals = [
             text for text, n in holders.items() if 0 < n <= TUNING.most_with_a_literal
         ]
-        names = names_in(self.text)
-        self._named = {word for name in names for word in content_words(name)}
+        self._named = {word for name in names_in(self.text) for word in content_words(name)}
         self._named &= set(self.words)
-        # A firm or product that the library lacks. "Friday" has a capital too, but is a word.
-        firsts = [name.split()[0] for name in names]
-        self._has_only_unknown_names = bool(firsts) and all(
-            word.isascii()
-            and word.istitle()
-            and found_in.get(word) == 0
-            and not is_english_word(word)
-            for word in firsts
-        )
 
     def _is_identifier(self, word: str) -> bool:
         """Such as max_size, GPU or HX40, or any Latin word amid Chinese. It has no synonyms."""
@@ -119,19 +105,6 @@ class QuestionWords:
         heading = "".join(passage.headings[-1:])
         found = set(self.words) - self.not_in(heading) if heading != passage.title else set()
         return self.share_of(found)
-
-    def asks_about_an_unknown_name(self, passage: StoredPassage) -> bool:
-        """It asks about a firm or product that the library lacks.
-
-        Chinese has no capitals, so there it is unknown nouns where the title has another name.
-        """
-        if self.is_foreign(passage):
-            return False
-        opening = "".join(takewhile(self.unknown.__contains__, self.words))
-        after = self.text.removeprefix(opening)[:_SHORTEST_NAME]
-        in_its_place = self.text.startswith(opening) and passage.title.find(after) > 0
-        is_name = len(opening) >= _SHORTEST_NAME and is_chinese_noun(opening)
-        return self._has_only_unknown_names or (is_name and in_its_place)
 
     def names_the_title(self, passage: StoredPassage) -> bool:
         subject = subject_of(passage)

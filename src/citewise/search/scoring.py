@@ -68,7 +68,6 @@ FITTED = Scoring(
     ),
     Corrections(
         other_subject=-7.0,
-        unknown_name=-5.0,
         unknown_identifier=-3.5,
         superseded=-2.5,
         named_section=2.5,

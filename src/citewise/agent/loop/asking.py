@@ -5,7 +5,6 @@ import json
 from collections.abc import Awaitable, Callable
 
 from langchain_core.messages import AIMessage, HumanMessage
-from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from citewise.agent.first_prompt import library_section, question_line, question_message
 from citewise.agent.model_calls import ModelCalls, with_model
@@ -28,14 +27,17 @@ _ANSWER_NOW = "No tool calls are left. Answer now, from the sources that you hav
 
 def ask_the_model(may_call_tools: bool) -> Callable[[Turn, ModelCalls], Awaitable[Reply]]:
     async def ask(turn: Turn, model: ModelCalls) -> Reply:
-        transcript, tools = turn.tools.transcript, [*turn.parts.toolbox.tools.values()]
+        transcript, tools = (
+            turn.tools.transcript,
+            turn.parts.toolbox.schemas(model.chat.context_tokens),
+        )
         if not any(message.type == "question" for message in transcript):
             transcript.insert(0, await asyncio.to_thread(_opening, turn, model.prompt_tokens))
         elif turn.tools.kinds_read & {"document"} and not _has_the_evidence(turn):
             await _add_the_evidence(turn, model)
-        schemas = json.dumps([convert_to_openai_tool(tool) for tool in tools])
+        room = model.prompt_tokens - estimate_tokens(json.dumps(tools, separators=(",", ":")))
         instructions = paragraphs(turn.context.plan_prompt, turn.context.answer_prompt)
-        messages = prompt_for(turn, instructions, model.prompt_tokens - estimate_tokens(schemas))
+        messages = prompt_for(turn, instructions, room)
         messages += [] if may_call_tools else [HumanMessage(_ANSWER_NOW)]
         return await model.ask(messages, tools, on_text=turn.show_draft)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 from langchain_core.tools import BaseTool, tool
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import ToolInvocationError
 
@@ -17,8 +18,10 @@ from citewise.agent.state import Call
 from citewise.agent.tools.calculator import calculator
 from citewise.agent.tools.documents import Limits, document_tools
 from citewise.agent.tools.results import ToolResult, failed
+from citewise.agent.tools.schemas import short_schema
 from citewise.agent.tools.web import SEARCH_WEB, as_passages, web_search_tool
 from citewise.answering.prompts import as_data
+from citewise.core.answer import Json
 from citewise.core.errors import CitewiseError, SettingsError, UsageError
 from citewise.core.messages import Notice, notice
 from citewise.library.langchain import SEARCH_DOCUMENTS
@@ -49,6 +52,14 @@ class Toolbox:
                 f"CITEWISE_APPROVE_TOOLS names {min(unknown)}, but the tools are "
                 f"{', '.join(self.tools)}."
             )
+
+    def schemas(self, context_tokens: int) -> list[Json]:
+        return [
+            short_schema(each, context_tokens)
+            if self.only_reads(name)
+            else convert_to_openai_tool(each)
+            for name, each in self.tools.items()
+        ]
 
     @property
     def could_be_steered(self) -> bool:
