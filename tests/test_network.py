@@ -63,7 +63,7 @@ def test_a_proxy_that_fails_is_named(monkeypatch, fetch, scheme):
         monkeypatch.setenv("ALL_PROXY", proxy.replace("http", scheme))
         with pytest.raises(httpx.ProxyError) as raised:
             fetch("http://service.test/")
-    assert cause_of(raised.value).startswith("the proxy failed")
+    assert str(cause_of(raised.value)).startswith("the proxy failed")
 
 
 @pytest.mark.parametrize("fetch", [get, get_async])
@@ -81,4 +81,4 @@ def test_a_certificate_is_named_until_it_is_trusted(monkeypatch, tmp_path, fetch
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ours.pem"))
         assert fetch(url).status_code == 200
         server.shutdown()
-    assert cause_of(raised.value).startswith("its certificate is not trusted")
+    assert str(cause_of(raised.value)).startswith("its certificate is not trusted")

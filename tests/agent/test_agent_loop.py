@@ -111,7 +111,7 @@ def test_a_source_keeps_its_number_and_is_shown_once(talk):
     talk.ask("What starts the pump?", search, "NONE")
     first, second = (cited("<float switch>", prompt) for prompt in talk.model.prompts)
     assert (first, talk.model.prompts[1].count("The float switch")) == (second, 1)
-    assert "Shown above" in talk.model.prompts[1]
+    assert "shown above" in talk.model.prompts[1]
 
 
 def test_the_oldest_results_are_dropped_to_fit_and_the_model_is_told(talk):
@@ -144,10 +144,14 @@ def test_a_follow_up_has_the_earlier_answer_and_its_source_while_that_is_current
     def shown_later(**context):
         talk.ask("What is Quill's rent?", draft("The rent is 700 euros <700>."))
         if context.pop("is_edited", False):
-            library.ingest(write(library.docs / "leases/quill.md", FILES["leases/quill.md"] + " "))
+            library.ingest(
+                write(
+                    library.docs / "leases/quill.md", FILES["leases/quill.md"].replace("700", "750")
+                )
+            )
         talk.ask("gate dawn", "NONE", context=context | {"history_turns": 1})
         assert "Assistant: The rent is 700 euros." in talk.model.prompts[0]
-        return "] leases/quill.md" in talk.model.prompts[0]
+        return "700 euros" in talk.model.prompts[0].partition("<sources>")[2]
 
     assert [shown_later(), shown_later(within="gates"), shown_later(is_edited=True)] == [1, 0, 0]
 

@@ -80,7 +80,9 @@ def test_a_hop_needs_no_titles(library, docs):
     write(docs / "b.txt", "Harrow Seals was founded in 1962 and employs 85 people.")
     write(docs / "c.txt", "Lindqvist Motors was founded in 1990 and employs 400 people.")
     library.ingest(docs)
-    answer, _ = run(library, "How many people does the supplier of the gasket employ?")
+    answer, _ = run(
+        library, "How many people does the supplier of the gasket employ?", score_threshold=0.2
+    )
     assert [citation.source for citation in answer.citations] == ["a.txt", "b.txt"]
 
 

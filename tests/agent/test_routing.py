@@ -75,7 +75,7 @@ def test_retries_end_when_nothing_new_is_found(ask):
 
 
 def test_a_later_question_is_also_searched_joined_to_the_one_before(ask):
-    answer, _ = ask(HOPELESS, "Where is Harrow Wire?", QUESTION, max_retries=1)
+    answer, _ = ask(HOPELESS, "Where is Harrow Wire?", QUESTION, max_retries=0)
     assert answer.current_query == f"Where is Harrow Wire?\n{QUESTION}"
 
 

@@ -54,14 +54,14 @@ def test_a_year_in_the_askers_own_story_is_beside_the_point(message, keeps_year)
 @pytest.mark.parametrize(
     ("question", "sides"),
     [
-        ("gas vs electric heating", ["gas heating", "electric heating"]),
+        ("gas vs electric heating", ["gas", "electric"]),
         ("What is the difference between red, green and blue?", ["red", "green", "blue"]),
         ("病假和事假有什么区别", ["病假", "事假"]),
         ("Do I need a passport and a visa?", []),
     ],
 )
 def test_the_sides_of_a_comparison(question, sides):
-    assert [side.question for side in sides_of(question)] == sides
+    assert [side.name for side in sides_of(question)] == sides
 
 
 def test_an_identifier_is_mended_even_if_each_of_its_parts_was_found():

@@ -181,4 +181,4 @@ def test_a_judge_on_another_server_does_not_get_the_writers_key(provider, docs):
             library.reranker.scores = {"lid": STRONG}
             assert client.ask("What colour is the lid?").answer == "The lid is coloured red. [1]"
     [request] = other.requests["judge"]
-    assert (request["model"], request["key"], provider.steps) == ("j", "Bearer none", ["answer"])
+    assert (request["model"], request["key"], provider.steps) == ("j", "Bearer none", ["plan"])

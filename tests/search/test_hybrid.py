@@ -14,10 +14,7 @@ def test_a_chance_keyword_counts_for_less_than_all_of_them():
     by_meaning = [(meant, 0.8), (chance, 0.66), (other, 0.6)]
     by_words = [(chance, 3.0)]
     for query, best in (("long battery life indoors", meant), ("long hose", chance)):
-        assert (
-            _fuse(query, by_words, by_meaning, set(), _trust_in_keywords(query, by_words))[0]
-            == best
-        )
+        assert _fuse(by_words, by_meaning, set(), _trust_in_keywords(query, by_words))[0] == best
 
 
 def test_a_rule_for_all_others_covers_a_topic_that_it_does_not_name():

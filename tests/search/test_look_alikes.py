@@ -3,7 +3,10 @@
 import pytest
 
 from citewise import Library, Settings, connect
+from citewise.core.passage import StoredPassage
 from citewise.language.dates import periods_in
+from citewise.language.question import parsed
+from citewise.search.look_alikes import LookAlikes
 from tests.support.paths import write
 
 REPORTS = [
@@ -81,6 +84,24 @@ def test_conflicting_figures_are_shown_together(client, question, figures):
     assert all(figure in answer.answer for figure in figures)
     assert len(answer.citations) == 2
     assert "The sources give different figures: " in answer.answer
+
+
+@pytest.mark.parametrize(
+    ("first", "follow_up", "earlier"),
+    [
+        ("How much does the tank of the HX-40 hold?", "And the HX-60?", "holds 31 litres"),
+        ("What was Norvale's revenue in 2023?", "And in 2019?", "455 million"),
+    ],
+)
+def test_a_follow_up_replaces_the_model_number_or_period(first, follow_up, earlier):
+    title = "HX-40 boiler" if "HX" in first else "Norvale Annual Report 2023"
+    passage = StoredPassage.model_construct(
+        title=title, source="a.md", text=earlier, heading="", document="a"
+    )
+    joined = LookAlikes(parsed(f"{first}\n{follow_up}"), [])
+    assert not joined.is_about_another(passage)
+    joined.follow(LookAlikes(parsed(follow_up), [], first))
+    assert joined.is_about_another(passage)
 
 
 def test_a_bibliography_ranks_below_the_text(client):

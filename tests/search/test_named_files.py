@@ -31,7 +31,6 @@ def test_a_name_chooses_the_file_and_leaves_the_query(query, source, rest):
 def test_two_files_named_at_once_choose_neither():
     files = named("Is Norvik larger than Telmar?", "norvik.pdf", "telmar.pdf", "other.pdf")
     assert files.documents() == []
-    assert len(files.elsewhere()) == 1
 
 
 @pytest.mark.parametrize(

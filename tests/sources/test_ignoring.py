@@ -1,4 +1,5 @@
 from citewise.core.errors import UnreadableFileError
+from citewise.core.messages import notice
 from citewise.sources import folders
 from citewise.store import sync, upkeep
 from tests.support.fakes import fake_library
@@ -42,7 +43,7 @@ def test_gitignore_alone_does_not_drop_what_is_indexed(docs):
 
 
 def test_the_watcher_tries_a_locked_file_again(docs, monkeypatch):
-    failures = [UnreadableFileError(f"{folders.LOCKED} (in use)")]
+    failures = [UnreadableFileError(notice(folders.LOCKED, "in use"))]
 
     def load(path):
         if failures:

@@ -56,7 +56,7 @@ def test_a_watched_folder_keeps_them_too_and_says_why(library, docs):
     library.upkeep.follow(docs, library.sync, "citewise")
     eventually(lambda: library.upkeep.first_pass_began is None)
     assert len(library.documents()) == 12
-    assert "not mounted" in library.upkeep.unread[docs.as_posix()]
+    assert "not mounted" in library.upkeep.unread[docs.as_posix()].reason
     library.ingest(docs, force=True)
     library.upkeep.after_removal("citewise")
     eventually(lambda: not library.upkeep.unread)

@@ -26,7 +26,7 @@ LOGIT_ALONE = Scoring(
         named_section=10.0, literal=2.5, word_match=10.0
     ),
     Features(
-        section=0.121,
+        section=0.161,
         grade=1.0,
         part_of_a_sum=-9.0,
         has_a_rival=-4.0,

@@ -157,11 +157,11 @@ def test_saved_rows_keep_text_that_looks_like_a_formula(ask, tmp_path):
     [
         ("In how many years did Norvik spend more than 5?", "**2**"),
         ("In which year did Norvik spend the least?", "**2029: 4**"),
-        ("What is the average spend of the builders?", "**10.75**"),
+        ("What is the average spend of the builders?", None),
         ("How many cranes did Norvik have in 2030?", None),
     ],
 )
-def test_years_are_no_figures_and_a_noun_may_stand_for_the_rows(tmp_path, question, figure):
+def test_years_are_no_figures_and_an_unknown_noun_is_declined(tmp_path, question, figure):
     rows = "Firm,Year,Spend\nNorvik,2029,4\nNorvik,2030,9\nNorvik,2031,20\nTelmar,2030,10"
     with asking(tmp_path, {"firms.csv": rows}) as ask:
         answer = ask(question, {"Norvik": 5.0})

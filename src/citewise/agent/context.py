@@ -42,7 +42,7 @@ class Context(Sources):
         description="How many times a search with weak evidence is rewritten and tried again.",
     )
     score_threshold: float = Field(
-        default=0.53,
+        default=0.54,
         ge=0,
         le=1,
         description="The chance of being right that is needed to quote with no model's say.",

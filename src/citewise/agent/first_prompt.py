@@ -56,8 +56,10 @@ def _found_sources(turn: Turn, tokens: int) -> list[StoredPassage]:
     others = [source for candidate in search.candidates for source in candidate.sources]
     # The reranker misjudges a question in other words, so each search's best hit comes early.
     best_hits = (item for item in search.evidence if item.pinned)
-    ordered = (p for item in in_turns(search.evidence, best_hits) for p in item.passages)
-    passages = sorted(ordered, key=lambda each: drafting.number_of(each) is not None)
+    ordered = [p for item in in_turns(search.evidence, best_hits) for p in item.passages]
+    # The best that the model has read stay, as they may hold one part of the answer.
+    unread = (each for each in ordered if drafting.number_of(each) is None)
+    passages = list(in_turns(unread, ordered))
     longest = max(TUNING.context_window, min(_LONGEST_WINDOW, tokens // 2))
     windows = turn.scope.context_windows
     most = 1 + TUNING.most_related if turn.context.brief else _SECTIONS_GIVEN * len(search.searched)

@@ -142,6 +142,7 @@ class Call(BaseModel):
     args: Json
     signature: Json | None = None  # Gemini wants it back with the results.
     unreadable: bool = False  # Its arguments were not JSON.
+    is_unsteered: bool = False  # No document or web page had been read when it was worded.
     rejected: bool = False
     status: str | None = None  # The name of a CallStatus, once it has one.
 

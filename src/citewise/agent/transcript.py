@@ -34,7 +34,9 @@ def prompt_for(turn: Turn, instructions: str, tokens: int) -> list[BaseMessage]:
         text = paragraphs(
             _TEXT_DROPPED if _is_long(message) and message.text not in kept else message.text,
             sources_section((n, sources[n - 1]) for n in new),
-            _note("Shown above", (n for n in message.sources if n in shown)),
+            _note(
+                "Also in this result, and shown above", (n for n in message.sources if n in shown)
+            ),
             _note("Dropped to fit your context", (n for n in message.sources if n not in kept)),
             message.ending,
         )

@@ -7,7 +7,7 @@ from typing import Literal
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
     "latest", "hidden", "sheet", "authors", "abstract", "conclusion",
-    "how to", "asks", "says",
+    "how to", "asks", "says", "the rest",
 ]  # fmt: skip
 
 # English alternatives match whole words in any case. Chinese ones match anywhere.
@@ -40,6 +40,7 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "asks": ("what|which|who|whose|when|where|how|list|show", "什么|哪|谁|多少|几|列出"),
     "says": ("says?|covers?|mentions?|about", "[那这]一?[节条章]|[讲写说][了的]?[啥些]?|内容|规定"),
     "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
+    "the rest": ("others?|otherwise|else(?:where)?", "其[他它余]|否则|以外"),
     "hidden": ("hidden (?:(?:work)?sheet|tab)s?", "隐藏的?(?:工作)?表"),
     "sheet": ("(?:work)?sheet|tab", "表"),
     "authors": ("authors?|who wrote|written by", "作者|谁写"),

@@ -19,7 +19,7 @@ _WORD_BEFORE = re.compile(r"[\w.]*$")
 _ITEM_NUMBER = re.compile(r"[.:!?] +\d\d?$")  # As in "Steps: 1. Open it. 2. Close it."
 _NEXT_CHARACTER = re.compile(r"\s*(\S?)")
 _ABBREVIATION = re.compile(
-    r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Rev|Gen|Col|Lt|Sgt|Capt"
+    r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Rev|Hon|Gen|Col|Lt|Sgt|Capt"
     r"|vs?|cf|ca?|approx"
 )
 _ABBREVIATION_BEFORE_NUMBER = re.compile(

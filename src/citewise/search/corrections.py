@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from citewise.core.passage import StoredPassage
-from citewise.core.rules import feature
+from citewise.core.rules import feature, is_on
 from citewise.search.question_words import QuestionWords
 
 
@@ -19,7 +19,8 @@ class Corrections(NamedTuple):
 def corrections_of(asked: QuestionWords, passage: StoredPassage) -> Corrections:
     holds_literal = asked.holds_a_literal(passage.text)
     noticed = Corrections(
-        other_subject=asked.look_alikes.is_about_another(passage),
+        other_subject=asked.look_alikes.is_about_another(passage)
+        or (asked.lacks_only_the_topic(passage) and is_on("missing_topic")),
         unknown_identifier=asked.has_an_unknown_identifier and not holds_literal,
         superseded=asked.look_alikes.is_superseded(passage),
         named_section=asked.names_the_heading(passage),

@@ -199,6 +199,8 @@ def _reworded_grades(
     grader: Grader,
 ) -> dict[Key, float]:
     items = items[: TUNING.most_graded_per_wording]
+    if not items[0].part:
+        other.look_alikes.follow(asked.look_alikes)
     theirs = grader.grade_hits(other, items, len(items))
     if items[0].part:
         return {item.key: grade for item, grade in zip(items, theirs, strict=True)}

@@ -43,6 +43,11 @@ class LookAlikes:
             for series, numbers in sorted(map(_edition, pool)):
                 self._newest[series] = numbers
 
+    def follow(self, later: "LookAlikes") -> None:
+        """A follow-up's model number or period replaces the one that it was joined to."""
+        self._codes = self._codes | later._codes
+        self._periods = self._periods | later._periods
+
     def is_superseded(self, passage: StoredPassage) -> bool:
         """The question asks for the latest, and a document of the same name has a higher number."""
         series, numbers = _edition(passage)
@@ -74,9 +79,11 @@ class LookAlikes:
             after = text.removeprefix(opening)[:_SHORTEST_NAME]
             is_name = len(opening) >= _SHORTEST_NAME and is_chinese_noun(opening)
             return is_name and text.startswith(opening) and passage.title.find(after) > 0
-        firsts = [name.split()[0] for name in names_in(text)]
-        are_unknown = bool(firsts) and all(word in unknown and _is_coined(word) for word in firsts)
-        return are_unknown and any(map(_is_coined, content_words(passage.title)))
+        names = [name.partition(" ") for name in names_in(text)]
+        if not names or not all(first in unknown and _is_coined(first) for first, _, _ in names):
+            return False
+        differs_in_front = any(rest and passage.title.find(rest) > 0 for _, _, rest in names)
+        return differs_in_front or any(map(_is_coined, content_words(passage.title)))
 
     def _is_of_another_period(self, passage: StoredPassage) -> bool:
         # The nearest label that names a period decides: last year's table in this year's report.

@@ -9,7 +9,7 @@ from citewise.core.passage import StoredPassage
 from citewise.language.cues import cue
 from citewise.language.dates import parts_of_year
 from citewise.language.language import HAN_CHARACTER, language_of
-from citewise.language.names import mentions, names_in
+from citewise.language.names import is_chinese_noun, mentions, names_in
 from citewise.language.question import Question
 from citewise.language.sentences import sentences
 from citewise.language.terms import content_words, unmatched_words
@@ -47,6 +47,7 @@ class QuestionWords:
             w for w in self.identifiers if "_" in w or (w[1:] != w[1:].lower() and w != w.upper())
         )
         self.has_an_unknown_identifier = any(found_in[word] == 0 for word in coined)
+        self._unknown = {word for word, count in found_in.items() if not count}
         self.few_hits = len(pool) < TUNING.candidates
         holders = {text: sum(text in p.text for p in self._pool) for text in question.literals}
         self._literals = [
@@ -54,6 +55,14 @@ class QuestionWords:
         ]
         self._named = {word for name in names_in(self.text) for word in content_words(name)}
         self._named &= set(self.words)
+
+    def lacks_only_the_topic(self, passage: StoredPassage) -> bool:
+        """It has every word but the noun that a Chinese question opens with, which no hit has."""
+        if cue("the rest").search(passage.text):
+            return False  # A rule for "all others" covers what it does not name.
+        topic = "".join(self.words[:1])
+        is_missed = len(self.words) > 1 and self.lacking(passage) == {topic} <= self._unknown
+        return is_missed and self.text.startswith(topic) and is_chinese_noun(topic)
 
     def _is_identifier(self, word: str) -> bool:
         """Such as max_size, GPU or HX40, or any Latin word amid Chinese. It has no synonyms."""

@@ -44,7 +44,9 @@ def _dot(weights: Sequence[float], values: Sequence[float]) -> float:
     return sum(weight * value for weight, value in zip(weights, values, strict=True))
 
 
-# From benchmarks/fit_grade.py.
+# From benchmarks/fit_grade.py, but for three that are set by hand. The sets hardly touch `literal`.
+# Their labels do not see what `has_a_rival` is for: one section is less complete than a survey.
+# `part_of_a_sum` is sterner than its fit, as a few rows are easily mistaken for the whole.
 FITTED = Scoring(
     Signals(
         logit=0.26,
@@ -67,27 +69,27 @@ FITTED = Scoring(
         constant=-1.97,
     ),
     Corrections(
-        other_subject=-7.0,
-        unknown_identifier=-3.5,
-        superseded=-2.5,
-        named_section=2.5,
+        other_subject=-6.66,
+        unknown_identifier=-1.12,
+        superseded=-2.66,
+        named_section=2.29,
         literal=2.5,
-        word_match=5.0,
+        word_match=3.92,
     ),
     Features(
-        section=-0.48,
-        grade=0.4,
-        lead=0.4,
-        hop=-0.51,
+        section=-0.27,
+        grade=0.55,
+        lead=0.19,
+        hop=-1.44,
         part_of_a_sum=-4.0,
         has_a_rival=-2.0,
-        place=3.0,
-        bare_number=-1.5,
-        unexplained_words=-4.0,
-        table=2.6,
-        odd_result=-3.0,
-        survey=2.5,
-        request=3.0,
+        place=3.83,
+        bare_number=-1.6,
+        unexplained_words=-9.22,
+        table=2.92,
+        odd_result=-5.46,
+        survey=1.99,
+        request=3.81,
     ),
 )
 # Other models' scores are put on the defaults' scale, but they will err in other places.

@@ -60,7 +60,7 @@ class Tuning:
     context_window: int = 1500  # A screenful: enough for a rule with its exceptions.
     reading: int = 2000  # Of a place that was asked for.
     most_related: int = 4
-    least_related: float = 0.03  # If even the best has less chance, the library is off the subject.
+    least_related: float = 0.05  # If even the best has less chance, the library is off the subject.
 
     # Quotations. A list or a listing that belongs to the words is shown whole, however long.
     first_quote: int = 800

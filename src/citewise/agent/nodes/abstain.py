@@ -45,7 +45,10 @@ def _try_again(turn: Turn) -> Literal["act"]:
     for call in calls_that(turn, CallStatus.OVERDUE):
         turn.warn(notice("tool_overdue", call.name))
     turn.tools.tool_calls, turn.tools.tries_again, turn.drafting.refusals = 0, False, 0
-    calls = [Call(id=new_call_id(), name=call.name, args=call.args) for call in down.values()]
+    calls = [
+        Call(id=new_call_id(), name=call.name, args=call.args, is_unsteered=call.is_unsteered)
+        for call in down.values()
+    ]
     propose(turn, calls, is_by_code=True)
     return "act"
 

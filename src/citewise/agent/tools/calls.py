@@ -61,12 +61,15 @@ def propose(
     in_the_users_words: bool = False,
 ) -> None:
     """Note the calls for `act`, and pause the turn if any needs approval."""
-    calls = [call.model_copy(update={"key": new_call_id()}) for call in calls]
     kinds_read = set() if in_the_users_words else turn.tools.kinds_read
+    calls = [call.model_copy(update={"key": new_call_id()}) for call in calls]
+    for call in calls:
+        call.is_unsteered |= not kinds_read
     waiting = [
         (call, reason)
         for call in calls[: turn.budget.tool_calls]
-        if not call.unreadable and (reason := _why_approve(turn, call, kinds_read))
+        if not call.unreadable
+        and (reason := _why_approve(turn, call, set() if call.is_unsteered else kinds_read))
     ]
     shown = [call.shown for call in calls]
     turn.report(", ".join(shown), step="try_web" if in_the_users_words else "plan", names=shown)

@@ -88,7 +88,9 @@ class DocumentTools:
         """Read a document, or one section or page of it."""
         part = part_named(self._passages_of(document), heading, page or None)
         count = _how_many_fit([each.text for each in part[skip:]], self._limits.tokens)
-        reply = _more(skip + count, len(part)) or "This is the end of it."
+        reply = (
+            _more(skip + count, len(part)) or "These sources reach the end of what you asked for."
+        )
         return ToolResult(reply, _as_sources(part[skip : skip + count]))
 
     def document_outline(self, document: str, skip: Skip = 0) -> ToolResult:

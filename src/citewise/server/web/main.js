@@ -16,7 +16,12 @@ import { language, t, translatePage } from "./words.js";
 const root = document.documentElement;
 let hasAskedForKey = false;
 
-async function navigate() {
+function navigate() {
+  showMenu(false);
+  return showView();
+}
+
+async function showView() {
   const inLibrary = location.hash === "#library";
   $("#library").hidden = !inLibrary;
   const inCompare = location.hash === "#compare";
@@ -26,7 +31,6 @@ async function navigate() {
   leaveCompare();
   $("#to-library").ariaCurrent = inLibrary ? "page" : null;
   showProblem(null);
-  showMenu(false);
   closeSource();
   if (inLibrary || inCompare) {
     leaveChat();
@@ -64,7 +68,7 @@ async function start() {
   $("#sign-out").hidden = !me.name;
   document.body.classList.toggle("read-only", !me.can_write);
   await listCollections();
-  await navigate();
+  await showView(); // The menu may have been opened meanwhile, and stays so.
   $("#send").disabled = false;
 }
 
