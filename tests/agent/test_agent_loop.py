@@ -153,7 +153,9 @@ def test_a_follow_up_has_the_earlier_answer_and_its_source_while_that_is_current
         assert "Assistant: The rent is 700 euros." in talk.model.prompts[0]
         return "700 euros" in talk.model.prompts[0].partition("<sources>")[2]
 
-    assert [shown_later(), shown_later(within="gates"), shown_later(is_edited=True)] == [1, 0, 0]
+    shown = [shown_later(), shown_later(within="gates"), shown_later(is_edited=True)]
+    library.ingest(write(library.docs / "leases/quill.md", FILES["leases/quill.md"]))
+    assert shown == [True, False, False]
 
 
 def test_with_a_tool_that_acts_the_first_call_has_no_documents_words(library):

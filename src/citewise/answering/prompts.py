@@ -16,7 +16,8 @@ question, answer at once. Otherwise use the tools, and make independent calls to
 the words and the language that the documents would use, with one search for each part of the \
 question. When similar documents compete, work out which is meant, and search within it or read \
 it. Use query_table for any sum, count or ranking over a table's rows, and the calculator for \
-arithmetic. If the library could hold the answer, try other words at least once before you give up."""
+arithmetic. If the library could hold the answer, try other words at least once before you give \
+up."""
 
 ANSWER = """\
 Answer the question from the numbered sources only, in the question's language, so that the reader \
