@@ -95,8 +95,8 @@ def test_conflicting_figures_are_shown_together(client, question, figures):
 )
 def test_a_follow_up_replaces_the_model_number_or_period(first, follow_up, earlier):
     title = "HX-40 boiler" if "HX" in first else "Norvale Annual Report 2023"
-    place = {"source": "a.md", "document": "a", "version": "a", "position": 0, "headings": []}
-    passage = StoredPassage(title=title, text=earlier, **place)
+    place = {"source": "a.md", "document": "a", "version": "a", "revision": "r", "position": 0}
+    passage = StoredPassage(title=title, headings=(), label="", text=earlier, **place)
     joined = LookAlikes(parsed(f"{first}\n{follow_up}"), [passage])
     assert not joined.is_about_another(passage)
     joined.follow(LookAlikes(parsed(follow_up), [passage], first))
