@@ -96,7 +96,10 @@ class PruningSaver(AsyncSqliteSaver):
             for table in ("owners", "messages", "earlier_turns"):
                 await self.conn.execute(f"DELETE FROM {table} WHERE thread_id = ?", (key,))
             await super().adelete_thread(key)
-            async with self.lock:  # The write-ahead log still holds the text.
+            async with self.lock:
+                # When SQLite moves a row, it leaves a copy that secure_delete never clears.
+                await self.conn.execute_fetchall("VACUUM")
+                # The write-ahead log still holds the text.
                 await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
