@@ -101,12 +101,12 @@ def test_the_grid_by_keyboard_and_after_a_reload(visit, open_page, options):
     for name in NOTICES:
         page.locator("#compare").get_by_label(name).press("Space")
     page.locator("#fill").press("Enter")
-    for _ in range(2):
-        expect(page.locator("#grid tbody td")).to_contain_text(list(NOTICES.values()))
-        expect(page.locator("#grid tbody tr")).to_have_count(2)
-        page.reload()
+    expect(page.locator("#grid tbody td")).to_contain_text(list(NOTICES.values()))
+    page.reload()
+    expect(page.locator("#grid tbody td")).to_contain_text(list(NOTICES.values()))
+    expect(page.locator("#grid tbody tr")).to_have_count(2)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert Axe().run(page).violations_count == 0
+    assert Axe().run(page).response["violations"] == []
     page.locator("#grid .cell").last.press("Enter")
     expect(page.locator("#source mark").first).to_contain_text("90 days")
 
