@@ -12,7 +12,7 @@ REAL_PARTS = {
     *SHARED_SERVERS,
     *("library", "examples", "stand_in"),
     *("cli", "client", "conversations", "integration", "models", "public"),
-    *("test_graph.py", "test_in_other_programs.py", "test_look_alikes.py", "test_docs.py"),
+    *("test_in_other_programs.py", "test_look_alikes.py", "test_docs.py"),
 }
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)

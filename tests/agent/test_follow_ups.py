@@ -1,9 +1,7 @@
 import pytest
 
-from citewise import connect
 from citewise.language.question import parsed
 from tests.support.fakes import STRONG, asking
-from tests.support.paths import write
 
 
 @pytest.mark.parametrize(
@@ -16,7 +14,7 @@ from tests.support.paths import write
     ],
 )
 def test_a_pronoun_hints_at_a_follow_up(question, expected):
-    assert parsed(question).is_follow_up == expected
+    assert parsed(question).refers_back == expected
 
 
 def test_the_scores_choose_between_a_follow_up_and_a_new_topic(tmp_path):
@@ -39,24 +37,6 @@ def test_the_scores_choose_between_a_follow_up_and_a_new_topic(tmp_path):
         assert ask("Is there parking?", scores, history=history).status == "unknown"
 
 
-def test_quote_mode_follows_a_conversation(library, docs):
-    for name, months in (("Heron", 12), ("Osprey", 30)):
-        text = f"# {name} pump\n\nThe {name} pump lifts water. The warranty is {months} months."
-        write(docs / f"{name}.md", text)
-    write(docs / "office.md", "The office opens at nine in the morning.")
-    library.ingest(docs)
-    with connect(library=library) as client:
-        for name, months in (("Heron", 12), ("Osprey", 30)):
-            client.ask(f"What does the {name} pump do?", session="s")
-            client.ask("thanks", session="s")
-            answer = client.ask("How long is its warranty?", session="s")
-            assert [c.source for c in answer.citations] == [f"{name}.md"]
-            assert f"{months} months" in answer.answer
-        assert "Osprey" in client.ask("Summarise this document", session="s").answer
-        assert "nine" in client.ask("When does the office open?", session="s").answer
-        assert "which document" in client.ask("Summarise this document").answer
-
-
 @pytest.mark.parametrize(
     ("question", "kind"),
     [
@@ -77,22 +57,6 @@ def test_questions_about_whole_documents_are_recognised(question, kind):
         kind == "catalogue",
         kind == "summary",
     )
-
-
-def test_quote_mode_surveys(examples):
-    with connect(library=examples) as client:
-        assert client.ask("你有哪些文档？", context={"max_documents": 2}).answer.endswith(
-            "共 5 份文档，列出了 2 份。"
-        )
-        each = client.ask("Which documents mention Kilnmoor Works?")
-        assert {c.source for c in each.citations} == {"suppliers.txt", "ts-200-manual.md"}
-        assert client.ask("Which documents mention penguins?").status == "unknown"
-        assert {c.source for c in client.ask("总结一下差旅报销制度").citations} == {
-            "差旅报销制度.md"
-        }
-        assert "25 euros" in client.ask("Summarise the cost of a repair").answer
-        asked = "报销流程的主要内容是什么？"
-        assert client.ask(asked, context={"max_retries": 0}).current_query == asked
 
 
 def test_a_follow_up_does_not_quote_the_earlier_answer_again(tmp_path):

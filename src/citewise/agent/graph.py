@@ -31,7 +31,13 @@ GRAPH_NAME = "agent"
 EDGES: dict[NodeFunction, dict[str, str]] = {
     route: {"retrieve": "a question", "respond": "small talk"},
     retrieve: {"grade": "evidence"},
-    grade: {"plan": "agent", "generate": "enough", "rewrite": "weak", "abstain": "budget spent"},
+    grade: {
+        "plan": "agent",
+        "generate": "enough",
+        "rewrite": "weak",
+        "act": "try the web",
+        "abstain": "budget spent",
+    },
     rewrite: {"retrieve": "new queries"},
     generate: {"verify": "a draft"},
     plan: {
@@ -48,7 +54,7 @@ EDGES: dict[NodeFunction, dict[str, str]] = {
         "generate": "redraft",
         "grade": "nothing kept",
     },
-    abstain: {END: "I don't know", "act": "try a tool first"},
+    abstain: {END: "I don't know"},
     respond: {END: "a reply"},
 }
 

@@ -70,7 +70,7 @@ async def _catch_up(turn: Turn) -> bool:
     await asyncio.to_thread(prepare_the_search, turn)
     await retrieve(turn)
     await asyncio.to_thread(rank_candidates, turn)
-    return turn.step in ("act", "abstain") or bool(turn.outcome.pending)
+    return turn.step == "act" or bool(turn.outcome.pending)
 
 
 def _changes(turn: Turn, before: Json) -> Json:

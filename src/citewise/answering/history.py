@@ -9,15 +9,13 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from citewise.answering.checking.drafts import strip_markers
 from citewise.answering.markdown import without_footer
 from citewise.core.answer import Citation
-from citewise.language.question import parsed, shortened
-
-_JOINT = "\n"
+from citewise.language.question import parsed
 
 
 @dataclass(frozen=True)
 class Exchange:
     asked: str
-    standalone: str
+    standalone: str  # As it was understood. Empty in a history that the caller wrote.
     answer: str
     citations: list[Citation]
 
@@ -32,21 +30,12 @@ def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchan
         if asked.strip() and not parsed(asked).small_talk:
             kept = last.response_metadata
             replied = isinstance(last, AIMessage) and kept.get("status") != "failed"
-            guessed = (
-                joined(asked, exchanges) if exchanges and parsed(asked).is_follow_up else asked
-            )
-            topic = exchanges[-1].standalone if exchanges and parsed(asked).asks_to_go_on else None
             exchanges.append(
                 Exchange(
                     asked=asked,
-                    standalone=topic or kept.get("question") or guessed,
+                    standalone=kept.get("question") or "",
                     answer=strip_markers(without_footer(str(last.text))) if replied else "",
                     citations=[Citation.model_validate(c) for c in kept.get("citations", [])],
                 )
             )
     return exchanges[-limit:]
-
-
-def joined(question: str, history: list[Exchange]) -> str:
-    """After the question that opened the topic, so that a chain of follow-ups stays short."""
-    return shortened(history[-1].standalone.partition(_JOINT)[0]) + _JOINT + question

@@ -141,7 +141,7 @@ class Question:
         return count > 0 and not content_words(rest)
 
     @cached_property
-    def is_follow_up(self) -> bool:
+    def refers_back(self) -> bool:
         """It has a pronoun or the like, and nothing before it that the pronoun could stand for."""
         if not (found := cue("refers back").search(self.text)):
             return False
@@ -205,7 +205,7 @@ class Question:
         for text in (each for each in sentences(self.text) if each.endswith(("?", "？"))):
             words = content_words(text)
             is_new = len(words) > 1 and unmatched_words(text, " ".join(parts)) == words
-            if not parts or (is_new and not parsed(text).is_follow_up):
+            if not parts or (is_new and not parsed(text).refers_back):
                 parts.append(text)
             else:
                 parts[-1] += f" {text}"

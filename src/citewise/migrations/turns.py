@@ -15,8 +15,8 @@ from citewise.migrations.notices import recognised
 from citewise.migrations.passages import with_items
 from citewise.platform.journal import Journal
 
-# Steps that a failed turn of 0.1 may name, and the nodes that do their work now.
-_RENAMED_STEPS = {"survey": "retrieve", "try_web": "abstain"}
+# Steps that a failed turn of an earlier release may name, and the nodes that do their work now.
+_RENAMED_STEPS = {"survey": "retrieve", "try_web": "act", "abstain": "act"}
 _STATUSES = {
     "was run": "RAN",
     "was tried, and failed": "FAILED",

@@ -30,6 +30,9 @@ from citewise.store.sessions import title_of
 FILE_NAME = "conversations.sqlite"
 
 _LOCK_WAIT_SECONDS = 30
+# Every run without a thread ends in a deletion, so in a large file they share one rewrite.
+_PAGES_REWRITTEN_AT_ONCE = 2000  # 8 MB.
+_REWRITE_DELAY_SECONDS = 60
 _OUR_TABLES = """
 CREATE TABLE IF NOT EXISTS owners (thread_id TEXT PRIMARY KEY, name TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS deletions (thread_id TEXT PRIMARY KEY, at_ms INTEGER NOT NULL);
@@ -45,6 +48,7 @@ class PruningSaver(AsyncSqliteSaver):
         super().__init__(connection)
         self.file, self._caller, self._one_writer = file, caller, asyncio.Lock()
         self._earlier = EarlierTurns(connection, self.serde)
+        self._pending_rewrite: asyncio.Task[None] | None = None
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         with self._reading():
@@ -96,11 +100,30 @@ class PruningSaver(AsyncSqliteSaver):
             for table in ("owners", "messages", "earlier_turns"):
                 await self.conn.execute(f"DELETE FROM {table} WHERE thread_id = ?", (key,))
             await super().adelete_thread(key)
-            async with self.lock:
-                # When SQLite moves a row, it leaves a copy that secure_delete never clears.
+            [(pages,)] = await self.conn.execute_fetchall("PRAGMA page_count")
+            await self._erase(rewrite=pages <= _PAGES_REWRITTEN_AT_ONCE)
+        if pages > _PAGES_REWRITTEN_AT_ONCE and not self._pending_rewrite:
+            self._pending_rewrite = asyncio.create_task(self._rewrite_later())
+
+    async def finish_erasing(self) -> None:
+        if pending := self._pending_rewrite:
+            self._pending_rewrite = None
+            if pending is not asyncio.current_task():
+                pending.cancel()
+            with explained(self.file):
+                async with self._one_writer:
+                    await self._erase(rewrite=True)
+
+    async def _rewrite_later(self) -> None:
+        await asyncio.sleep(_REWRITE_DELAY_SECONDS)
+        await self.finish_erasing()
+
+    async def _erase(self, rewrite: bool) -> None:
+        async with self.lock:
+            if rewrite:  # When SQLite moves a row, it leaves a copy that secure_delete misses.
                 await self.conn.execute_fetchall("VACUUM")
-                # The write-ahead log still holds the text.
-                await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+            # The write-ahead log still holds the text.
+            await self.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -149,7 +172,10 @@ async def open_checkpointer(
         with explained(file):
             await connection.execute("PRAGMA secure_delete = ON")
             await saver.setup()
-        yield saver
+        try:
+            yield saver
+        finally:
+            await saver.finish_erasing()
 
 
 @contextmanager

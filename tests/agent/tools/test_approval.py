@@ -181,7 +181,10 @@ def test_a_call_that_outlasts_its_time_is_unknown_and_not_repeated_unasked(provi
     async def ask_and_resume(graph):
         config = {"configurable": {"thread_id": "t"}}
         first = await graph.ainvoke({"messages": [ASK]}, config)
-        again = Command(goto="abstain", update={"status": None, "error": None})
+        again = Command(
+            goto=graph.get_state(config).values["failed_step"],
+            update={"status": None, "error": None},
+        )
         second = await graph.ainvoke(again, config)
         release.set()
         return first, second

@@ -3,9 +3,10 @@
 from typing import Literal
 
 from citewise.agent.first_prompt import tool_results
+from citewise.agent.tools.calls_by_code import try_the_web_or_abstain
 from citewise.agent.turn import Turn
 
-NextStep = Literal["plan", "generate", "rewrite", "abstain"]
+NextStep = Literal["plan", "generate", "rewrite", "act", "abstain"]
 
 _MOST_REFUSALS = 2  # After the first, the model gets one more search.
 
@@ -43,7 +44,7 @@ def next_step(turn: Turn) -> NextStep:
     if has_an_answer_to_quote(turn):
         return "generate"
     is_over = verdict == "enough" or turn.drafting.refusals or turn.drafting.is_unsupported
-    return "rewrite" if turn.budget.can_retry and not is_over else "abstain"
+    return "rewrite" if turn.budget.can_retry and not is_over else try_the_web_or_abstain(turn)
 
 
 def _with_a_model(turn: Turn, is_weak: bool) -> NextStep:
@@ -60,4 +61,4 @@ def _with_a_model(turn: Turn, is_weak: bool) -> NextStep:
     if drafting.refusals < _MOST_REFUSALS and has_more_to_read and search.is_reworded:
         return "generate"
     may_retry = may_reword and budget.can_retry and drafting.refusals < _MOST_REFUSALS
-    return "rewrite" if may_retry else "abstain"
+    return "rewrite" if may_retry else try_the_web_or_abstain(turn)

@@ -1,14 +1,13 @@
 """How the pipeline treats a question that comes after another. The agent's model needs none of it.
 
 No rule can tell a follow-up from a new topic. So the question is tried both ways, its wording
-(`Question.is_follow_up`) tilts the choice, and the scores decide.
+(`Question.refers_back`) tilts the choice, and the scores decide.
 """
 
 from citewise.agent.turn import Turn
-from citewise.answering.history import joined
 from citewise.core.passage import StoredPassage
 from citewise.core.rules import is_on
-from citewise.language.question import shortened
+from citewise.language.question import parsed, shortened
 from citewise.search.evidence import Query, words_of
 from citewise.search.question_words import QuestionWords
 from citewise.search.tuning import TUNING
@@ -28,15 +27,15 @@ def first_queries(turn: Turn) -> list[Query]:
     alone = Query(text=question, in_full="" if asked == question else asked)
     if not turn.history:
         return [alone]
-    is_follow_up = turn.question.is_follow_up and is_on("pronoun_hint")
+    is_follow_up = turn.question.refers_back and is_on("pronoun_hint")
     alone.score_bias, bias = TUNING.follow_up_biases if is_follow_up else TUNING.new_topic_biases
-    together = joined(question, turn.history)
+    together = f"{shortened(_topic_so_far(turn)[0])}\n{question}"
     return [alone, Query(text=together, share=TUNING.share_of_wording, score_bias=bias)]
 
 
 def words_in_context(turn: Turn) -> QuestionWords:
     """What evidence is graded against: the question, with the topic before it."""
-    topic = turn.history[-1].standalone.partition("\n")[0] if turn.history else ""
+    topic = _topic_so_far(turn)[0] if turn.history else ""
     sought = turn.question.sought if turn.context.brief else ""
     return words_of(turn.question.text, turn.search.evidence, topic, sought)
 
@@ -51,10 +50,21 @@ def ask_tables_in_context(
     # A question that says for itself what to work out starts afresh.
     names_a_figure = isinstance(alone, TableAnswer) and alone.result.figures and alone.query.column
     is_complete = question.has_question_word or needs_aggregation(question.text) or names_a_figure
-    if turn.history and (question.is_follow_up or not is_complete):
-        first, *later = turn.history[-1].standalone.split("\n")
+    if turn.history and (question.refers_back or not is_complete):
+        first, *later = _topic_so_far(turn)
         chain = [first, *later[-_LONGEST_CHAIN:], *turns]
         found = ask_tables(turn.scope, chain, hits)
-        if isinstance(found, TableAnswer) or (found and question.is_follow_up):
+        if isinstance(found, TableAnswer) or (found and question.refers_back):
             return found, chain
     return alone, turns
+
+
+def _topic_so_far(turn: Turn) -> list[str]:
+    """The question that opened the topic, and those that followed it up."""
+    chain: list[str] = []
+    for earlier in turn.history:
+        asked = parsed(earlier.asked)
+        if not (chain and asked.asks_to_go_on):
+            guessed = "\n".join([*(chain[:1] if asked.refers_back else []), earlier.asked])
+            chain = (earlier.standalone or guessed).split("\n")
+    return chain

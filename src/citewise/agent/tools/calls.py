@@ -44,6 +44,10 @@ def calls_that(turn: Turn, *statuses: CallStatus) -> list[Call]:
     return [call for call in calls if call.status in [each.name for each in statuses]]
 
 
+def has_calls_waiting(turn: Turn) -> bool:
+    return any(message.calls for message in turn.tools.transcript[-1:])
+
+
 def without_rejected(turn: Turn, calls: list[Call]) -> list[Call]:
     """A rejection holds for the turn. A batch that is proposed again loses what has run, too."""
     if not any(_is_among(call, calls_that(turn, CallStatus.REJECTED)) for call in calls):
@@ -58,10 +62,10 @@ def propose(
     reasoning: str | None = None,
     *,
     is_by_code: bool = False,
-    in_the_users_words: bool = False,
+    step: str = "plan",
 ) -> None:
     """Note the calls for `act`, and pause the turn if any needs approval."""
-    kinds_read = set() if in_the_users_words else turn.tools.kinds_read
+    kinds_read = turn.tools.kinds_read
     calls = [call.model_copy(update={"key": new_call_id()}) for call in calls]
     for call in calls:
         call.is_unsteered |= not kinds_read
@@ -72,7 +76,7 @@ def propose(
         and (reason := _why_approve(turn, call, set() if call.is_unsteered else kinds_read))
     ]
     shown = [call.shown for call in calls]
-    turn.report(", ".join(shown), step="try_web" if in_the_users_words else "plan", names=shown)
+    turn.report(", ".join(shown), step=step, names=shown)
     turn.tools.transcript.append(
         ChatMessage(type="ai", calls=calls, reasoning=reasoning, is_by_code=is_by_code, at=now_ms())
     )
