@@ -5,6 +5,8 @@ python benchmarks/checking.py DRAFTS.jsonl...   (docs/quality.md gives the forma
 
 import argparse
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 from sets import Json, read_records
@@ -15,15 +17,20 @@ from citewise.answering.checking.support import Verdict
 from citewise.core.passage import StoredPassage
 
 
-def findings(record: Json) -> list[Finding]:
+def findings(records: list[Json]) -> Iterator[tuple[Json, Finding]]:
+    """The records are one answer's sentences, in order. A figure may follow from earlier ones."""
     blank = dict.fromkeys(("document", "source", "revision", "title", "label", "version"), "")
+    texts = [record.get("sentence") or record["draft"] for record in records]
+    passages = dict.fromkeys(text for record in records for text in record["sources"])
     sources = [
         StoredPassage.model_validate(blank | {"position": n, "headings": [], "text": text})
-        for n, text in enumerate(record["sources"])
+        for n, text in enumerate(passages)
     ]
-    text = record.get("sentence") or record["draft"]
-    claims = (claim for row in take_apart(text) for claim in row.claims)
-    return [examine(claim, sources, record["question"], text) for claim in claims]
+    earlier: list[Finding] = []
+    for record, text in zip(records, texts, strict=True):
+        for claim in (claim for row in take_apart(text) for claim in row.claims):
+            earlier.append(examine(claim, sources, record["question"], " ".join(texts), earlier))
+            yield record, earlier[-1]
 
 
 def main() -> None:
@@ -33,9 +40,9 @@ def main() -> None:
     arguments = parser.parse_args()
     tallies: dict[str, Counter[Verdict]] = defaultdict(Counter)
     for file in arguments.files:
-        for record in read_records(file):
-            is_true = record.get("supported", True)
-            for finding in findings(record):
+        for _, answer in groupby(read_records(file), lambda each: each.get("answer", each)):
+            for record, finding in findings(list(answer)):
+                is_true = record.get("supported", True)
                 tallies[f"{file.stem}, {'true' if is_true else 'false'}"][finding.verdict] += 1
                 if arguments.show and finding.verdict == (Verdict.NO if is_true else Verdict.YES):
                     print(f"{finding.reason}: {finding.claim.text}")

@@ -1,16 +1,14 @@
 """The agent: one conversation, in which a scripted model searches, reads and answers."""
 
-import asyncio
 import re
-from functools import partial
 
 import pytest
-from langgraph.checkpoint.memory import InMemorySaver
 
-from citewise import Answer, Settings, build_graph
+from citewise import Settings
 from citewise.core.errors import RequestRefusedError
 from citewise.language.sizes import estimate_tokens
-from tests.support.fakes import STRONG, FakeChat, fake_library
+from tests.support.agent import Conversation, call, draft
+from tests.support.fakes import STRONG, fake_library
 from tests.support.paths import write
 from tests.support.provider import cited
 
@@ -24,32 +22,6 @@ FILES = {
     + "\n\n".join(f"Entry {n}: " + "calm sea and a fair wind all day. " * 9 for n in range(40)),
     "costs.csv": "Item,Team,Amount\nRope,Deck,40\nSail,Deck,65\nPan,Galley,9",
 }
-
-
-def call(name, **arguments):
-    return {"name": name, "args": arguments, "id": f"{name} {arguments}"}
-
-
-def draft(text):
-    return partial(cited, text)
-
-
-def judge(request):
-    claims = re.findall(r"^Claim (\d+): (.*)", request, re.M)
-    return str({n: "architect" not in text for n, text in claims}).replace("'", '"').lower()
-
-
-class Conversation:
-    def __init__(self, library, tools=()):
-        self.model = FakeChat(replies={})
-        parts = {"library": library, "tools": tools, "checkpointer": InMemorySaver()}
-        self._graph = build_graph(model=self.model, **parts)
-
-    def ask(self, question, *plan, context=None, **replies):
-        self.model.replies = {"plan": list(plan), "judge": [judge]} | replies
-        self.model.steps, self.model.prompts = [], []
-        run = {"messages": [question]}, {"configurable": {"thread_id": "t"}}
-        return Answer.model_validate(asyncio.run(self._graph.ainvoke(*run, context=context)))
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +67,7 @@ def test_a_search_can_stay_within_one_document(talk):
         call("document_outline", document="marsh.md"),
         call("list_documents"),
         call("compare_documents", questions=["rent"]),
-        call("query_table", document="costs.csv", operation="sum", column="Amount"),
+        call("query_table", sql="SELECT sum(Amount) FROM costs.csv"),
     ],
     ids=lambda each: each["name"],
 )
@@ -119,7 +91,11 @@ def test_the_oldest_results_are_dropped_to_fit_and_the_model_is_told(talk):
     talk.ask("gate", *reads, "NONE")
     first, *_, last = talk.model.prompts
     assert max(map(estimate_tokens, talk.model.prompts)) < 6000
-    assert ("opens at dawn" in first, "Entry 39" in last, "Entry 3:" in last) == (True, True, False)
+    assert ("opens at dawn" in first, "Entry 39" in last, "Entry 12:" in last) == (
+        True,
+        True,
+        False,
+    )
     assert "(Dropped to fit your context: source " in last
 
 
@@ -132,8 +108,8 @@ def test_what_a_draft_cites_outlasts_newer_results(talk):
 
 
 def test_a_tables_query_is_shown_to_the_model_which_may_ask_another(talk):
-    query = [call("query_table", document="costs.csv", operation="maximum", column="Amount")]
-    answer = talk.ask("total amount", query, draft("The highest amount is 65 <Highest>."))
+    query = [call("query_table", sql="SELECT max(Amount) FROM costs.csv")]
+    answer = talk.ask("total amount", query, draft("The highest amount is 65 <MAX(Amount)>."))
     assert "The result is 114." in talk.model.prompts[0]
     assert (answer.answer, answer.citations[0].rows) == ("The highest amount is 65. [1]", [2, 3, 4])
     kept = talk.ask("total amount by team", draft("Deck has 105 <105>."))
@@ -201,7 +177,7 @@ def test_when_the_model_fails_the_pipeline_quotes_what_it_had_found(talk, librar
 
 def test_the_last_calls_are_kept_for_the_answer_and_its_judge(talk):
     def reply(prompt):
-        is_last = prompt.endswith("from the sources that you have.")
+        is_last = "No tool calls are left." in prompt
         return (
             cited("A float switch does <float>.", prompt) if is_last else [call("list_documents")]
         )

@@ -42,7 +42,7 @@ def ask(library, scores=None, **replies):
 
 
 def test_a_good_draft_costs_two_calls_and_both_see_the_whole_section(library):
-    answer, model = ask(library, plan=[GOOD])
+    answer, model = ask(library, {"vinegar": STRONG, ("Pull", "Unplug"): STRONG + 1}, plan=[GOOD])
     assert answer.answer == "1. Pull the plug. [1]\n2. Add vinegar. [2]\n3. Rinse twice. [3]"
     assert "Unplug the kettle." in answer.citations[0].quote
     assert (model.steps, answer.warnings) == (["plan", "judge"], [])

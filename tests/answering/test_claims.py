@@ -6,6 +6,7 @@ from citewise.agent.tools.web import as_passages
 from citewise.answering.checking.claims import examine
 from citewise.answering.checking.drafts import take_apart
 from citewise.answering.checking.support import Verdict
+from citewise.core.items import Content
 
 YES, JUDGE, NO = Verdict.YES, Verdict.DOUBTFUL, Verdict.NO
 HEADER = "| Boat | Day | Week |\n|-|-|-|\n"
@@ -64,9 +65,43 @@ def test_a_worked_out_figure_cites_its_operands():
     assert ("120 km" in first, "85 km" in second) == (True, True)
 
 
-def test_a_wrong_marker_is_moved_to_the_source_that_has_the_words():
-    [quote] = finding_for("Each spring the Alder river, which Orla bought, floods [2].").quotes
-    assert "It floods in spring." in quote.text
+def test_a_marker_keeps_its_source_and_the_judge_decides():
+    finding = finding_for("Each spring the Alder river, which Orla bought, floods [2].")
+    assert (finding.verdict, [q.passage for q in finding.quotes]) == (JUDGE, SOURCES[1:2])
+
+
+def examined(written, source, logits=None):
+    [claim] = [claim for row in take_apart(written) for claim in row.claims]
+    return examine(claim, [SOURCES[0].holding(Content(source))], "", logits=logits)
+
+
+@pytest.mark.parametrize(
+    ("written", "source", "verdict"),
+    [
+        ("Sales in Q3 were 40 [1].", "In the third quarter, sales were 40.", JUDGE),
+        ("The flat has 40 m2 [1].", "The flat has 40 square metres.", JUDGE),
+        ("It is under GPLv3 [1].", "It is under the GPL, version 3.", JUDGE),
+        ("It needs the TS-300 [1].", "It needs the TS-200, which is 300 mm long.", NO),
+        ("It shows E41 [1].", "It shows an error.", NO),
+    ],
+)
+def test_a_short_form_is_left_to_the_judge_and_an_invented_code_is_not(written, source, verdict):
+    assert examined(written, source).verdict == verdict
+
+
+def test_a_quotation_is_the_supporting_sentence_even_across_languages():
+    source = "The hall is swept daily. " * 40 + "Dogs are welcome. " + "Lamps are lit. " * 40
+    finding = examined(
+        "可以带狗 [1]。", source, lambda _, texts: [float("Dogs" in t) for t in texts]
+    )
+    assert [quote.text for quote in finding.quotes] == ["Dogs are welcome."]
+
+
+def test_of_a_sentence_that_fills_a_page_only_some_clauses_are_quoted():
+    clauses = [f"to sweep the hall numbered {n}" for n in range(90)]
+    source = f"The tenant agrees {', '.join([*clauses, 'to insure the roof', *clauses])}."
+    [quote] = examined("The tenant must insure the roof [1].", source).quotes
+    assert ("insure the roof" in quote.text, len(quote.text) < 800) == (True, True)
 
 
 pieces = st.lists(

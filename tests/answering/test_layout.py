@@ -7,7 +7,7 @@ def keeping(answer, *dropped):
     rows = take_apart(answer)
     for claim in (claim for row in rows for claim in row.claims):
         if not any(word in claim.text for word in dropped):
-            claim.markers = claim.cited
+            claim.markers = [spot.cited for spot in claim.spots]
     return put_together(rows)
 
 
@@ -16,6 +16,18 @@ def keeping(answer, *dropped):
 )
 def test_markers_stay_with_their_sentence_however_they_are_written(answer):
     assert keeping(answer) == "One is here. [1] Two is `a[7]`. [2][3]"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "One is 5 [1], and two is 6. [2][3]",
+        "一是五 [1]，二是六。 [2]",
+        "| Part | Price | Size |\n|---|---|---|\n| tip [3] | 4 [1]; or 5 [2] | not found |",
+    ],
+)
+def test_a_marker_stays_where_it_was_put(answer):
+    assert keeping(answer) == answer
 
 
 def test_a_list_keeps_its_shape():

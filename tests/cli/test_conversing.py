@@ -6,7 +6,6 @@ import pytest
 from typer.testing import CliRunner
 
 from citewise import Settings, connect
-from citewise.cli import setup
 from citewise.cli.app import app
 from citewise.core.settings import revealed, saved_settings_file
 from tests.support.loopback import serving
@@ -37,6 +36,16 @@ def test_chat_remembers_across_restarts_until_cleared(run):
     assert ("Earlier turns: 1" in second.stderr, "2004" in second.stdout) == (True, True)
     assert "no turn to resume" in second.stderr
     assert "Earlier turns: 0" in run("chat").stderr
+
+
+def test_ask_and_chat_save_an_answer(run, tmp_path):
+    asked = "Where is Brackwater Radio?"
+    run("ask", "--docs", EXAMPLES, asked, "--save", tmp_path / "a.md")
+    run("chat", typed=[asked, f"/answer {tmp_path / 'b.md'}", f"/save {tmp_path / 'c.html'}"])
+    for name in ("a.md", "b.md", "c.html"):
+        said, notes = (tmp_path / name).read_text("utf-8").split("Sources")
+        assert ("Tampere" in said, "suppliers.txt" in notes) == (True, True)
+    assert "End its name in .docx" in run("ask", asked, "--save", tmp_path / "a.pdf").stderr
 
 
 def test_chat_asks_before_a_tool_runs_and_takes_an_edit(run, provider, monkeypatch):
@@ -71,7 +80,7 @@ def good_writer(request):
 
 @pytest.fixture
 def init(run, provider, monkeypatch):
-    monkeypatch.setattr(setup, "_PAUSES", (0, 0, 0, 0))
+    monkeypatch.setattr("citewise.agent.model_setup._PAUSES", (0, 0, 0, 0))
     with serving(lambda request: request.reply(200)) as mirror:
         yield lambda: run("init", typed=["gemini", provider.url, "", "my-key", mirror])
 
@@ -116,7 +125,8 @@ def test_a_key_alone_does_not_switch_a_model_on(provider, monkeypatch):
 
 def test_init_offers_the_servers_models_and_tries_a_tool(run, provider):
     provider.pages = {"/models": {"data": [{"id": "small"}, {"id": "large"}]}}
-    provider.script(other=("OK", [call("calculator", expression="37*41")]), judge="?", choose="?")
+    round_trip = [call("calculator", expression="37*41")], "It is 1,517."
+    provider.script(other=("OK", *round_trip), judge="?", choose="?")
     with serving(lambda request: request.reply(200)) as mirror:
         result = run("init", typed=["ollama", provider.url, "", mirror])
     assert all(words in result.stderr for words in ("small, large", "It can call tools."))

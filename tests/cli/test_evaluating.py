@@ -3,10 +3,11 @@ import json
 import pytest
 
 from citewise.evaluation.cases import Case
-from citewise.evaluation.report import Report
+from citewise.evaluation.report import Comparison, Report
 from citewise.evaluation.scoring import Outcome
 from tests.support.loopback import serving
 from tests.support.paths import write
+from tests.support.provider import scripted_provider
 
 QUESTIONS = """question,answer,source
 How long is the warranty?,two years,terms.md
@@ -40,6 +41,7 @@ def test_it_compares_with_a_saved_run_and_fails_below_a_floor(evaluate):
     result = evaluate("--compare", "run.json", "--score-threshold", "1", "--min", "correct=30")
     assert (result.exit_code, "correct is 0.0%" in result.stderr) == (1, True)
     assert "(-33.3)" in result.stdout
+    assert "0 fixed and 1 broken. That could be noise" in result.stdout
     assert "How long is the warranty?" in result.stdout.partition("Broken since")[2]
 
 
@@ -85,3 +87,34 @@ def test_the_suggested_threshold_parts_the_two_kinds():
     outcomes = [outcome(0.42, False)] * 5 + [outcome(0.31, True)] * 5
     assert Report.of(outcomes, 0.6).suggested_threshold == 0.4
     assert Report.of(outcomes[:-1], 0.6).suggested_threshold is None
+
+
+def test_a_chat_model_judges_free_form_answers_and_tokens_are_counted(run, docs, monkeypatch):
+    def marking(request):
+        return {"correct": "a couple of years" in request.json["messages"][1]["content"]}
+
+    write(docs / "terms.md", "The warranty lasts two years.")
+    rows = ["question,answer", "How long is the warranty?,a couple of years", "Warranty?,two years"]
+    questions = write(docs.parent / "free.csv", "\n".join(rows))
+    with scripted_provider() as provider:
+        for name in ("CITEWISE_MODEL", "OPENAI_BASE_URL"):
+            monkeypatch.setenv(name, provider.environment[name])
+        provider.script(plan="The warranty lasts two years [1].", other=marking)
+        judged, by_words = (
+            json.loads(run("eval", questions, "--docs", docs, "--json", option).stdout)
+            for option in ("--judge", "--no-judge")
+        )
+    assert [[o["correct"] for o in r["outcomes"]] for r in (judged, by_words)] == [[1, 0], [0, 1]]
+    assert (judged["metrics"]["tokens"], judged["judge_tokens"], by_words["judge_tokens"]) == (
+        110,
+        220,
+        0,
+    )
+
+
+@pytest.mark.parametrize(
+    ("fixed", "broken", "p"), [(0, 0, 1), (5, 0, 0.0625), (0, 6, 0.03125), (9, 1, 22 / 1024)]
+)
+def test_a_difference_is_more_than_noise_by_the_sign_test(fixed, broken, p):
+    compared = Comparison.of(fixed, broken)
+    assert (compared.p_value, compared.is_more_than_noise) == (p, p < 0.05)

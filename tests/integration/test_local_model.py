@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from citewise import Settings
-from citewise.core.errors import ChatError
+from citewise.cli.setup import init_local
+from citewise.core.errors import ChatError, CitewiseError
 from citewise.models.local import LocalServer
 from tests.support.loopback import eventually
 from tests.support.paths import EXAMPLES, PROJECT
@@ -97,6 +98,13 @@ def test_too_little_memory_is_said_before_anything_starts(tmp_path, monkeypatch)
     assert not server.is_running
 
 
+def test_init_leaves_room_for_the_models_that_a_question_loads_first(tmp_path, monkeypatch):
+    (tmp_path / "a.gguf").write_bytes(bytes(1000))
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**6))
+    with pytest.raises(CitewiseError, match="memory"):
+        init_local(str(tmp_path / "a.gguf"), yes=True)
+
+
 def test_a_file_that_is_no_model_saves_nothing(tmp_path):
     (tmp_path / "a.gguf").write_bytes(hashlib.sha512().digest())
     done = citewise("init", "--local", "--model", tmp_path / "a.gguf", cwd=tmp_path)
@@ -106,3 +114,4 @@ def test_a_file_that_is_no_model_saves_nothing(tmp_path):
         False,
     )
     assert not (tmp_path / "settings.json").exists()
+    assert "magic" in done.stderr or "needs an extra" in done.stderr, "llama.cpp's own cause"

@@ -84,7 +84,7 @@ def test_a_total_has_its_chart_its_rows_and_a_follow_up(visit, open_page):
     expect(turn.locator(".answer")).to_contain_text("45")
     expect(turn.locator(".chart")).to_be_visible()
     with page.expect_download() as saving:
-        turn.locator(".saving button").nth(2).click()
+        turn.locator(".of-table button").nth(2).click()
     assert "Sail" in saving.value.path().read_text("utf-8-sig")
     expect(ask(page, "and only for rope?").locator(".answer")).to_contain_text("Item is Rope")
     turn.locator(".card").first.click()

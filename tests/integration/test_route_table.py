@@ -14,12 +14,13 @@ OPEN = r"GET /(|ok|info|metrics|docs|openapi\.json|web/.*)"
 # The first line that fits gives the keys that are refused outright.
 REFUSED = {
     r"\w+ /(store/.*|runs/batch)|POST /(threads/[^/]+/)?runs/crons.*|\w+ /runs/crons/.*": set(KEYS),
+    r"\w+ /model": set(KEYS),
     r"PUT /(documents|import)|POST /documents/remove|(PUT|DELETE) /collections/.*": {"rita"},
     r"POST /assistants(/[^/]+/latest)?|(PATCH|DELETE) /assistants/.*": {"rita"},
     r"GET /assistants/.*|POST /assistants/(search|count|[^/]+/versions)": set(),
     r"\w+ /(threads|runs|mcp|a2a)(/.*)?": set(),  # Each key sees its own threads only.
     r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices|read|v1/chat/completions)": set(),
-    r"POST /(feedback/.*|search/exact|files/(table|grid))|GET /files/conversation/.*": set(),
+    r"POST /(feedback/.*|search/exact|files/(answer|table|grid))|GET /files/conversation/.*": set(),
     r"GET /(me|notices|collections|documents(/.*)?|export|topics|v1/models.*)": set(),
 }
 BODY = {
@@ -30,6 +31,7 @@ BODY = {
     "schedule": "0 0 * * *",
 }
 BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}, "source": "a.md"}
+BODY |= {"url": "http://127.0.0.1:9", "model": "m"}
 BODY |= {"text": "a", "query": "a", "document": str(uuid.uuid4())}
 QUERY = {"source": "a.md", "key": "k", "namespace": "a", "revision": "r"}
 

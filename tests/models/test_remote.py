@@ -8,7 +8,7 @@ from citewise import Library, Settings, connect
 from citewise.agent.loop.asking import calls_in
 from citewise.agent.state import ChatMessage
 from citewise.agent.tools.calculator import calculator
-from citewise.agent.transcript import _as_the_model_said
+from citewise.agent.transcript import as_the_model_said
 from citewise.core.errors import ChatError, ModelError
 from citewise.models.chat import make_chat_model
 from citewise.models.completions import get_reply
@@ -18,7 +18,7 @@ from tests.support.fakes import STRONG, fake_library
 from tests.support.paths import write
 from tests.support.provider import call, judging, scripted_provider, stream
 
-OPENAI = {"max_completion_tokens": 8192, "reasoning_effort": "none"}
+OPENAI = {"max_completion_tokens": 32_000, "reasoning_effort": "none"}
 
 
 @pytest.fixture
@@ -61,10 +61,10 @@ def test_a_refusal_or_an_empty_200_is_explained(provider, docs, reply):
         ("https://api.openai.com/v1", OPENAI),
         ("https://eu.api.openai.com/v1", OPENAI),
         ("https://ours.openai.azure.com/openai/v1", OPENAI),
-        ("https://api.deepseek.com/v1", {"max_tokens": 8192, "thinking": {"type": "disabled"}}),
+        ("https://api.deepseek.com/v1", {"max_tokens": 32_000, "thinking": {"type": "disabled"}}),
         (
             "https://dashscope.aliyuncs.com/compatible-mode/v1",
-            {"max_tokens": 8192, "enable_thinking": False},
+            {"max_tokens": 32_000, "enable_thinking": False},
         ),
     ],
 )
@@ -130,7 +130,7 @@ def test_a_refused_field_is_sent_the_other_way(provider, message, tools, thinkin
 def test_a_refusal_that_nothing_cures_is_reported(provider):
     provider.script(other=refusal("No reasoning_effort will do."))
     with pytest.raises(ChatError, match="HTTP 400"):
-        reply_from(provider, "gpt-6-astra", tools=[calculator])
+        reply_from(provider, "gpt-6-luna", tools=[calculator])
     assert len(provider.steps) == 2
 
 
@@ -139,7 +139,7 @@ def test_geminis_signature_goes_back_with_its_tool_call(provider):
     signed = {"index": 0, "id": "c", "function": call("calculator"), "extra_content": signature}
     provider.script(other=(lambda r: stream(r, [{"tool_calls": [signed]}], "tool_calls"), "OK"))
     calls = calls_in(reply_from(provider, "gemini", tools=[calculator]).message)
-    replayed = [_as_the_model_said(ChatMessage(type="ai", calls=calls))]
+    replayed = [as_the_model_said(ChatMessage(type="ai", calls=calls))]
     reply_from(provider, "gemini", [HumanMessage("Hi"), *replayed], [calculator])
     assert (
         provider.requests["other"][1]["messages"][1]["tool_calls"][0]["extra_content"] == signature
@@ -151,8 +151,16 @@ def test_geminis_signature_goes_back_with_its_tool_call(provider):
     [
         ("m", {}, 4096),
         ("gpt-oss:20b", {}, 4096),
-        ("gpt-6-luna", {}, 32_000),
+        ("gpt-6-luna", {}, 96_000),
         ("m", {"/v1/models": {"data": [{"id": "m", "max_model_len": 9000}]}}, 9000),
+        (
+            "hf.co/a/b",
+            {
+                "/v1/models": {"data": [{"id": "hf.co/a/b", "owned_by": "a"}]},
+                "/api/ps": {"models": [{"name": "hf.co/a/b", "context_length": 16384}]},
+            },
+            16384,
+        ),
         (
             "m",
             {

@@ -144,13 +144,12 @@ def test_an_export_brings_its_tables(ask, tmp_path):
     assert ask("total hours", context={"collection": "copy"}).answer.startswith("**16**")
 
 
-def test_a_model_fills_in_the_form_that_the_planner_could_not(ask):
-    where = [{"column": "Hours", "test": ">=", "values": [4]}]
-    form = {"document": "repairs", "operation": "sum", "column": "Cost (EUR)", "where": where}
+def test_a_model_writes_the_query_that_the_planner_could_not(ask):
+    form = {"sql": 'SELECT sum("Cost (EUR)") FROM "repairs.csv" WHERE Hours >= 4'}
     replies = {
         "plan": [
             [{"name": "query_table", "args": form, "id": "c"}],
-            partial(cited, "They cost 1,780 euros <1,780>."),
+            partial(cited, "They cost 1,780 euros <1780>."),
         ],
         "judge": ['{"1": true, "2": false}'],
     }

@@ -13,10 +13,10 @@ DEFAULT_CEILINGS = {
     "max_retries": 5,
     "top_k": 20,
     "max_llm_calls": 12,
-    "max_tool_calls": 12,
+    "max_tool_calls": 30,
     "deadline_seconds": 300,
     "max_documents": 100,
-    "max_reading_calls": 10,
+    "max_reading_calls": 20,
 }
 
 
@@ -51,11 +51,11 @@ class Context(Sources):
         default=5, ge=1, le=50, description="How many passages are kept as evidence and returned."
     )
     max_llm_calls: int = Field(
-        default=8, ge=0, le=50, description="Requests to the chat model in a turn; 0 only quotes."
+        default=12, ge=0, le=50, description="Requests to the chat model in a turn; 0 only quotes."
     )
-    max_tool_calls: int = Field(default=6, ge=0, le=50, description="Tool calls in a turn.")
+    max_tool_calls: int = Field(default=30, ge=0, le=100, description="Tool calls in a turn.")
     deadline_seconds: float = Field(
-        default=180,
+        default=300,
         gt=0,
         le=3600,
         description="After this long, the turn ends with the best answer so far.",
@@ -64,7 +64,7 @@ class Context(Sources):
         default=40, ge=1, le=500, description="Documents listed, or checked one by one, in a turn."
     )
     max_reading_calls: int = Field(
-        default=5, ge=1, le=40, description="The agent's calls of read_document in a turn."
+        default=20, ge=1, le=40, description="The agent's calls of read_document in a turn."
     )
     history_turns: int = Field(
         default=3, ge=0, le=20, description="Earlier turns that a follow-up may refer to."

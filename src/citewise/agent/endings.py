@@ -11,6 +11,7 @@ from citewise.answering.citations import without_markers
 from citewise.answering.markdown import with_footer
 from citewise.core.answer import Answer, Citation, Failure, Passage, Status
 from citewise.core.messages import notice
+from citewise.language.cues import cue
 from citewise.search.tuning import TUNING
 from citewise.tables.loading import has_header
 
@@ -45,7 +46,7 @@ def _refusal_text(turn: Turn) -> str:
     if turn.drafting.refusals:  # The model has read the evidence, so no rule's doubt is the cause.
         return _what_came_near(turn)
     if search.candidates and search.candidates[0].refusal_text:
-        search.sections = []
+        search.sections = search.sections if cue("write").match(turn.question.text) else []
         return search.candidates[0].refusal_text
     if search.table_doubt and search.evidence and has_header(search.evidence[0].passage):
         return turn.say("table_doubt", search.table_doubt)

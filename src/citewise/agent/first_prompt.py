@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from citewise.agent.earlier_sources import earlier_sources
 from citewise.agent.state import ChatMessage
 from citewise.agent.transcript import in_turns
 from citewise.agent.turn import Turn
@@ -10,22 +11,28 @@ from citewise.core.passage import StoredPassage
 from citewise.language.language import language_of
 from citewise.language.sizes import cut_to_tokens
 from citewise.search.tuning import TUNING
+from citewise.tables.sql.catalogue import described_if_large
 
 _MOST_NAMES = 200
+_TABLES_SHARE = 6  # Their columns get a sixth of the prompt.
 _LONGEST_TITLE = 80
 _SECTIONS_GIVEN = 10
 _LONG_WINDOWS, _LONGEST_WINDOW = 3, 8000  # The best few sections get up to so many bytes.
-_MOST_EARLIER_SOURCES = 8
 _BRIEFLY = "Answer in one short sentence, for a cell of a table."
 
 
 def question_message(turn: Turn, tokens: int, library: str = "", options: str = "") -> ChatMessage:
     """`tokens` is the size of the whole prompt."""
-    sources = in_turns(_found_sources(turn, tokens), _earlier_sources(turn))
+    found, earlier = _found_sources(turn, tokens), earlier_sources(turn)
+    cited = [source for sources in reversed(earlier) for source in sources.values()]
+    numbers = turn.drafting.numbered(in_turns(found, cited))
+    markers = [{n: turn.drafting.number_of(s) for n, s in each.items()} for each in earlier]
+    tables = described_if_large(turn.scope, found) if turn.request.strategy == "agent" else ""
+    tables = section("tables", cut_to_tokens(as_data(tables), tokens // _TABLES_SHARE))
     return ChatMessage(
         type="question",
-        text=paragraphs(library, history_section(turn.history, tokens)),
-        sources=turn.drafting.numbered(sources),
+        text=paragraphs(library, tables, history_section(turn.history, tokens, markers)),
+        sources=numbers,
         ending=paragraphs(_BRIEFLY if turn.context.brief else options, question_line(turn)),
         kinds=["document"],
     )
@@ -74,17 +81,3 @@ def tool_results(turn: Turn) -> list[StoredPassage]:
     replies = (message for message in turn.tools.transcript if message.type == "tool")
     sources = (turn.drafting.sources[n - 1] for message in replies for n in message.sources)
     return [source for source in sources if source.kind == "tool"]
-
-
-def _earlier_sources(turn: Turn) -> list[StoredPassage]:
-    """What earlier answers cited, unless it has changed or this turn may not read it."""
-    cited = [each for exchange in reversed(turn.history) for each in exchange.citations]
-    current = {(d.id, d.revision): d.version for d in turn.scope.documents()} if cited else {}
-    places = {
-        (version, each.position)
-        for each in cited[:_MOST_EARLIER_SOURCES]
-        if (version := current.get((each.document or "", each.revision)))
-        and each.position is not None
-    }
-    passages = turn.scope.passages_at(places) if places else []
-    return turn.scope.context_windows.around(passages, len(passages))

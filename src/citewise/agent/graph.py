@@ -20,7 +20,7 @@ from citewise.agent.tools.toolbox import Toolbox, ToolLike
 from citewise.agent.turn import Parts
 from citewise.core.access import Keys
 from citewise.library.library import Library
-from citewise.models.completions import chat_models
+from citewise.models.completions import ModelChoice
 from citewise.platform import journal
 
 Graph = CompiledStateGraph[State, Context, InputState, OutputState]
@@ -74,8 +74,8 @@ def build_graph(
     journal.check_hooks()
     library = library or Library()
     settings = library.settings
-    chat = chat_models(settings, model)
-    parts = Parts(library, chat, Toolbox(library, tools), Keys(settings), ceilings_in(settings))
+    models = ModelChoice(settings, model)
+    parts = Parts(library, models, Toolbox(library, tools), Keys(settings), ceilings_in(settings))
     graph = StateGraph(State, Context, input_schema=InputState, output_schema=OutputState)
     for step, edges in EDGES.items():
         graph.add_node(step.__name__, as_node(step, parts, begins_turn=step is route))

@@ -1,15 +1,23 @@
 """Check a written draft: code settles what it can, and a judge settles the rest."""
 
 import asyncio
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from citewise.agent.model_calls import ModelCalls, with_model
 from citewise.agent.turn import Turn
 from citewise.answering.checking.claims import Finding, examine
-from citewise.answering.checking.drafts import Line, has_hole, put_together, take_apart
+from citewise.answering.checking.drafts import (
+    OWN,
+    Line,
+    has_hole,
+    markers_in,
+    put_together,
+    take_apart,
+)
 from citewise.answering.checking.support import Verdict
-from citewise.answering.citations import CheckedAnswer, Quote
+from citewise.answering.citations import CheckedAnswer, Quote, without_markers
 from citewise.answering.markdown import write_answer
 from citewise.answering.prompts import as_data, paragraphs, prompt, sources_section
 from citewise.core.answer import Citation, Json
@@ -17,10 +25,11 @@ from citewise.core.messages import notice
 from citewise.core.passage import StoredPassage
 from citewise.language.question import shortened
 from citewise.language.sizes import estimate_tokens
+from citewise.language.terms import unmatched_words
 from citewise.models.completions import json_in
 from citewise.search.excerpts import widened
 
-_MOST_CLAIMS = 80
+_MOST_CLAIMS = 150
 _MOST_SECTIONS_QUOTED = 2
 
 # Slipped in among the real claims. A judge that passes it passes anything.
@@ -57,15 +66,26 @@ async def check_draft(turn: Turn, text: str) -> CheckedAnswer | Redraft | None:
         return _sections_quoted(findings)
     if failed:
         turn.warn(notice("sentences_removed", len(failed), len(findings)))
-    return CheckedAnswer(text=put_together(lines), citations=citations, read=turn.drafting.sources)
+    text, note = put_together(lines), _rows_left_out(turn, failed)
+    return CheckedAnswer(text=text, citations=citations, read=turn.drafting.sources, note=note)
+
+
+def _rows_left_out(turn: Turn, failed: list[Finding]) -> str:
+    """Each by its first cell, unless that may be the very thing that was made up."""
+    known = [_what_was_asked(turn), *(s.searchable_text for s in turn.drafting.sources)]
+    labels = ["".join(each.claim.cells[:1]) for each in failed if each.claim.kind == "row"]
+    sound = [x for x in labels if any(not unmatched_words(x, text) for text in known)]
+    named = f" ({turn.say('separator').join(sound)})" if sound else ""
+    return without_markers(turn.say("rows_left_out", len(labels), named)) if labels else ""
 
 
 def _examine_all(turn: Turn, lines: list[Line]) -> list[Finding]:
     claims = [claim for line in lines for claim in line.claims]
     plain = " ".join(claim.statement for claim in claims[:_MOST_CLAIMS])
     found: list[Finding] = []
+    sources, asked = turn.drafting.sources, _what_was_asked(turn)
     for claim in claims[:_MOST_CLAIMS]:
-        found.append(examine(claim, turn.drafting.sources, _what_was_asked(turn), plain, found))
+        found.append(examine(claim, sources, asked, plain, found, turn.scope.logits))
     return found + [Finding(c, Verdict.NO, "the answer is too long") for c in claims[_MOST_CLAIMS:]]
 
 
@@ -81,18 +101,16 @@ def _number(findings: list[Finding], of_tables: dict[str, list[Citation]]) -> li
     A figure from a table's query is cited by the rows behind it.
     """
     citations: dict[str, Citation] = {}
+
+    def numbers(quotes: Sequence[Quote]) -> Iterator[int]:
+        for each in (c for q in quotes for c in of_tables.get(q.passage.id, [q.cited_as(0)])):
+            key = each.model_dump_json(exclude={"n", "highlight"})
+            yield citations.setdefault(key, each.model_copy(update={"n": len(citations) + 1})).n
+
     for before, finding in zip([None, *findings], findings, strict=False):
         repeats = before is not None and before.claim.text == finding.claim.text
         if finding.verdict == Verdict.YES and not repeats:
-            own = (c for q in finding.quotes for c in of_tables.get(q.passage.id, [q.cited_as(0)]))
-            cited = (
-                citations.setdefault(
-                    each.model_dump_json(exclude={"n", "highlight"}),
-                    each.model_copy(update={"n": len(citations) + 1}),
-                )
-                for each in own
-            )
-            finding.claim.markers = list(dict.fromkeys(each.n for each in cited))
+            finding.claim.markers = [[*dict.fromkeys(numbers(own))] for own in finding.cited]
     return list(citations.values())
 
 
@@ -135,7 +153,8 @@ async def _judged(
 
 
 def _request(turn: Turn, draft: str, doubts: list[Finding], room: int) -> str:
-    claims = [*(as_data(finding.claim.statement) for finding in doubts), _CONTROL]
+    claims = [as_data(f.claim.statement) + f" {OWN}" * f.claim.is_advice for f in doubts]
+    claims.append(_CONTROL)
     workings = [formula for finding in doubts for formula in finding.workings]
     rest = [
         f"Question: {as_data(_what_was_asked(turn))}",
@@ -144,7 +163,7 @@ def _request(turn: Turn, draft: str, doubts: list[Finding], room: int) -> str:
         "\n".join(f"Claim {n}: {text}" for n, text in enumerate(claims, start=1)),
     ]
     quotes = [quote for finding in doubts for quote in finding.quotes]
-    sources, cited = turn.drafting.sources, {n for each in doubts for n in each.claim.cited}
+    sources, cited = turn.drafting.sources, set(markers_in(draft))
     used = [quote.passage for quote in quotes]
     numbered = [(n, each) for n, each in enumerate(sources, start=1) if n in cited or each in used]
     for size in (None, *_SMALLER_SIZES):

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from langchain_core.messages import BaseMessage, ToolMessage
 from langchain_core.tools import BaseTool
@@ -18,6 +18,7 @@ from citewise.models.completions import ChatModel, Reply, get_reply
 Result = TypeVar("Result")
 
 _LONGEST_WAIT = 5.0  # Seconds. After that, quotations serve the asker better.
+_RATE_LIMIT_PERIOD = 65.0  # Work that the model has begun is worth waiting this long for.
 _ATTEMPTS = 2
 _PROMPT_SHARE = 0.75
 
@@ -78,14 +79,18 @@ class ModelCalls:
             return await get_reply(self.chat.model, messages, self.chat.settings, tools, on_text)
 
     def _is_worth_another_try(self, error: BaseException) -> bool:
-        is_passing = (
-            isinstance(error, ChatError) and error.retryable and error.wait <= _LONGEST_WAIT
-        )
+        has_begun = self.turn.ledger.tokens > 0
+        patience = min(_RATE_LIMIT_PERIOD, self.turn.budget.seconds / 2) if has_begun else 0
+        is_passing = isinstance(error, ChatError) and error.retryable
+        is_passing = is_passing and cast(ChatError, error).wait <= max(_LONGEST_WAIT, patience)
         return is_passing and self.turn.budget.llm_calls > 0
 
     def _pause(self, attempt: RetryCallState) -> float:
         error = attempt.outcome.exception() if attempt.outcome else None
-        return min(error.wait, self.turn.budget.seconds) if isinstance(error, ChatError) else 0
+        seconds = min(error.wait, self.turn.budget.seconds) if isinstance(error, ChatError) else 0
+        if seconds > _LONGEST_WAIT:
+            self.turn.report(f"waiting {seconds:.0f} s for the provider's rate limit")
+        return seconds
 
 
 async def with_model(

@@ -161,7 +161,7 @@ class ChatMessage(BaseModel):
     kinds: list[str] = []  # Of the text in it that others wrote: "document" or "web".
     calls: list[Call] = []
     is_by_code: bool = False  # The model did not make these calls.
-    reasoning: str | None = None  # Some providers want it back with the results.
+    replayed: Json = {}  # Its reasoning, which some providers want back.
     at: int = 0  # When the calls were proposed, in milliseconds.
     id: str = ""  # Of the call that it replies to.
 

@@ -12,6 +12,7 @@ from citewise.answering.checking.drafts import markers_in
 from citewise.answering.prompts import paragraphs, source_entry, sources_section
 from citewise.core.passage import StoredPassage
 from citewise.language.sizes import estimate_tokens
+from citewise.models.replay import SIGNATURES
 
 Item = TypeVar("Item")
 
@@ -44,7 +45,7 @@ def prompt_for(turn: Turn, instructions: str, tokens: int) -> list[BaseMessage]:
         if message.type == "ai":
             # Some providers take only the calls that they have signed themselves.
             is_by_code = message.is_by_code
-            prompt += [] if is_by_code else [_as_the_model_said(message)]
+            prompt += [] if is_by_code else [as_the_model_said(message)]
         elif message.type == "tool" and not is_by_code:
             prompt.append(ToolMessage(text, tool_call_id=message.id))
         else:
@@ -92,9 +93,8 @@ def _note(what: str, numbers: Iterable[int]) -> str:
     return f"({what}: source {listed}.)" if listed else ""
 
 
-def _as_the_model_said(message: ChatMessage) -> AIMessage:
+def as_the_model_said(message: ChatMessage) -> AIMessage:
     calls = [call.model_dump(include={"id", "name", "args"}) for call in message.calls]
     signed = [[call.id, call.signature] for call in message.calls if call.signature]
-    replayed = {"reasoning_content": message.reasoning, "extra_content": signed}
-    extra = {name: value for name, value in replayed.items() if value}
+    extra = message.replayed | ({SIGNATURES: signed} if signed else {})
     return AIMessage(message.text, tool_calls=calls, additional_kwargs=extra)

@@ -19,7 +19,7 @@ from citewise.core.access import Keys
 from citewise.core.messages import Notice, phrase
 from citewise.language.question import Question, parsed
 from citewise.library.library import Library
-from citewise.models.completions import ChatModels
+from citewise.models.completions import ChatModels, ModelChoice
 from citewise.search.scope import Scope
 
 logger = logging.getLogger("citewise.agent")
@@ -32,10 +32,14 @@ class Parts:
     """What one compiled graph is made with."""
 
     library: Library
-    chat: ChatModels | None
+    models: ModelChoice
     toolbox: Toolbox
     keys: Keys
     ceilings: dict[str, int]
+
+    @property
+    def chat(self) -> ChatModels | None:
+        return self.models.of(self.library.settings)
 
 
 @dataclass(kw_only=True)

@@ -136,15 +136,20 @@ def _rivals(asked: QuestionWords, quote: Quote, evidence: list[Evidence]) -> Ite
             yield Quote(passage=other, text=found[0])
 
 
-def in_conflict(citations: list[Citation]) -> list[Citation]:
-    """Those that give different figures for one thing."""
-    found: dict[int, Citation] = {}
+def in_conflict(citations: list[Citation]) -> list[tuple[Citation, str]]:
+    """Those that give different figures for one thing, each with its own figures."""
+    found: dict[int, tuple[Citation, str]] = {}
     for one, other in combinations(citations, 2):
         texts = one.highlight or one.quote, other.highlight or other.quote
         shares_a_name = bool(set(statement_of(texts[0]).names) & set(statement_of(texts[1]).names))
         differ = disagree(*texts) or (shares_a_name and _is_one_against_one(*texts))
-        if differ and (one.document, one.header) != (other.document, other.header):
-            found |= {one.n: one, other.n: other}
+        first, second = (statement_of(text).quantities for text in texts)
+        own = [
+            ", ".join(f.text for f in each)
+            for each in (_lacks(first, second), _lacks(second, first))
+        ]
+        if differ and all(own) and (one.document, one.header) != (other.document, other.header):
+            found |= {one.n: (one, own[0]), other.n: (other, own[1])}
     return list(found.values())
 
 

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
-from citewise.answering.checking.drafts import strip_markers
 from citewise.answering.markdown import without_footer
 from citewise.core.answer import Citation
 from citewise.language.question import parsed
@@ -16,7 +15,7 @@ from citewise.language.question import parsed
 class Exchange:
     asked: str
     standalone: str  # As it was understood. Empty in a history that the caller wrote.
-    answer: str
+    answer: str  # With its markers.
     citations: list[Citation]
 
 
@@ -34,7 +33,7 @@ def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchan
                 Exchange(
                     asked=asked,
                     standalone=kept.get("question") or "",
-                    answer=strip_markers(without_footer(str(last.text))) if replied else "",
+                    answer=without_footer(str(last.text)) if replied else "",
                     citations=[Citation.model_validate(c) for c in kept.get("citations", [])],
                 )
             )

@@ -126,9 +126,9 @@ def with_footer(answer: Answer) -> str:
     return answer.answer + _RULE + "\n".join(lines) if lines else answer.answer
 
 
-def excerpt(text: str) -> str:
+def excerpt(text: str, most: int = _EXCERPT_CHARACTERS) -> str:
     flat = " ".join(text.split())
-    return flat if len(flat) <= _EXCERPT_CHARACTERS else f"{flat[:_EXCERPT_CHARACTERS]}…"
+    return flat if len(flat) <= most else f"{flat[:most]}…"
 
 
 def without_footer(text: str) -> str:

@@ -37,7 +37,7 @@ Options = Annotated[
     ),
 ]
 Threshold = Annotated[
-    float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.5")
+    float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.54")
 ]
 EnvFile = Annotated[
     Path | None, typer.Option(help="Take settings from this file, in place of ./.env.")
@@ -104,7 +104,8 @@ def ask(
     since: Since = None,
     until: Until = None,
     save: Annotated[
-        Path | None, typer.Option(help="Write a table's result as .csv, .xlsx or .md.")
+        Path | None,
+        typer.Option(help="Write the answer as .docx, .html or .md; or a table's as .csv, .xlsx."),
     ] = None,
     save_rows: Annotated[Path | None, typer.Option(help="Write the rows behind it.")] = None,
     force: Force = False,
@@ -236,6 +237,9 @@ def evaluate(
         list[str] | None,
         typer.Option("--min", metavar="NAME=PERCENT", help="Fail below this, as in correct=80."),
     ] = None,
+    judge: Annotated[
+        bool, typer.Option(help="Have the chat model, if there is one, judge the answers.")
+    ] = True,
     langsmith: Annotated[
         bool, typer.Option("--langsmith", help="Record the run as an experiment.")
     ] = False,
@@ -251,7 +255,7 @@ def evaluate(
 
     context = _context(options, score_threshold=score_threshold)
     asking = managing.Target(url, collection), docs, None, context
-    chosen = evaluating.Options(save, force, compare, floors or [], langsmith, as_json)
+    chosen = evaluating.Options(save, force, compare, floors or [], judge, langsmith, as_json)
     running.run(lambda: evaluating.evaluate(commands.Asking(*asking), questions, chosen), env_file)
 
 

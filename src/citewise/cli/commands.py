@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
+from citewise.answering.exporting.files import ANSWER_SUFFIXES
 from citewise.cli import rendering
 from citewise.cli.bars import Bars
 from citewise.cli.conversing import Request, converse, take_turn
@@ -29,6 +30,7 @@ from citewise.documents.spreadsheets import format_of
 from citewise.sources.folders import list_files
 
 _EXAMPLE = 'Each line is like {"id": "q1", "question": "..."}.'
+_TABLE_SUFFIXES = (".csv", ".xlsx")
 
 Context = dict[str, Any]
 
@@ -112,14 +114,25 @@ class Saving:
         if self.result and self.result == self.rows:
             raise UsageError("Give --save and --save-rows two different files.")
         for file in filter(None, [self.result, self.rows]):
-            format_of(file.name)
+            if file is self.rows or file.suffix.lower() in _TABLE_SUFFIXES:
+                format_of(file.name)
+            elif file.suffix.lower() not in ANSWER_SUFFIXES:
+                raise UsageError(
+                    f"Cannot tell what to write to {file.name}. End its name in .docx, .html or "
+                    ".md for the answer, or in .csv or .xlsx for a table's result."
+                )
             check_is_new(file, self.force)
 
     def write(self, client: Client, answer: Answer) -> None:
-        for file, rows in (self.result, False), (self.rows, True):
-            if file:
-                client.save_table(answer, file, rows=rows, force=self.force)
-                rendering.show_note(f"Saved in {file}.")
+        # With no chat model, all that such an answer says is its table.
+        is_a_table = not answer.llm_calls and any(c.worked_out for c in answer.citations)
+        for file in filter(None, [self.result, self.rows]):
+            suffix, is_rows = file.suffix.lower(), file is self.rows
+            if is_rows or suffix in _TABLE_SUFFIXES or (suffix == ".md" and is_a_table):
+                client.save_table(answer, file, rows=is_rows, force=self.force)
+            else:
+                client.save_answer(answer, file, force=self.force)
+            rendering.show_note(f"Saved in {file}.")
 
 
 def ask(asking: Asking, request: Request, as_json: bool, saving: Saving) -> int:

@@ -21,7 +21,8 @@ from citewise.core.settings import expanded
 from citewise.documents.spreadsheets import format_of
 
 _HELP = (
-    "/save FILE.md saves this conversation, and /save or /rows FILE.xlsx a table's result. "
+    "/answer FILE saves the last answer as .docx, .html or .md, and /save FILE.md the whole "
+    "conversation. /save or /rows FILE.xlsx saves a table's result. "
     "/good or /bad, with any comment, rates the last answer. "
     "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
 )
@@ -64,8 +65,8 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
             elif line in ("/resume", "/approve", "/reject"):
                 decision = None if line == "/resume" else line[1:]
                 rendering.show_answer(take_turn(client, Request(None, session, decision, {}), True))
-            elif command in ("/save", "/rows"):
-                _save(client, thread_id, rest.strip(), rows=command == "/rows")
+            elif command in ("/answer", "/save", "/rows"):
+                _save(client, thread_id, rest.strip(), command)
             elif command in ("/good", "/bad"):
                 client.rate(thread_id, command == "/good", rest.strip())
                 err.print("Saved with the last answer.", style="dim")
@@ -81,13 +82,16 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
             err.print("Stopped.", style="dim")
 
 
-def _save(client: Client, thread_id: str, name: str, rows: bool) -> None:
+def _save(client: Client, thread_id: str, name: str, command: str) -> None:
     file, messages = expanded(name), client.messages(thread_id)
     if not name or not messages:
         raise UsageError("Ask something first, and then give a file, as in /save notes.md.")
     if file.exists():
         raise UsageError(f"{file} exists. Choose another name.")
-    if format_of(name) == "md" and not rows:
+    rows = command == "/rows"
+    if command == "/answer" or (not rows and file.suffix.lower() in (".docx", ".html")):
+        client.save_answer(client.last_answer(thread_id), file)
+    elif format_of(name) == "md" and not rows:
         text = conversation_as_markdown([(m.role, m.content, m.citations) for m in messages])
         write_output(file, text.encode("utf-8", errors="replace"))
     else:

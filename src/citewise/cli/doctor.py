@@ -8,13 +8,13 @@ from typing import Literal
 import httpx
 from rich.text import Text
 
+from citewise.agent.model_setup import Trial
 from citewise.cli import rendering
 from citewise.cli.managing import Target
 from citewise.cli.running import DONE, FAILED
-from citewise.cli.setup import try_model
 from citewise.client.discovery import find_server
 from citewise.core import tracing
-from citewise.core.errors import CitewiseError, ModelError
+from citewise.core.errors import ChatError, CitewiseError, ModelError
 from citewise.core.network import failure_of, http_client
 from citewise.core.settings import DEFAULT_EMBEDDER, Settings, for_the_judge, without_secrets
 from citewise.documents.formats import ocr
@@ -131,11 +131,18 @@ def _chat_model(settings: Settings) -> Finding:
         return "problem", "None is set, so CITEWISE_TOOLS is unused. `citewise init` adds one."
     if not settings.model:
         return "note", "None is set, so answers are quotations. `citewise init` adds one."
-    try_model(settings, settings.model, "Check CITEWISE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.")
+    _try(settings, "Check CITEWISE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.")
     if settings.judge_model:
         cure = "Check CITEWISE_JUDGE_MODEL, CITEWISE_JUDGE_URL and CITEWISE_JUDGE_API_KEY."
-        try_model(for_the_judge(settings), settings.judge_model, cure)
+        _try(for_the_judge(settings), cure)
     return "ok", f"{' and '.join(filter(None, [settings.model, settings.judge_model]))} answered."
+
+
+def _try(settings: Settings, cure: str) -> None:
+    try:
+        asyncio.run(Trial(settings, tell=lambda news: None).check_it_answers(is_patient=False))
+    except ChatError as error:
+        raise CitewiseError(f"{settings.model} did not answer: {error}. {cure}") from error
 
 
 def _tracing() -> Finding:

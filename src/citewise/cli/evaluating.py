@@ -1,5 +1,6 @@
 """`citewise eval`."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,9 +17,11 @@ from citewise.cli.running import DONE, FAILED
 from citewise.core.errors import UsageError
 from citewise.core.files import check_output, replacing
 from citewise.core.progress import Update
+from citewise.core.settings import Settings
 from citewise.evaluation import experiments
 from citewise.evaluation.cases import Case, read_cases
-from citewise.evaluation.report import SHARES, Report
+from citewise.evaluation.judge import Judge
+from citewise.evaluation.report import SHARES, Comparison, Report
 from citewise.evaluation.scoring import Outcome, ask_and_judge
 
 _MEANINGS = {
@@ -27,6 +30,7 @@ _MEANINGS = {
     "refused": "% of the unanswerable got “I don't know”",
     "cited": "% of citations name an expected source",
     "llm_calls": "model calls for each question",
+    "tokens": "tokens for each question",
     "median_seconds": "seconds, at the median",
     "p95_seconds": "seconds, at the 95th percentile",
 }
@@ -40,6 +44,7 @@ class Options:
     force: bool
     compare: Path | None
     floors: list[str]
+    judge: bool
     langsmith: bool
     as_json: bool
 
@@ -52,7 +57,19 @@ def evaluate(asking: Asking, file: Path, options: Options) -> int:
     if options.save:
         _check_save(options.save, [file, options.compare, asking.docs], options.force)
     began = datetime.now(UTC)
-    report = Report.of(_ask_all(asking, cases), Context(**asking.context).score_threshold)
+    context = Context(**asking.context)
+    with closing(Judge(Settings())) as judge:
+        outcomes = _ask_all(
+            asking, cases, judge if options.judge and context.max_llm_calls else None
+        )
+    report = Report.of(outcomes, context.score_threshold)
+    report.judge_tokens = judge.tokens
+    if judge.problem:
+        rendering.show_warning(
+            f"The judge failed, so later answers were marked by their words: {judge.problem}."
+        )
+    if earlier:
+        report.comparison = Comparison.of(*map(len, report.changes_since(earlier)))
     if options.as_json:
         rendering.show_json(report.model_dump())
     else:
@@ -82,7 +99,7 @@ def _floors(given: list[str]) -> dict[str, float]:
     return floors
 
 
-def _ask_all(asking: Asking, cases: list[Case]) -> list[Outcome]:
+def _ask_all(asking: Asking, cases: list[Case], judge: Judge | None) -> list[Outcome]:
     outcomes = []
     with asking.target.connected() as (client, bars):
         context = asking.prepare(client, patient=True)
@@ -93,7 +110,7 @@ def _ask_all(asking: Asking, cases: list[Case]) -> list[Outcome]:
             )
         for done, case in enumerate(cases):
             bars(Update("Asking", done, len(cases), "questions"))
-            outcomes.append(ask_and_judge(client, case, context))
+            outcomes.append(ask_and_judge(client, case, context, judge))
         bars(Update("Asking", len(cases), len(cases), "questions"))
     return outcomes
 
@@ -119,9 +136,12 @@ def _show(report: Report, earlier: Report | None) -> None:
     for name, meaning in _MEANINGS.items():
         value, before = getattr(report.metrics, name), earlier and getattr(earlier.metrics, name)
         if value is not None:
-            change = "" if before is None else f"  ({value - before:+.3g})"
+            digits = ",.0f" if name == "tokens" else ".3g"
+            change = "" if before is None else f"  ({value - before:+{digits}})"
             label = name if name in SHARES else ""
-            out.print(f"  {label:<8}{value:>7.3g} {meaning}{change}", soft_wrap=True)
+            out.print(f"  {label:<8}{value:>7{digits}} {meaning}{change}", soft_wrap=True)
+    if judged := report.metrics.judged:
+        out.print(f"The chat model judged {judged} answers, with {report.judge_tokens:,} tokens.")
     _show_trade_off(report)
     _show_outcomes(
         "Failures, by the step that lost each", [o for o in report.outcomes if o.lost_at]
@@ -130,6 +150,19 @@ def _show(report: Report, earlier: Report | None) -> None:
         fixed, broken = report.changes_since(earlier)
         _show_outcomes("Fixed since the saved run", fixed)
         _show_outcomes("Broken since the saved run", broken)
+        if bool(report.metrics.judged) != bool(earlier.metrics.judged):
+            rendering.show_warning(
+                "A model judged only one of the runs, so their marks differ in kind."
+            )
+    if compared := report.comparison:
+        better = "better" if compared.fixed > compared.broken else "worse"
+        verdict = (
+            f"This run is {better} by more than noise"
+            if compared.is_more_than_noise
+            else "That could be noise"
+        )
+        counts = f"{compared.fixed} fixed and {compared.broken} broken"
+        out.print(f"\n{counts}. {verdict} (sign test, p = {compared.p_value:.2g}).", soft_wrap=True)
 
 
 def _show_trade_off(report: Report) -> None:

@@ -113,7 +113,9 @@ def show_answer(answer: Answer) -> None:
     for citation in citations:
         words = citation.highlight or citation.quote
         quote = [] if _letters(words) in said else [safe(f"“{words}”", "dim")]
-        if len(citation.rows) > 1:
+        if citation.worked_out and citation.worked_out.sql:
+            quote = [safe(words, "dim")]
+        elif len(citation.rows) > 1:
             count = citation.row_count or len(citation.rows)
             more = f"… ({count:,} in all)" if count > _ROWS_NAMED else ""
             quote = [safe(f"Rows {', '.join(map(str, citation.rows[:_ROWS_NAMED]))}{more}", "dim")]

@@ -1,43 +1,32 @@
 """`citewise init`: ask, try, and only then save."""
 
 import asyncio
-import json
-import os
-import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import httpx
 import typer
-from langchain_core.messages import BaseMessage, HumanMessage
-from langchain_core.tools import BaseTool
 
-from citewise.agent.tools.calculator import calculator
-from citewise.answering.trial import abilities_of
+from citewise.agent.model_setup import Trial, tried
 from citewise.cli.bars import Bars
 from citewise.cli.rendering import err, out, safe
 from citewise.cli.running import DONE
 from citewise.core.errors import (
-    BadReplyError,
     ChatError,
     CitewiseError,
-    RequestRefusedError,
-    UsageError,
 )
-from citewise.core.messages import notice
+from citewise.core.messages import Notice, notice
 from citewise.core.network import http_client, network_cause
 from citewise.core.settings import (
     DEFAULT_EMBEDDER,
     Settings,
+    check_can_save,
     expanded,
-    saved_settings,
+    save_settings,
     saved_settings_file,
 )
-from citewise.models.chat import make_chat_model
-from citewise.models.completions import Reply, get_reply
 from citewise.models.download import RemoteFile
-from citewise.models.local import LocalServer, check_can_run, memory_needed
+from citewise.models.local import SEARCH_MEMORY, LocalServer, check_can_run, memory_needed
 from citewise.models.pins import config_url
 from citewise.models.providers import PROVIDERS, model_names
 
@@ -45,35 +34,23 @@ from citewise.models.providers import PROVIDERS, model_names
 DEFAULT_LOCAL_MODEL = "Qwen/Qwen3-4B-GGUF/Qwen3-4B-Q4_K_M.gguf"
 
 _NAMES_SHOWN = 40
-# They add up to over a minute, which is the period of most rate limits.
-_PAUSES = (1, 3, 8, 20, 40)
-_LONGEST_PAUSE = 90
 
 
 def init() -> int:
-    file = _own_settings_file()
+    check_can_save()
     chosen = _ask_for_model()
     err.print("Local models download from Hugging Face. In China, try https://hf-mirror.com.")
     chosen["hf_endpoint"] = _ask("Download from", Settings().hf_endpoint)
     settings = Settings(**chosen)
     if settings.model:
-        cure = "Nothing was saved. Check the address, model and key, and run `citewise init` again."
-        try_model(settings, settings.model, cure, is_patient=True)
-        err.print(safe(f"{settings.model} answered."))
-        try:
-            chosen |= {"model_calls_tools": _calls_a_tool(settings)} | _style_for(settings)
-        except ChatError as error:
-            raise CitewiseError(
-                f"{settings.model} stopped answering: {error}. That says nothing about the model, "
-                "so nothing was saved. Run `citewise init` again later."
-            ) from None
+        chosen |= asyncio.run(tried(settings, _tell))
     _try_mirror(settings.hf_endpoint.rstrip("/"))
-    return _save(chosen, file)
+    return _save(chosen)
 
 
 def init_local(name: str | None, yes: bool) -> int:
-    file, endpoint = _own_settings_file(), Settings().hf_endpoint
-    server = None
+    check_can_save()
+    endpoint, server = Settings().hf_endpoint, None
     try:
         weights = _local_file(name or DEFAULT_LOCAL_MODEL, endpoint.rstrip("/"), yes)
         chosen: dict[str, Any] = {
@@ -83,9 +60,7 @@ def init_local(name: str | None, yes: bool) -> int:
         }
         server = LocalServer(Settings(**chosen))
         err.print("Starting the model.")
-        settings = server.started()
-        try_model(settings, weights.stem, "Nothing was saved. Try another model, with --model.")
-        chosen |= {"model_calls_tools": _calls_a_tool(settings)} | _style_for(settings)
+        chosen |= asyncio.run(_try_local(Trial(server.started(), _tell)))
         if not server.is_running:
             raise ChatError(notice("local_model_died"))
     except ChatError as error:
@@ -93,7 +68,12 @@ def init_local(name: str | None, yes: bool) -> int:
     finally:
         if server:
             server.stop()
-    return _save(chosen, file)
+    return _save(chosen)
+
+
+async def _try_local(trial: Trial) -> dict[str, Any]:
+    await trial.check_it_answers(is_patient=False)
+    return await trial.abilities() | await trial.pace()
 
 
 def _local_file(name: str, endpoint: str, yes: bool) -> Path:
@@ -110,58 +90,11 @@ def _local_file(name: str, endpoint: str, yes: bool) -> Path:
 
 
 def _state_the_needs(name: str, size: int) -> None:
-    memory = memory_needed(size)
+    memory = memory_needed(size) + SEARCH_MEMORY
     err.print(
         safe(f"{name} is {size / 1e9:.1f} GB, and needs about {memory / 1e9:.1f} GB of memory.")
     )
-    check_can_run(size)
-
-
-def _style_for(settings: Settings) -> dict[str, Any]:
-    """So that a weak model makes nothing worse. Raises ChatError if its provider fails."""
-    err.print("Trying it on a few questions.")
-
-    async def ask(messages: Sequence[BaseMessage]) -> str:
-        try:
-            return (await _patient_reply(settings, messages)).text
-        except BadReplyError:
-            return ""
-
-    able = asyncio.run(abilities_of(ask))
-    if able.writes:
-        err.print("It writes and checks answers well, so it will write them.")
-    elif able.chooses:
-        err.print("It erred in writing or checking, so it will choose passages, to be quoted.")
-    else:
-        err.print("It erred in choosing passages too, so it will only reword searches.")
-    return {"answer_style": "write" if able.writes else "quote", "model_chooses": able.chooses}
-
-
-async def _patient_reply(
-    settings: Settings, messages: Sequence[BaseMessage], tools: Sequence[BaseTool] = ()
-) -> Reply:
-    """It waits out a rate limit or a short outage. An empty reply is asked for once more."""
-    model = make_chat_model(settings, settings.model or "")
-    for attempt, pause in enumerate(_PAUSES):
-        try:
-            return await get_reply(model, messages, settings, tools)
-        except ChatError as error:
-            is_the_models = attempt > 0 and isinstance(error, BadReplyError)
-            if is_the_models or not error.retryable or error.wait > _LONGEST_PAUSE:
-                raise
-            seconds = max(pause, error.wait)
-            err.print(safe(f"Trying again in {seconds:.0f} s: {error}."))
-            await asyncio.sleep(seconds)
-    return await get_reply(model, messages, settings, tools)
-
-
-def _own_settings_file() -> Path:
-    file = saved_settings_file()
-    if saved_settings().keys() - Settings.model_fields.keys():
-        raise UsageError(
-            f"{file} was not written by `citewise init`. Set CITEWISE_CONFIG to another file."
-        )
-    return file
+    check_can_run(size, also=SEARCH_MEMORY)
 
 
 def _ask(question: str, default: str | None = None) -> str:
@@ -206,35 +139,6 @@ def _show_names(listed: list[str]) -> None:
         err.print(safe(f"The server has: {', '.join(listed[:_NAMES_SHOWN])}{more}."))
 
 
-def _calls_a_tool(settings: Settings) -> bool:
-    """A model that does not still writes answers, in the pipeline."""
-    request = [HumanMessage("Use the calculator to work out 37 * 41.")]
-    try:
-        reply = asyncio.run(_patient_reply(settings, request, [calculator]))
-        cause = "" if reply.message.tool_calls else "it answered without one"
-    except ChatError as error:
-        if not isinstance(error, BadReplyError | RequestRefusedError):
-            raise
-        cause = str(error)
-    lacks = f"It did not call a tool ({cause}), so it will answer from a fixed search."
-    err.print(safe(lacks if cause else "It can call tools."))
-    return not cause
-
-
-def try_model(settings: Settings, name: str, cure: str, is_patient: bool = False) -> None:
-    request = [HumanMessage("Reply with the word OK.")]
-    try:
-        try:
-            asyncio.run(get_reply(make_chat_model(settings, name), request, settings))
-        except ChatError as error:
-            # A connection that fails at the first try is a wrong address, more often than not.
-            if not (is_patient and error.retryable and error.notice.code != "connection_failed"):
-                raise
-            asyncio.run(_patient_reply(settings, request))
-    except ChatError as error:
-        raise CitewiseError(f"{name} did not answer: {error}. {cure}") from error
-
-
 def _try_mirror(endpoint: str) -> None:
     try:
         with http_client(follow_redirects=True, timeout=15) as client:
@@ -248,16 +152,12 @@ def _try_mirror(endpoint: str) -> None:
         err.print("The models can be downloaded.")
 
 
-def _save(chosen: dict[str, Any], file: Path) -> int:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, staged = tempfile.mkstemp(dir=file.parent)  # Readable by this user only.
-        with os.fdopen(descriptor, "w", encoding="utf-8") as output:
-            json.dump(chosen, output, indent=2)
-        Path(staged).replace(file)
-    except OSError as error:
-        raise CitewiseError(
-            f"Cannot write {file}: {error.strerror}. Set CITEWISE_CONFIG to another file."
-        ) from error
-    out.print(safe(f"Saved in {file}. A server that is running needs a restart."), soft_wrap=True)
+def _save(chosen: dict[str, Any]) -> int:
+    save_settings(chosen)
+    saved = f"Saved in {saved_settings_file()}. A server that is running needs a restart."
+    out.print(safe(saved), soft_wrap=True)
     return DONE
+
+
+def _tell(news: Notice) -> None:
+    err.print(safe(news.text()))

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from citewise.agent.context import Context
 from citewise.agent.tools.approval import ids_in
+from citewise.answering.exporting.files import answer_file, answer_format_of
 from citewise.client.events import Draft, Event, Feedback, Message, Step, Thread
 from citewise.client.feedback import as_questions, rated, send_to_langsmith
 from citewise.client.grids import blank_grid
@@ -123,6 +124,13 @@ class AsyncClient(ABC):
         self._progress(Update("Answering", len(todo), len(todo), "questions"))
         return grid
 
+    async def save_answer(self, answer: Answer, file: PathLike, *, force: bool = False) -> None:
+        """Write an answer as .docx, .html or .md, with a note for each of its markers."""
+        kind = answer_format_of(str(file))
+        await asyncio.to_thread(check_is_new, Path(file), force)
+        data = await asyncio.to_thread(answer_file, answer, kind)
+        await asyncio.to_thread(write_output, Path(file), data)
+
     async def save_table(
         self, answer: Answer, file: PathLike, *, rows: bool = False, force: bool = False
     ) -> None:
@@ -171,6 +179,13 @@ class AsyncClient(ABC):
             for message in values.get("messages", [])
             if message["type"] in ("human", "ai")
         ]
+
+    async def last_answer(self, thread_id: str) -> Answer:
+        """That of the thread's latest turn."""
+        values, _ = await self._state(_thread_id(thread_id))
+        if not values.get("status"):
+            raise UsageError("This conversation has no answer yet. Ask something first.")
+        return Answer.model_validate(values)
 
     async def rate(self, answer: Answer | str, helpful: bool, comment: str = "") -> None:
         """Keep a rating with an answer, or with the last one in the thread of this id."""

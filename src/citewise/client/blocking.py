@@ -88,6 +88,12 @@ class Client:
         )
         return self._portal.call(compare, *questions)
 
+    def last_answer(self, thread_id: str) -> Answer:
+        return self._portal.call(self._client.last_answer, thread_id)
+
+    def save_answer(self, answer: Answer, file: PathLike, *, force: bool = False) -> None:
+        self._portal.call(partial(self._client.save_answer, force=force), answer, file)
+
     def save_table(
         self, answer: Answer, file: PathLike, *, rows: bool = False, force: bool = False
     ) -> None:

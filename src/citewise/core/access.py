@@ -32,6 +32,14 @@ class Caller:
             raise ForbiddenError(notice("collection_forbidden", allowed))
         return name
 
+    @property
+    def is_owner(self) -> bool:
+        return not self.name
+
+    def check_is_owner(self) -> None:
+        if not self.is_owner:
+            raise ForbiddenError(notice("owner_only"))
+
     def check_can_write(self) -> None:
         if not self.can_write:
             raise ForbiddenError(notice("read_only"))

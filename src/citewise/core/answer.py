@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 from citewise.core.errors import CitewiseError
 from citewise.core.messages import Notice
 
+MAX_SQL_CHARACTERS = 4000
+
 Json = dict[str, Any]
 Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
 Route = Literal["rag", "chat", "tools"]
@@ -75,9 +77,10 @@ class Chart(BaseModel):
 
 
 class WorkedOut(BaseModel):
-    """What a table was asked, and among which sources."""
+    """What a table was asked, in words or in a chat model's SQL, and among which sources."""
 
-    turns: list[str] = Field(min_length=1, max_length=10)
+    turns: list[str] = Field(default=[], max_length=10)
+    sql: str = Field(default="", max_length=MAX_SQL_CHARACTERS)
     sources: Sources = Sources()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -10,7 +11,7 @@ import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from citewise.core.errors import SettingsError, UsageError
+from citewise.core.errors import CitewiseError, SettingsError, UsageError
 from citewise.core.messages import notice
 
 DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-311m-multilingual-r2"
@@ -62,6 +63,8 @@ class Settings(BaseSettings):
     context_tokens: int = Field(default=4096, ge=1024)
     reply_tokens: int = Field(default=2048, ge=16)
     thinking: bool = True
+    responses_api: bool | None = None  # For requests with tools. Unset, the model's name decides.
+    deadline_seconds: float | None = Field(default=None, gt=0, le=3600)  # Unless a run sets it.
     extra_body: Annotated[dict[str, Any], NoDecode] = {}
     documents_only: bool = False
     web_fallback: bool = False
@@ -234,6 +237,28 @@ def saved_settings() -> dict[str, Any]:
         return dict(json.loads(file.read_bytes())) if file.exists() else {}
     except (OSError, ValueError, TypeError) as error:
         raise SettingsError(f"Cannot read {file}. Delete it and run `citewise init`.") from error
+
+
+def check_can_save() -> None:
+    if saved_settings().keys() - Settings.model_fields.keys():
+        raise UsageError(
+            f"{saved_settings_file()} was not written by `citewise init`. "
+            "Set CITEWISE_CONFIG to another file."
+        )
+
+
+def save_settings(chosen: dict[str, Any]) -> None:
+    file = saved_settings_file()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, staged = tempfile.mkstemp(dir=file.parent)  # Readable by this user only.
+        with os.fdopen(descriptor, "w", encoding="utf-8") as output:
+            json.dump(chosen, output, indent=2)
+        Path(staged).replace(file)
+    except OSError as error:
+        raise CitewiseError(
+            f"Cannot write {file}: {error.strerror}. Set CITEWISE_CONFIG to another file."
+        ) from error
 
 
 def _saved_defaults(given: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """A whole run: its figures, the trade-off in its threshold, and how it differs from another."""
 
+import math
 import statistics
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +16,7 @@ SHARES = ("found", "correct", "refused", "cited")
 
 _THRESHOLDS = [n / 20 for n in range(1, 20)]
 _FEWEST_OF_EACH_KIND = 5
+_NOISE = 0.05
 
 
 class Metrics(BaseModel):
@@ -27,6 +29,8 @@ class Metrics(BaseModel):
     refused: float | None
     cited: float | None
     llm_calls: float
+    tokens: float | None = None
+    judged: int = 0  # Answers that a chat model marked.
     median_seconds: float
     p95_seconds: float
 
@@ -38,6 +42,23 @@ class Point(BaseModel):
     refused: float | None
 
 
+class Comparison(BaseModel):
+    """With an earlier run, on the questions that both have."""
+
+    fixed: int
+    broken: int
+    p_value: float  # The chance of so uneven a split, if the two runs were equally good.
+    is_more_than_noise: bool
+
+    @classmethod
+    def of(cls, fixed: int, broken: int) -> "Comparison":
+        """By the exact sign test, on both sides."""
+        changed = fixed + broken
+        tail = sum(math.comb(changed, n) for n in range(min(fixed, broken) + 1))
+        p = min(1, 2 * tail / 2**changed)
+        return cls(fixed=fixed, broken=broken, p_value=p, is_more_than_noise=p < _NOISE)
+
+
 class Report(BaseModel):
     format: Literal[1] = 1
     metrics: Metrics
@@ -45,6 +66,8 @@ class Report(BaseModel):
     suggested_threshold: float | None
     trade_off: list[Point]
     outcomes: list[Outcome]
+    judge_tokens: int = 0
+    comparison: Comparison | None = None
 
     @classmethod
     def of(cls, outcomes: list[Outcome], threshold: float) -> "Report":
@@ -107,6 +130,8 @@ def _metrics(outcomes: list[Outcome]) -> Metrics:
         refused=_share(outcome.refused for outcome in outcomes),
         cited=_share(n < o.right_citations for o in outcomes for n in range(o.citations)),
         llm_calls=round(statistics.mean(outcome.llm_calls for outcome in outcomes), 2),
+        tokens=round(statistics.mean(outcome.tokens for outcome in outcomes)),
+        judged=sum(outcome.is_judged for outcome in outcomes),
         median_seconds=round(statistics.median(seconds), 3),
         p95_seconds=seconds[len(seconds) * 95 // 100],
     )

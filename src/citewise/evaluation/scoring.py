@@ -12,6 +12,7 @@ from citewise.answering.checking.drafts import strip_markers
 from citewise.client.blocking import Client
 from citewise.core.answer import Answer
 from citewise.evaluation.cases import Case
+from citewise.evaluation.judge import Judge
 from citewise.language.language import HAN
 from citewise.language.terms import normalise
 
@@ -35,15 +36,21 @@ class Outcome(BaseModel):
     right_citations: int = 0
     correct_if_answered: bool | None = None
     lost_at: LostAt | None = None
+    is_judged: bool = False  # By a chat model, and not by the expected words.
     llm_calls: int
+    tokens: int = 0
     seconds: float
     run_id: str | None = None
 
 
-def ask_and_judge(client: Client, case: Case, context: Mapping[str, Any]) -> Outcome:
+def ask_and_judge(
+    client: Client, case: Case, context: Mapping[str, Any], model: Judge | None
+) -> Outcome:
     began = time.perf_counter()
     answer = client.ask(case.question, history=case.history, context=context)
-    outcome = judge(case, answer, time.perf_counter() - began)
+    seconds, text = time.perf_counter() - began, strip_markers(answer.answer)
+    verdict = model.agrees(case, text) if model and answer.status == "answered" else None
+    outcome = judge(case, answer, seconds, verdict)
     if outcome.lost_at == "grade" and not case.unanswerable:
         # What a lower threshold would have let through, by quoting alone.
         lower = {"score_threshold": max(0, answer.retrieval_score - 1e-3), "max_llm_calls": 0}
@@ -52,9 +59,11 @@ def ask_and_judge(client: Client, case: Case, context: Mapping[str, Any]) -> Out
     return outcome
 
 
-def judge(case: Case, answer: Answer, seconds: float) -> Outcome:
+def judge(case: Case, answer: Answer, seconds: float, verdict: bool | None = None) -> Outcome:
+    """`verdict` is a chat model's, on whether it says what was expected."""
     outcome = Outcome(
-        **answer.model_dump(include={"status", "answer", "llm_calls", "run_id"}),
+        **answer.model_dump(include={"status", "answer", "llm_calls", "tokens", "run_id"}),
+        is_judged=verdict is not None,
         case=case,
         score=answer.retrieval_score,
         seconds=round(seconds, 3),
@@ -64,7 +73,11 @@ def judge(case: Case, answer: Answer, seconds: float) -> Outcome:
     else:
         if case.answers or case.sources:
             outcome.found = any(_holds(case, p.source, p.text) for p in answer.passages)
-        outcome.correct = outcome.correct_if_answered = _is_correct(case, answer)
+        unworded = case if verdict is None else case.model_copy(update={"answers": []})
+        outcome.correct = verdict is not False and _is_correct(unworded, answer)
+        outcome.correct_if_answered = outcome.correct
+        if verdict and outcome.correct:  # A free-form answer's words are in no passage.
+            outcome.found = True
         if case.sources:
             outcome.citations = len(answer.citations)
             outcome.right_citations = sum(is_source(case, c.source) for c in answer.citations)

@@ -7,7 +7,7 @@ from typing import Literal
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
     "latest", "hidden", "sheet", "authors", "abstract", "conclusion",
-    "how to", "asks", "says", "the rest",
+    "how to", "asks", "says", "the rest", "advice", "write",
 ]  # fmt: skip
 
 # English alternatives match whole words in any case. Chinese ones match anywhere.
@@ -41,6 +41,13 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "says": ("says?|covers?|mentions?|about", "[那这]一?[节条章]|[讲写说][了的]?[啥些]?|内容|规定"),
     "latest": ("latest|newest|most recent|current(?:ly)?|now", "最新|现行|最近|现在|目前"),
     "the rest": ("others?|otherwise|else(?:where)?", "其[他它余]|否则|以外"),
+    "advice": ("(?:i|we) (?:would )?(?:recommend|suggest|advise)", "我们?(?:建议|推荐)"),
+    "write": (
+        r"^(?:(?:please|can you|could you) )*(?:(?:write|draft|compose|prepare)(?: me| us| up)?"
+        r" (?:an?|one)|(?:rewrite|shorten|translate) (?:it|this|that)|make it (?:short|long)er"
+        r"|add a recommendation)",
+        "^(?:请|帮我|给我|麻烦)*(?:(?:写|起草|撰写|草拟)一?[份篇封段个页]|改?写?得?再?[简精]?短一[点些])",
+    ),
     "hidden": ("hidden (?:(?:work)?sheet|tab)s?", "隐藏的?(?:工作)?表"),
     "sheet": ("(?:work)?sheet|tab", "表"),
     "authors": ("authors?|who wrote|written by", "作者|谁写"),

@@ -43,6 +43,8 @@ async def as_today(state: Json, journal: Journal) -> Json:
         reply["sources"] = list(range(1, len(results) + 1))
     for message in transcript[:1] if search.get("table_columns") else ():  # The planner saw cells.
         message["kinds"] = ["document"]
+    for message in (each for each in transcript if each.get("reasoning")):
+        message["replayed"] = {"reasoning_content": message.pop("reasoning")}
     sources = results or state.get("drafting", {}).get("sources", [])
     return state | {
         "notices": state["ledger"].get("notices") or state.get("notices", []),

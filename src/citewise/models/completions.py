@@ -63,16 +63,30 @@ class ChatModel:
 
     def get_ready(self) -> None:
         """Raises ChatError if a local model cannot be started."""
-        if self.local and (running := self.local.started()) != self.settings:
-            self.model, self.settings = named_model(running).model, running
-        if not self.context_tokens or time.monotonic() > self._asked_at + _ASK_AGAIN_SECONDS:
-            self.context_tokens, self._asked_at = context_tokens(self.settings), time.monotonic()
+        settings, size = self.local.started() if self.local else self.settings, self.context_tokens
+        if not size or time.monotonic() > self._asked_at + _ASK_AGAIN_SECONDS:
+            size, self._asked_at = context_tokens(settings), time.monotonic()
+        if settings.model and (settings, size) != (self.settings, self.context_tokens):
+            self.model = named_model(settings, size).model
+        self.settings, self.context_tokens = settings, size
 
 
 @dataclass(frozen=True)
 class ChatModels:
     writer: ChatModel
     judge: ChatModel
+
+
+class ModelChoice:
+    """The models that the settings name. The web page can change those while a server runs."""
+
+    def __init__(self, settings: Settings, given: BaseChatModel | None) -> None:
+        self._given, self._latest = given, (settings, chat_models(settings, given))
+
+    def of(self, settings: Settings) -> ChatModels | None:
+        if settings is not self._latest[0]:
+            self._latest = settings, chat_models(settings, self._given)
+        return self._latest[1]
 
 
 def chat_models(settings: Settings, given: BaseChatModel | None) -> ChatModels | None:
@@ -90,10 +104,10 @@ def chat_models(settings: Settings, given: BaseChatModel | None) -> ChatModels |
     )
 
 
-def named_model(settings: Settings) -> ChatModel:
+def named_model(settings: Settings, context: int = 0) -> ChatModel:
     from citewise.models.chat import make_chat_model  # openai is slow to import.
 
-    return ChatModel(make_chat_model(settings, settings.model or ""), settings)
+    return ChatModel(make_chat_model(settings, settings.model or "", context), settings)
 
 
 @dataclass(frozen=True)
@@ -150,12 +164,17 @@ async def _stream(
     runnable = model.bind_tools(tools) if tools else model
     whole: Any = None
     reasons: set[str] = set()  # From each chunk, as adding two chunks joins their reasons.
+    counts = {"input_tokens": 0, "output_tokens": 0}
     # The tag keeps unchecked tokens off the graph's `messages` stream.
     chunks = runnable.astream(list(messages), {"tags": ["nostream"]})
     async with aclosing(cast(Any, chunks)), asyncio.timeout(silence) as timer:
         async for chunk in chunks:
             timer.reschedule(asyncio.get_running_loop().time() + silence)
             whole = chunk if whole is None else whole + chunk
+            if usage := getattr(chunk, "usage_metadata", None):
+                # Gemini repeats its counts on every chunk, and others send each of them once.
+                counts = {name: max(count, usage[name]) for name, count in counts.items()}
+                whole.usage_metadata = counts | {"total_tokens": sum(counts.values())}
             reasons |= _finish_reasons(chunk)
             text = whole.text
             if (
@@ -167,7 +186,9 @@ async def _stream(
                 on_text(_without_thinking(text))
     if whole is None:
         raise ChatError(notice("reply_empty"), retryable=True)
-    if whole.response_metadata.get("model_provider") == "openai" and not reasons:
+    # Snowflake gives no reason, but a stream that broke off would not end with its counts.
+    has_ended = reasons or whole.response_metadata.get("has_closing_usage")
+    if whole.response_metadata.get("model_provider") == "openai" and not has_ended:
         raise ChatError(notice("reply_broke_off"), retryable=True)
     _check_finished(reasons)
     return cast(AIMessage, whole)
@@ -177,12 +198,13 @@ def _finish_reasons(chunk: BaseMessage) -> set[str]:
     metadata = chunk.response_metadata
     given = [metadata.get(field) for field in _REASON_FIELDS]
     if "incomplete_details" in metadata or metadata.get("object") == "response":
-        given.append(metadata.get("status"))  # OpenAI's Responses API has no reason, only this.
+        details = metadata.get("incomplete_details") or {}  # Of OpenAI's Responses API.
+        given.append(details.get("reason") or metadata.get("status"))
     return {str(reason).lower() for reason in given} - _STILL_WRITING
 
 
 def _check_finished(reasons: set[str]) -> None:
-    if reasons & {"length", "max_tokens", "model_length"}:
+    if reasons & {"length", "max_tokens", "max_output_tokens", "model_length"}:
         raise BadReplyError(notice("reply_too_long"))
     if "content_filter" in reasons:
         raise ChatError(notice("reply_filtered"))

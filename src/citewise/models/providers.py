@@ -11,8 +11,9 @@ import httpx
 from citewise.core.network import http_client
 from citewise.core.settings import Settings, revealed
 
-HOSTED_CONTEXT_TOKENS = 32_000  # They take far more, but every token is paid for.
-HOSTED_REPLY_TOKENS = 8192  # Room to think, too.
+# They take more, but every token is paid for. Only a task that reads much comes near it.
+HOSTED_CONTEXT_TOKENS = 96_000
+HOSTED_REPLY_TOKENS = 32_000  # Thinking counts against it too.
 
 _TIMEOUT_SECONDS = 3
 _SMALLEST_CONTEXT = 1024
@@ -49,6 +50,18 @@ PROVIDERS = {
         {"reasoning_effort": "none"},
         reply_limit="max_completion_tokens",
     ),
+    "anthropic": Provider(
+        "https://api.anthropic.com/v1",
+        "claude-sonnet-5-5",
+        ("anthropic.com",),
+        {},  # Its newest models refuse to stop thinking.
+    ),
+    "openrouter": Provider(
+        "https://openrouter.ai/api/v1",
+        "anthropic/claude-sonnet-5.5",
+        ("openrouter.ai",),
+        {"reasoning": {"effort": "low"}},
+    ),
     "deepseek": Provider(
         "https://api.deepseek.com/v1",
         "deepseek-flash",
@@ -57,10 +70,12 @@ PROVIDERS = {
     ),
     "qwen": Provider(
         "https://dashscope.aliyuncs.com/compatible-mode/v1",
-        "qwen-plus",
+        "qwen3.7-plus",
         ("aliyuncs.com",),
         {"enable_thinking": False},
     ),
+    # A key works only in the region where it was made. This one is Singapore.
+    "qwen-intl": Provider("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen3.7-plus"),
     "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai",
         "gemini-3.5-flash",
@@ -79,17 +94,20 @@ def provider_at(url: str) -> Provider:
     return next(known, PROVIDERS["other"])
 
 
-def reply_tokens(settings: Settings) -> int:
-    is_default = "reply_tokens" not in settings.model_fields_set
-    is_hosted = bool(provider_at(settings.openai_base_url).domains)
-    return HOSTED_REPLY_TOKENS if is_default and is_hosted else settings.reply_tokens
+def reply_tokens(settings: Settings, name: str, context: int = 0) -> int:
+    """The user's setting; or as much as the prompt leaves of a `context` of so many tokens."""
+    if "reply_tokens" in settings.model_fields_set:
+        return settings.reply_tokens
+    is_hosted = provider_at(settings.openai_base_url).domains or _HOSTED_NAME.fullmatch(name)
+    return HOSTED_REPLY_TOKENS if is_hosted else max(settings.reply_tokens, context // 5)
 
 
 def context_tokens(settings: Settings) -> int:
     """The user's setting, else what the server reports, else a default. It may ask the server."""
     if "context_tokens" in settings.model_fields_set or not settings.model:
         return settings.context_tokens
-    if provider_at(settings.openai_base_url).domains:
+    provider = provider_at(settings.openai_base_url)
+    if provider.domains and provider is not PROVIDERS["openrouter"]:  # It has small models too.
         return HOSTED_CONTEXT_TOKENS
     if reported := _reported_size(settings):
         return min(reported, HOSTED_CONTEXT_TOKENS)
@@ -110,7 +128,8 @@ def _reported_size(settings: Settings) -> int | None:
     if any(entry.get("owned_by") == "llamacpp" for entry in ours):
         url = f"{base.removesuffix('/v1')}/props"
         ours += _entries(settings, url, "default_generation_settings")
-    if any(entry.get("owned_by") == "library" for entry in ours):  # Ollama, once it has loaded it.
+    elif ours and not any(name in entry for entry in ours for name in _SIZE_FIELDS):
+        # It may be Ollama, which tells the size once it has loaded the model.
         loaded = _entries(settings, f"{base.removesuffix('/v1')}/api/ps", "models")
         ours += (entry for entry in loaded if entry.get("name") == settings.model)
     metas = [entry["meta"] for entry in ours if isinstance(entry.get("meta"), dict)]
@@ -119,7 +138,10 @@ def _reported_size(settings: Settings) -> int | None:
 
 
 def _entries(settings: Settings, url: str, key: str) -> list[dict[str, Any]]:
-    headers = {"Authorization": f"Bearer {revealed(settings.openai_api_key) or 'none'}"}
+    secret = revealed(settings.openai_api_key) or "none"
+    headers = {"Authorization": f"Bearer {secret}"}
+    if provider_at(url) is PROVIDERS["anthropic"]:  # Only its chat route takes OpenAI's header.
+        headers = {"x-api-key": secret, "anthropic-version": "2023-06-01"}
     with (
         suppress(httpx.HTTPError, ValueError, LookupError, TypeError),
         http_client(timeout=_TIMEOUT_SECONDS) as client,

@@ -86,6 +86,9 @@ def hybrid_search(
     by_words, by_meaning = _live_rankings(store, asked, asked, depth)
     if by_meaning and (inside := _inside_the_named_files(store, query, by_words + by_meaning)):
         by_words, by_meaning = _live_rankings(store, asked, inside, depth)
+    if crowding := _long_tables_that_fill(by_words, by_meaning, depth):
+        more = _live_rankings(store, asked, asked, depth, crowding)
+        by_words, by_meaning = _merged(by_words, more[0]), _merged(by_meaning, more[1])
     visible = {p.id: p for p, _ in by_words + by_meaning if not is_out_of_sight(p, query)}
     contents = {key for key, p in visible.items() if is_contents(p) and is_on("no_contents_pages")}
     fit = visible.keys() - contents or visible.keys()
@@ -93,7 +96,7 @@ def hybrid_search(
     unranked = list({p.id for p, _ in by_words} - {p.id for p, _ in by_meaning})
     waiting = store.passages.without_dense(len(unranked), unranked) if unranked else ()
     no_vector, trust = {passage.id for passage in waiting}, _trust_in_keywords(query, by_words)
-    passages = _fuse(by_words, by_meaning, no_vector, trust)[:limit]
+    passages = _with_few_of_each_table(_fuse(by_words, by_meaning, no_vector, trust))[:limit]
     keywords = {passage.id: score / (by_words[0][1] or 1) for passage, score in by_words}
     hits = [
         Hit(
@@ -107,6 +110,28 @@ def hybrid_search(
     if embedded := [hit for hit in hits if by_meaning and hit.passage.id not in no_vector]:
         _add_cosines(embedded, by_meaning, scale_of(store.collection.embedder))
     return hits
+
+
+def _long_tables_that_fill(by_words: Ranking, by_meaning: Ranking, depth: int) -> list[str]:
+    counts = (Counter(p.version for p, _ in each if p.share) for each in (by_words, by_meaning))
+    return sorted({version for each in counts if 2 * each.total() > depth for version in each})
+
+
+def _merged(ranking: Ranking, more: Ranking) -> Ranking:
+    both = {passage.id: (passage, score) for passage, score in ranking + more}
+    return sorted(both.values(), key=lambda hit: -hit[1])
+
+
+def _with_few_of_each_table(passages: list[StoredPassage]) -> list[StoredPassage]:
+    """The parts of a long table are all alike, and a query reaches the rest of them."""
+    taken: Counter[object] = Counter()
+
+    def is_surplus(passage: StoredPassage) -> bool:
+        table = passage.version, passage.section
+        taken[table] += bool(passage.share)
+        return bool(passage.share) and taken[table] > TUNING.parts_of_a_table
+
+    return sorted(passages, key=is_surplus)
 
 
 def _add_cosines(hits: list[Hit], by_meaning: Ranking, scale: Scale) -> None:
@@ -138,7 +163,7 @@ def _inside_the_named_files(store: Store, query: str, found: Ranking) -> _Search
 
 
 def _live_rankings(
-    store: Store, words: _Search, meaning: _Search, depth: int
+    store: Store, words: _Search, meaning: _Search, depth: int, except_versions: Sequence[str] = ()
 ) -> tuple[Ranking, Ranking]:
     """Search again until the results hold only versions that the catalogue lists as current.
 
@@ -148,7 +173,9 @@ def _live_rankings(
     left_out: list[str] = []
     for _ in range(_MAX_SEARCHES):
         by_words, by_meaning = (
-            store.passages.nearest(query, mode, depth, left_out, documents) if possible else []
+            store.passages.nearest(query, mode, depth, [*except_versions, *left_out], documents)
+            if possible
+            else []
             for mode, (query, documents), possible in (
                 (RetrievalMode.SPARSE, words, terms(words.query)),
                 (RetrievalMode.DENSE, meaning, True),

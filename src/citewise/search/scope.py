@@ -54,7 +54,7 @@ class Scope:
         complete_until: dict[str, float],
     ) -> None:
         self._store, self._reranker, self._priority = store, reranker, priority
-        self._sources, self._complete_until = sources, complete_until
+        self.sources, self._complete_until = sources, complete_until
         self.warning: Notice | None = None
         self.context_windows = ContextWindows(store.passages)
         self.scoring = scoring
@@ -103,19 +103,21 @@ class Scope:
         found = direct_evidence(question, Query(text=question), hits)
         return graded(words_of(question, found, sought=sought), found, self.grader, count)
 
+    def likeliest_first(self, query: str, documents: Sequence[Entry]) -> list[Entry]:
+        likely = (hit.passage.document for hit in self.hits(query, _WIDE_SEARCH))
+        ranks = {key: rank for rank, key in enumerate(dict.fromkeys(likely))}
+        return sorted(documents, key=lambda entry: ranks.get(entry.id, len(ranks)))
+
     def best_of_each(
         self, question: Question, documents: Sequence[Entry], seconds: float, limit: int
     ) -> list[Evidence]:
         """Each document's best passage, likeliest document first, until the limit or time is up."""
         topic, most = question.condition, TUNING.graded_for_a_cell
-        likely = (hit.passage.document for hit in self.hits(topic, _WIDE_SEARCH))
-        wanted = dict.fromkeys(document.id for document in documents)
-        order = dict.fromkeys([*(key for key in likely if key in wanted), *wanted])
         deadline, best = time.monotonic() + seconds, list[Evidence]()
-        for document in list(order)[:limit]:
+        for document in self.likeliest_first(topic, documents)[:limit]:
             if best and time.monotonic() > deadline:
                 break
-            hits = self.hits(topic, TUNING.candidates, [document])
+            hits = self.hits(topic, TUNING.candidates, [document.id])
             best += self.reranked(topic, hits[:most], most, question.sought)[:1]
         return sorted(best, key=lambda item: -item.chance)
 
@@ -132,7 +134,7 @@ class Scope:
         )
 
     def documents(self) -> list[Entry]:
-        names = self._sources.names
+        names = self.sources.names
         # Each cell of a grid names one document by its id, and must not read the whole catalogue.
         if (
             self.exists
@@ -143,7 +145,7 @@ class Scope:
             entries = [one]
         else:
             entries = self._store.catalogue.entries() if self.exists else []
-        return [entry for entry in chosen(entries, self._sources) if entry.passages]
+        return [entry for entry in chosen(entries, self.sources) if entry.passages]
 
     def passages_of(self, version: str | None, with_hidden: bool = False) -> list[StoredPassage]:
         """`version` is that of one of `documents`, or of a hit."""
@@ -168,7 +170,7 @@ class Scope:
 
     @cached_property
     def _ids(self) -> list[str] | None:
-        return [entry.id for entry in self.documents()] if self._sources != Sources() else None
+        return [entry.id for entry in self.documents()] if self.sources != Sources() else None
 
     def passages_at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
         """Each place is the version of one of `documents`, and a position in it."""

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from citewise.core.items import Content, Span
 from citewise.core.passage import StoredPassage
+from citewise.language.sizes import size_of
 from citewise.search.excerpts import widened
 from citewise.search.tuning import TUNING
 from citewise.store.passages import Passages
@@ -41,6 +42,15 @@ class ContextWindows:
                 break
             found.append(window or self._grown(passage, taken, size))
         return found
+
+    def around_words(self, passage: StoredPassage, words: str) -> StoredPassage:
+        """A window for words that stand in the passage or near it."""
+        self._fetch([passage], _FAR)
+        whole, _ = joined(self._run(passage, _FAR, ()))
+        if passage.is_table or (start := whole.text.find(words)) < 0:
+            return passage
+        span = widened(whole.content, (start, start + len(words)), TUNING.context_window)
+        return part_of(whole, span).model_copy(update={"position": passage.position})
 
     def _grown(self, passage: StoredPassage, taken: set[str], size: int) -> StoredPassage:
         self._fetch([passage], _NEAR)
@@ -110,3 +120,16 @@ def part_of(whole: StoredPassage, span: Span) -> StoredPassage:
     first = next((page for at, page in reversed(pages) if at == 0), whole.page)
     place = {"page": first, "page_starts": pages, "line_starts": whole.lines_from(start)}
     return whole.holding(whole.content.part(start, end), **place)
+
+
+def as_sources(passages: Sequence[StoredPassage]) -> list[StoredPassage]:
+    """For a chat model to read in order. The neighbouring passages of a section are joined."""
+    runs: list[list[StoredPassage]] = []
+    for passage in passages:
+        run = runs[-1] if runs else []
+        has_room = sum(size_of(each.text) for each in (*run, passage)) <= TUNING.longest_source
+        if run and has_room and not run[0].is_table and can_join(run[0], passage):
+            run.append(passage)
+        else:
+            runs.append([passage])
+    return [joined(run)[0] if len(run) > 1 else run[0] for run in runs]

@@ -18,6 +18,7 @@ class Tuning:
     keyword_power: float = 2.0
     crowding: float = 0.9  # A matching title would fill the list from one document.
     crowd: int = 3  # After so many hits from a document, it is marked down no further.
+    parts_of_a_table: int = 4  # Any more of one long table come after all other hits.
     long_file: int = 100  # Passages. A shorter file is about its name throughout.
     leading: int = 10  # A hit that another query found is ranked just behind so many.
 
@@ -58,6 +59,7 @@ class Tuning:
 
     # Sections
     context_window: int = 1500  # A screenful: enough for a rule with its exceptions.
+    longest_source: int = 3000  # Of a document that a chat model reads in order.
     reading: int = 2000  # Of a place that was asked for.
     most_related: int = 4
     least_related: float = 0.05  # If even the best has less chance, the library is off the subject.

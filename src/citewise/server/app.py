@@ -18,7 +18,7 @@ from citewise.server.guards import (
 from citewise.server.lifespan import lifespan
 from citewise.server.page import add_page
 from citewise.server.problems import explain_errors
-from citewise.server.routes import ask, backup, callers, documents, files, openai, reading
+from citewise.server.routes import ask, backup, callers, documents, files, model, openai, reading
 from citewise.server.shared import keys, library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
@@ -30,7 +30,7 @@ dev_server.use_checkpointer("citewise.server.checkpointer.checkpointer")
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
 add_page(app)
 explain_errors(app)
-for _routes in (ask, callers, documents, reading, files, backup, openai):
+for _routes in (ask, callers, documents, reading, files, backup, model, openai):
     app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
 
 

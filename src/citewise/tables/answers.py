@@ -55,7 +55,7 @@ def answer_to(
         figures = _figures(table, query, result)
         body, citations = (
             _change(table, query, result) + _aggregated(query, figures, language),
-            _cited_together(rows or table.rows[:1], bool(rows)),
+            cited_together(rows or table.rows[:1], bool(rows)),
         )
         is_cut = len(figures) > MOST_SHOWN
         column = table.column(query.column or "")
@@ -159,7 +159,7 @@ def _cited_one_by_one(rows: list[Record]) -> list[Citation]:
     return [_citation(n, run[0], "\n".join(r.line for r in run)) for n, run in enumerate(runs, 1)]
 
 
-def _cited_together(rows: list[Record], matched: bool) -> list[Citation]:
+def cited_together(rows: list[Record], matched: bool) -> list[Citation]:
     """One for each sheet. It quotes the first row, and lists the numbers of them all."""
     citations: list[Citation] = []
     for _, group in groupby(rows, lambda row: (row.passage.version, row.passage.sheet)):

@@ -1,8 +1,8 @@
-"""The one form that a question about a table takes, whether a planner or a model fills it in."""
+"""The form that the planner fills in for a question about a table."""
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 Operation = Literal["list", "count", "distinct", "sum", "mean", "median", "minimum", "maximum"]
 Test = Literal["is", "is not", "<", "<=", ">", ">=", "between", "not between"]
@@ -31,35 +31,26 @@ class UnknownWordsError(TableError):
 class Condition(BaseModel, coerce_numbers_to_str=True):
     column: str
     test: Test = "is"
-    values: list[str] = Field(
-        min_length=1,
-        max_length=100_000,
-        description='Any one of them for "is"; two, inclusive, for "between". Dates as 2024-05-31.',
-    )
+    values: list[str]  # Any one of them for "is"; two, inclusive, for "between".
 
 
 class TableQuery(BaseModel):
-    operation: Operation = Field(default="list", description='"distinct" counts different values.')
-    column: str | None = Field(default=None, description="To work on, or to order a list by.")
-    times: str | None = Field(default=None, description="A column to multiply each row's by.")
-    minus: str | None = Field(default=None, description="A column to take from each row's.")
-    where: list[Condition] = Field(default=[], max_length=20, description="All must hold.")
-    any_of: list[Condition] = Field(default=[], max_length=20, description="One must hold too.")
+    operation: Operation = "list"
+    column: str | None = None  # To work on, or to order a list by.
+    times: str | None = None  # A column to multiply each row's by.
+    minus: str | None = None  # A column to take from each row's.
+    where: list[Condition] = []  # All must hold.
+    any_of: list[Condition] = []  # One must hold too.
     group_by: str | None = None
-    then_by: str | None = Field(default=None, description="A second grouping.")
-    period: Period | None = Field(default=None, description="When grouping by a date.")
-    having: Condition | None = Field(default=None, description="A test of each group's figure.")
-    compare: Literal["share", "difference", "growth"] | None = Field(
-        default=None,
-        description="The figure as a share of the whole; or the last group's against the first's.",
-    )
-    order: Literal["highest", "lowest"] | None = Field(default=None, description="Which is first.")
-    limit: int | None = Field(default=None, ge=1, le=1000, description="Ties are kept too.")
-    position: Position | None = Field(
-        default=None,
-        description="Of the matching rows in the table's order, or the row next to them.",
-    )
-    show: str | None = Field(default=None, description="In a list, the column that is asked for.")
+    then_by: str | None = None
+    period: Period | None = None  # When grouping by a date.
+    having: Condition | None = None  # A test of each group's figure.
+    # The figure as a share of the whole; or the last group's against the first's.
+    compare: Literal["share", "difference", "growth"] | None = None
+    order: Literal["highest", "lowest"] | None = None  # Which is first.
+    limit: int | None = None  # Ties are kept too.
+    position: Position | None = None  # Of the matching rows in the table's order, or next to them.
+    show: str | None = None  # In a list, the column that is asked for.
 
     @property
     def is_look_up(self) -> bool:

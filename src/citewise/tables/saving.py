@@ -14,32 +14,49 @@ from citewise.search.scope import Scope
 from citewise.tables.answers import TableAnswer, column_names
 from citewise.tables.asking import ask_tables
 from citewise.tables.column import Column
-from citewise.tables.table import Record
+from citewise.tables.table import Record, Table
 from citewise.tables.wording import unit_of
 
 _MOST_DIGITS = 15  # A spreadsheet rounds any more away.
+_CHANGED = "The table has changed since that answer. Ask again, and save that."
 
 
-def _rows(
-    scope: Scope, worked_out: WorkedOut, citations: Sequence[Citation], behind_it: bool
-) -> Rows:
-    """The query is run again, as an answer holds only the first rows of its result."""
-    hits = [part for cited in citations for part in _stored(scope, cited)]
-    found = ask_tables(scope, worked_out.turns, hits)
-    if not isinstance(found, TableAnswer):
-        raise NotFoundError("The table has changed since that answer. Ask again, and save that.")
+def table_file(library: Library, citations: list[Citation], rows: bool, kind: Format) -> bytes:
+    """Of the first query that the answer cites. It is run again, as a citation may cut it short."""
+    while citations and not citations[0].worked_out:
+        citations = citations[1:]
+    if not citations or not (asked := citations[0].worked_out) or not (asked.sql or asked.turns):
+        raise UsageError("That answer was not worked out from a table, so it has no rows to save.")
+    scope = library.scope(citations[0].collection, asked.sources)
+    if asked.sql:
+        return as_file(_of_sql(scope, asked.sql, citations[0], rows), kind)
+    return as_file(_of_a_question(asked_again(scope, asked, citations), asked, rows), kind)
+
+
+def asked_again(scope: Scope, asked: WorkedOut, citations: Sequence[Citation]) -> TableAnswer:
+    hits = [part for cited in citations if cited.document for part in _stored(scope, cited)]
+    if not isinstance(found := ask_tables(scope, asked.turns, hits), TableAnswer):
+        raise NotFoundError(_CHANGED)
+    return found
+
+
+def _of_sql(scope: Scope, sql: str, cited: Citation, behind_it: bool) -> Rows:
+    from citewise.tables.sql.querying import run_sql  # sqlglot is slow to import.
+
+    _stored(scope, cited)
+    result = run_sql(scope, sql)
+    if all(result.as_source(language).text != cited.quote for language in ("en", "zh")):
+        raise NotFoundError(_CHANGED)
+    if behind_it:  # Several tables follow each other, each under its own header.
+        return [row for each, rows in result.behind.items() for row in _records(each.table, rows)]
+    return [result.names, *(list(map(_exactly, row)) for row in result.rows)]
+
+
+def _of_a_question(found: TableAnswer, asked: WorkedOut, behind_it: bool) -> Rows:
     table, query, result = found.table, found.query, found.result
     if behind_it or query.operation == "list":
-        columns = table.columns
-        body = (
-            [
-                *(_cell(c, n, table.rows[n].cells[at]) for at, c in enumerate(columns)),
-                *_place(table.rows[n]),
-            ]
-            for n in result.rows
-        )
-        return [[*(column.name for column in columns), "source", "row"], *body]
-    names = column_names(query, language_of(worked_out.turns[-1]))
+        return _records(table, result.rows)
+    names = column_names(query, language_of(asked.turns[-1]))
     rows: list[list[str | Decimal]] = [[*names]]
     rows += (
         [*group, value if isinstance(value, Decimal) else str(value or "")]
@@ -53,10 +70,21 @@ def _rows(
     return rows
 
 
+def _records(table: Table, rows: list[int]) -> Rows:
+    body = (
+        [
+            *(_cell(c, n, table.rows[n].cells[at]) for at, c in enumerate(table.columns)),
+            *_place(table.rows[n]),
+        ]
+        for n in rows
+    )
+    return [[*(column.name for column in table.columns), "source", "row"], *body]
+
+
 def _stored(scope: Scope, cited: Citation) -> list[StoredPassage]:
     entry = scope.entry(cited.document or "")
     if entry is None or entry.revision != cited.revision or cited.position is None:
-        raise NotFoundError("The table has changed since that answer. Ask again, and save that.")
+        raise NotFoundError(_CHANGED)
     return scope.passages_of(entry.version, with_hidden=True)[cited.position : cited.position + 1]
 
 
@@ -66,19 +94,24 @@ def _cell(column: Column, row: int, text: str) -> str | Decimal:
     has_own_unit = any(c.isalpha() or c == "%" for c in text) or (
         bool(column.units) and any(unicodedata.category(c) == "Sc" for c in text)
     )
-    is_exact = isinstance(value, Decimal) and len(value.as_tuple().digits) <= _MOST_DIGITS
-    is_plain = is_exact and not (has_own_unit or column.is_identifier or column.doubt)
-    return value if is_plain and isinstance(value, Decimal) else text
+    is_plain = not (has_own_unit or column.is_identifier or column.doubt)
+    return value if is_plain and isinstance(value, Decimal) and _fits(value) else text
+
+
+def _exactly(cell: str | Decimal | None) -> str | Decimal:
+    return (
+        f"{cell:f}"
+        if isinstance(cell, Decimal) and not _fits(cell)
+        else ""
+        if cell is None
+        else cell
+    )
+
+
+def _fits(value: Decimal) -> bool:
+    return value.is_finite() and len(value.as_tuple().digits) <= _MOST_DIGITS
 
 
 def _place(row: Record) -> list[str | Decimal]:
     name = " · ".join(filter(None, [row.passage.source, row.passage.sheet]))
     return [name, Decimal(row.number) if row.number else ""]
-
-
-def table_file(library: Library, citations: list[Citation], rows: bool, kind: Format) -> bytes:
-    worked_out = citations[0].worked_out if citations else None
-    if worked_out is None:
-        raise UsageError("That answer was not worked out from a table, so it has no rows to save.")
-    scope = library.scope(citations[0].collection, worked_out.sources)
-    return as_file(_rows(scope, worked_out, citations, rows), kind)

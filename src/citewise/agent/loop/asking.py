@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from langchain_core.messages import AIMessage, HumanMessage
 
@@ -15,22 +16,23 @@ from citewise.agent.turn import Turn
 from citewise.answering.prompts import JUST_CHAT, history_section, paragraphs
 from citewise.language.sizes import estimate_tokens
 from citewise.models.completions import Reply
+from citewise.models.replay import SIGNATURES
 
-_MOST_CALLS_AT_ONCE = 20
+_MOST_CALLS_AT_ONCE = 50
 _NAMES_SHARE = 10  # File names get a tenth of the prompt.
 _MAY_CHAT = (
-    f"If the message is only conversation or wants something creative, reply only {JUST_CHAT}."
+    f"If the message needs neither the documents nor an earlier answer, reply only {JUST_CHAT}."
 )
 _NOT_SEARCHED = "No document has been searched yet. Call search_documents if you need them."
-_ANSWER_NOW = "No tool calls are left. Answer now, from the sources that you have."
+_ANSWER_NOW = (
+    "No tool calls are left. Answer now, from the sources that you have. "
+    "If any part is missing, end with a line “NONE: ” that names those parts."
+)
 
 
 def ask_the_model(may_call_tools: bool) -> Callable[[Turn, ModelCalls], Awaitable[Reply]]:
     async def ask(turn: Turn, model: ModelCalls) -> Reply:
-        transcript, tools = (
-            turn.tools.transcript,
-            turn.parts.toolbox.schemas(model.chat.context_tokens),
-        )
+        transcript, tools = turn.tools.transcript, turn.parts.toolbox.schemas()
         if not any(message.type == "question" for message in transcript):
             transcript.insert(0, await asyncio.to_thread(_opening, turn, model.prompt_tokens))
         elif turn.tools.kinds_read & {"document"} and not _has_the_evidence(turn):
@@ -58,7 +60,9 @@ def _opening(turn: Turn, tokens: int) -> ChatMessage:
         return question_message(turn, tokens, library, options)
     return ChatMessage(
         type="question",
-        text=paragraphs(library, history_section(turn.history, tokens, answers=False)),
+        text=paragraphs(
+            library, history_section([replace(e, answer="") for e in turn.history], tokens)
+        ),
         ending=paragraphs(_NOT_SEARCHED, options, question_line(turn)),
     )
 
@@ -78,7 +82,7 @@ async def _add_the_evidence(turn: Turn, model: ModelCalls) -> bool:
 
 def calls_in(message: AIMessage) -> list[Call]:
     given = [*message.tool_calls, *message.invalid_tool_calls][:_MOST_CALLS_AT_ONCE]
-    signatures = dict(message.additional_kwargs.get("extra_content", []))
+    signatures = dict(message.additional_kwargs.get(SIGNATURES, []))
     calls: list[Call] = []
     for call in given:
         is_own = call["id"] and all(call["id"] != each.id for each in calls)  # Some servers err.

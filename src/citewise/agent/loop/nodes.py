@@ -10,6 +10,7 @@ from citewise.agent.tools.calls_by_code import propose_again, try_the_web_or_abs
 from citewise.agent.turn import Turn
 from citewise.answering.citations import DraftAnswer
 from citewise.answering.prompts import JUST_CHAT, is_the_word, without_no_answer
+from citewise.models.replay import to_send_back
 
 
 async def plan(turn: Turn) -> Literal["act", "verify", "respond", "abstain", "grade"]:
@@ -25,9 +26,10 @@ async def plan(turn: Turn) -> Literal["act", "verify", "respond", "abstain", "gr
     if calls:
         if not (calls := without_rejected(turn, calls)):
             return "abstain"
-        propose(turn, calls, reply.message.additional_kwargs.get("reasoning_content"))
+        propose(turn, calls, to_send_back(reply.message))
         return "act"
-    turn.tools.transcript.append(ChatMessage(type="ai", text=reply.text))
+    said = ChatMessage(type="ai", text=reply.text, replayed=to_send_back(reply.message))
+    turn.tools.transcript.append(said)
     if is_the_word(JUST_CHAT, reply.text) and not turn.context.documents_only:
         turn.report("not a question for the documents")
         return "respond"

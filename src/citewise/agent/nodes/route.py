@@ -85,6 +85,8 @@ async def start_afresh(turn: Turn) -> None:
             "answer_style": turn.context.answer_style or settings.answer_style,
         }
     )
+    if settings.deadline_seconds and "deadline_seconds" not in turn.context.model_fields_set:
+        turn.context.deadline_seconds = settings.deadline_seconds
     if turn.context.brief:  # A cell is from its document alone.
         turn.context = turn.context.model_copy(update=_FOR_A_CELL)
     turn.request.strategy = strategy_for(turn)

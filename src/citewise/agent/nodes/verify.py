@@ -7,13 +7,16 @@ from citewise.agent.endings import End, finished
 from citewise.agent.judging import Redraft, check_draft
 from citewise.agent.state import ChatMessage
 from citewise.agent.turn import Turn
+from citewise.answering.checking.drafts import strip_markers
 from citewise.answering.citations import CheckedAnswer, DraftAnswer, without_markers
 from citewise.answering.conflicts import in_conflict, with_date
-from citewise.answering.markdown import write_answer
-from citewise.answering.prompts import as_data, without_no_answer
+from citewise.answering.markdown import excerpt, write_answer
+from citewise.answering.prompts import as_data, missing_parts, paragraphs, without_no_answer
 from citewise.answering.rows import rows_covered
 from citewise.core.answer import Citation
 from citewise.core.messages import notice
+
+_LONGEST_NOTE = 600
 
 
 async def verify(turn: Turn) -> Literal["plan", "generate", "grade"] | End:
@@ -34,6 +37,7 @@ async def verify(turn: Turn) -> Literal["plan", "generate", "grade"] | End:
         return "grade"
     if draft.text.strip() != without_no_answer(draft.text):
         turn.warn(notice("partly_answered"))
+        checked.note = paragraphs(checked.note, _what_is_missing(turn, draft.text))
     await asyncio.to_thread(_warn_about_sources, turn, checked.citations)
     return finished(turn, "answered", checked.text, checked.citations, _caveat(turn, checked))
 
@@ -52,6 +56,13 @@ def _check_quotations(turn: Turn, draft: DraftAnswer) -> CheckedAnswer | None:
     return (
         CheckedAnswer(text=text, citations=citations, read=read, note=draft.note) if found else None
     )
+
+
+def _what_is_missing(turn: Turn, draft: str) -> str:
+    parts = excerpt(strip_markers(missing_parts(draft)), _LONGEST_NOTE)
+    is_spent = not turn.budget.tool_calls or not turn.budget.has_spare_call
+    why = "not_reached" if is_spent and turn.request.strategy == "agent" else "left_out"
+    return without_markers(turn.say(why, parts)) if parts else ""
 
 
 def _send_back(turn: Turn, faults: list[str]) -> None:
@@ -78,10 +89,13 @@ def _warn_about_sources(turn: Turn, citations: list[Citation]) -> None:
 def _caveat(turn: Turn, checked: CheckedAnswer) -> str:
     if rows := rows_covered(turn.question.text, checked.citations, checked.read):
         turn.warn(notice("part_of_table", *rows))
-        return turn.say("partial", *rows)
+        return paragraphs(checked.note, turn.say("partial", *rows))
     # A model that writes says so itself, and the parts of a survey are meant to differ.
     is_one_quoted_answer = not (turn.ledger.verdicts or turn.question.parts or checked.note)
     if is_one_quoted_answer and checked.read and (rivals := in_conflict(checked.citations)):
-        names = dict.fromkeys(with_date(each.source, each.date) for each in rivals)
+        names = dict.fromkeys(
+            turn.say("figure_in", figures, with_date(each.source, each.date))
+            for each, figures in rivals
+        )
         return without_markers(turn.say("conflict", turn.say("separator").join(names)))
     return checked.note

@@ -39,7 +39,7 @@ def propose_candidates(turn: Turn) -> list[Candidate]:
     if turn.search.library_is_empty or turn.question.parts:
         return []
     proposers = [named_place, table_query, summary]
-    proposers += [] if turn.context.brief else [next_part, dated_notes, listing, survey]
+    proposers += [] if turn.context.brief else [next_part, dated_notes, listing, survey, writing]
     proposed = ((each.__name__, each(turn)) for each in proposers)
     return [candidate for rule, candidate in proposed if candidate and is_on(rule)]
 
@@ -124,6 +124,13 @@ def summary(turn: Turn) -> Candidate | None:
         return None
     which = turn.say("which_document", ", ".join(each.source for each in documents[:_EXAMPLES]))
     return Candidate(kind="documents", features=_REQUEST, refusal_text=which)
+
+
+def writing(turn: Turn) -> Candidate | None:
+    """Quotations are no briefing, and would pass for one."""
+    is_asked = cue("write").match(turn.question.text) and not turn.question.asks_for_a_summary
+    refusal = Candidate(kind="documents", features=_REQUEST, refusal_text=turn.say("needs_a_model"))
+    return refusal if is_asked and not turn.budget.llm_calls else None
 
 
 def listing(turn: Turn) -> Candidate | None:

@@ -19,6 +19,7 @@ from citewise.agent.tools.approval import (
 from citewise.agent.tools.documents import READ, Limits
 from citewise.agent.tools.results import ToolResult, refused
 from citewise.agent.turn import Turn
+from citewise.answering.prompts import as_data
 from citewise.core.answer import Failure, Json, PendingCall
 from citewise.core.errors import ToolError
 from citewise.core.messages import Notice, notice
@@ -59,7 +60,7 @@ def without_rejected(turn: Turn, calls: list[Call]) -> list[Call]:
 def propose(
     turn: Turn,
     calls: list[Call],
-    reasoning: str | None = None,
+    replayed: Json | None = None,
     *,
     is_by_code: bool = False,
     step: str = "plan",
@@ -78,7 +79,9 @@ def propose(
     shown = [call.shown for call in calls]
     turn.report(", ".join(shown), step=step, names=shown)
     turn.tools.transcript.append(
-        ChatMessage(type="ai", calls=calls, reasoning=reasoning, is_by_code=is_by_code, at=now_ms())
+        ChatMessage(
+            type="ai", calls=calls, replayed=replayed or {}, is_by_code=is_by_code, at=now_ms()
+        )
     )
     if waiting:
         turn.outcome.status = "needs_approval"
@@ -167,7 +170,9 @@ async def _run_batch(
         *reads[context.max_reading_calls :]
     }
     window = turn.parts.chat.writer.context_tokens if turn.parts.chat else 0
-    limits = Limits(turn.budget.seconds, context.max_documents, context.top_k, window)
+    limits = Limits(
+        turn.budget.seconds, context.max_documents, context.top_k, window, turn.question.language
+    )
 
     async def settle(call: Call) -> tuple[CallStatus, ToolResult]:
         if call.rejected:
@@ -194,10 +199,13 @@ def _record(turn: Turn, call: Call, result: ToolResult) -> None:
     tools, search, passages = turn.tools, turn.search, result.passages
     kinds = {passage.kind for passage in passages} | ({"document"} if result.has_read else set())
     sources = turn.drafting.numbered(passages)
+    grid = (
+        f"- {as_data(label)}: {''.join(f'[{n}]' for n in turn.drafting.numbered(own)) or 'nothing'}"
+        for label, own in result.cells.items()
+    )
+    text = "\n".join([result.reply, *grid])
     tools.transcript.append(
-        ChatMessage(
-            type="tool", id=call.id, text=result.reply, sources=sources, kinds=sorted(kinds)
-        )
+        ChatMessage(type="tool", id=call.id, text=text, sources=sources, kinds=sorted(kinds))
     )
     turn.drafting.table_citations |= result.table_citations
     # The pipeline grades these if it has to finish the turn.

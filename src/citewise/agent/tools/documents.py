@@ -13,23 +13,26 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool, StructuredTool
 from pydantic import BeforeValidator, Field
 
+from citewise.agent.tools.grid import compared
 from citewise.agent.tools.results import ToolResult
-from citewise.agent.tools.tables import TableRequest, query_table
 from citewise.agent.tools.web import as_passages
-from citewise.core.answer import Sources
+from citewise.core.answer import MAX_SQL_CHARACTERS, Sources
 from citewise.core.errors import UsageError
 from citewise.core.passage import Entry, StoredPassage
-from citewise.language.question import checked_question, parsed
-from citewise.language.sizes import estimate_tokens, size_of
+from citewise.language.language import Language
+from citewise.language.question import checked_question
+from citewise.language.sizes import estimate_tokens
 from citewise.library.langchain import traced_hits
 from citewise.library.reading import document_named, outline_of, part_named
 from citewise.search.evidence import best_passages, with_context_windows
 from citewise.search.exact import exact_hits
 from citewise.search.grading import scored
 from citewise.search.scope import Scope
-from citewise.search.sections import can_join, joined
+from citewise.search.sections import as_sources
 from citewise.search.tuning import TUNING
 from citewise.sources.file_paths import chosen
+from citewise.tables.loading import sheets_of
+from citewise.tables.sql.catalogue import described, described_if_large
 
 READ = "read_document"
 
@@ -38,11 +41,11 @@ Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str)
 Within = Annotated[Names, Field(default_factory=list, description="Only these files or folders.")]
 Questions = Annotated[Names, Field(min_length=1, max_length=10)]
 Skip = Annotated[int, Field(ge=0)]
+Sql = Annotated[str, Field(max_length=MAX_SQL_CHARACTERS)]
 
 _SECTIONS_FOUND = 8
 _EXACT_HITS = 12
-_LONGEST_SOURCE = 3000  # Bytes.
-_MOST_TOKENS_READ = 12_000
+_MOST_TOKENS_READ = 20_000
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,12 @@ class Limits:
     documents: int = 0
     top_k: int = 0
     context_tokens: int = 0
+    language: Language = "en"  # The asker's.
 
     @property
     def tokens(self) -> int:
         """For one result, so that a few fit the model's context together."""
-        return min(_MOST_TOKENS_READ, self.context_tokens // 4)
+        return min(_MOST_TOKENS_READ, self.context_tokens // 3)
 
 
 class DocumentTools:
@@ -74,7 +78,8 @@ class DocumentTools:
         found = with_context_windows(found, scope.context_windows, count)
         best = best_passages(found, count)
         passages = [passage for passage, _ in best]
-        return ToolResult(passages=passages, query=query, scored=[scored(*each) for each in best])
+        tables = described_if_large(scope, passages)
+        return ToolResult(tables, passages, query, [scored(*each) for each in best])
 
     def search_exact(self, text: str, within: Within, skip: Skip = 0) -> ToolResult:
         """Find every passage that holds a text letter for letter."""
@@ -85,17 +90,20 @@ class DocumentTools:
     def read_document(
         self, document: str, heading: str = "", page: int | None = None, skip: Skip = 0
     ) -> ToolResult:
-        """Read a document, or one section or page of it."""
+        """Read a document whole, or one section or page of it."""
         part = part_named(self._passages_of(document), heading, page or None)
         count = _how_many_fit([each.text for each in part[skip:]], self._limits.tokens)
         reply = (
             _more(skip + count, len(part)) or "These sources reach the end of what you asked for."
         )
-        return ToolResult(reply, _as_sources(part[skip : skip + count]))
+        tables = described_if_large(self._scope(), part[skip : skip + count])
+        return ToolResult(f"{reply}\n{tables}".strip(), as_sources(part[skip : skip + count]))
 
     def document_outline(self, document: str, skip: Skip = 0) -> ToolResult:
-        """List a document's headings."""
-        lines = outline_of(self._passages_of(document)).split("\n")
+        """List a document's headings, and its tables' names and columns."""
+        scope, passages = self._scope(), self._passages_of(document)
+        tables = described(scope, sheets_of(scope, passages[0].version)) if passages else ""
+        lines = f"{tables}\n{outline_of(passages)}".strip().split("\n")
         end = skip + _how_many_fit(lines[skip:], self._limits.tokens)
         return ToolResult("\n".join([*lines[skip:end], _more(end, len(lines))]).strip())
 
@@ -109,18 +117,23 @@ class DocumentTools:
         return ToolResult(_more(skip + len(shown), len(documents)), listing)
 
     def compare_documents(self, questions: Questions, within: Within) -> ToolResult:
-        """Find each document's likeliest section for each question."""
-        scope, documents, notes, found = self._scope(), self._named(within), [], []
-        limits = self._limits.seconds / 2 / len(questions), self._limits.documents
-        for question in questions:
-            best = scope.best_of_each(parsed(checked_question(question)), documents, *limits)
-            found += scope.context_windows.around([item.passage for item in best], len(best))
-            notes.append(f"“{question}”: checked {len(best)} of {len(documents)} documents.")
-        return ToolResult("\n".join([*notes, "A likeliest section may not answer."]), found)
+        """Fill a grid: each document's likeliest sections for each question. Word each question \
+as the documents would."""
+        documents, limits = self._named(within), self._limits
+        asked = list(map(checked_question, questions))
+        room = limits.documents, limits.context_tokens // 2, limits.seconds / 2
+        return compared(self._scope(), asked, documents, *room)
 
-    def query_table(self, **request: Any) -> ToolResult:
-        """Filter, group, count, sum, average, compare or rank all the rows of a table."""
-        return query_table(self._scope(), TableRequest.model_validate(request))
+    def query_table(self, sql: Sql) -> ToolResult:
+        """Run one SQLite SELECT over all the rows of tables, with joins if needed. Name a table \
+as "sales.csv" or "book.xlsx/Sheet". Dates are ISO text, rowid is the rows' order, and median() \
+exists."""
+        from citewise.tables.sql.querying import run_sql  # sqlglot is slow to import.
+
+        scope, language = self._scope(), self._limits.language
+        result = run_sql(scope, sql)
+        source, cited = result.as_source(language), result.as_citation(language, scope.sources)
+        return ToolResult(passages=[source], table_citations={source.id: [cited]})
 
     def _named(self, names: list[str]) -> list[Entry]:
         try:
@@ -142,9 +155,9 @@ def _as_tool(method: Callable[..., ToolResult]) -> BaseTool:
     def run(**arguments: Any) -> tuple[str, ToolResult]:
         return "", method(**arguments)
 
-    schema = TableRequest if method.__name__ == "query_table" else None
-    options: dict[str, Any] = {"args_schema": schema, "response_format": "content_and_artifact"}
-    return StructuredTool.from_function(run, description=method.__doc__, **options)
+    return StructuredTool.from_function(
+        run, description=method.__doc__, response_format="content_and_artifact"
+    )
 
 
 def _how_many_fit(texts: list[str], tokens: int) -> int:
@@ -158,16 +171,3 @@ def _more(done: int, total: int) -> str:
 def _line(entry: Entry) -> str:
     dated = f" ({entry.date[:10]})" if entry.date else ""
     return f"- {entry.source}: {entry.title}".removesuffix(": ") + dated
-
-
-def _as_sources(passages: list[StoredPassage]) -> list[StoredPassage]:
-    """The neighbouring passages of a section are joined."""
-    runs: list[list[StoredPassage]] = []
-    for passage in passages:
-        run = runs[-1] if runs else []
-        has_room = sum(size_of(each.text) for each in (*run, passage)) <= _LONGEST_SOURCE
-        if run and has_room and not run[0].is_table and can_join(run[0], passage):
-            run.append(passage)
-        else:
-            runs.append([passage])
-    return [joined(run)[0] if len(run) > 1 else run[0] for run in runs]

@@ -15,6 +15,7 @@ class ToolResult:
     query: str = ""  # Of a search.
     scored: list[Passage] = field(default_factory=list)  # Its passages, with their chances.
     table_citations: dict[str, list[Citation]] = field(default_factory=dict)  # By passage.
+    cells: dict[str, list[StoredPassage]] = field(default_factory=dict)  # Of a grid, by label.
     problem: Notice | None = None  # For the user; never evidence.
     failed: bool = False
     outage: bool = False

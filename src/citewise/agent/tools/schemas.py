@@ -7,15 +7,12 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from citewise.core.answer import Json
 
-_SMALL_CONTEXT = 8000
 # The calls are validated anyway, and a wrong one is explained.
-_LEFT_OUT = {"default", "minItems", "maxItems", "minimum", "maximum"}
-_SELDOM_NEEDED = {"any_of", "having", "minus", "then_by", "position", "show", "look_up_in"}
+_LEFT_OUT = {"default", "minItems", "maxItems", "minimum", "maximum", "maxLength"}
 
 
-def short_schema(tool: BaseTool, context_tokens: int) -> Json:
-    left_out = _LEFT_OUT | _SELDOM_NEEDED if context_tokens < _SMALL_CONTEXT else _LEFT_OUT
-    return dict(_without(convert_to_openai_tool(tool), left_out))
+def short_schema(tool: BaseTool) -> Json:
+    return dict(_without(convert_to_openai_tool(tool), _LEFT_OUT))
 
 
 def _without(schema: Any, keys: set[str]) -> Any:

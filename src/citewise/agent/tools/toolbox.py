@@ -53,11 +53,9 @@ class Toolbox:
                 f"{', '.join(self.tools)}."
             )
 
-    def schemas(self, context_tokens: int) -> list[Json]:
+    def schemas(self) -> list[Json]:
         return [
-            short_schema(each, context_tokens)
-            if self.only_reads(name)
-            else convert_to_openai_tool(each)
+            short_schema(each) if self.only_reads(name) else convert_to_openai_tool(each)
             for name, each in self.tools.items()
         ]
 
@@ -87,7 +85,8 @@ class Toolbox:
         if name not in self.tools:
             cause = f"there is no such tool; choose from {', '.join(self.tools)}"
             return failed(notice("tool_failed", name, cause))
-        limits = replace(limits, seconds=min(limits.seconds, self._settings.tool_timeout))
+        if not is_ours:  # Reading the library is bounded by the turn's own deadline.
+            limits = replace(limits, seconds=min(limits.seconds, self._settings.tool_timeout))
         # Ours are made anew for each call, so that they see only what this turn may.
         offered = document_tools(lambda: scope, limits) if is_ours else self.tools.values()
         errors: list[Exception] = []

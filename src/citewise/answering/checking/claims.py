@@ -14,19 +14,15 @@ from citewise.answering.checking.support import (
     copied_row,
     copied_sentence,
 )
-from citewise.answering.checking.windows import Window, window_for
+from citewise.answering.checking.windows import Window, by_meaning, window_for
 from citewise.answering.citations import Quote
 from citewise.core.items import Content
 from citewise.core.passage import StoredPassage
-from citewise.language.language import language_of
 from citewise.language.quantities import Quantity, same_number, stated_scales
-from citewise.search.excerpts import widened
+from citewise.search.grading import Scorer
 
-# In the share of a claim's words that a window has.
-_CLOSE, _CLEARLY_CLOSER, _FAR = 0.75, 0.25, 0.4
-_AROUND_A_LOOSE_MATCH, _AROUND_A_FAR_ONE = 700, 2500  # Bytes.
-_SAYS_SOMETHING = 4  # Words. A shorter heading or lead-in needs no marker.
-_TELLING_WORDS = 5
+_CLOSE = 0.75  # The share of a claim's words that a window has, for it to be the right one.
+_SAYS_SOMETHING = 4  # Words. A shorter lead-in needs no marker.
 
 
 @dataclass(frozen=True)
@@ -34,8 +30,12 @@ class Finding:
     claim: Claim
     verdict: Verdict
     reason: str
-    quotes: tuple[Quote, ...] = ()
+    cited: tuple[tuple[Quote, ...], ...] = ()  # For each of the claim's spots.
     workings: tuple[str, ...] = ()  # The arithmetic that gives its new figures.
+
+    @property
+    def quotes(self) -> list[Quote]:
+        return [quote for quotes in self.cited for quote in quotes]
 
 
 def examine(
@@ -44,25 +44,30 @@ def examine(
     question: str,
     draft: str = "",
     earlier: Sequence[Finding] = (),
+    logits: Scorer | None = None,
 ) -> Finding:
-    cited = [sources[n - 1] for n in claim.cited if 1 <= n <= len(sources)]
+    """`logits` is the reranker, which finds the supporting sentence where the wording cannot."""
+    cited = _numbered(claim.cited, sources)
     # Words from one product's page may be false of another's, so a wrong marker is a doubt.
-    for passage in cited or sources:
+    for passage in (cited or sources) if len(claim.spots) == 1 and not claim.is_advice else ():
         if words := _copied(claim, passage.content):
             quote = Quote(passage=passage, text=words)
-            return Finding(claim, Verdict.YES, "the source says so word for word", (quote,))
+            return Finding(claim, Verdict.YES, "the source says so word for word", ((quote,),))
     text = claim.code if claim.kind == "code" else claim.statement
     statement, known = statement_of(text), [question, *map(_vouched_for, sources)]
     written = claim.text if claim.kind in ("sentence", "caption") else f"# {text}"
     if name := next(absent_names(written, known), None):
         return Finding(claim, Verdict.NO, f"{name} is in none of the sources")
-    # A listing or a row with no marker belongs to the sentence before it.
+    # A listing with no marker belongs to the sentence before it.
     leaned_on = [quote.passage for each in earlier[-1:] for quote in each.quotes]
-    windows = _windows(statement, cited or leaned_on, sources)
-    closeness = sum(window.closeness(statement) for _, window in windows)
-    quotes = [_quote(passage, window, closeness) for passage, window in windows]
+    windows = [
+        _windows(claim.words_before(at), _numbered(spot.cited, sources), leaned_on, sources, logits)
+        for at, spot in enumerate(claim.spots)
+        if cited or _needs_a_marker(claim, statement)
+    ] or [[] for _ in claim.spots]
+    quotes = [[quote for pair in own for quote in _quotes(*pair)] for own in windows]
     scales = [scale for passage in cited or sources for scale in stated_scales(passage.text)]
-    beside = [each for _, window in windows for each in window.quantities]
+    beside = [each for own in windows for _, window in own for each in window.quantities]
     workings = []
     proven = [formula.rpartition("=")[2] for each in earlier for formula in each.workings]
     for figure in absent_figures(statement, [*known, *proven]):
@@ -73,14 +78,21 @@ def examine(
             reason = f"{figure.text} is in none of the sources, and does not follow from them"
             return Finding(claim, Verdict.NO, reason)
         workings.append(working.formula)
-        quotes += _holding(
-            working.operands, quotes, [*cited, *_cited_so_far(earlier), *sources], question
+        at = next((i for i in range(len(quotes)) if figure.text in claim.words_before(i)), -1)
+        quotes[at] += _holding(
+            working.operands, quotes[at], [*cited, *_cited_so_far(earlier), *sources], question
         )
-    if claim.kind == "caption" and not cited and len(statement.words) < _SAYS_SOMETHING:
-        quotes = []
-    return Finding(
-        claim, Verdict.DOUBTFUL, "it is not word for word", tuple(quotes), tuple(workings)
-    )
+    found = tuple(map(tuple, quotes))
+    return Finding(claim, Verdict.DOUBTFUL, "it is not word for word", found, tuple(workings))
+
+
+def _numbered(numbers: list[int], sources: list[StoredPassage]) -> list[StoredPassage]:
+    return [sources[n - 1] for n in numbers if 1 <= n <= len(sources)]
+
+
+def _needs_a_marker(claim: Claim, statement: Statement) -> bool:
+    says_little = claim.text.startswith("#") or len(statement.words) < _SAYS_SOMETHING
+    return not (claim.is_advice or (claim.kind == "caption" and says_little))
 
 
 def _sound_figures(
@@ -109,31 +121,28 @@ def _copied(claim: Claim, source: Content) -> str | None:
 
 
 def _windows(
-    claim: Statement, cited: list[StoredPassage], sources: list[StoredPassage]
+    words: str,
+    cited: list[StoredPassage],
+    leaned_on: list[StoredPassage],
+    sources: list[StoredPassage],
+    logits: Scorer | None,
 ) -> list[tuple[StoredPassage, Window]]:
-    """In the sources that it cites; or in another, if it cites none or that is clearly closer."""
-    found = {passage.text: (passage, window_for(claim, passage.content)) for passage in sources}
-    found = {key: pair for key, pair in found.items() if pair[1].lines}
-    ours = [(passage, found[passage.text][1]) for passage in cited if passage.text in found]
-    best = max(found.values(), key=lambda pair: pair[1].closeness(claim), default=None)
-    together = sum(window.closeness(claim) for _, window in ours)
-    # Across languages nothing is close, and the marker is all that there is to go by.
-    is_translated = any(language_of(p.text) != language_of(claim.text) for p, _ in ours)
-    is_closer = best and best[1].closeness(claim) >= max(_FAR, together) + _CLEARLY_CLOSER
-    # A few words, as in "Log in to your account", are close to some other source by chance.
-    is_telling = len(claim.words) >= _TELLING_WORDS and not is_translated
-    return [best] if best and (not ours or (is_closer and is_telling)) else ours
+    """In the sources that it cites. With none, in the closest, or the last claim's if as close."""
+    claim, candidates = statement_of(words), cited or [*leaned_on, *sources]
+    found = [(p, window) for p in candidates if (window := window_for(claim, p.content)).lines]
+    if found and not cited:
+        found = [max(found, key=lambda pair: pair[1].closeness(claim))]
+    if logits and sum(window.closeness(claim) for _, window in found) < _CLOSE:
+        return [(passage, by_meaning(claim, window, logits)) for passage, window in found]
+    return found
 
 
-def _quote(passage: StoredPassage, window: Window, closeness: float = 1) -> Quote:
-    """The looser the match, the more is quoted, so that the supporting words are in it."""
-    text = window.quote
-    if closeness < _CLOSE and not passage.content.top:
-        start = passage.text.find(text)
-        size = _AROUND_A_FAR_ONE if closeness < _FAR else _AROUND_A_LOOSE_MATCH
-        text = passage.text[slice(*widened(passage.content, (start, start + len(text)), size))]
-    is_marked = closeness >= _CLOSE and window.highlight != text
-    return Quote(passage=passage, text=text, highlight=window.highlight if is_marked else "")
+def _quotes(passage: StoredPassage, window: Window) -> list[Quote]:
+    best = window.highlight
+    return [
+        Quote(passage=passage, text=text, highlight=best if best in text and best != text else "")
+        for text in window.quotes
+    ]
 
 
 def _cited_so_far(earlier: Sequence[Finding]) -> list[StoredPassage]:
@@ -151,5 +160,5 @@ def _holding(
         ).quantities
         if not any(same_number(operand, figure) for figure in shown):
             windows = ((p, window_for(statement_of(operand.text), p.content)) for p in sources)
-            found += [_quote(passage, window) for passage, window in windows if window.best][:1]
+            found += next((_quotes(*pair) for pair in windows if pair[1].best), [])
     return found

@@ -1,34 +1,51 @@
 """Take a written answer apart into claims, and put what survives back in the same shape."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 
 from citewise.core.items import row_text
+from citewise.core.messages import phrase
 from citewise.documents.markup import LIST_ITEM, bare
+from citewise.language.cues import cue
+from citewise.language.language import language_of
 from citewise.language.sentences import sentences
 
+OWN = "[own]"  # A model ends its own advice with it.
+
 _NUMBERS = r"\d{1,3}(?:\s*[,，、]\s*\d{1,3})*"
-MARKERS = re.compile(rf"(?:\s*[\[【]\^?{_NUMBERS}[\]】])+")
+MARKERS = re.compile(rf"(?:\s*[\[【](?:\^?{_NUMBERS}|own)[\]】])+")
 _CODE_OR_MARKERS = re.compile(rf"(`[^`\n]+`)|{MARKERS.pattern}")
 _MARKERS_AFTER_STOP = re.compile(rf"([.。!！?？])({MARKERS.pattern})")
 _CAPTION = re.compile(r"#+ .*|\*\*[^*]+\*\*[:：]?|.*[:：]\**")
 _parser = MarkdownIt("commonmark").enable("table").disable(["code", "html_block"])
 
 
+class Spot(NamedTuple):
+    """Where in a claim's text the model put markers, and the sources that they name."""
+
+    at: int
+    cited: list[int]
+
+
 @dataclass
 class Claim:
     text: str  # As the model wrote it, without its markers.
-    cited: list[int]
+    spots: list[Spot]  # With no marker, there is one at its end.
     kind: Literal["sentence", "row", "code", "caption"] = "sentence"
     code: str = ""  # Of a listing, without its fences.
     names: Sequence[str] = ()  # Of a row's columns.
     cells: Sequence[str] = ()
-    markers: list[int] | None = None  # Set once it is kept.
+    is_advice: bool = False
+    markers: list[list[int]] | None = None  # For each spot. Set once it is kept.
+
+    @property
+    def cited(self) -> list[int]:
+        return list(dict.fromkeys(n for spot in self.spots for n in spot.cited))
 
     @property
     def statement(self) -> str:
@@ -36,6 +53,16 @@ class Claim:
             return " ".join(self.text.replace("**", "").split())
         pairs = zip(self.names, self.cells, strict=False)
         return ", ".join(f"{name} {cell}" for name, cell in pairs if cell)
+
+    def words_before(self, index: int) -> str:
+        """What the markers at that spot stand for. In a row, with its column's name."""
+        if len(self.spots) == 1:
+            return self.code or self.statement
+        start, end = self.spots[index - 1].at if index else 0, self.spots[index].at
+        if self.kind != "row":
+            return self.text[start : end if self.spots[index + 1 :] else None]
+        column = self.text[:end].replace("\\|", "").removeprefix("|").count("|")
+        return " ".join([*self.names[column : column + 1], self.text[start:end].split("|")[-1]])
 
 
 @dataclass
@@ -48,11 +75,29 @@ class Line:
 
 
 def has_hole(rows: list[Line]) -> bool:
-    """Whether a step, an item, a row, a command or the opening sentence was left out."""
+    """Whether a step, an item, a command or the opening sentence was left out.
+
+    A page with a table is still of use without them, and says what it lacks.
+    """
     claims = [(row, claim) for row in rows for claim in row.claims]
-    said = [claim for _, claim in claims if claim.kind != "caption"]
+    if any(claim.kind == "row" and claim.markers is not None for _, claim in claims):
+        return False
+    said = [claim for _, claim in claims if claim.kind != "caption" and not claim.is_advice]
     parts = (claim for row, claim in claims if row.prefix or claim.kind in ("row", "code"))
-    return any(claim.markers is None for claim in (*said[:1], *parts))
+    return any(claim.markers is None and not claim.is_advice for claim in (*said[:1], *parts))
+
+
+def renumbered(answer: str, numbers: Mapping[int, int | None]) -> str:
+    """A finished answer as a model would write it now. Markers with no new number go."""
+
+    def replaced(match: re.Match[str]) -> str:
+        kept = dict.fromkeys(filter(None, map(numbers.get, markers_in(match[0]))))
+        return match[1] or " " * bool(kept) + "".join(f"[{n}]" for n in kept)
+
+    answer = _CODE_OR_MARKERS.sub(replaced, answer)
+    for language in ("en", "zh"):
+        answer = answer.replace(phrase("own_view", language), OWN)
+    return answer
 
 
 def markers_in(text: str) -> list[int]:
@@ -93,7 +138,9 @@ def _listings_and_rows(source: list[str], written: list[str]) -> dict[int, list[
         if token.type == "fence" and end - start > token.content.count("\n") + 1:
             text, cited = "\n".join(source[start:end]), markers_in(written[end - 1].strip(" `"))
             found |= {number: [] for number in range(start, end)}
-            found[start] = [Line(claims=[Claim(text, cited, "code", token.content)])]
+            found[start] = [
+                Line(claims=[Claim(text, [Spot(len(text), cited)], "code", token.content)])
+            ]
         elif token.type == "tr_open":
             row = takewhile(lambda each: each.type != "tr_close", tokens[index:])
             cells = [bare(strip_markers(each.content)) for each in row if each.type == "inline"]
@@ -101,7 +148,8 @@ def _listings_and_rows(source: list[str], written: list[str]) -> dict[int, list[
             if tokens[index - 1].type == "thead_open":
                 names, found[start], found[start + 1] = cells, [], []
             elif "|" in line:  # Markdown also takes a sentence right under a table for a row.
-                claim = Claim(strip_markers(line), markers_in(line), "row", "", names, cells)
+                text, spots = _without_spots(line, len(strip_markers(line).rstrip("| ")))
+                claim = Claim(text, spots, "row", "", names, cells, is_advice=OWN in line)
                 found[start] = [Line(claims=[claim])]
     return found
 
@@ -117,7 +165,7 @@ def put_together(rows: list[Line]) -> str:
             header = ""
         if not row.claims:
             lines += [""] if lines[-1:] != [""] else []
-        elif kept and (follows or any(claim.markers for claim in kept)):
+        elif kept and (follows or any(map(_stands_alone, kept))):
             lines.append(row.indent + row.prefix + " ".join(map(_with_markers, kept)))
             if kept[0].kind == "row":
                 header = f"{row_text(kept[0].names)}\n|{'---|' * len(kept[0].names)}"
@@ -126,20 +174,42 @@ def put_together(rows: list[Line]) -> str:
     return "\n".join(reversed([*lines, header])).strip("\n")
 
 
+def _stands_alone(claim: Claim) -> bool:
+    return claim.kind != "caption" or any(claim.markers or ())
+
+
 def _claims(line: str) -> list[Claim]:
+    claims = []
     # With each marker before its full stop, it stays with its own sentence.
-    return [
-        Claim(strip_markers(s), markers_in(s), "caption" if _CAPTION.fullmatch(s) else "sentence")
-        for s in sentences(_MARKERS_AFTER_STOP.sub(r"\2\1", line))
-    ]
+    for written in sentences(_MARKERS_AFTER_STOP.sub(r"\2\1", line)):
+        text, spots = _without_spots(written, len(strip_markers(written)))
+        if not any(map(str.isalnum, text[spots[-1].at :])):
+            spots[-1] = Spot(len(text), spots[-1].cited)
+        claim = Claim(text, spots, "caption" if _CAPTION.fullmatch(written) else "sentence")
+        is_unmarked_advice = not claim.cited and cue("advice").search(text)
+        claim.is_advice = OWN in written or bool(is_unmarked_advice)
+        claims.append(claim)
+    return claims
+
+
+def _without_spots(written: str, usual: int) -> tuple[str, list[Spot]]:
+    groups = (match for match in _CODE_OR_MARKERS.finditer(written) if markers_in(match[0]))
+    spots = [Spot(len(strip_markers(written[: m.start()])), markers_in(m[0])) for m in groups]
+    return strip_markers(written), spots or [Spot(usual, [])]
 
 
 def _with_markers(claim: Claim) -> str:
-    markers = "".join(f"[{n}]" for n in claim.markers or [])
+    groups = ["".join(f"[{n}]" for n in numbers) for numbers in claim.markers or []]
     if claim.kind == "code":
         code = claim.text.rpartition("```")[0]
         indent = code.rpartition("\n")[2]
-        return f"{code}```\n{indent}{markers}"
-    if claim.kind == "row":
-        return f"{claim.text.removesuffix('|').rstrip()} {markers} |"
-    return f"{claim.text} {markers}".rstrip()
+        return f"{code}```\n{indent}{groups[0]}"
+    text = claim.text
+    if claim.is_advice:
+        end = len(text.rstrip("| ")) if claim.kind == "row" else len(text)
+        text = f"{text[:end]} {phrase('own_view', language_of(text))}{text[end:]}"
+    for spot, group in reversed([*zip(claim.spots, groups, strict=True)]):
+        # Markdown would take [1](see above) for a link.
+        gap = " " * text[spot.at :].startswith("(")
+        text = f"{text[: spot.at]} {group}{gap}{text[spot.at :]}" if group else text
+    return text

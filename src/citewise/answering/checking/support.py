@@ -7,10 +7,11 @@ from enum import IntEnum
 
 from citewise.answering.checking.statement import Statement, statement_of, term_of
 from citewise.core.items import GRID_LINES, Content, Span
+from citewise.language.dates import parts_of_year
 from citewise.language.language import HAN_CHARACTER, language_of
 from citewise.language.names import mentions
 from citewise.language.quantities import Quantity, same_number, stated_scales
-from citewise.language.units import CALENDAR_MONTH
+from citewise.language.units import CALENDAR_MONTH, UNITS
 from citewise.search.excerpts import pieces, refers_back
 
 _LARGEST_COUNT = 12
@@ -93,8 +94,23 @@ def absent_names(claim: str, known: Sequence[str]) -> Iterator[str]:
         is_known = any(
             mentions(text, name) or term_of(name) in statement_of(text).terms for text in known
         )
+        may_abbreviate = may_abbreviate or (not is_known and _may_stand_for_words(name, known))
         if not (is_known or may_abbreviate or (is_placeholder and name.isalpha())):
             yield name
+
+
+def _may_stand_for_words(name: str, known: Sequence[str]) -> bool:
+    """As Q3 may for a third quarter, m2 for square metres and GPLv3 for "GPL, version 3"."""
+    letters = name.rstrip("0123456789.").rstrip("-")
+    number = name.removeprefix(letters).lstrip("-")
+    if not number or not letters.isalpha():
+        return False
+    if parts_of_year(name) or letters in ("FY", "CY") or (letters in UNITS and number in "23"):
+        return True
+    short = re.split("(?<=[A-Z])(?=[a-z])", letters)[-1].lower()
+    words = (word for text in known if mentions(text, number) for word in text.lower().split())
+    has_siblings = any(re.search(rf"\b{letters}-?\d", text) for text in known)
+    return not has_siblings and any(word.startswith(short) for word in words)
 
 
 def _is_new(name: str, known: Sequence[str]) -> bool:

@@ -1,13 +1,20 @@
 """Find the words in one passage that a claim rests on, which become its citation's quote."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citewise.answering.checking.statement import Statement, statement_of, term_of
 from citewise.core.items import GRID_LINES, Content, Span
 from citewise.language.quantities import Quantity, same_number
-from citewise.language.sentences import sentence_spans
+from citewise.language.sentences import sentence_spans, trim
+from citewise.language.sizes import size_of
+from citewise.search.grading import Scorer
 
 _MOST_SENTENCES = 4
+_WIDEST_GAP = 120  # Bytes.
+_LONGEST_SENTENCE = 700  # A contract's may fill a page, and is then taken a few clauses at a time.
+_CLAUSE_END = re.compile(r"(?<=[,;:])\s+|(?<=[，；：])")
 _WORDS_TO_JOIN = 2
 _FIGURE_WEIGHT = 1.5  # In words.
 
@@ -28,10 +35,17 @@ class Window:
     best: Span | None = None  # The line that is closest to the claim, if any is close.
 
     @property
-    def quote(self) -> str:
-        rows = [line for line in self.lines if line.header and self.source.top]
-        start = rows[0].span[0] if rows else min((x.header or x.span)[0] for x in self.lines)
-        return self.source.text[start : max(line.span[1] for line in self.lines)]
+    def quotes(self) -> list[str]:
+        """Lines that stand near each other are quoted together, with what lies between them."""
+        text, spans = self.source.text, list[Span]()
+        for line in self.lines:
+            start, end = line.span
+            if spans and (line.header or size_of(text[spans[-1][1] : start]) <= _WIDEST_GAP):
+                start = spans.pop()[0]
+            elif line.header and not self.source.top:
+                start = line.header[0]
+            spans.append((start, end))
+        return [text[start:end] for start, end in spans]
 
     @property
     def highlight(self) -> str:
@@ -80,6 +94,19 @@ def window_for(claim: Statement, source: Content) -> Window:
     return Window(source, sorted(chosen or remaining, key=lambda line: line.span), best_first)
 
 
+def by_meaning(claim: Statement, window: Window, logits: Scorer) -> Window:
+    """For a paraphrase or a translation: the reranker's choice, and any line with its figures."""
+    source, figures = window.source, [q for q in claim.quantities if not q.incidental]
+    lines = list({line.statement.text: line for line in _lines(source)}.values())
+    if len(lines) < 2 or source.top:
+        return window
+    scores = logits(claim.text, [line.statement.text for line in lines])
+    best = lines[scores.index(max(scores))]
+    lacking = [figure for figure in figures if not _held([figure], best)]
+    others = [x for x in window.lines if x != best and (_held(lacking, x) or x.span == window.best)]
+    return Window(source, sorted([best, *others], key=lambda line: line.span), best.span)
+
+
 def _fit(wanted: set[str], names: set[str], figures: list[Quantity], line: Segment) -> float:
     shared = wanted & line.statement.terms
     return len(shared) - len(shared & names) / 4 + _FIGURE_WEIGHT * len(_held(figures, line))
@@ -91,11 +118,21 @@ def _held(figures: list[Quantity], line: Segment) -> list[Quantity]:
 
 def _lines(source: Content) -> list[Segment]:
     kinds = {item.start: item.kind for item in source.of_kind(*GRID_LINES)}
-    lines, header = [], None
+    lines, header = list[Segment](), None
     for span in sentence_spans(source.text, source.items):
         kind = kinds.get(span[0])
         if kind != "rule":
             header = span if kind == "header" else header if kind == "row" else None
-        if kind in ("row", None):
-            lines.append(Segment(span, statement_of(source.text[slice(*span)]), header))
+        parts = [span] if kind == "row" else _clauses(source.text, span) if kind is None else ()
+        lines += (Segment(part, statement_of(source.text[slice(*part)]), header) for part in parts)
     return lines
+
+
+def _clauses(text: str, sentence: Span) -> Iterator[Span]:
+    start, end = sentence
+    for match in _CLAUSE_END.finditer(text, start, end):
+        is_half_full = size_of(text[start : match.start()]) > _LONGEST_SENTENCE // 2
+        if is_half_full and size_of(text[start:end]) > _LONGEST_SENTENCE and match.end() < end:
+            yield trim(text, (start, match.start()))
+            start = match.end()
+    yield start, end

@@ -22,9 +22,10 @@ router = APIRouter(tags=["Ask"])
 class Me(BaseModel):
     name: str
     can_write: bool
+    is_owner: bool
 
 
 @router.get("/me")
 async def me() -> Me:
     """Whose key this is. The name is empty on a server without keys."""
-    return Me(name=acting.get().name, can_write=acting.get().can_write)
+    return Me.model_validate(acting.get(), from_attributes=True)

@@ -5,9 +5,10 @@ from uuid import UUID
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from citewise.answering.exporting.files import AnswerFormat, answer_file
 from citewise.answering.markdown import conversation_as_markdown
 from citewise.client.grids import grid_file
-from citewise.core.answer import Citation, Grid
+from citewise.core.answer import Answer, Citation, Grid
 from citewise.documents.spreadsheets import Format
 from citewise.server.admission import client_for
 from citewise.server.shared import library
@@ -22,9 +23,20 @@ class TableRequest(BaseModel):
     format: Format = "csv"
 
 
+class AnswerRequest(BaseModel):
+    answer: Answer
+    format: AnswerFormat = "docx"
+
+
 class GridRequest(BaseModel):
     grid: Grid
     format: Format = "csv"
+
+
+@router.post("/files/answer")
+def answer(body: AnswerRequest) -> Response:
+    """An answer to hand over, with a note for each of its markers."""
+    return _download(answer_file(body.answer, body.format), body.format)
 
 
 @router.post("/files/table")
@@ -48,6 +60,6 @@ async def conversation(thread_id: UUID, request: Request) -> Response:
     return _download(text.encode("utf-8", errors="replace"), "md")
 
 
-def _download(data: bytes, kind: Format) -> Response:
+def _download(data: bytes, kind: Format | AnswerFormat) -> Response:
     headers = {"Content-Disposition": f"attachment; filename=citewise.{kind}"}
     return Response(data, headers=headers, media_type="application/octet-stream")

@@ -33,6 +33,9 @@ const call = async (...request) => (await send(...request)).json();
 const thread = (id) => `threads/${encodeURIComponent(id)}`;
 
 export const me = () => call("GET", "me");
+export const model = () => call("GET", "model");
+export const setModel = (json) => call("PUT", "model", { json });
+export const removeModel = () => call("DELETE", "model");
 export const collections = () => call("GET", "collections");
 export const addCollection = (name) => send("PUT", `collections/${encodeURIComponent(name)}`);
 export const deleteCollection = (name) => send("DELETE", `collections/${encodeURIComponent(name)}`);

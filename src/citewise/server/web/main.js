@@ -7,11 +7,14 @@ import { collection, listCollections, showScope } from "./collections.js";
 import { leaveCompare, openCompare } from "./compare.js";
 import { $, ask, button } from "./dom.js";
 import { refreshLibrary } from "./library.js";
+import { loadModel, openModel } from "./model.js";
 import { showProblem } from "./notices.js";
 import { closeSource } from "./source.js";
 import { listThreads } from "./threads.js";
 import "./uploads.js";
 import { language, t, translatePage } from "./words.js";
+
+const VIEWS = { library: refreshLibrary, compare: openCompare, model: openModel };
 
 const root = document.documentElement;
 let hasAskedForKey = false;
@@ -22,21 +25,20 @@ function navigate() {
 }
 
 async function showView() {
-  const inLibrary = location.hash === "#library";
-  $("#library").hidden = !inLibrary;
-  const inCompare = location.hash === "#compare";
-  $("#compare").hidden = !inCompare;
-  $("#chat").hidden = inLibrary || inCompare;
-  $("#to-compare").ariaCurrent = inCompare ? "page" : null;
+  const name = Object.keys(VIEWS).find((each) => location.hash === `#${each}`);
+  for (const each of Object.keys(VIEWS)) {
+    $(`#${each}`).hidden = each !== name;
+    $(`#to-${each}`).ariaCurrent = each === name ? "page" : null;
+  }
+  $("#chat").hidden = Boolean(name);
   leaveCompare();
-  $("#to-library").ariaCurrent = inLibrary ? "page" : null;
   showProblem(null);
   closeSource();
-  if (inLibrary || inCompare) {
+  if (name) {
     leaveChat();
-    $("#title").textContent = t(inLibrary ? "library" : "compare");
+    $("#title").textContent = t(name);
   }
-  const view = inLibrary ? refreshLibrary() : inCompare ? openCompare() : openChat(location.hash.match(/^#chat\/(.+)/)?.[1] ?? null);
+  const view = name ? VIEWS[name]() : openChat(location.hash.match(/^#chat\/(.+)/)?.[1] ?? null);
   await Promise.all([view, listThreads()]).catch(showProblem);
 }
 
@@ -67,7 +69,8 @@ async function start() {
   const me = await api.me();
   $("#sign-out").hidden = !me.name;
   document.body.classList.toggle("read-only", !me.can_write);
-  await listCollections();
+  document.body.classList.toggle("owner", me.is_owner);
+  await Promise.all([listCollections(), me.is_owner && loadModel()]);
   await showView(); // The menu may have been opened meanwhile, and stays so.
   $("#send").disabled = false;
 }

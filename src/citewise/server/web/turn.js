@@ -5,6 +5,7 @@ import { chart } from "./chart.js";
 import { button, copier, download, el } from "./dom.js";
 import { figuresOf } from "./figures.js";
 import { isMarkdown, plainly, render } from "./rendering.js";
+import { offerOfAModel } from "./model.js";
 import { said, showProblem } from "./notices.js";
 import { rating } from "./rating.js";
 import { openSource } from "./source.js";
@@ -12,6 +13,7 @@ import { language, placeOf, t } from "./words.js";
 
 export class Turn {
   constructor(question) {
+    this.question = question;
     this.summary = el("summary", t("working"));
     this.list = el("ol");
     this.steps = Object.assign(el("details.steps", this.summary, this.list), { hidden: true });
@@ -64,8 +66,9 @@ export class Turn {
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
-        citations.length > 0 && copier(t("copyAnswer"), withSources(answer.answer, citations)),
-        citations[0]?.worked_out && saving(citations),
+        citations.length > 0 && el("div.saving", copier(t("copyAnswer"), withSources(answer.answer, citations)), savingAnswer(answer, this.question)),
+        citations.some((cited) => cited.worked_out) && savingTable(citations),
+        offerOfAModel(answer),
         answer.thread_id && ["answered", "unknown"].includes(status) && rating(answer),
         pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason, { code: call.code, values: [], further: [] }))]),
         pending.length > 0 &&
@@ -94,14 +97,20 @@ function describe({ detail, facts = {} }) {
   return language === "en" ? detail : (facts.names ?? []).join("，");
 }
 
-function saving(citations) {
+function savingAnswer({ status, answer, citations, notices }, question) {
+  const json = { status, answer, citations, notices, original_query: question };
+  const save = (format) => () => api.file("answer", { answer: json, format }).then((blob) => download(blob, `answer.${format}`), showProblem);
+  return [["docx", "Word"], ["html", "HTML"], ["md", "Markdown"]].map(([format, name]) => button(".quiet", t("saveAs", name), save(format)));
+}
+
+function savingTable(citations) {
   const save = (rows, format) => () =>
     api.file("table", { citations, rows, format }).then((blob) => download(blob, `${rows ? "rows" : "result"}.${format}`), showProblem);
   const kinds = [["csv", "CSV"], ["xlsx", "Excel"]];
-  return el("div.saving", [false, true].map((rows) => kinds.map(([format, name]) => button(".quiet", t(rows ? "saveRows" : "saveResult", name), save(rows, format)))));
+  return el("div.saving.of-table", [false, true].map((rows) => kinds.map(([format, name]) => button(".quiet", t(rows ? "saveRows" : "saveResult", name), save(rows, format)))));
 }
 
-const verbatimOf = ({ source }, text) => (isMarkdown(source) ? "" : text);
+const verbatimOf = ({ source, worked_out: workedOut }, text) => (isMarkdown(source) || workedOut?.sql ? "" : text);
 
 function withSources(text, citations) {
   const sources = citations.map((cited) => `[${cited.n}] ${[cited.url ?? cited.source, placeOf(cited), cited.heading !== cited.sheet && cited.heading].filter(Boolean).join(" · ")}`);

@@ -1,0 +1,1 @@
+"""A chat model's own SQL, over the typed tables."""
