@@ -97,6 +97,17 @@ def test_a_quotation_is_the_supporting_sentence_even_across_languages():
     assert [quote.text for quote in finding.quotes] == ["Dogs are welcome."]
 
 
+def test_a_summary_quotes_what_the_rest_of_the_draft_rests_on():
+    source = (
+        "Acme & Sons Limited\n\nThe vans are blue. Either side may quit on ninety days of notice."
+    )
+    [summary] = take_apart("Acme is easy to leave [1].")[0].claims
+    draft = "Acme is easy to leave. Exit: either side may quit, with notice."
+    sources = [SOURCES[0].holding(Content(source))]
+    finding = examine(summary, sources, "", draft, logits=lambda _, texts: [0] * len(texts))
+    assert [quote.text for quote in finding.quotes] == [source.rpartition(". ")[2]]
+
+
 def test_of_a_sentence_that_fills_a_page_only_some_clauses_are_quoted():
     clauses = [f"to sweep the hall numbered {n}" for n in range(90)]
     source = f"The tenant agrees {', '.join([*clauses, 'to insure the roof', *clauses])}."

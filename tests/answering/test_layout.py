@@ -1,6 +1,6 @@
 import pytest
 
-from citewise.answering.checking.drafts import put_together, take_apart
+from citewise.answering.checking.drafts import put_together, renumbered, take_apart
 
 
 def keeping(answer, *dropped):
@@ -53,3 +53,9 @@ def test_a_listing_is_one_claim_and_is_not_touched():
 def test_a_listing_inside_a_step_keeps_its_indent_and_blank_lines():
     answer = "1. Run it [1]:\n\n   ```\n   go\n   ``` [1]\n\n   Then wait [1]."
     assert keeping(answer) == "1. Run it: [1]\n\n   ```\n   go\n   ```\n   [1]\n\n   Then wait. [1]"
+
+
+def test_a_paragraph_of_advice_has_one_label_and_can_be_read_again():
+    shown = keeping("Take the tip [1][own]. It is cheaper [own].")
+    assert shown == "*The model's own view:* Take the tip. [1] It is cheaper."
+    assert keeping(renumbered(shown, {1: 1})) == shown

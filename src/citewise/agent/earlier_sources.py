@@ -28,7 +28,9 @@ def earlier_sources(turn: Turn) -> list[dict[int, StoredPassage]]:
         for cited in exchange.citations[:room]:
             source = None
             if version := current.get((cited.document or "", cited.revision)):
-                source = _from_the_library(turn, exchange, cited, version)
+                near = (s for s in found[0].values() if s.version == version)
+                source = next((s for s in near if _holds(s, cited)), None)
+                source = source or _from_the_library(turn, exchange, cited, version)
             elif room is None and not cited.document and cited.source != "catalogue":
                 source = _as_it_was_quoted(cited)
             found[0] |= {cited.n: source} if source else {}
@@ -37,6 +39,10 @@ def earlier_sources(turn: Turn) -> list[dict[int, StoredPassage]]:
                 _MOST_OF_OLDER_ANSWERS if room is None else max(0, room - len(exchange.citations))
             )
     return found
+
+
+def _holds(source: StoredPassage, cited: Citation) -> bool:
+    return source.heading == cited.heading and cited.quote in source.text
 
 
 def _from_the_library(

@@ -1,6 +1,7 @@
 """What a chat model is told before it reads on: the library, the conversation and the evidence."""
 
 from collections import Counter
+from datetime import date
 
 from citewise.agent.earlier_sources import earlier_sources
 from citewise.agent.state import ChatMessage
@@ -54,7 +55,8 @@ def library_section(turn: Turn, tokens: int, with_titles: bool = True) -> str:
     languages = Counter(language_of(passage.text) for passage in found).most_common()
     written_in = " and ".join({"en": "English", "zh": "Chinese"}[code] for code, _ in languages)
     counts = f"Documents: {len(documents)}. Listed: {len(names.splitlines())}."
-    return section("library", paragraphs(f"{counts} Language: {written_in or 'unknown'}.", names))
+    facts = f"{counts} Language: {written_in or 'unknown'}. Today is {date.today()}."
+    return section("library", paragraphs(facts, names))
 
 
 def _found_sources(turn: Turn, tokens: int) -> list[StoredPassage]:

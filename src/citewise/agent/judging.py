@@ -23,13 +23,13 @@ from citewise.answering.prompts import as_data, paragraphs, prompt, sources_sect
 from citewise.core.answer import Citation, Json
 from citewise.core.messages import notice
 from citewise.core.passage import StoredPassage
-from citewise.language.question import shortened
 from citewise.language.sizes import estimate_tokens
 from citewise.language.terms import unmatched_words
 from citewise.models.completions import json_in
 from citewise.search.excerpts import widened
 
 _MOST_CLAIMS = 150
+_LONGEST_EARLIER_QUESTION = 800
 _MOST_SECTIONS_QUOTED = 2
 
 # Slipped in among the real claims. A judge that passes it passes anything.
@@ -91,7 +91,7 @@ def _examine_all(turn: Turn, lines: list[Line]) -> list[Finding]:
 
 def _what_was_asked(turn: Turn) -> str:
     """A follow-up makes sense only with the questions before it."""
-    earlier = (f"Asked earlier: {shortened(each.asked)}" for each in turn.history)
+    earlier = (f"Asked earlier: {each.asked[:_LONGEST_EARLIER_QUESTION]}" for each in turn.history)
     return "\n".join([turn.request.original_query, *earlier])
 
 
@@ -159,13 +159,21 @@ def _request(turn: Turn, draft: str, doubts: list[Finding], room: int) -> str:
     rest = [
         f"Question: {as_data(_what_was_asked(turn))}",
         f"<draft>\n{as_data(draft, markers=True)}\n</draft>",
-        f"Arithmetic that code has checked: {'; '.join(workings)}" if workings else "",
+        f"Arithmetic that code has found for new figures, which may fit only by chance: {'; '.join(workings)}"
+        if workings
+        else "",
         "\n".join(f"Claim {n}: {text}" for n, text in enumerate(claims, start=1)),
     ]
     quotes = [quote for finding in doubts for quote in finding.quotes]
     sources, cited = turn.drafting.sources, set(markers_in(draft))
     used = [quote.passage for quote in quotes]
-    numbered = [(n, each) for n, each in enumerate(sources, start=1) if n in cited or each in used]
+    # "The most" or "the first" can be judged only beside the table's other rows.
+    tables = {each.section_key for each in used if each.share}
+    numbered = [
+        (n, each)
+        for n, each in enumerate(sources, start=1)
+        if n in cited or each in used or (each.share and each.section_key in tables)
+    ]
     for size in (None, *_SMALLER_SIZES):
         entries = (
             (n, each if size is None else _around(each, [q.text for q in quotes], size))

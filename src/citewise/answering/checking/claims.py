@@ -59,9 +59,9 @@ def examine(
     if name := next(absent_names(written, known), None):
         return Finding(claim, Verdict.NO, f"{name} is in none of the sources")
     # A listing with no marker belongs to the sentence before it.
-    leaned_on = [quote.passage for each in earlier[-1:] for quote in each.quotes]
+    others = [*_cited_so_far(earlier[-1:]), *sources]
     windows = [
-        _windows(claim.words_before(at), _numbered(spot.cited, sources), leaned_on, sources, logits)
+        _windows(claim.words_before(at), _numbered(spot.cited, sources), others, draft, logits)
         for at, spot in enumerate(claim.spots)
         if cited or _needs_a_marker(claim, statement)
     ] or [[] for _ in claim.spots]
@@ -123,18 +123,21 @@ def _copied(claim: Claim, source: Content) -> str | None:
 def _windows(
     words: str,
     cited: list[StoredPassage],
-    leaned_on: list[StoredPassage],
-    sources: list[StoredPassage],
+    others: list[StoredPassage],
+    draft: str,
     logits: Scorer | None,
 ) -> list[tuple[StoredPassage, Window]]:
-    """In the sources that it cites. With none, in the closest, or the last claim's if as close."""
-    claim, candidates = statement_of(words), cited or [*leaned_on, *sources]
+    """In the sources that it cites. With none, in the first of the closest `others`."""
+    claim, candidates = statement_of(words), cited or others
     found = [(p, window) for p in candidates if (window := window_for(claim, p.content)).lines]
     if found and not cited:
         found = [max(found, key=lambda pair: pair[1].closeness(claim))]
-    if logits and sum(window.closeness(claim) for _, window in found) < _CLOSE:
-        return [(passage, by_meaning(claim, window, logits)) for passage, window in found]
-    return found
+    return [
+        (p, by_meaning(claim, window, statement_of(draft), logits))
+        if logits and window.closeness(claim) < _CLOSE
+        else (p, window)
+        for p, window in found
+    ]
 
 
 def _quotes(passage: StoredPassage, window: Window) -> list[Quote]:

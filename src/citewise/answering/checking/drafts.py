@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -96,7 +96,8 @@ def renumbered(answer: str, numbers: Mapping[int, int | None]) -> str:
 
     answer = _CODE_OR_MARKERS.sub(replaced, answer)
     for language in ("en", "zh"):
-        answer = answer.replace(phrase("own_view", language), OWN)
+        for label in ("own_view", "own_paragraph"):
+            answer = answer.replace(phrase(label, language), OWN)
     return answer
 
 
@@ -166,12 +167,20 @@ def put_together(rows: list[Line]) -> str:
         if not row.claims:
             lines += [""] if lines[-1:] != [""] else []
         elif kept and (follows or any(map(_stands_alone, kept))):
-            lines.append(row.indent + row.prefix + " ".join(map(_with_markers, kept)))
+            lines.append(row.indent + row.prefix + _as_a_line(kept))
             if kept[0].kind == "row":
                 header = f"{row_text(kept[0].names)}\n|{'---|' * len(kept[0].names)}"
         if row.claims:
             follows = bool(kept) or (follows and bool(row.prefix or row.claims[0].kind == "row"))
     return "\n".join(reversed([*lines, header])).strip("\n")
+
+
+def _as_a_line(claims: list[Claim]) -> str:
+    """Several sentences of advice share one label."""
+    if len(claims) == 1 or not all(claim.is_advice for claim in claims):
+        return " ".join(map(_with_markers, claims))
+    bare = (_with_markers(replace(claim, is_advice=False)) for claim in claims)
+    return " ".join([phrase("own_paragraph", language_of(claims[0].text)), *bare])
 
 
 def _stands_alone(claim: Claim) -> bool:
@@ -187,7 +196,7 @@ def _claims(line: str) -> list[Claim]:
             spots[-1] = Spot(len(text), spots[-1].cited)
         claim = Claim(text, spots, "caption" if _CAPTION.fullmatch(written) else "sentence")
         is_unmarked_advice = not claim.cited and cue("advice").search(text)
-        claim.is_advice = OWN in written or bool(is_unmarked_advice)
+        claim.is_advice = OWN in written or line.startswith(OWN) or bool(is_unmarked_advice)
         claims.append(claim)
     return claims
 

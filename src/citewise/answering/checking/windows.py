@@ -16,6 +16,7 @@ _WIDEST_GAP = 120  # Bytes.
 _LONGEST_SENTENCE = 700  # A contract's may fill a page, and is then taken a few clauses at a time.
 _CLAUSE_END = re.compile(r"(?<=[,;:])\s+|(?<=[，；：])")
 _WORDS_TO_JOIN = 2
+_USE_WEIGHT, _SHORT_LINE = 6, 8  # In logits, and in words.
 _FIGURE_WEIGHT = 1.5  # In words.
 
 
@@ -94,17 +95,32 @@ def window_for(claim: Statement, source: Content) -> Window:
     return Window(source, sorted(chosen or remaining, key=lambda line: line.span), best_first)
 
 
-def by_meaning(claim: Statement, window: Window, logits: Scorer) -> Window:
-    """For a paraphrase or a translation: the reranker's choice, and any line with its figures."""
+def by_meaning(claim: Statement, window: Window, draft: Statement, logits: Scorer) -> Window:
+    """For a paraphrase, a translation or a summary: the likeliest line, and any that adds to it.
+
+    A summary shares few words with any line, but the rest of the draft has those of the right one.
+    """
     source, figures = window.source, [q for q in claim.quantities if not q.incidental]
     lines = list({line.statement.text: line for line in _lines(source)}.values())
     if len(lines) < 2 or source.top:
         return window
-    scores = logits(claim.text, [line.statement.text for line in lines])
+    wanted = set(claim.words) - set(map(term_of, claim.names))
+
+    def merit(line: Segment, logit: float) -> float:
+        words = line.statement.words
+        used = len(draft.terms.intersection(words)) / max(len(words), _SHORT_LINE)
+        return logit + _fit(wanted, set(), figures, line) + _USE_WEIGHT * used
+
+    scores = list(map(merit, lines, logits(claim.text, [line.statement.text for line in lines])))
     best = lines[scores.index(max(scores))]
-    lacking = [figure for figure in figures if not _held([figure], best)]
-    others = [x for x in window.lines if x != best and (_held(lacking, x) or x.span == window.best)]
-    return Window(source, sorted([best, *others], key=lambda line: line.span), best.span)
+    wanted -= best.statement.terms
+    figures = [figure for figure in figures if not _held([figure], best)]
+    adding = [
+        line
+        for line in window.lines
+        if _held(figures, line) or len(wanted & line.statement.terms) > _WORDS_TO_JOIN
+    ]
+    return Window(source, sorted([best, *adding], key=lambda line: line.span), best.span)
 
 
 def _fit(wanted: set[str], names: set[str], figures: list[Quantity], line: Segment) -> float:

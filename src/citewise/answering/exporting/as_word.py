@@ -20,7 +20,8 @@ from citewise.language.sizes import display_width
 _A4 = Cm(21), Cm(29.7)
 _MARGIN, _INDENT = Cm(1.8), Cm(0.7)
 _MOST_COLUMNS_UPRIGHT = 4
-_NARROWEST, _WIDEST = 6, 45  # Characters, as a column's claim on the width.
+_CHARACTER, _PADDING = Cm(0.18), 5  # A cell also has margins and a marker, in characters.
+_LONGEST_WORD, _WIDEST = 14, 70
 _BLUE = RGBColor(0x1F, 0x4E, 0x8C)
 _FONT, _CHINESE_FONT, _CODE_FONT = "Calibri", "Microsoft YaHei", "Consolas"
 _SIZES = {"Normal": 10, "Title": 18, "Heading 1": 13, "Heading 2": 11, "Cell": 9, "Note": 8.5}
@@ -112,15 +113,11 @@ class _Writer:
 
     def _add_table(self, node: SyntaxTreeNode, style: str) -> None:
         rows = [each.children for each in node.walk() if each.type == "tr"]
-        longest = (
-            max(display_width(plain_text(c)) for c in own) for own in zip(*rows, strict=True)
-        )
-        claims = [min(max(size + 2, _NARROWEST), _WIDEST) ** 0.75 for size in longest]
-        width = min(self._width, Cm(0.55 * sum(claims)))
-        table = self.document.add_table(len(rows), len(claims), "Table Grid")
+        sizes = _column_widths([[plain_text(cell) for cell in row] for row in rows], self._width)
+        table = self.document.add_table(len(rows), len(sizes), "Table Grid")
         table.autofit = False
-        for column, claim in zip(table.columns, claims, strict=True):
-            column.width = Emu(int(width * claim / sum(claims)))
+        for column, size in zip(table.columns, sizes, strict=True):
+            column.width = Emu(size)
         widths = [column.width for column in table.columns]
         for at, (row, own) in enumerate(zip(table.rows, rows, strict=True)):
             row._tr.get_or_add_trPr().append(_element("w:cantSplit" if at else "w:tblHeader"))
@@ -131,6 +128,18 @@ class _Writer:
                 if not at:
                     cell._tc.get_or_add_tcPr().append(_element("w:shd", val="clear", fill="E8EDF4"))
         self.document.add_paragraph(style="Note").paragraph_format.line_spacing = Pt(4)
+
+
+def _column_widths(rows: list[list[str]], room: int) -> list[int]:
+    """Each column has room for its longest word, and the rest goes by the length of its text."""
+    columns = list(zip(*rows, strict=True))
+    words = (max(map(display_width, " ".join(own).split()), default=0) for own in columns)
+    least = [(min(size, _LONGEST_WORD) + _PADDING) * _CHARACTER for size in words]
+    texts = (min(max(map(display_width, own)), _WIDEST) + _PADDING for own in columns)
+    more = [max(0, size * _CHARACTER - own) for size, own in zip(texts, least, strict=True)]
+    share = min(1, max(0, room - sum(least)) / (sum(more) or 1))
+    scale = min(1, room / sum(least))
+    return [int(own * scale + extra * share) for own, extra in zip(least, more, strict=True)]
 
 
 def _add_runs(

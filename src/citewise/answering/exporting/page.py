@@ -44,7 +44,11 @@ class Page:
         title = " ".join(_clean(answer.original_query).split())
         if blocks and blocks[0].tag in ("h1", "h2"):
             title = plain_text(blocks.pop(0))
-        warnings = [_clean(each.text(language)) for each in answer.notices]
+        says_what_is_missing = phrase("left_out", language, "") in answer.answer
+        news = (
+            n for n in answer.notices if n.code != "partly_answered" or not says_what_is_missing
+        )
+        warnings = [_clean(each.text(language)) for each in news]
         notes = [_note(cited, language) for cited in answer.citations]
         return cls(language, title, blocks, warnings, notes)
 
@@ -57,6 +61,8 @@ def _note(cited: Citation, language: Language) -> Note:
     unit = "slide" if cited.source.lower().endswith(".pptx") else "page"
     rows = ", ".join(map(str, cited.rows[:_ROWS_NAMED])) + "…" * bool(cited.rows[_ROWS_NAMED:])
     numbers = {unit: cited.page, "sheet": cited.sheet, "row": rows or cited.row, "line": cited.line}
+    if cited.worked_out and cited.worked_out.sql:  # Its quotation counts them.
+        del numbers["row"]
     heading = " > ".join(cited.heading.split(" > ")[-2:]) if cited.heading != cited.sheet else ""
     places = (phrase(f"at_{name}", language, n) for name, n in numbers.items() if n)
     place = _clean(" · ".join(filter(None, [cited.source, heading, *places, cited.url])))

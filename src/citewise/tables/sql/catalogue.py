@@ -119,7 +119,10 @@ def _values(column: SqlColumn) -> str:
         return f"{kind}: unusable, as {cause_of(column.doubt)}"
     if column.kind == "text" or not known:
         counts = Counter(map(str, known))
-        shown = [value[:_LONGEST_VALUE] for value, _ in counts.most_common(_COMMON_VALUES)]
+        shown = [
+            value[:_LONGEST_VALUE] + "…" * bool(value[_LONGEST_VALUE:])
+            for value, _ in counts.most_common(_COMMON_VALUES)
+        ]
         more = f"; … ({len(counts)} different)" if len(counts) > len(shown) else ""
         values = "; ".join(shown) + more
     else:
