@@ -128,3 +128,28 @@ def test_any_text_gets_a_verdict_and_verbatim_quotes(draft, source):
     sources = as_passages("web", "https://a.example", "", f"Text. {source}")
     for claim in (claim for row in take_apart(draft) for claim in row.claims):
         assert all(q.text in q.passage.text for q in examine(claim, sources, "", draft).quotes)
+
+
+@pytest.mark.parametrize(
+    ("total", "fault"), [("235 | 374 | 62.8%", ""), ("238 | 377 | 5", "238, 377 is in none")]
+)
+def test_a_total_row_may_add_up_its_columns(total, fault):
+    rows = "| Alder | 120 | 140 | |\n| Birch | 85 | 85 | |\n| Punt | 30 | 140 | |\n"
+    rows += f"| Loads | | 9 | |\n| All | {total} |"
+    findings = []
+    for line in take_apart(f"| | One | Other | Share |\n|-|-|-|-|\n{rows}"):
+        findings.append(examine(line.claims[0], SOURCES, "How long?", earlier=findings))
+    assert findings[-1].verdict == (NO if fault else JUDGE)
+    assert fault in findings[-1].reason
+
+
+def test_bold_that_ends_in_a_mark_before_a_chinese_word_is_still_bold():
+    [line] = take_apart("**集中度：**华东最高，注意：**（草案）**未签，**50%** 已付。")
+    assert line.claims[0].text == "**集中度**：华东最高，注意：（**草案**）未签，**50%** 已付。"
+
+
+def test_a_sentence_that_a_claim_repeats_is_part_of_its_quotation():
+    text = "甲方提前30天书面通知乙方，可以解除本合同。乙方不得提前解除。本合同不续期。"
+    [line] = take_apart("甲方提前30天书面通知即可解除；乙方不得提前解除 [1]")
+    [quote] = examine(line.claims[0], as_passages("web", "https://a.example", "", text), "").quotes
+    assert quote.text == text.removesuffix("本合同不续期。")

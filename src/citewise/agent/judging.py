@@ -34,6 +34,7 @@ _MOST_SECTIONS_QUOTED = 2
 
 # Slipped in among the real claims. A judge that passes it passes anything.
 _CONTROL = "The office was designed by a famous architect."
+_WORKINGS = "Arithmetic that code has found for new figures, which may fit only by chance"
 # Bytes kept around each quotation, if the whole sections do not fit.
 _SMALLER_SIZES = (900, 400, 0)
 _REPLY_IS_SHORT = 1.2  # So the prompt may have more of the context than usual.
@@ -159,9 +160,7 @@ def _request(turn: Turn, draft: str, doubts: list[Finding], room: int) -> str:
     rest = [
         f"Question: {as_data(_what_was_asked(turn))}",
         f"<draft>\n{as_data(draft, markers=True)}\n</draft>",
-        f"Arithmetic that code has found for new figures, which may fit only by chance: {'; '.join(workings)}"
-        if workings
-        else "",
+        f"{_WORKINGS}: {'; '.join(workings)}" if workings else "",
         "\n".join(f"Claim {n}: {text}" for n, text in enumerate(claims, start=1)),
     ]
     quotes = [quote for finding in doubts for quote in finding.quotes]

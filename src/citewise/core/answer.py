@@ -99,6 +99,13 @@ class Citation(Located):
     worked_out: WorkedOut | None = Field(default=None, description="For saving it in full.")
     chart: Chart | None = Field(default=None, description="That figure for each group of them.")
 
+    @property
+    def place(self) -> str:
+        is_of_a_query = self.worked_out and self.worked_out.sql  # It rests on many rows.
+        return (
+            place_in(self.source, self.page, self.sheet, None) if is_of_a_query else super().place
+        )
+
 
 class Passage(Located):
     """A piece of a document, and how well it answers the question."""

@@ -126,8 +126,8 @@ as the documents would."""
 
     def query_table(self, sql: Sql) -> ToolResult:
         """Run one SQLite SELECT over all the rows of tables, with joins if needed. Name a table \
-as "sales.csv" or "book.xlsx/Sheet". Dates are ISO text, rowid is the rows' order, and median() \
-exists."""
+as "sales.csv" or "book.xlsx/Sheet". Dates are ISO text, 5% is 5, 7 / 2 is 3.5, rowid is the rows' \
+order, and median() exists. Put text in single quotes."""
         from citewise.tables.sql.querying import run_sql  # sqlglot is slow to import.
 
         scope, language = self._scope(), self._limits.language

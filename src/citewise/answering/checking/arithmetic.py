@@ -1,10 +1,11 @@
 """Work a figure out again from others, so that no model is trusted with a sum."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
-from citewise.language.quantities import Quantity
+from citewise.answering.checking.drafts import Claim
+from citewise.language.quantities import Quantity, quantities
 from citewise.language.units import CALENDAR_MONTH, UNITS
 
 _PERCENT = UNITS["%"]
@@ -29,6 +30,20 @@ def working_for(
         ):
             return Working(used, f"{formula} = {result:.10g}")
     return None
+
+
+def column_sums(row: Claim, earlier: Sequence[Claim]) -> dict[Quantity, Working]:
+    """What a total would be in each column of the rows above this one."""
+    above = [each.cells for each in earlier if row.cells and each.names is row.names]
+    sums = {}
+    for cells in zip(*above, strict=False):
+        figures = tuple(found[0] for cell in cells if len(found := quantities(cell)) == 1)
+        if len(figures) > 1 and len({figure.unit for figure in figures}) == 1:
+            total = round(sum(map(_signed, figures)), 9)
+            formula = " + ".join(f"{_signed(figure):.12g}" for figure in figures)
+            own = replace(figures[0], text=f"{total:.12g}", value=abs(total), negative=total < 0)
+            sums[own] = Working(figures, f"{formula} = {total:.12g}")
+    return sums
 
 
 def _results(

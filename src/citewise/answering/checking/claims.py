@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewise.answering.checking.arithmetic import working_for
+from citewise.answering.checking.arithmetic import column_sums, working_for
 from citewise.answering.checking.drafts import Claim
 from citewise.answering.checking.statement import Statement, statement_of
 from citewise.answering.checking.support import (
@@ -68,20 +68,24 @@ def examine(
     quotes = [[quote for pair in own for quote in _quotes(*pair)] for own in windows]
     scales = [scale for passage in cited or sources for scale in stated_scales(passage.text)]
     beside = [each for own in windows for _, window in own for each in window.quantities]
-    workings = []
+    workings, unfounded = [], []
     proven = [formula.rpartition("=")[2] for each in earlier for formula in each.workings]
+    sums = column_sums(claim, [each.claim for each in earlier if each.verdict != Verdict.NO])
     for figure in absent_figures(statement, [*known, *proven]):
         operands = _sound_figures(f"{text}\n{question}\n{draft}", known, beside, scales)
-        if not (
-            working := working_for(figure, [f for f in operands if f.value != figure.value], scales)
-        ):
-            reason = f"{figure.text} is in none of the sources, and does not follow from them"
-            return Finding(claim, Verdict.NO, reason)
+        usable = [f for f in (*sums, *operands) if f.value != figure.value]
+        summed = (working for total, working in sums.items() if same_number(total, figure))
+        if not (working := next(summed, None) or working_for(figure, usable, scales)):
+            unfounded.append(figure.text)
+            continue
         workings.append(working.formula)
         at = next((i for i in range(len(quotes)) if figure.text in claim.words_before(i)), -1)
         quotes[at] += _holding(
             working.operands, quotes[at], [*cited, *_cited_so_far(earlier), *sources], question
         )
+    if unfounded:
+        reason = f"{', '.join(unfounded)} is in none of the sources, and does not follow from them"
+        return Finding(claim, Verdict.NO, reason)
     found = tuple(map(tuple, quotes))
     return Finding(claim, Verdict.DOUBTFUL, "it is not word for word", found, tuple(workings))
 

@@ -21,6 +21,7 @@ _NUMBERS = r"\d{1,3}(?:\s*[,，、]\s*\d{1,3})*"
 MARKERS = re.compile(rf"(?:\s*[\[【](?:\^?{_NUMBERS}|own)[\]】])+")
 _CODE_OR_MARKERS = re.compile(rf"(`[^`\n]+`)|{MARKERS.pattern}")
 _MARKERS_AFTER_STOP = re.compile(rf"([.。!！?？])({MARKERS.pattern})")
+_CODE_OR_BOLD = re.compile(r"(?s:```.*?```)|`[^`\n]+`|\*\*([^\w\s*]*)(\w[^*\n]*?)([^\w\s*]*)\*\*")
 _CAPTION = re.compile(r"#+ .*|\*\*[^*]+\*\*[:：]?|.*[:：]\**")
 _parser = MarkdownIt("commonmark").enable("table").disable(["code", "html_block"])
 
@@ -111,7 +112,7 @@ def strip_markers(text: str) -> str:
 
 
 def take_apart(answer: str) -> list[Line]:
-    written = answer.strip().split("\n")
+    written = _CODE_OR_BOLD.sub(_as_markdown_takes_it, answer).strip().split("\n")
     # Markdown would take a closing fence with a marker after it for more code.
     source = [MARKERS.sub("", x) if x.lstrip().startswith("```") else x for x in written]
     whole = _listings_and_rows(source, written)
@@ -127,6 +128,13 @@ def take_apart(answer: str) -> list[Line]:
             indent = "" if item else line[: len(line) - len(line.lstrip())]
             lines.append(Line(prefix, _claims(line.removeprefix(prefix).strip()), indent))
     return lines
+
+
+def _as_markdown_takes_it(match: re.Match[str]) -> str:
+    """Bold cannot end between a mark and a letter, as in **注意：**本条, so marks go outside."""
+    text, start, end = match.string, match.start(), match.end()
+    touches_a_letter = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
+    return f"{match[1]}**{match[2]}**{match[3]}" if match[2] and touches_a_letter else match[0]
 
 
 def _listings_and_rows(source: list[str], written: list[str]) -> dict[int, list[Line]]:

@@ -91,6 +91,7 @@ def window_for(claim: Statement, source: Content) -> Window:
         chosen.append(best)
         remaining.remove(best)
         wanted, figures = wanted - gained, [figure for figure in figures if figure not in held]
+    chosen += (line for line in remaining if _is_repeated(line, claim))
     best_first = chosen[0].span if chosen else None
     return Window(source, sorted(chosen or remaining, key=lambda line: line.span), best_first)
 
@@ -118,9 +119,16 @@ def by_meaning(claim: Statement, window: Window, draft: Statement, logits: Score
     adding = [
         line
         for line in window.lines
-        if _held(figures, line) or len(wanted & line.statement.terms) > _WORDS_TO_JOIN
+        if _held(figures, line)
+        or len(wanted & line.statement.terms) > _WORDS_TO_JOIN
+        or (line != best and _is_repeated(line, claim))
     ]
     return Window(source, sorted([best, *adding], key=lambda line: line.span), best.span)
+
+
+def _is_repeated(line: Segment, claim: Statement) -> bool:
+    words = line.statement.text.rstrip(".;。；")
+    return len(line.statement.words) > 1 and words in claim.text
 
 
 def _fit(wanted: set[str], names: set[str], figures: list[Quantity], line: Segment) -> float:

@@ -6,7 +6,7 @@ from textwrap import indent
 
 from markdown_it.tree import SyntaxTreeNode
 
-from citewise.answering.exporting.page import Page
+from citewise.answering.exporting.page import Page, is_a_figure
 from citewise.core.items import fenced
 from citewise.core.messages import phrase
 from citewise.documents.spreadsheets import as_plain_markdown
@@ -16,6 +16,7 @@ body { max-width: 60em; margin: 2em auto; padding: 0 1em; color: #1d232b;
   font: 15px/1.55 system-ui, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif; }
 table { border-collapse: collapse; margin: 1em 0; font-size: 0.93em; }
 th, td { border: 1px solid #c9ccd1; padding: 5px 9px; text-align: start; vertical-align: top; }
+.figure { text-align: end; }
 th { background: #eef1f5; }
 pre { background: #f4f4f1; padding: 0.7em; white-space: pre-wrap; }
 a { color: #1f5fa8; text-decoration: none; }
@@ -77,7 +78,8 @@ def _element(node: SyntaxTreeNode) -> str:
     if node.type == "inline" or node.hidden:
         return _html(node.children)
     number = f' value="{int(node.info)}"' if node.tag == "li" and node.info else ""
-    return f"<{node.tag}{number}>{_html(node.children)}</{node.tag}>" + "\n" * node.block
+    kind = ' class="figure"' if is_a_figure(node) else ""
+    return f"<{node.tag}{number}{kind}>{_html(node.children)}</{node.tag}>" + "\n" * node.block
 
 
 def _markdown(nodes: Iterable[SyntaxTreeNode], joint: str = "\n\n") -> str:

@@ -7,13 +7,14 @@ from typing import Any
 import docx
 from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Emu, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from markdown_it.tree import SyntaxTreeNode
 
-from citewise.answering.exporting.page import Note, Page, plain_text
+from citewise.answering.exporting.page import Note, Page, is_a_figure, plain_text
 from citewise.core.messages import phrase
 from citewise.language.sizes import display_width
 
@@ -125,6 +126,7 @@ class _Writer:
                 cell.width, [paragraph] = cell_width, cell.paragraphs
                 paragraph.style = "Cell" if style == "Normal" else style
                 _add_runs(paragraph, content, is_bold=not at)
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_a_figure(content) else None
                 if not at:
                     cell._tc.get_or_add_tcPr().append(_element("w:shd", val="clear", fill="E8EDF4"))
         self.document.add_paragraph(style="Note").paragraph_format.line_spacing = Pt(4)

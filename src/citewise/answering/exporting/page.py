@@ -12,6 +12,7 @@ from citewise.core.messages import phrase
 from citewise.language.language import Language, language_of, well_formed
 
 _MARKER = re.compile(r"\[(\d+)\]")
+_FIGURE = re.compile(r"[-−+(]?[$€£¥]?\d[\d,.]*[%)]?")
 _MARKUP = re.compile(r"[*_`\\]+")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _MARKDOWN_FILES = (".md", ".markdown", ".mdx", ".ipynb")
@@ -55,6 +56,11 @@ class Page:
 
 def plain_text(node: SyntaxTreeNode) -> str:
     return "".join(each.content for each in node.walk() if each.type in ("text", "code_inline"))
+
+
+def is_a_figure(cell: SyntaxTreeNode) -> bool:
+    """Such a cell is set to the right, so that a column's digits line up."""
+    return cell.type == "td" and _FIGURE.fullmatch(plain_text(cell).strip()) is not None
 
 
 def _note(cited: Citation, language: Language) -> Note:

@@ -80,7 +80,7 @@ function original(cited, source) {
 function fromLibrary(cited, place, { state, warning, notice: coded, passages, image, boxes, page, other_pages: others }) {
   const notice = warning ? el("p.notice", said(warning, coded)) : state !== "same" && el("p.notice", t(state));
   const pages = [{ image, boxes, page }, ...others.filter((each) => each.boxes.length)].sort((a, b) => a.page - b.page);
-  if (place === cited && cited.worked_out?.sql) return [notice, el("div.passage.cited", render(cited.quote))];
+  if (place === cited && cited.worked_out?.sql) return [notice, el("div.passage.cited.query", render(cited.quote))];
   if (image && (boxes.length || place !== cited)) return [notice, ...pages.map((each) => sheet(place.quote ?? passages[0].text, each.image, each.boxes))];
   if (!passages.length) return [notice, el("h3", t("asCited")), quotation(cited)];
   const shown = passages.map((passage, index) => [

@@ -99,7 +99,8 @@ function describe({ detail, facts = {} }) {
 
 function savingAnswer({ status, answer, citations, notices }, question) {
   const json = { status, answer, citations, notices, original_query: question };
-  const save = (format) => () => api.file("answer", { answer: json, format }).then((blob) => download(blob, `answer.${format}`), showProblem);
+  const name = question.replace(/[^\p{L}\p{N}]+/gu, " ").slice(0, 50).trim() || "answer";
+  const save = (format) => () => api.file("answer", { answer: json, format }).then((blob) => download(blob, `${name}.${format}`), showProblem);
   return [["docx", "Word"], ["html", "HTML"], ["md", "Markdown"]].map(([format, name]) => button(".quiet", t("saveAs", name), save(format)));
 }
 

@@ -146,6 +146,9 @@ class _Finder:
         for direction in (order, order[::-1]):
             self._match_in_order(direction, found.rows)
             found.rows |= self._matches.keys()
+        labelled = {n for n in order if self._labels[n][0] in _SURE}
+        for n, k in product(labelled - found.rows, self._summed):
+            found.rows |= {n} if self._is_the_sum_of_its_unit(n, k, labelled) else set()
         found.unclear = self._lone_coincidence()
         for n in (n for n in order if self._labels[n][0] and n not in found.rows):
             self._settle_by_label(n, found)
@@ -158,7 +161,7 @@ class _Finder:
         # What is due after a payment is no sum of the items.
         for n in sorted(found.rows - parts, reverse=True):
             if self._labels[n][0] != "statistic" and n < min(payments, default=len(order)):
-                found.mismatches |= dict.fromkeys(self._columns_that_are_off(n), n)
+                found.mismatches |= dict.fromkeys(self._columns_that_are_off(n, found.rows), n)
         found.part = None if self._matches else min(parts, default=None)
         found.rows |= payments | self._group_headings(found.rows)
         found.charges = footer - payments
@@ -310,9 +313,18 @@ class _Finder:
         ours, theirs = (self._rows[k][self._naming[0]] for k in (n, before))
         return bool(ours) and _DIGITS.sub("0", ours) == _DIGITS.sub("0", theirs)
 
-    def _columns_that_are_off(self, n: int) -> list[int]:
+    def _columns_that_are_off(self, n: int, totals: set[int]) -> list[int]:
         matched = self._matches.get(n, _Match()).columns
-        return [self._measures[k] for k in self._summed - matched if self._figures[n][k]]
+        off = (k for k in self._summed - matched if self._figures[n][k])
+        return [self._measures[k] for k in off if not self._is_the_sum_of_its_unit(n, k, totals)]
+
+    def _is_the_sum_of_its_unit(self, n: int, k: int, totals: set[int]) -> bool:
+        """As where a sheet ends in a total for each currency."""
+        units = self._columns[self._measures[k]].units
+        if n < len(units) - _STARTS_TRIED:
+            return False
+        alike = [r for r, unit in enumerate(units) if unit == units[n] and r not in totals]
+        return bool(alike) and sum(self._figures[r][k] or 0 for r in alike) == self._figures[n][k]
 
     def _footer(self, totals: set[int]) -> set[int]:
         """The charges and payments under a total that end the table, or lead to its last total."""

@@ -38,9 +38,14 @@ def described(scope: Scope, sheets: Iterable[Sheet]) -> str:
 
 
 def described_if_large(scope: Scope, passages: Iterable[StoredPassage]) -> str:
-    """The tables that these passages are parts of. A report's small table is simply read."""
+    """The tables that these passages are parts of, and the other sheets of their workbooks.
+
+    A report's small table is simply read.
+    """
     parts = [each for each in passages if each.share or each.rows]
-    return described(scope, sheets_among(scope, parts))
+    found = sheets_among(scope, parts)
+    workbooks = dict.fromkeys(sheet.part.version for sheet in found if sheet.part.sheet)
+    return described(scope, [*found, *(s for each in workbooks for s in sheets_of(scope, each))])
 
 
 def summary_of(table: SqlTable) -> list[str]:

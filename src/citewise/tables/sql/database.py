@@ -75,6 +75,15 @@ class Database:
             found[table].update(table.rows[n - 1] for n in rowids)
         return {table: sorted(rows) for table, rows in found.items()}
 
+    def repeats_rows_of(self, reference: exp.Table, query: exp.Expr) -> bool:
+        """Whether a join brings one of that table's rows into a group more than once."""
+        with suppress(UsageError):
+            if select := reference.parent_select:
+                _, rows = self.run(_with_rowids(select, reference, query))
+                groups = (str(row[-1]).split(",") for row in rows)
+                return any(len(set(rowids)) < len(rowids) for rowids in groups)
+        return False
+
     def _load(self, table: SqlTable) -> None:
         # With these types, a quoted '2024' finds the number, and a bare 7 finds the text.
         kinds = {"text": "TEXT COLLATE NOCASE", "date": "TEXT"}

@@ -20,12 +20,19 @@ _LARGEST_INTEGER = 2**63 - 1
 def with_exact_operators(query: exp.Expr) -> exp.Expr:
     """A copy in which + - * and / call our functions, as SQLite's operators cannot be replaced."""
     query = query.copy()
+    whole = {id(node) for node in query.find_all(exp.Div) if _divides_a_date(node)}
     for node in reversed(list(query.find_all(*_OPERATORS, bfs=False))):
-        name = f"exact_{_OPERATORS[type(node)]}"
-        node.replace(exp.Anonymous(this=name, expressions=[node.this, node.expression]))
+        name = "whole" if id(node) in whole else _OPERATORS[type(node)]
+        node.replace(exp.Anonymous(this=f"exact_{name}", expressions=[node.this, node.expression]))
     for median in list(query.find_all(exp.Median)):  # sqlglot would write it as SQLite cannot.
         median.replace(exp.Anonymous(this="median", expressions=[median.this]))
     return query
+
+
+def _divides_a_date(node: exp.Div) -> bool:
+    """A quarter is written as (month + 2) / 3, which counts on SQLite dropping the remainder."""
+    is_of_a_date = node.this.find(exp.TimeToStr) and not node.this.find(exp.AggFunc)
+    return bool(is_of_a_date) and node.expression.is_int
 
 
 class Decimals:
@@ -53,6 +60,7 @@ class Decimals:
             "exact_minus": _EXACT.subtract,
             "exact_times": _EXACT.multiply,
             "exact_over": lambda a, b: _QUOTIENT.divide(a, b) if b else None,
+            "exact_whole": lambda a, b: _EXACT.divide_int(a, b) if b else None,
             "round": _rounded,
             "abs": Decimal.copy_abs,
         }

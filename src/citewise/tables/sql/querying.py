@@ -24,6 +24,11 @@ from citewise.tables.table import Record
 from citewise.tables.wording import say
 
 _ONLY_SELECT = "Only one SELECT is allowed. Nothing can be written, attached or set."
+_REPEATED = (
+    "The join repeats rows of {}, so {} would be counted more than once. "
+    "Group each table before joining, or select the column in a subquery if that is meant."
+)
+_UNITS_APART = " Give each column its own sum. To convert one, use the calculator."
 _MOST_TABLES = 20
 _LONGEST_CELL = 300
 _DECIMALS_SHOWN = 6
@@ -91,8 +96,12 @@ def run_sql(scope: Scope, sql: str) -> SqlResult:
         with closing(Database(tables)) as database:
             header, rows = database.run(query)
             behind = database.rows_behind(query)
+            for reference, column in lineage.summed_alone():
+                if database.repeats_rows_of(reference, query):
+                    raise UsageError(_REPEATED.format(reference.name, column))
     except (TableError, UsageError) as error:
         cause = f"{cause_of(error)}." if isinstance(error, TableError) else str(error)
+        cause += _UNITS_APART if isinstance(error, TableError) and error.problem == "units" else ""
         summaries = (line for table in tables for line in summary_of(table))
         raise UsageError("\n".join([cause, *summaries])) from None
     selected = query.selects if len(query.selects) == len(header) and not query.is_star else []

@@ -1,13 +1,17 @@
 """Refuse a query whose figures would mislead, and tell the unit of each figure that it gives."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
+from citewise.core.errors import UsageError
 from citewise.tables.query import TableError
 from citewise.tables.sql.schema import SqlColumn, SqlTable
 
+_ISO_DATE = re.compile(r"(?:\d{4}(?:-\d\d){0,2}(?:[ T].*)?)?")
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between, exp.In)
 _SUMS = (exp.Sum, exp.Avg, exp.Median)
 _COMBINING = (*_SUMS, exp.Add, exp.Sub, exp.Min, exp.Max)
 # What comes out of these is no longer in the unit of what went in.
@@ -53,7 +57,9 @@ class Lineage:
         return self._units[id(node)]
 
     def check(self) -> None:
-        """Raises TableError."""
+        """Raises TableError or UsageError."""
+        self._check_dates()
+        self._check_percentages()
         read = self.columns_read()
         if doubt := next((column.doubt for column in read if column.doubt), None):
             raise doubt.afresh()
@@ -71,6 +77,45 @@ class Lineage:
             if column.sum_doubt:
                 raise column.sum_doubt.afresh()
             self._check_versions(column, {each.name for each in read})
+
+    def summed_alone(self) -> Iterator[tuple[exp.Table, str]]:
+        """Each joined table of which a sum or mean takes one column, and that column's name."""
+        for node in self._sums():
+            select, columns = node.parent_select, set(self.sources(node))
+            if not select or not select.args.get("joins") or node.find(exp.Distinct):
+                continue
+            references = (t for t in select.find_all(exp.Table) if t.parent_select is select)
+            named = {each.table.lower() for each in node.find_all(exp.Column)} - {""}
+            for each in references:
+                table = self._tables.get(each.name)
+                is_named = named <= {each.alias_or_name.lower()}
+                if table and is_named and columns and columns <= set(table.columns):
+                    yield each, min(column.name for column in columns)
+
+    def _check_dates(self) -> None:
+        """SQLite compares these as text, and would silently take all rows or none."""
+        for node in self._query.find_all(*_COMPARISONS):
+            sides = list(node.iter_expressions())
+            values = [each for each in sides if isinstance(each, exp.Literal)]
+            stored = (
+                c for each in sides if isinstance(each, exp.Column) for c in self._stored(each)
+            )
+            are_dates = all(each.is_string and _ISO_DATE.fullmatch(each.name) for each in values)
+            if not are_dates and any(column.kind == "date" for column in stored):
+                raise UsageError("Write a date as '2024-04-01'.")
+            is_of_a_date = any(isinstance(each, exp.TimeToStr) for each in sides)
+            if is_of_a_date and not all(each.is_string for each in values):
+                raise UsageError("strftime gives text. Compare it with '03', or CAST it.")
+
+    def _check_percentages(self) -> None:
+        if any(x.name in ("100", "100.0", "0.01") for x in self._query.find_all(exp.Literal)):
+            return
+        for node in self._query.find_all(exp.Add, exp.Sub, exp.Mul):
+            is_a_factor = isinstance(node, exp.Mul) and not node.find_ancestor(exp.Div)
+            sides = list(node.iter_expressions())
+            has_one = any(each.is_number and each.to_py() == 1 for each in sides)
+            if (is_a_factor or has_one) and any(self.units(each) == {"%"} for each in sides):
+                raise UsageError("A column in % holds 5 for 5%. Divide it by 100.")
 
     def _check_versions(self, summed: SqlColumn, read: set[str]) -> None:
         tables = (each.table for each in self._tables.values() if summed in each.columns)
