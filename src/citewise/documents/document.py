@@ -34,6 +34,7 @@ class Figure(Block):
 
     picture: bytes = field(default=b"", repr=False)
     has_text_layer: bool = False  # Its words are read with the page's, so it needs no OCR.
+    labels: tuple[str, ...] = ()  # Those words, such as a chart's axes have.
     number: int = 0
     description: str = ""
 

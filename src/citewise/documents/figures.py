@@ -64,7 +64,7 @@ def with_figures(document: Document) -> Document:
         if picture or has_caption or (not is_decoration and not part.picture and len(text) > 12):
             lines = [
                 text if has_caption else f"({name}{text and ': '}{text})",
-                *_words_in(part, picture),
+                *(_words_in(part, picture) or [f"({' · '.join(part.labels)})"] * bool(part.labels)),
             ]
             number = next(numbers) if picture else 0
             parts.append(replace(part, text="\n".join(lines), picture=picture, number=number))

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import groupby
 
-from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out
+from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, phrases_of
 from citewise.documents.grids.words import Line, Word, around, joined, line_text, lines_of
 
 _FEWEST_COLUMN_LINES = 5
@@ -18,7 +18,11 @@ def in_reading_order(phrases: list[Word]) -> Iterator[tuple[str | Rows, list[Wor
             lines = list(group)
             own = [word for line in lines for word in line]
             rows = aligned_rows(own) if spread_out else None
-            yield from [(rows, own)] if rows else _paragraphs(lines)
+            yield from [(rows, own)] if rows else paragraphs_of(lines)
+
+
+def phrases_in(words: list[Word]) -> list[Word]:
+    return [phrase for line in lines_of(words) for phrase in phrases_of(line)]
 
 
 def columns_of(phrases: list[Word]) -> list[list[Word]]:
@@ -39,7 +43,7 @@ def columns_of(phrases: list[Word]) -> list[list[Word]]:
     return [phrases]
 
 
-def _paragraphs(lines: list[Line]) -> Iterator[tuple[str, list[Word]]]:
+def paragraphs_of(lines: list[Line]) -> Iterator[tuple[str, list[Word]]]:
     """A line that stops short of the right edge ends its paragraph."""
     edge = statistics.median_high(line[-1].right for line in lines)
     text, own = "", list[Word]()

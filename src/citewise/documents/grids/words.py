@@ -1,5 +1,7 @@
 """Words with their places on a page, whether from a text layer or from OCR."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,6 +10,7 @@ from citewise.language.language import without_wrap_spaces
 
 _TOUCHING = 0.12  # In line heights.
 _SAME_LINE = 0.4
+_FAR_APART = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Word(Box):
     text: str
     size: float = 0.0
     is_monospaced: bool = False
+    follows_a_space: bool = False  # Even if its letters touch the word before, as after an f.
 
 
 Line = list[Word]
@@ -59,13 +63,27 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
     return [sorted(line, key=lambda word: word.left) for line in lines]
 
 
+def runs_of(words: Iterable[Word]) -> list[Line]:
+    """Words that are already in reading order, parted wherever a line ends."""
+    runs: list[Line] = []
+    for word in words:
+        last = runs[-1][-1] if runs else None
+        is_level = last and abs(word.y - last.y) <= _SAME_LINE * max(word.height, last.height)
+        if last and is_level and word.right > last.left and gap(last, word) < _FAR_APART:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return runs
+
+
 def gap(first: Word, second: Word) -> float:
     """In line heights."""
     return (second.left - first.right) / max(first.height, second.height, 1)
 
 
 def line_text(line: Line) -> str:
-    spaced = (b.text if gap(a, b) < _TOUCHING else f" {b.text}" for a, b in pairwise(line))
+    apart = ((b.follows_a_space or gap(a, b) >= _TOUCHING, b) for a, b in pairwise(line))
+    spaced = (" " * is_apart + word.text for is_apart, word in apart)
     return "".join([line[0].text, *spaced])
 
 
@@ -74,6 +92,10 @@ def text_of(words: Iterable[Word]) -> str:
     for line in map(line_text, lines_of(words)):
         text = joined(text, line)
     return text
+
+
+def letters_in(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def joined(first: str, second: str) -> str:

@@ -150,4 +150,9 @@ def rewrite_blocks(page: ParsedPage, changed: list[Box]) -> None:
                 holder.lines = [text_of(line) for line in lines_of(own)]
             else:
                 text = text_of(own).removeprefix(getattr(holder, "marker", None) or "")
-                holder.text = _MARKUP.sub(r"\\\g<0>", text)
+                holder.text = as_markup(text)
+
+
+def as_markup(text: str) -> str:
+    """As the parser writes a block's text."""
+    return _MARKUP.sub(r"\\\g<0>", text)

@@ -4,9 +4,8 @@ from collections import Counter
 from typing import NamedTuple
 
 from citewise.core.items import Area
-from citewise.documents.formats.pdf.text_layer import letters_in
 from citewise.documents.grids.aligned_columns import Rows
-from citewise.documents.grids.words import Box, Word, around, lines_of
+from citewise.documents.grids.words import Box, Word, around, letters_in, lines_of
 
 _MOST_UNACCOUNTED = 0.2  # Of a line's letters, if it belongs to a row.
 
@@ -47,6 +46,6 @@ def words_by_row(rows: Rows, words: list[Word]) -> list[list[Word]]:
 
 
 def lies_in(inner: Area, outer: Area) -> bool:
-    _, left, top, width, height = outer
+    page, left, top, width, height = outer
     x, y = inner[1] + inner[3] / 2, inner[2] + inner[4] / 2
-    return left <= x <= left + width and top <= y <= top + height
+    return page == inner[0] and left <= x <= left + width and top <= y <= top + height

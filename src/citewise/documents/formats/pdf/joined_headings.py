@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from liteparse.types import AnnotationRect, LayoutBlock
+from liteparse.types import LayoutBlock
 
+from citewise.documents.formats.pdf.blocks import rectangle_around
 from citewise.documents.grids.words import Word, around, lines_of, text_of
 
 
@@ -17,11 +18,8 @@ def headings_apart(blocks: list[LayoutBlock], words: list[Word]) -> Iterator[Lay
         if len(lines) < 2 or " ".join(map(text_of, lines)) != block.text:
             yield block
         elif around(lines[1]).right < around(lines[0]).left:
-            yield from (replace(block, text=text_of(line), bbox=_box_of(line)) for line in lines)
+            yield from (
+                replace(block, text=text_of(line), bbox=rectangle_around(line)) for line in lines
+            )
         else:
-            yield replace(block, bbox=_box_of(lines[0] + lines[1]))
-
-
-def _box_of(words: list[Word]) -> AnnotationRect:
-    box = around(words)
-    return AnnotationRect(box.left, box.top, box.right - box.left, box.height)
+            yield replace(block, bbox=rectangle_around(lines[0] + lines[1]))

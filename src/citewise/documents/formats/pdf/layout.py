@@ -12,17 +12,27 @@ from liteparse.types import LayoutBlock, ParsedPage
 from citewise.core.items import Area
 from citewise.documents.document import Figure
 from citewise.documents.formats.pdf.areas import Paper, words_by_row
+from citewise.documents.formats.pdf.blocks import area_of, with_their_words
 from citewise.documents.formats.pdf.joined_headings import headings_apart
 from citewise.documents.formats.pdf.listings import code_and_prose, is_mostly_code, is_typewritten
 from citewise.documents.formats.pdf.misplaced import margin_note_in, with_tables_in_place
 from citewise.documents.formats.pdf.pages import USUAL_CODES, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
-from citewise.documents.formats.pdf.text_layer import letters_in
-from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, phrases_of
+from citewise.documents.formats.pdf.text_layer import FORMULA, DrawingOrder
+from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out
 from citewise.documents.grids.captions import TICK_BOX
 from citewise.documents.grids.headers import is_figure
-from citewise.documents.grids.reading_order import columns_of, in_reading_order
-from citewise.documents.grids.words import Box, Word, around, joined, line_text, lines_of, text_of
+from citewise.documents.grids.reading_order import columns_of, in_reading_order, phrases_in
+from citewise.documents.grids.words import (
+    Box,
+    Word,
+    around,
+    joined,
+    letters_in,
+    line_text,
+    lines_of,
+    text_of,
+)
 from citewise.language.language import without_wrap_spaces
 from citewise.language.sizes import display_width
 
@@ -70,8 +80,8 @@ class _Placed:
         )
 
 
-def pieces_of(page: ParsedPage, turned: int = 0) -> list[Piece]:
-    placed = list(_with_ruled_tables(page))
+def pieces_of(page: ParsedPage, turned: int = 0, drawn: DrawingOrder | None = None) -> list[Piece]:
+    placed = list(_with_ruled_tables(page, drawn))
     order = with_tables_in_place(
         [each.drawn for each in placed], [bool(each.piece.rows) for each in placed]
     )
@@ -80,7 +90,7 @@ def pieces_of(page: ParsedPage, turned: int = 0) -> list[Piece]:
         replace(
             with_areas(piece, each.drawn, paper),
             size=piece.size or commonest_size(each.words),
-            margin=_margin(each.drawn if piece.kind == "code" else each.words, page.height),
+            margin=_margin(each.words if piece.rows else each.drawn, page.height),
         )
         for whole in _with_aligned_tables([placed[index] for index in order])
         for each in _header_apart(whole, page.height)
@@ -92,11 +102,6 @@ def pieces_of(page: ParsedPage, turned: int = 0) -> list[Piece]:
 def with_areas(piece: Piece, words: list[Word], paper: Paper) -> Piece:
     rows = tuple(map(paper.areas_of, words_by_row(piece.rows, words))) if piece.rows else ()
     return replace(piece, areas=paper.areas_of(words), row_areas=rows)
-
-
-def words_in_reading_order(page: ParsedPage) -> list[Word]:
-    blocks = _words_by_block(page.blocks or [], words_on(page))
-    return [word for _, words in blocks for line in lines_of(words) for word in line]
 
 
 def piece_from(found: str | Rows, page: int, size: float = 0.0) -> Piece:
@@ -112,7 +117,7 @@ def commonest_size(words: list[Word]) -> float:
     return max(characters, key=characters.__getitem__, default=0.0)
 
 
-def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
+def _with_ruled_tables(page: ParsedPage, order: DrawingOrder | None) -> Iterator[_Placed]:
     words = _without_stamps(words_on(page))
     has_listings = not is_typewritten(words)
     # Shaded or framed code has lines around it, as a table has.
@@ -127,7 +132,8 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
         piece = Piece(page.page_num, "ruled", rows=waiting.pop(frame))
         return _Placed(piece, [], settled=list(filter(frame.holds, words)))
 
-    blocks = _words_by_block(list(headings_apart(page.blocks or [], words)), words)
+    framed = {word for frame in waiting for word in words if frame.holds(word)}
+    blocks = with_their_words([*headings_apart(page.blocks or [], words)], words, framed, order)
     for block, own in filter(itemgetter(1), blocks):
         frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
         if not frames and has_listings and block.kind != "heading" and is_mostly_code(own):
@@ -145,7 +151,7 @@ def _with_ruled_tables(page: ParsedPage) -> Iterator[_Placed]:
         yield _Placed(Piece(page.page_num, "paragraph", text_of(below)), below)
     yield from map(ruled, list(waiting))
     placed = {word for _, own in blocks for word in own}
-    left_out = [w for w in words if w not in placed and not any(f.holds(w) for f, _ in tables)]
+    left_out = [word for word in words if word not in placed and word not in framed]
     yield from _as_plain_text(left_out, page.page_num)
 
 
@@ -170,35 +176,14 @@ def _as_plain_text(words: list[Word], page: int) -> list[_Placed]:
     size = commonest_size(words)
     return [
         _Placed(piece_from(found, page, size), [], settled=own)
-        for found, own in in_reading_order(_phrases(words))
+        for found, own in in_reading_order(phrases_in(words))
     ]
-
-
-def _words_by_block(
-    blocks: list[LayoutBlock], words: list[Word]
-) -> list[tuple[LayoutBlock, list[Word]]]:
-    """Where boxes overlap, a word belongs to the smallest."""
-    blocks = [block for block in blocks if block.kind not in ("rule", "figure")]
-    areas = [_area(block) for block in blocks]
-    order = sorted(
-        range(len(areas)), key=lambda i: areas[i].height * (areas[i].right - areas[i].left)
-    )
-    owned: list[list[Word]] = [[] for _ in blocks]
-    for word in words:
-        if (index := next((i for i in order if areas[i].holds(word)), None)) is not None:
-            owned[index].append(word)
-    return list(zip(blocks, owned, strict=True))
-
-
-def _area(block: LayoutBlock) -> Box:
-    box = block.bbox
-    return Box(box.x, box.y, box.x + box.width, box.y + box.height) if box else Box(0, 0, 0, 0)
 
 
 def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -> list[_Placed]:
     """The parser can take two columns of prose for a table, and read across them."""
     if block.kind == "table":
-        covered = _phrases(list(filter(_area(block).holds, words)))
+        covered = phrases_in(list(filter(area_of(block).holds, words)))
         if len(columns_of(covered)) > 1:
             return _as_plain_text(own, page)
     piece = _piece(block, page)
@@ -212,14 +197,11 @@ def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -
         ]
     read, there = letters_in(" ".join([piece.text, *chain(*piece.rows)])), letters_in(text_of(own))
     lost = there - read
-    if lost.total() > _MOST_LOST * there.total() or any(map(str.isdecimal, lost)):
+    has_lost = lost.total() > _MOST_LOST * there.total() or any(map(str.isdecimal, lost))
+    if has_lost and not FORMULA.search(piece.text):
         plain = _as_plain_text(own, page) if piece.rows else []
         return plain or [_Placed(replace(piece, text=text_of(own)), own)]
     return [_Placed(piece, own)]
-
-
-def _phrases(words: list[Word]) -> list[Word]:
-    return [phrase for line in lines_of(words) for phrase in phrases_of(line)]
 
 
 def _piece(block: LayoutBlock, page: int) -> Piece:

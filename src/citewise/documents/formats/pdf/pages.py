@@ -147,13 +147,14 @@ def words_on(page: ParsedPage) -> list[Word]:
             word.x,
             item.y,
             word.x + word.width,
-            item.y + item.height,
+            item.y + _height(item),
             word.text.strip().translate(USUAL_CODES),
             _size(item),
             is_monospaced(item.font_name or ""),
+            at > 0 and word.text.isascii() and f" {word.text}" in item.text,
         )
         for item in page.text_items
-        for word in item.words or [WordBox(item.text, item.x, item.y, item.width, item.height)]
+        for at, word in enumerate(item.words or [WordBox(item.text, item.x, item.y, item.width, 0)])
         if word.text.strip() and not angle_of(item)
     ]
 
@@ -189,8 +190,14 @@ def _parser(
 
 def _size(item: TextItem) -> float:
     """A font's size means nothing inside a figure that was scaled."""
+    size, height = item.font_size or 0, _height(item)
+    return size if 0.6 * height < size < 1.3 * height else height
+
+
+def _height(item: TextItem) -> float:
+    """A font of symbols claims room far below its line, over the next one."""
     size = item.font_size or 0
-    return size if 0.6 * item.height < size < 1.3 * item.height else item.height
+    return 1.2 * size if 1.5 * size < item.height < 2.2 * size else item.height
 
 
 def from_its_mark(data: bytes) -> bytes:

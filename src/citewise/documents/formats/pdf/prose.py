@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from citewise.documents.formats.pdf.layout import Piece
+from citewise.documents.formats.pdf.text_layer import FORMULA
 from citewise.documents.grids.words import joined
 from citewise.language.labels import opening_label
 from citewise.language.language import HAN
@@ -15,12 +16,14 @@ _WIDEST_HEADING = 90
 _SCALES = {1: 2.0, 2: 1.5, 3: 1.3}  # A heading level, and its least size against the body text.
 _WORD = re.compile(rf"[A-Za-z]{{3}}|[{HAN}]")
 _PROSE = re.compile(r"[，。；=]|[a-z]{2}\. [A-Z]|[-,.]$")
+_EQUALS = re.compile(r"[=≈≤≥←]|\\(?:leftarrow|leq|geq)")
 _UNFINISHED = re.compile(r"[\w,，、-]$")
 _CONTINUATION = re.compile(rf"[a-z{HAN}]")
 _OPENS_A_PARAGRAPH = re.compile(r"[一二三四五六七八九十]+、|[表图] ?\d|单位[:：]")
 _SHORTEST_WRAPPED_LINE = 40
 _MOST_PIECES_BETWEEN = 25
 _FEWEST_NUMBERED = 3
+_NEVER_LAST = ("a", "an", "the", "of", "in", "to", "by", "with", "for", "on", "from", "than")
 _NEVER_WRAPPED = ("choices", "code", "note")
 
 
@@ -71,16 +74,27 @@ def _start_of(piece: Piece, before: list[Piece]) -> int | None:
     reach = _MOST_PIECES_BETWEEN if re.match("[a-z]", piece.text) else 1
     for index in range(len(before) - 1, max(-1, len(before) - 1 - reach), -1):
         earlier = before[index]
-        if earlier.level or earlier.kind == "code":
+        if earlier.level or earlier.kind == "code" or _is_an_equation(earlier):
             break
         if (reach == 1 or earlier.size == piece.size or earlier is before[-1]) and _continues(
             earlier, piece
         ):
             return index
         is_long = display_width(earlier.text) >= _SHORTEST_WRAPPED_LINE
-        if earlier.size == piece.size and (is_long or earlier.kind == "list_item"):
+        is_body = earlier.size == piece.size and not _is_a_caption(earlier)
+        if is_body and (is_long or earlier.kind == "list_item"):
             break
     return None
+
+
+def _is_a_caption(piece: Piece) -> bool:
+    label = opening_label(piece.text)
+    return label is not None and label.kind in ("figure", "table")
+
+
+def _is_an_equation(piece: Piece) -> bool:
+    """It is part of the sentence around it, which must not be closed up without it."""
+    return len(_WORD.findall(FORMULA.sub("", piece.text))) < 3 and bool(_EQUALS.search(piece.text))
 
 
 def _whole_headings(pieces: list[Piece]) -> list[Piece]:
@@ -167,11 +181,19 @@ def _labels(question: Piece, choices: Piece) -> bool:
     return is_text and choices.kind == "choices" and not choices.text[0].isalnum()
 
 
+def _cannot_end(first: Piece, second: Piece) -> bool:
+    """No paragraph ends in "the", so what follows in the same type is its rest, capital or not."""
+    is_prose = second.kind == "paragraph" and second.size == first.size
+    is_long = len(second.text) >= _SHORTEST_WRAPPED_LINE and not opening_label(second.text)
+    return is_prose and is_long and first.text.rpartition(" ")[2] in _NEVER_LAST
+
+
 def _continues(first: Piece, second: Piece) -> bool:
     return (
         first.kind not in _NEVER_WRAPPED
         and second.kind not in _NEVER_WRAPPED
         and display_width(first.text) >= _SHORTEST_WRAPPED_LINE
-        and bool(_UNFINISHED.search(first.text) and _CONTINUATION.match(second.text))
+        and bool(_UNFINISHED.search(first.text))
+        and bool(_CONTINUATION.match(second.text) or _cannot_end(first, second))
         and not _OPENS_A_PARAGRAPH.match(second.text)
     )

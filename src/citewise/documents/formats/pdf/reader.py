@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, groupby
-from operator import itemgetter
 
 from liteparse.types import ParsedPage
 from PIL import Image
@@ -26,10 +25,10 @@ from citewise.documents.formats.pdf.hyphens import Hyphens
 from citewise.documents.formats.pdf.layout import Piece, piece_from, pieces_of, with_areas
 from citewise.documents.formats.pdf.margins import without_running_text
 from citewise.documents.formats.pdf.prose import rejoined, title_of, with_true_headings
-from citewise.documents.formats.pdf.text_layer import TextLayer, letters_in
+from citewise.documents.formats.pdf.text_layer import TextLayer
 from citewise.documents.grids.headers import MERGED, filled, is_amount
 from citewise.documents.grids.tables import GridRow, tables_in
-from citewise.documents.grids.words import joined
+from citewise.documents.grids.words import joined, letters_in
 
 _FEWEST_TITLE_LETTERS = 10
 _ROWS_COMPARED = 5
@@ -58,7 +57,7 @@ class _Reading:
         return DrawnFigures(self.layer.document)
 
     def add(self, page: ParsedPage) -> None:
-        number, plain = page.page_num, self.layer.check(page)
+        number, (plain, order) = page.page_num, self.layer.check(page)
         if _share_lost(plain, page.text) > _MOSTLY_SLANTED and plain.total() > _WATERMARK_LETTERS:
             page = pages.one_page(self.data, number, slanted=True)  # A scan that lies askew.
         elif (plain - letters_in(page.text)).total() > _STRAY_LETTERS:
@@ -71,7 +70,8 @@ class _Reading:
             self.scanned.append(number)
         if not (is_a_scan and ocr.is_installed()):
             struck = as_shown(page)
-            found = pieces_of(page) if is_a_scan else self._with_figures(page, pieces_of(page))
+            found = pieces_of(page, drawn=order)
+            found = found if is_a_scan else self._with_figures(page, found)
             for angle in pages.sideways_angles(page):
                 found += pieces_of(pages.one_page(self.data, number, angle), angle)
             self.pieces += found
@@ -82,10 +82,7 @@ class _Reading:
     def _with_figures(self, page: ParsedPage, pieces: list[Piece]) -> list[Piece]:
         paper = Paper(page.page_num, page.width, page.height)
         has_photographs = bool(page.complexity and page.complexity.image_block_count)
-        found = sorted(self.figures.on(paper, pieces, has_photographs), key=itemgetter(0))
-        for index, figure in reversed(found):
-            pieces.insert(index, Piece(page.page_num, "figure", figure=figure))
-        return pieces
+        return self.figures.among(pieces, paper, has_photographs)
 
     def warnings(self) -> list[Notice]:
         found = [] if ocr.is_installed() else _unread(self.scanned, self.garbled)

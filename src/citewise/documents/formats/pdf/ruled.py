@@ -7,12 +7,13 @@ from itertools import pairwise
 
 from citewise.documents.grids.aligned_columns import Rows, aligned_rows
 from citewise.documents.grids.headers import MERGED, is_figure
-from citewise.documents.grids.words import Box, Word, around, text_of
+from citewise.documents.grids.words import Box, Word, around, lines_of, text_of
 
 _SNAP = 3.0  # Points within which two lines are one.
 _MOST_LINES = 600  # More than this is a drawing.
 _LEAST_ROWS_WITH_TEXT = 0.7
 _MOST_WORDS_CROSSED = 0.05
+_FEW_RULES = 4
 
 Cell = tuple[int, int]
 
@@ -92,6 +93,8 @@ def _rows(frame: Box, horizontal: set[Box], vertical: set[Box], words: list[Word
         contents[owners[cell]].append(word)
     if sum(map(_is_several_figures, contents.values())) > len(contents) / 5:
         return aligned_rows(words)  # The lines part only groups of rows or columns.
+    if by_line := _rows_by_line(words, xs, ys):
+        return by_line
     rows = [
         [
             MERGED if x and owners[y, x - 1] == owners[y, x] else text_of(contents[owners[y, x]])
@@ -104,6 +107,16 @@ def _rows(frame: Box, horizontal: set[Box], vertical: set[Box], words: list[Word
     return (
         written if len(written) >= _LEAST_ROWS_WITH_TEXT * len(rows) and len(columns) > 1 else None
     )
+
+
+def _rows_by_line(words: list[Word], xs: list[float], ys: list[float]) -> Rows:
+    """For lines between the columns and under the header only, where no cell wraps."""
+    rows: Rows = []
+    for line in lines_of(words) if len(ys) <= _FEW_RULES else ():
+        cells = ([word for word in line if a < word.x <= b] for a, b in pairwise(xs))
+        rows.append(list(map(text_of, cells)))
+    is_full = len(rows) > len(ys) and all(map(all, rows))
+    return rows if is_full and any(map(is_figure, rows[-1])) else []
 
 
 def _owners(

@@ -4,20 +4,26 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 import pypdfium2
 from liteparse.types import ParsedPage, WordBox
 
+from citewise.core.items import Area
 from citewise.documents.formats.pdf.annotations import rewrite_blocks
+from citewise.documents.formats.pdf.areas import Paper
 from citewise.documents.formats.pdf.digits import has_changed_digits
+from citewise.documents.formats.pdf.dropped_words import put_back_words
 from citewise.documents.formats.pdf.hyphens import Hyphens
 from citewise.documents.formats.pdf.pages import from_its_mark, holders_of_text
-from citewise.documents.grids.words import Box
+from citewise.documents.grids.words import Box, Word, letters_in
 
 _NUMBER = re.compile(r"\d[\d.,−-]{0,30}\d")
+FORMULA = re.compile(r"\$[^$]*?[\\{][^$]*\$")  # As the parser writes one.
+_NOT_PRINTED = re.compile(r" \((?:https?://\S+|\S+@\S+)\)|\\(?!(?:min|max|exp|log)\b)[a-zA-Z]+")
+_NO_LETTER = re.compile(r"[\W_α-ωϕˆ]+")  # TeX spells Greek letters out.
 _LAST_SHORT_CODE, _FIRST_OF_TWO = "\uffff", range(0xD800, 0xDC00)
 _SMALLER = 0.85
 _TALLEST_BODY_LETTER, _LEVEL = 18, 2  # In points, and in degrees.
@@ -30,23 +36,23 @@ class TextLayer:
         self.hyphens = Hyphens()
         self.with_changed_digits: list[int] = []  # Pages.
 
-    def check(self, page: ParsedPage) -> Counter[str]:
-        """Marks the page's raised digits. Returns the letters and digits that the layer has."""
+    def check(self, page: ParsedPage) -> tuple[Counter[str], "DrawingOrder"]:
+        """Marks the page's raised digits. Returns the layer's letters and digits, and its order."""
         theirs = self.document[page.page_num - 1]
         layer = theirs.get_textpage()
         text = layer.get_text_range()
         if has_changed_digits(page, theirs, layer):
             self.with_changed_digits.append(page.page_num)
+        put_back_words(page, theirs, layer, text)
         if len(text) == layer.count_chars():
             for number, at, mark, rank in _raised(layer, text):
                 _mark(page, number, f"{number[:at]}{mark}{number[at:]}", rank)
         if max(text, default="") > _LAST_SHORT_CODE:
             rewrite_blocks(page, list(_put_back(page, layer)))
         layer.close()
-        theirs.close()
         self.hyphens.note(page.page_num, text)
         # Each run once, so that a tiled watermark counts for little.
-        return letters_in("".join(dict.fromkeys(text.split())))
+        return letters_in("".join(dict.fromkeys(text.split()))), DrawingOrder(theirs, text)
 
     def slanted_text(self, number: int) -> str:
         """What lies askew on a page in letters of ordinary size, as a note or a table's header."""
@@ -63,8 +69,37 @@ class TextLayer:
         return " ".join("".join(kept).split())
 
 
-def letters_in(text: str) -> Counter[str]:
-    return Counter(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+def printed_letters(text: str) -> str:
+    """In order, and without what reading adds: links' addresses, and the TeX of a formula."""
+    plain = unicodedata.normalize("NFKC", _NOT_PRINTED.sub("", text)).casefold()
+    return _NO_LETTER.sub("", plain)
+
+
+def area_on(page: Any, number: int) -> Callable[[Sequence[float]], Area]:
+    """Turns PDFium's left, bottom, right and top into shares of the page as it is shown."""
+    left, bottom, right, top = page.get_bbox()
+    paper = Paper(number, right - left, top - bottom, page.get_rotation())
+    return lambda box: paper.area_of(Box(box[0] - left, top - box[3], box[2] - left, top - box[1]))
+
+
+class DrawingOrder:
+    """The order in which a page's text is drawn, which is nearly always its author's."""
+
+    def __init__(self, page: Any, text: str) -> None:
+        self._page, self._letters = page, printed_letters(text)
+
+    def has(self, text: str) -> bool:
+        """Whether these words are drawn one after another."""
+        return printed_letters(text) in self._letters
+
+    def of(self, words: Sequence[Word]) -> dict[Word, int]:
+        """Where each stands in it; or nothing, if the page is turned."""
+        if self._page.get_rotation():
+            return {}
+        layer, (left, _, _, top) = self._page.get_textpage(), self._page.get_bbox()
+        found = {w: layer.get_index(left + w.x, top - w.y, w.height, w.height / 2) for w in words}
+        layer.close()
+        return {word: at for word, at in found.items() if at is not None}
 
 
 def _put_back(page: ParsedPage, layer: Any) -> Iterator[Box]:
