@@ -3,7 +3,16 @@
 from itertools import pairwise
 
 from citewise.documents.grids.headers import column_names, is_amount, is_figure
-from citewise.documents.grids.words import Box, Line, Word, around, gap, joined, line_text, lines_of
+from citewise.documents.grids.words import (
+    Box,
+    Line,
+    Word,
+    around,
+    as_one,
+    gap,
+    joined,
+    lines_of,
+)
 
 _BETWEEN_CELLS = 0.7  # In line heights.
 _CLEARLY_APART = 1.2
@@ -48,7 +57,7 @@ def phrases_of(line: Line) -> list[Word]:
         if figures or gap(before, word) > _BETWEEN_CELLS:
             groups.append([])
         groups[-1].append(word)
-    return [Word(**vars(around(group)), text=line_text(group)) for group in groups]
+    return list(map(as_one, groups))
 
 
 def _columns(phrases: list[Word]) -> list[Box]:

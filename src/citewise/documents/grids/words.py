@@ -1,66 +1,76 @@
 """Words with their places on a page, whether from a text layer or from OCR."""
 
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import attrgetter
 
 from citewise.language.language import without_wrap_spaces
 
 _TOUCHING = 0.12  # In line heights.
 _SAME_LINE = 0.4
 _FAR_APART = 3
+_EDGES = attrgetter("left", "top", "right", "bottom")
 
 
-@dataclass(frozen=True)
+# Not frozen, and with its middle stored, because a long PDF makes and compares millions.
+@dataclass(slots=True)
 class Box:
     left: float
     top: float
     right: float
     bottom: float
+    x: float = field(init=False, compare=False)
+    y: float = field(init=False, compare=False)
+    height: float = field(init=False, compare=False)
 
-    @property
-    def x(self) -> float:
-        return (self.left + self.right) / 2
+    def __post_init__(self) -> None:
+        self.x, self.y = (self.left + self.right) / 2, (self.top + self.bottom) / 2
+        self.height = self.bottom - self.top
 
-    @property
-    def y(self) -> float:
-        return (self.top + self.bottom) / 2
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
+    def __hash__(self) -> int:
+        return hash((self.x, self.y))
 
     def holds(self, other: "Box") -> bool:
-        return self.left <= other.x <= self.right and self.top <= other.y <= self.bottom
+        return self.top <= other.y <= self.bottom and self.left <= other.x <= self.right
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Word(Box):
     text: str
     size: float = 0.0
     is_monospaced: bool = False
     follows_a_space: bool = False  # Even if its letters touch the word before, as after an f.
 
+    __hash__ = Box.__hash__
+
 
 Line = list[Word]
 
 
 def around(boxes: Sequence[Box]) -> Box:
-    lefts, tops = (box.left for box in boxes), (box.top for box in boxes)
-    return Box(min(lefts), min(tops), max(b.right for b in boxes), max(b.bottom for b in boxes))
+    lefts, tops, rights, bottoms = zip(*map(_EDGES, boxes), strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def as_one(line: Line) -> Word:
+    box = around(line)
+    return Word(box.left, box.top, box.right, box.bottom, line_text(line))
 
 
 def lines_of(words: Iterable[Word]) -> list[Line]:
     lines: list[Line] = []
-    for word in sorted(words, key=lambda word: word.y):
-        first = lines[-1][0] if lines else None
-        if first and word.y - first.y <= _SAME_LINE * max(word.height, first.height):
+    y, reach = -math.inf, 0.0
+    for word in sorted(words, key=attrgetter("y")):
+        if word.y - y <= reach or word.y - y <= _SAME_LINE * word.height:
             lines[-1].append(word)
         else:
             lines.append([word])
-    return [sorted(line, key=lambda word: word.left) for line in lines]
+            y, reach = word.y, _SAME_LINE * word.height
+    return [sorted(line, key=attrgetter("left")) for line in lines]
 
 
 def runs_of(words: Iterable[Word]) -> list[Line]:

@@ -8,15 +8,16 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, pairwise, permutations
 from typing import NamedTuple
 
 from liteparse.types import AnnotationRect, LayoutBlock
 
 from citewise.documents.formats.pdf.annotations import as_markup, box_of
 from citewise.documents.formats.pdf.text_layer import FORMULA, DrawingOrder, printed_letters
+from citewise.documents.grids.aligned_columns import is_spread_out
 from citewise.documents.grids.reading_order import columns_of, paragraphs_of, phrases_in
-from citewise.documents.grids.words import Box, Line, Word, around, lines_of, runs_of
+from citewise.documents.grids.words import Box, Line, Word, around, gap, lines_of, runs_of
 
 _PROSE = ("paragraph", "heading", "list_item")
 _MOST_ASTRAY = 0.03  # Of a block's letters.
@@ -24,8 +25,7 @@ _WIDEST_LEADING = 1.2  # Between two lines of a paragraph, in their height.
 _SHORTEST_LINE = 12  # Of wrapped prose, in its height.
 _MOSTLY = 0.6
 _WIDER, _LARGER = 1.3, 1.15
-_FEWEST_LINES = 3
-_LONGEST_SYMBOL = 3
+_FEWEST_WORDS, _FEWEST_STRAYS = 30, 12
 
 
 class Worded(NamedTuple):
@@ -38,24 +38,28 @@ def with_their_words(
 ) -> list[Worded]:
     """`framed` are the words of ruled tables, which stay where they are."""
     found = _by_position(blocks, words)
-    if order is None or _is_whole(found, words, framed, order):
+    if order is None or not order.is_known:
         return found
-    ranks = order.of(words)
-    found = _with_true_boxes(found, ranks, framed, order)
-    if _is_whole(found, words, framed, order):
+    found = _with_true_boxes(found, _strays(found, words, framed), order)
+    spliced = [_is_spliced(each, framed, order) for each in found]
+    strays = " ".join(word.text for word in _strays(found, words, framed))
+    if not any(spliced) and sum(map(str.isalpha, strays)) < _FEWEST_STRAYS:
         return found
     # Where the parser has mixed columns up, its other paragraphs are often single lines.
-    kept = [Worded(each.block, _words_kept(each, framed, order)) for each in found]
-    taken = framed.union(*(each.words for each in kept))
-    loose = [word for word in words if word not in taken]
-    flows = _flows(sorted(loose, key=lambda word: (ranks.get(word, 0), word.left)))
-    if not ranks or not _are_mostly_prose(flows):  # A form is drawn in any order.
-        return found
+    kept = [
+        Worded(each.block, [w for w in each.words if w in framed])
+        if is_out or _is_plain(each, framed)
+        else each
+        for each, is_out in zip(found, spliced, strict=True)
+    ]
     result = [each for each in kept if each.words]
+    flows = _flows(order.sorted(_strays(kept, words, framed)))
+    if not _are_mostly_prose(flows):  # A form is drawn in any order.
+        return found
     for paragraph in (each for flow in flows for each in _paragraphs(flow)):
-        rank = ranks.get(paragraph.words[0], 0)
-        others = ((ranks.get(each.words[0], rank), at + 1) for at, each in enumerate(result))
-        _, place = max((each for each in others if each[0] < rank), default=(0, 0))
+        rank = order.rank(paragraph.words[0])
+        others = ((order.rank(each.words[0]), at + 1) for at, each in enumerate(result))
+        _, place = max((each for each in others if 0 <= each[0] < rank), default=(0, 0))
         result.insert(place, paragraph)
     return result
 
@@ -87,62 +91,82 @@ def _text_of(block: LayoutBlock) -> str:
     return f"{block.marker or ''} {block.text or ''}"
 
 
-def _is_whole(
-    found: list[Worded], words: list[Word], framed: set[Word], order: DrawingOrder
-) -> bool:
+def _strays(found: list[Worded], words: list[Word], framed: set[Word]) -> list[Word]:
     taken = framed.union(*(each.words for each in found))
-    strays = sum(len(printed_letters(word.text)) for word in words if word not in taken)
-    return strays <= _LONGEST_SYMBOL and all(_is_sound(each, framed, order) for each in found)
+    return [word for word in words if word not in taken]
 
 
-def _is_sound(each: Worded, framed: set[Word], order: DrawingOrder) -> bool:
-    """Its text has its own words and no others, as they are drawn."""
-    block, words = each
-    if not framed.isdisjoint(words):
-        return len(lines_of(word for word in words if word not in framed)) < _FEWEST_LINES
-    if block.kind == "table":
-        return len(columns_of(phrases_in(words))) < 2
-    if block.kind not in _PROSE:
-        return True
-    if FORMULA.search(text := block.text or ""):  # Its symbols are written as TeX.
-        long_words = (w.text for w in words if w.text.isalpha() and len(w.text) > _LONGEST_SYMBOL)
-        has_all = all(map(printed_letters(text).__contains__, map(printed_letters, long_words)))
-        return has_all and all(map(order.has, FORMULA.split(text)))
-    texts = _text_of(block), " ".join(word.text for word in words)
-    read, there = (Counter(printed_letters(text)) for text in texts)
-    astray = (read - there).total() + (there - read).total()
-    return astray <= _MOST_ASTRAY * there.total() and order.has(text)
-
-
-def _words_kept(each: Worded, framed: set[Word], order: DrawingOrder) -> list[Word]:
-    is_plain = each.block.kind == "paragraph" and not FORMULA.search(each.block.text or "")
-    is_kept = not is_plain and _is_sound(each, framed, order)
-    return [word for word in each.words if is_kept or word in framed]
-
-
-def _with_true_boxes(
-    found: list[Worded],
-    ranks: dict[Word, int],
-    framed: set[Word],
-    order: DrawingOrder,
-) -> list[Worded]:
-    """A block whose text is drawn in one piece takes just those words, from whoever had them."""
-    drawn = sorted(ranks, key=lambda word: (ranks[word], word.left))
+def _with_true_boxes(found: list[Worded], strays: list[Word], order: DrawingOrder) -> list[Worded]:
+    """A block takes the rest of its words from the strays, or from a block whose box has them."""
+    lacking = [at for at, each in enumerate(found) if _surplus(each) < 0]
+    if not lacking:
+        return found
+    offered = (word for each in found if _surplus(each) for word in each.words)
+    drawn = order.sorted([*strays, *offered])
     letters = [printed_letters(word.text) for word in drawn]
     text, owners = "".join(letters), [at for at, own in enumerate(letters) for _ in own]
     mended: dict[int, Worded] = {}
-    for at, each in enumerate(found):
-        wanted = printed_letters(_text_of(each.block))
-        if wanted and not _is_sound(each, framed, order) and text.count(wanted) == 1:
+    for at in lacking:
+        block, words = found[at]
+        if text.count(wanted := printed_letters(_text_of(block))) == 1:
             start = text.index(wanted)
             own = drawn[owners[start] : owners[start + len(wanted) - 1] + 1]
-            own += (w for w in each.words if w not in own and not printed_letters(w.text))
-            mended[at] = Worded(replace(each.block, bbox=rectangle_around(own)), own)
+            own += [word for word in words if word not in own and not printed_letters(word.text)]
+            mended[at] = Worded(replace(block, bbox=rectangle_around(own)), own)
     taken = {word for each in mended.values() for word in each.words}
     return [
         mended.get(at) or Worded(block, [word for word in own if word not in taken])
         for at, (block, own) in enumerate(found)
     ]
+
+
+def _surplus(each: Worded) -> int:
+    """How many more letters its words have than its text, if that is more than a few."""
+    if each.block.kind not in _PROSE or FORMULA.search(each.block.text or ""):
+        return 0
+    texts = _text_of(each.block), " ".join(word.text for word in each.words)
+    read, there = (len(printed_letters(text)) for text in texts)
+    return there - read if abs(there - read) > _MOST_ASTRAY * there else 0
+
+
+def _is_spliced(each: Worded, framed: set[Word], order: DrawingOrder) -> bool:
+    """It has wrapped prose, and words that stand beside that or are missing from within it."""
+    block, words = each
+    is_a_table = block.kind == "table" or not framed.isdisjoint(words)
+    is_as_drawn = all(map(order.has, FORMULA.split(block.text or "")))
+    if is_a_table:
+        words = [word for word in words if word not in framed]
+        is_ruled = len(words) < len(each.words)
+        if len(words) < _FEWEST_WORDS or not (is_ruled or len(columns_of(phrases_in(words))) > 1):
+            return False
+    elif block.kind not in _PROSE or (is_as_drawn and _surplus(each) <= 0):
+        return False
+    flows = [(around([*chain(*flow)]), _is_prose(flow)) for flow in _flows(order.sorted(words))]
+    if not is_a_table and _surplus(each) > 0:
+        return any(is_prose for _, is_prose in flows)
+    return any(
+        is_prose and (is_too or not is_a_table) and one.top < other.y < one.bottom
+        for (one, is_prose), (other, is_too) in permutations(flows, 2)
+    )
+
+
+def _is_plain(each: Worded, framed: set[Word]) -> bool:
+    """A paragraph with no formula, which its words would lack, and no row of a table."""
+    is_words = each.block.kind == "paragraph" and not FORMULA.search(each.block.text or "")
+    lines = lines_of(each.words)
+    return (
+        is_words and framed.isdisjoint(each.words) and 2 * sum(map(_is_a_row, lines)) < len(lines)
+    )
+
+
+def _is_a_row(line: Line) -> bool:
+    return sum(gap(a, b) > 1 for a, b in pairwise(line)) > 1
+
+
+def _is_prose(flow: list[Line]) -> bool:
+    box = around(flow[len(flow) > 2])  # The first line may be a short heading.
+    is_wrapped = len(flow) > 1 and box.right - box.left > _SHORTEST_LINE * box.height
+    return is_wrapped and 2 * sum(map(is_spread_out, flow)) < len(flow)
 
 
 def _flows(words: list[Word]) -> list[list[Line]]:
@@ -167,8 +191,8 @@ def _flows(words: list[Word]) -> list[list[Line]]:
 
 
 def _goes_on(line: Box, run: Box) -> bool:
-    """As after a raised or lowered mark."""
-    return abs(line.y - run.y) < 0.7 * line.height and abs(run.left - line.right) < line.height
+    """As after a tab, or a raised or lowered mark."""
+    return abs(line.y - run.y) < 0.7 * line.height and run.left > line.right - line.height
 
 
 def _stands_under(above: Box, line: Box) -> bool:
@@ -185,9 +209,7 @@ def _contains(outer: Box, inner: Box) -> bool:
 def _are_mostly_prose(flows: list[list[Line]]) -> bool:
     sizes: Counter[bool] = Counter()
     for flow in flows:
-        box = around(flow[len(flow) > 2])  # The first line may be a short heading.
-        is_prose = len(flow) > 1 and box.right - box.left > _SHORTEST_LINE * box.height
-        sizes[is_prose] += sum(len(word.text) for word in chain(*flow))
+        sizes[_is_prose(flow)] += sum(len(word.text) for word in chain(*flow))
     return sizes[True] > _MOSTLY * sizes.total()
 
 
@@ -202,9 +224,9 @@ def _paragraphs(flow: list[Line]) -> Iterator[Worded]:
         for a, b in pairwise(flow)
     ]
     groups, usual = [flow[:1]], statistics.median_low(gaps or [0])
-    for gap, (above, line) in zip(gaps, pairwise(flow), strict=True):
+    for step, (above, line) in zip(gaps, pairwise(flow), strict=True):
         sizes = [statistics.median(word.size for word in each) for each in (above, line)]
-        groups += [[]] if gap > _WIDER * usual or max(sizes) > _LARGER * min(sizes) else []
+        groups += [[]] if step > _WIDER * usual or max(sizes) > _LARGER * min(sizes) else []
         groups[-1].append(line)
     for text, own in chain.from_iterable(map(paragraphs_of, groups)):
         block = LayoutBlock("paragraph", text=as_markup(text), bbox=rectangle_around(own))

@@ -4,7 +4,6 @@ import ctypes
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 from liteparse.types import ParsedPage, TextItem, WordBox
@@ -13,6 +12,7 @@ from pypdfium2 import raw
 from citewise.documents.formats.pdf.pages import words_on
 from citewise.documents.grids.words import Box, Word, around
 
+_LINE, _NO_LETTER = re.compile(r"[^\r\n]+"), re.compile(r"[\W_]+")
 _TOKEN = re.compile(r"[^\s\ufffe]+")
 _TEX_COMMAND = re.compile(r"\\[a-zA-Z]+")
 _BAND = 4  # Points. Words are looked up by the bands of the page that they cross.
@@ -21,13 +21,15 @@ _LEVEL = 0.02  # Radians.
 
 def put_back_words(page: ParsedPage, theirs: Any, layer: Any, text: str) -> None:
     """`theirs` and `layer` are PDFium's page and its text."""
-    words = words_on(page)
-    read = _TEX_COMMAND.sub("", " ".join(word.text for word in words))
-    missing = Counter(_letters(text)) - Counter(_letters(read))
+    written = (" ".join(w.text for w in item.words or ()) or item.text for item in page.text_items)
+    read = _letters(_TEX_COMMAND.sub("", " ".join(written)))
+    worded = (line for line in _LINE.finditer(text) if not line[0].strip().isdecimal())
+    lines = [line.span() for line in worded if _letters(line[0]) not in read]
+    missing = Counter(_letters(text)) - Counter(read) if lines else Counter[str]()
     if not missing or theirs.get_rotation() or len(text) != layer.count_chars():
         return
     bands: dict[int, list[Word]] = defaultdict(list)
-    for word in words:
+    for word in words_on(page):
         for band in range(int(word.top // _BAND), int(word.bottom // _BAND) + 1):
             bands[band].append(word)
     left, _, _, top = theirs.get_bbox()
@@ -43,8 +45,10 @@ def put_back_words(page: ParsedPage, theirs: Any, layer: Any, text: str) -> None
         is_read = any(_letters(text[index]) in _letters(word.text) for word in over)
         return not is_read and paper.holds(boxes[1]) and _is_seen_upright(layer, index)
 
-    for line in _lines_lacking(text, missing):
+    for line in lines:
         for token in _TOKEN.finditer(text, *line):
+            if missing.keys().isdisjoint(_letters(token[0])):
+                continue
             places = [at for at in range(*token.span()) if text[at].isalnum()]
             own = list(filter(is_dropped, places))
             # A word from the next line may overlap it, and have a letter in common by chance.
@@ -57,12 +61,7 @@ def put_back_words(page: ParsedPage, theirs: Any, layer: Any, text: str) -> None
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
-
-
-def _lines_lacking(text: str, missing: Counter[str]) -> Iterator[tuple[int, int]]:
-    lines = re.finditer(r"[^\r\n]+", text)
-    return (line.span() for line in lines if not missing.keys().isdisjoint(_letters(line[0])))
+    return _NO_LETTER.sub("", unicodedata.normalize("NFKC", text))
 
 
 def _is_seen_upright(layer: Any, index: int) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
@@ -70,7 +71,7 @@ class _Placed:
     def drawn(self) -> list[Word]:
         return self.words or self.settled
 
-    @property
+    @cached_property
     def is_tabular(self) -> bool:
         lines = lines_of(self.words)
         return (

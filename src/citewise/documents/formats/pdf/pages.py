@@ -142,21 +142,16 @@ def _has_words(text: str) -> bool:
 
 
 def words_on(page: ParsedPage) -> list[Word]:
-    return [
-        Word(
-            word.x,
-            item.y,
-            word.x + word.width,
-            item.y + _height(item),
-            word.text.strip().translate(USUAL_CODES),
-            _size(item),
-            is_monospaced(item.font_name or ""),
-            at > 0 and word.text.isascii() and f" {word.text}" in item.text,
-        )
-        for item in page.text_items
-        for at, word in enumerate(item.words or [WordBox(item.text, item.x, item.y, item.width, 0)])
-        if word.text.strip() and not angle_of(item)
-    ]
+    return [word for item in page.text_items if not angle_of(item) for word in _words_of(item)]
+
+
+def _words_of(item: TextItem) -> Iterator[Word]:
+    bottom, font = item.y + _height(item), (_size(item), is_monospaced(item.font_name or ""))
+    for at, word in enumerate(item.words or [WordBox(item.text, item.x, item.y, item.width, 0)]):
+        if text := word.text.strip():
+            is_spaced = at > 0 and text.isascii() and f" {text}" in item.text
+            text = text if text.isascii() else text.translate(USUAL_CODES)
+            yield Word(word.x, item.y, word.x + word.width, bottom, text, *font, is_spaced)
 
 
 def segments_on(page: ParsedPage) -> list[Box]:

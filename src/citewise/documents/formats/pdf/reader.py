@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, groupby
@@ -25,7 +26,7 @@ from citewise.documents.formats.pdf.hyphens import Hyphens
 from citewise.documents.formats.pdf.layout import Piece, piece_from, pieces_of, with_areas
 from citewise.documents.formats.pdf.margins import without_running_text
 from citewise.documents.formats.pdf.prose import rejoined, title_of, with_true_headings
-from citewise.documents.formats.pdf.text_layer import TextLayer
+from citewise.documents.formats.pdf.text_layer import DrawingOrder, TextLayer
 from citewise.documents.grids.headers import MERGED, filled, is_amount
 from citewise.documents.grids.tables import GridRow, tables_in
 from citewise.documents.grids.words import joined, letters_in
@@ -57,7 +58,12 @@ class _Reading:
         return DrawnFigures(self.layer.document)
 
     def add(self, page: ParsedPage) -> None:
-        number, (plain, order) = page.page_num, self.layer.check(page)
+        plain, order = self.layer.check(page)
+        with closing(order):
+            self._add(page, plain, order)
+
+    def _add(self, page: ParsedPage, plain: Counter[str], order: DrawingOrder) -> None:
+        number = page.page_num
         if _share_lost(plain, page.text) > _MOSTLY_SLANTED and plain.total() > _WATERMARK_LETTERS:
             page = pages.one_page(self.data, number, slanted=True)  # A scan that lies askew.
         elif (plain - letters_in(page.text)).total() > _STRAY_LETTERS:

@@ -4,7 +4,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -49,10 +50,9 @@ class TextLayer:
                 _mark(page, number, f"{number[:at]}{mark}{number[at:]}", rank)
         if max(text, default="") > _LAST_SHORT_CODE:
             rewrite_blocks(page, list(_put_back(page, layer)))
-        layer.close()
         self.hyphens.note(page.page_num, text)
         # Each run once, so that a tiled watermark counts for little.
-        return letters_in("".join(dict.fromkeys(text.split()))), DrawingOrder(theirs, text)
+        return letters_in("".join(dict.fromkeys(text.split()))), DrawingOrder(theirs, layer, text)
 
     def slanted_text(self, number: int) -> str:
         """What lies askew on a page in letters of ordinary size, as a note or a table's header."""
@@ -85,21 +85,27 @@ def area_on(page: Any, number: int) -> Callable[[Sequence[float]], Area]:
 class DrawingOrder:
     """The order in which a page's text is drawn, which is nearly always its author's."""
 
-    def __init__(self, page: Any, text: str) -> None:
-        self._page, self._letters = page, printed_letters(text)
+    def __init__(self, page: Any, layer: Any, text: str) -> None:
+        self._page, self._layer, self._letters = page, layer, printed_letters(text)
+        self._left, _, _, self._top = page.get_bbox()
+        self.is_known = not page.get_rotation()  # The parser turns such a page upright.
+        self.rank = cache(self._rank)
 
     def has(self, text: str) -> bool:
         """Whether these words are drawn one after another."""
         return printed_letters(text) in self._letters
 
-    def of(self, words: Sequence[Word]) -> dict[Word, int]:
-        """Where each stands in it; or nothing, if the page is turned."""
-        if self._page.get_rotation():
-            return {}
-        layer, (left, _, _, top) = self._page.get_textpage(), self._page.get_bbox()
-        found = {w: layer.get_index(left + w.x, top - w.y, w.height, w.height / 2) for w in words}
-        layer.close()
-        return {word: at for word, at in found.items() if at is not None}
+    def sorted(self, words: Iterable[Word]) -> list[Word]:
+        return sorted(words, key=lambda word: (self.rank(word), word.left))
+
+    def close(self) -> None:
+        self._layer.close()
+        self._page.close()
+
+    def _rank(self, word: Word) -> int:
+        place = self._left + word.x, self._top - word.y
+        found = self._layer.get_index(*place, word.height, word.height / 2)
+        return -1 if found is None else int(found)
 
 
 def _put_back(page: ParsedPage, layer: Any) -> Iterator[Box]:
