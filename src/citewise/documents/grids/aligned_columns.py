@@ -50,6 +50,19 @@ def aligned_rows(words: list[Word]) -> Rows | None:
     return [[overall], names, *body]
 
 
+def worded_rows(words: list[Word]) -> Rows:
+    """A table of words with no lines. A row begins where two cells do, one of them the first."""
+    phrases = list(map(phrases_of, lines_of(words)))
+    columns, rows = _columns([phrase for line in phrases for phrase in line]), list[list[str]]()
+    for cells in (_cells(line, columns) for line in phrases):
+        begun = [cell[:1].isupper() or cell[:1].isdecimal() for cell in cells]
+        if not rows or (begun[0] and any(begun[1:])):
+            rows.append(cells)
+        else:
+            rows[-1] = [joined(a, b) for a, b in zip(rows[-1], cells, strict=True)]
+    return rows
+
+
 def phrases_of(line: Line) -> list[Word]:
     groups = [[line[0]]]
     for before, word in pairwise(line):

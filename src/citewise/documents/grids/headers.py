@@ -12,6 +12,7 @@ _FIGURE = re.compile(
     r"|\d{1,4}[-/]\d\d?[-/]\d{1,4}(?: [\d:]+)?"
 )
 _YEAR = re.compile(r"(?:19|20)\d\d")
+_LABELLED = re.compile(r"[^\d\s]: |[^\d\s]：|:$")
 _UNIT = re.compile(r"[(（\[].*[)）\]]")
 _MOST_HEADER_ROWS = 4
 
@@ -65,12 +66,26 @@ def column_names(rows: Sequence[Sequence[str]], centred: bool = False) -> tuple[
 def notes_above(rows: Sequence[Sequence[str]]) -> int:
     """How many rows of scattered words stand above a full header that has figures under it."""
     for index, (row, below) in enumerate(pairwise(rows[: _MOST_HEADER_ROWS + 2])):
+        if _is_a_note(row, below, rows[index + 2 : index + 3]):
+            return index + 1
         if any(map(is_figure, row)):
             break
         if len(filled(row)) == len(row):
             is_header = any(map(is_amount, below)) and index >= header_height(rows)
             return index if is_header else 0
     return 0
+
+
+def _is_a_note(row: Sequence[str], below: Sequence[str], after: Sequence[Sequence[str]]) -> bool:
+    """Such as "Unit: USD" or a date, right above a row that names every column."""
+    if not after or len({*filter(None, below)}) < len(below) or any(map(is_figure, below)):
+        return False
+    has_gaps, has_figures = not all(row), any(map(is_amount, after[0]))
+    if MERGED in (*row, *below) or any(map(_LABELLED.search, below)):
+        return False
+    if any(map(_LABELLED.search, row)):
+        return has_gaps or has_figures
+    return has_gaps and has_figures and filled(row) == [0, 1] and is_amount(row[1])
 
 
 def _next_record(rows: Sequence[Sequence[str]]) -> Sequence[str]:

@@ -15,12 +15,13 @@ from citewise.documents.document import Figure
 from citewise.documents.formats.pdf.areas import Paper, words_by_row
 from citewise.documents.formats.pdf.blocks import area_of, with_their_words
 from citewise.documents.formats.pdf.joined_headings import headings_apart
+from citewise.documents.formats.pdf.leaders import leader_lines
 from citewise.documents.formats.pdf.listings import code_and_prose, is_mostly_code, is_typewritten
 from citewise.documents.formats.pdf.misplaced import margin_note_in, with_tables_in_place
 from citewise.documents.formats.pdf.pages import USUAL_CODES, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
 from citewise.documents.formats.pdf.text_layer import FORMULA, DrawingOrder
-from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out
+from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, worded_rows
 from citewise.documents.grids.captions import TICK_BOX
 from citewise.documents.grids.headers import is_figure
 from citewise.documents.grids.reading_order import columns_of, in_reading_order, phrases_in
@@ -127,23 +128,26 @@ def _with_ruled_tables(page: ParsedPage, order: DrawingOrder | None) -> Iterator
         for frame, rows in ruled_tables(segments_on(page), words)
         if not has_listings or not is_mostly_code(list(filter(frame.holds, words)))
     ]
-    waiting = dict(tables)
+    waiting = {frame: Piece(page.page_num, "ruled", rows=rows) for frame, rows in tables}
+    for text, line in leader_lines(words):
+        if not any(frame.holds(line[0]) for frame, _ in tables):
+            waiting[around(line)] = Piece(page.page_num, "note", text)
+    all_frames = list(waiting)
 
     def ruled(frame: Box) -> _Placed:
-        piece = Piece(page.page_num, "ruled", rows=waiting.pop(frame))
-        return _Placed(piece, [], settled=list(filter(frame.holds, words)))
+        return _Placed(waiting.pop(frame), [], settled=list(filter(frame.holds, words)))
 
     framed = {word for frame in waiting for word in words if frame.holds(word)}
     blocks = with_their_words([*headings_apart(page.blocks or [], words)], words, framed, order)
     for block, own in filter(itemgetter(1), blocks):
-        frames = [frame for frame, _ in tables if any(map(frame.holds, own))]
+        frames = [] if framed.isdisjoint(own) else [f for f in all_frames if any(map(f.holds, own))]
         if not frames and has_listings and block.kind != "heading" and is_mostly_code(own):
             yield from _listings(own, page.page_num)
             continue
         if not frames:
             yield from _placed(block, own, words, page.page_num)
             continue
-        outside = [word for word in own if not any(frame.holds(word) for frame in frames)]
+        outside = [word for word in own if word not in framed]
         above = [word for word in outside if word.y < frames[0].top]
         below = [word for word in outside if word not in above]
         yield _Placed(Piece(page.page_num, "paragraph", text_of(above)), above)
@@ -153,7 +157,8 @@ def _with_ruled_tables(page: ParsedPage, order: DrawingOrder | None) -> Iterator
     yield from map(ruled, list(waiting))
     placed = {word for _, own in blocks for word in own}
     left_out = [word for word in words if word not in placed and word not in framed]
-    yield from _as_plain_text(left_out, page.page_num)
+    plain = _as_plain_text(left_out, page.page_num)
+    yield from (each for each in plain if each.piece.rows or each.piece.text.strip("•, "))
 
 
 def _listings(words: list[Word], page: int) -> Iterator[_Placed]:
@@ -188,6 +193,10 @@ def _placed(block: LayoutBlock, own: list[Word], words: list[Word], page: int) -
         if len(columns_of(covered)) > 1:
             return _as_plain_text(own, page)
     piece = _piece(block, page)
+    # It also joins a row that has an empty cell to the one above.
+    rows = worded_rows(own) if piece.rows and not any(is_figure(word.text) for word in own) else []
+    if len(rows) > len(piece.rows) and len(rows[0]) == len(piece.rows[0]):
+        piece = replace(piece, rows=rows)
     if block.kind == "code" and any(word.is_monospaced for word in own) and not is_mostly_code(own):
         piece = Piece(page, "paragraph", text_of(own))
     if block.kind == "paragraph" and (note := margin_note_in(own)):

@@ -114,6 +114,8 @@ def _heading_level(piece: Piece, body_size: float) -> int | None:
     plausible = display_width(piece.text) <= _WIDEST_HEADING and not _PROSE.search(piece.text)
     if piece.kind == "heading":
         return piece.level if plausible or piece.level == 1 else None
+    if piece.kind == "note":
+        return None
     if plausible and piece.text.isupper() and _is_capital_heading(piece.text):
         return 2
     if piece.kind != "paragraph" or not plausible or not _WORD.search(piece.text):
