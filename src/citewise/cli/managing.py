@@ -17,8 +17,9 @@ from citewise.client.connecting import connect
 from citewise.core.errors import UsageError
 from citewise.core.report import IngestReport
 from citewise.core.settings import expanded, is_url
+from citewise.sources.contents import as_text
 from citewise.sources.file_paths import named, named_each_once
-from citewise.sources.folders import as_text, real
+from citewise.sources.folders import real
 from citewise.sources.vanished import MAY_BE_UNMOUNTED
 
 

@@ -55,6 +55,8 @@ class Entry(BaseModel):
     shapes: list[int] | None = None  # Of its spreadsheets' headers, if they are known.
     has_undescribed_pictures: bool = False
     ignored_attachments: list[str] = []  # Those that an ignore file named when it was read.
+    people: list[str] = []  # Of a chat: the id and name of each, when it was read.
+    aliases: list[str] = []
     leftovers: list[str] = []  # Other versions whose passages may still be stored.
 
     @property
@@ -87,6 +89,7 @@ class StoredPassage(BaseModel):
     source: str
     revision: str
     title: str  # The document's own, which it may lack.
+    aliases: list[str] = []  # The document's other names.
     headings: list[str]
     page: int | None = None
     sheet: str | None = None
@@ -140,7 +143,7 @@ class StoredPassage(BaseModel):
     def named_label(self) -> str:
         """With the file's name standing in for a missing title."""
         name = "" if self.title else PurePosixPath(self.source).stem[:_LONGEST_FILE_NAME]
-        return " > ".join(filter(None, [name, self.label]))
+        return " > ".join(filter(None, [name, *self.aliases, self.label]))
 
     @property
     def labelled_text(self) -> str:
@@ -150,7 +153,7 @@ class StoredPassage(BaseModel):
     def searchable_text(self) -> str:
         """Keywords have no length limit, so they get the path, title and headings in full."""
         path = self.source.rpartition(".")[0].replace("/", " ") if self.kind == "document" else ""
-        above = dict.fromkeys([path, self.title, *self.headings])
+        above = dict.fromkeys([path, self.title, *self.aliases, *self.headings])
         return "\n".join([*above, *self.descriptions, self.text])
 
     @property
@@ -214,7 +217,7 @@ class StoredPassage(BaseModel):
         own["page"] = self.page_of(quote[quote.find(highlight) :] if highlight else quote)
         fragment = f"page={own['page']}" if own["page"] else quoted(self.anchor, safe=":/%")
         own["url"] = self.url and f"{self.url}#{fragment}".removesuffix("#")
-        own["line"] = self.line_at(self.text.find(quote))
+        own["line"] = self.line_at(self.text.find(highlight or quote, self.text.find(quote)))
         own["date"] = self.date[:10] or None
         own["position"] = self.position if document else None
         quoted_part = self.content.find(quote)

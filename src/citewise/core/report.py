@@ -27,6 +27,8 @@ class DocumentInfo(BaseModel):
     date: str = Field(default="", description="In ISO 8601, or empty if nothing gives one.")
     dated_by: str = Field(default="", description="Such as its front matter or its file name.")
     ignored_attachments: list[str] = Field(default=[], description="Named by an ignore file.")
+    people: list[str] = Field(default=[], description="Of a chat: each an id and a name.")
+    aliases: list[str] = Field(default=[], description="Other names of a note.")
     watched: bool = Field(default=False, description="In the folder that the server follows.")
 
 

@@ -103,6 +103,15 @@ class Document:
     text: str = field(default="", compare=False)  # Of code and plain text, to count lines in.
     date: str = ""  # In ISO 8601.
     dated_by: DatedBy = ""
+    aliases: list[str] = field(default_factory=list)  # Other names of a note.
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What reading a file needs from the files beside it."""
+
+    ignored_attachments: list[str] = field(default_factory=list)  # Of a mail.
+    people: list[str] = field(default_factory=list)  # Of a chat: each an id, a space and a name.
 
 
 def media_type(picture: bytes) -> str:

@@ -6,7 +6,7 @@ from fnmatch import translate
 SECRETS = "keys and secrets"
 
 _BY_NAME = {
-    "hidden or temporary": ".* ~$* node_modules __pycache__ thumbs.db desktop.ini",
+    "hidden or temporary": ".* ~$* node_modules __pycache__ __macosx thumbs.db desktop.ini",
     SECRETS: "*.pem *.key *.p12 *.pfx *.jks *.keystore *.kdbx *.ppk *.tfstate *.env "
     "id_rsa* id_dsa* id_ecdsa* id_ed25519* credentials credentials.json client_secret*.json "
     "service?account*.json secrets.json secrets.y*ml secrets.toml secrets.ini",

@@ -11,7 +11,7 @@ from citewise.core.child import PYTHON_MODULE, Child, serve
 from citewise.core.errors import UnreadableFileError
 from citewise.core.items import Area
 from citewise.core.messages import notice
-from citewise.documents.document import Document
+from citewise.documents.document import Document, Surroundings
 
 if TYPE_CHECKING:
     from citewise.documents.formats.pdf.preview import Preview
@@ -30,10 +30,14 @@ class IsolatedReader(Child):
         super().__init__(COMMAND)
 
     def read(
-        self, name: str, data: bytes, on_beat: Callable[[float], None], ignored: Sequence[str] = ()
+        self,
+        name: str,
+        data: bytes,
+        on_beat: Callable[[float], None],
+        beside: Surroundings | None = None,
     ) -> Document:
         function = "documents.readers:read_document"
-        return cast(Document, self._run(len(data), function, name, data, ignored, on_beat=on_beat))
+        return cast(Document, self._run(len(data), function, name, data, beside, on_beat=on_beat))
 
     def preview(
         self, data: bytes, page: int, quote: str, before: str, stored: Sequence[Area]

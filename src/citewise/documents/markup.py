@@ -8,7 +8,8 @@ from itertools import accumulate
 from citewise.core.items import GRID_LINES, Content, Item
 
 LIST_ITEM = re.compile(
-    r"[ \t>]*(?:[-*+•·▪◦] |\d{1,3}[.)] |\d{1,3}、|[(（][\d一二三四五六七八九十]{1,3}[)）])"
+    r"[ \t>]*(?:[-*+•·▪◦] |\d{1,3}[.)] |\d{1,3}、|[(（][\d一二三四五六七八九十]{1,3}[)）]"
+    r"|\(?[a-z]\) |\([ivx]{2,4}\) )"
 )
 
 _BAR = re.compile(r"(?<!\\)\|")

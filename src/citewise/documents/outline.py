@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from citewise.documents.document import Block, Figure, Heading, Part, Table
-from citewise.language.labels import opening_label, opens_an_entry
+from citewise.language.labels import article_of, opening_label, opens_an_entry
 from citewise.language.sizes import display_width
 
 _SHORTEST_STATEMENT = 20
@@ -34,7 +34,9 @@ def sections(parts: list[Part]) -> Iterator[Section]:
         )
         if starts and content:
             anchor = next((heading.anchor for heading in reversed(above) if heading.anchor), "")
-            yield Section(tuple(heading.text for heading in above if heading.text), content, anchor)
+            article = article_of(content[0].text) if isinstance(content[0], Block) else ""
+            names = (name for name in (*(each.text for each in above), article) if name)
+            yield Section(tuple(names), content, anchor)
             content = []
         if isinstance(part, Heading):
             above = [*(heading for heading in above if heading.level < part.level), part]

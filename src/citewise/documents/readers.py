@@ -1,6 +1,5 @@
 """Choose a reader by the file's extension. Each is a function from bytes to a Document."""
 
-from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import replace
 from importlib import import_module
@@ -9,9 +8,11 @@ from typing import cast
 
 from citewise.core.errors import UnreadableFileError
 from citewise.core.messages import notice
+from citewise.documents.clauses import with_clause_headings
 from citewise.documents.commands import with_listings
+from citewise.documents.conversations import with_conversations
 from citewise.documents.dating import dated
-from citewise.documents.document import Block, Document, Heading, Part, Row, Table
+from citewise.documents.document import Block, Document, Heading, Part, Row, Surroundings, Table
 from citewise.documents.grids.captions import with_captions
 from citewise.documents.secrets import blank_secrets
 
@@ -28,6 +29,7 @@ _EXTENSIONS = {
     "data:read_notebook": (".ipynb",),
     "data:read_xml": (".xml",),
     "mail:read_eml": (".eml",),
+    "mail:read_web_archive": (".mhtml", ".mht"),
     "mail:read_msg": (".msg",),
     "office.old_formats:read_doc": (".doc",),
     "office.old_formats:read_ppt": (".ppt",),
@@ -52,14 +54,23 @@ _BY_NAME = {
     **dict.fromkeys(("readme", "license", "licence", "notice", "changelog", "authors"), "plain"),
     **dict.fromkeys(("makefile", "dockerfile"), "code"),
 }
+# In Markdown and web pages, a numbered list is only a list.
+_WITH_CLAUSES = {READERS[suffix] for suffix in (".txt", ".pdf", ".docx", ".doc", ".odt", ".rtf")}
 _CONVERT_TO = {".wps": "docx", ".et": "xlsx", ".dps": "pptx"}
+_CURES = {
+    "get_pdf_edition": ".caj",
+    "unpack_it": ".zip .mbox .7z .rar .tar .gz .tgz .bz2 .xz .zst",
+    "export_as_mailbox": ".pst .ost .olm",
+    "export_to_office": ".pages .numbers .gdoc .gsheet .gslides .one",
+    "save_a_transcript": ".mp3 .m4a .wav .mp4 .mov .mkv .webm",
+}
 _LONGEST_HEADING = 300
 _LONGEST_CAPTION = 1000
 
 MAX_FILE_BYTES = 200_000_000
 
 # A mail may hold mails, which reach their reader through `as_read` like any other file.
-ignored_attachments: ContextVar[Sequence[str]] = ContextVar("ignored_attachments", default=())
+surroundings = ContextVar("surroundings", default=Surroundings())  # noqa: B039 - It is frozen.
 
 
 def reader_for(name: str) -> str:
@@ -71,14 +82,14 @@ def reader_for(name: str) -> str:
         cure = notice(
             "save_or_convert", f".{target}", f"`soffice --headless --convert-to {target} FILE`"
         )
-    elif suffix == ".caj":
-        cure = notice("get_pdf_edition")
+    elif code := next((code for code, own in _CURES.items() if suffix in own.split()), None):
+        cure = notice(code)
     cause = notice("file_unsupported", suffix) if suffix else notice("file_no_extension")
     raise UnreadableFileError(cause.then(cure))
 
 
 def may_have_attachments(name: str) -> bool:
-    return READERS.get(PurePath(name).suffix.lower(), "").startswith("mail:")
+    return READERS.get(PurePath(name).suffix.lower(), "") in ("mail:read_eml", "mail:read_msg")
 
 
 def as_read(name: str, data: bytes) -> Document:
@@ -88,17 +99,20 @@ def as_read(name: str, data: bytes) -> Document:
     return cast(Document, read(data))
 
 
-def read_document(name: str, data: bytes, ignored: Sequence[str] = ()) -> Document:
-    """The title is the document's own, or a heading over all of it. `ignored` are attachments."""
+def read_document(name: str, data: bytes, beside: Surroundings | None = None) -> Document:
+    """The title is the document's own, or a heading over all of it."""
     from citewise.documents.figures import with_figures  # Only the readers' processes need Pillow.
 
-    ignored_attachments.set(ignored)
+    surroundings.set(beside or Surroundings())
     document = as_read(name, data)
     _check_size(document)
+    document = replace(document, parts=with_conversations(document.parts))
     document = dated(blank_secrets(with_figures(document)), name, data)
     title = (document.title or _sole_heading(document))[:_LONGEST_HEADING]
     parts = [part for found in document.parts for part in _with_short_headings(found)]
-    return replace(document, title=title, parts=with_captions(with_listings(parts)))
+    parts = with_listings(parts)
+    parts = with_clause_headings(parts) if reader_for(name) in _WITH_CLAUSES else parts
+    return replace(document, title=title, parts=with_captions(parts))
 
 
 def _check_size(document: Document) -> None:

@@ -60,12 +60,17 @@ def opening_label(text: str) -> Label | None:
 
 def opens_an_entry(paragraph: str) -> bool:
     """Whether it starts a numbered article, or a question in a list of questions and answers."""
+    return bool(article_of(paragraph)) or _opening(paragraph).startswith(_QUESTION_OPENINGS)
+
+
+def article_of(paragraph: str) -> str:
+    """The label of the article that it starts, such as 第五条."""
     opening = _opening(paragraph)
     article = _LABELS["article"].match(opening)
     # "Article 5 says that" and 第五条规定的 only mention one.
     follows = opening[article.end() :] if article else ""
-    is_article = bool(article) and not (follows[:1].isalpha() or follows.lstrip()[:1].islower())
-    return is_article or opening.startswith(_QUESTION_OPENINGS)
+    is_mentioned = follows[:1].isalpha() or follows.lstrip()[:1].islower()
+    return article[0] if article and not is_mentioned else ""
 
 
 def spellings(label: Label) -> str:

@@ -60,6 +60,7 @@ def document_named(scope: Scope, name: str) -> Entry:
     found = [d for d in documents if name in (d.source, d.id, f"{d.root}/{d.source}")]
     found = found or [d for d in documents if d.url and name.partition("#")[0] == d.url]
     found = found or [d for d in documents if name == PurePosixPath(d.source).name]
+    found = found or [d for d in documents if name in d.aliases]
     found = found or [d for d in documents if not unmatched_words(name, f"{d.source} {d.title}")]
     if len(found) != 1:
         shown = (found or documents)[:_NAMES_SHOWN]

@@ -15,6 +15,7 @@ from citewise.core.rules import is_on
 from citewise.language.question import Question, checked_question, shortened
 from citewise.language.spelling import respelled
 from citewise.models.reranker import Reranker
+from citewise.search.embeds import with_embedded_notes
 from citewise.search.evidence import (
     Evidence,
     Query,
@@ -73,9 +74,10 @@ class Scope:
         """Hybrid search, before reranking. `among` are the ids of some of `documents`."""
         with self._priority.urgent():
             ids = among or self._ids
-            return (
+            hits = (
                 hybrid_search(self._store, query, limit, ids) if self.exists and ids != [] else []
             )
+        return hits if among else with_embedded_notes(hits, self.documents, self.passages_of)
 
     def by_keywords(self, query: str, except_versions: Sequence[str] = ()) -> list[StoredPassage]:
         store, mode = self._store, RetrievalMode.SPARSE

@@ -1,6 +1,7 @@
 """Match documents to files on disk, and to the names that users give. It opens nothing."""
 
 import os
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -17,8 +18,11 @@ from citewise.core.errors import UsageError
 from citewise.core.messages import notice
 from citewise.core.report import FileProblem
 from citewise.core.settings import is_url
-from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing, as_text, leads_out
+from citewise.documents.document import Surroundings
+from citewise.sources.contents import as_text, is_there
+from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing, leads_out
 from citewise.sources.ignoring import GITIGNORE, OWN_IGNORE, Rules
+from citewise.sources.slack import file_of_names, people_in
 
 _ID_LENGTH = 36
 _ALIKE = 55  # Percent.
@@ -53,6 +57,11 @@ class File(Generic[Known]):
     source: str
     known: Known | None
     rules: Rules  # For its attachments.
+    names: Path | None  # Of the people in it, if it is a day of a chat.
+
+    def surroundings(self, data: bytes) -> Surroundings:
+        ignored = self.rules.ignored_attachments(self.path, data)
+        return Surroundings(ignored, people_in(data, self.names))
 
 
 @dataclass(frozen=True)
@@ -79,14 +88,19 @@ def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]
     found |= {
         at: (Path(at), Path(known[at].root))
         for at in ignored
-        if Path(at).is_file() and not all(leads_out(Path(at), each.root) for each in listings)
+        if is_there(Path(at)) and not all(leads_out(Path(at), each.root) for each in listings)
     }
     warnings = [FileProblem.of(known[at].source, _KEPT) for at in ignored if at in found]
     rules = defaultdict(Rules, (pair for each in listings for pair in each.mail_rules.items()))
+
+    def beside(path: Path) -> tuple[Rules, Path | None]:
+        names = file_of_names(path)
+        return rules[path], names if names and place_of_file(names) in found else None
+
     files = [
-        File(path, old.root, old.source, old, rules[path])
+        File(path, old.root, old.source, old, *beside(path))
         if (old := known.get(place))
-        else File(path, as_text(root), as_text(path.relative_to(root)), None, rules[path])
+        else File(path, as_text(root), as_text(path.relative_to(root)), None, *beside(path))
         for place, (path, root) in sorted(found.items())
     ]
     # An import can leave a second entry for one place, under another root.
@@ -119,19 +133,23 @@ def named(documents: Iterable[Known], name: str) -> dict[str, list[Known]]:
         ]:
             return {name: pages}
         name = unquote(name)
-    wanted = PurePosixPath(name.replace("\\", "/")).parts
+    wanted = PurePosixPath(_composed(name).replace("\\", "/")).parts
     exact: dict[str, list[Known]] = defaultdict(list)
     loose: dict[str, list[Known]] = defaultdict(list)
     # Splitting every path would take most of a question's time in a large library.
     last = wanted[-1] if wanted else ""
-    for document in (d for d in documents if wanted and (last in d.source or last in f"/{d.root}")):
+    for document in (d for d in documents if wanted and last in _composed(f"/{d.root}/{d.source}")):
         parts = place_of(document).parts
-        starts = [i for i in range(len(parts)) if parts[i : i + len(wanted)] == wanted]
+        same = tuple(map(_composed, parts))
+        starts = [i for i in range(len(parts)) if same[i : i + len(wanted)] == wanted]
         under_root = len(PurePosixPath(document.root).parts)
         if starts:
             start = under_root if under_root in starts else starts[-1]
             place = str(PurePosixPath(*parts[: start + len(wanted)]))
             (exact if start in (0, under_root) else loose)[place].append(document)
+    for document in documents if not (exact or loose) else ():
+        if name in getattr(document, "aliases", ()):
+            loose[str(place_of(document))].append(document)
     if not (exact or loose):
         raise _no_such(name, documents)
     return exact or loose
@@ -167,15 +185,20 @@ def _under(documents: Sequence[Dated], name: str) -> list[Dated]:
         return by_id
     with suppress(_NoSuchNameError):
         return [each for found in named(documents, name).values() for each in found]
-    pattern = name.replace("\\", "/").removeprefix("./")
+    pattern = _composed(name).replace("\\", "/").removeprefix("./")
     if not any(mark in pattern for mark in "*?["):
         return []
     patterns = {pattern, pattern.replace("**/", "")}
     return [
         each
         for each in documents
-        if any(fnmatchcase(f"/{place_of(each)}", f"*/{p.lstrip('/')}") for p in patterns)
+        if any(fnmatchcase(_composed(f"/{place_of(each)}"), f"*/{p.lstrip('/')}") for p in patterns)
     ]
+
+
+def _composed(name: str) -> str:
+    """A Mac stores é as e and an accent."""
+    return unicodedata.normalize("NFC", name)
 
 
 class _NoSuchNameError(UsageError):

@@ -2,16 +2,18 @@
 
 import os
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from citewise.core.errors import UnreadableFileError, UsageError
 from citewise.core.messages import Notice, notice
 from citewise.core.settings import expanded
 from citewise.documents.ignored_names import SECRETS, reasons_to_ignore
-from citewise.documents.readers import MAX_FILE_BYTES, may_have_attachments
+from citewise.documents.readers import may_have_attachments
+from citewise.sources.contents import LOCKED, state_of
 from citewise.sources.ignoring import OWN_IGNORE, Rules, is_ignored_by_the_user
+from citewise.sources.members import is_archive, members_of
 
-LOCKED = "file_locked"  # The failure's code.
 OUTWARD_LINK = "links that lead out of the folder"
 IGNORED_LINK = "links to files that are passed over"
 
@@ -29,9 +31,37 @@ class Listing:
     mail_rules: dict[Path, Rules] = field(default_factory=dict)  # For each mail's attachments.
 
     def add(self, file: Path, rules: Rules) -> None:
+        if is_archive(file.name) and file.is_file():
+            self._add_members(file, rules)
+            return
         self.files.append(file)
         if may_have_attachments(file.name):
             self.mail_rules[file] = rules
+
+    def _add_members(self, archive: Path, outer: Rules) -> None:
+        """Under the same rules as a folder of that name."""
+        try:
+            names = members_of(archive)
+        except OSError as error:
+            self.unreadable[archive] = notice(LOCKED, error.strerror)
+            return
+        except UnreadableFileError as error:
+            self.unreadable[archive] = error.notice
+            return
+        within: dict[Path, Rules | None] = {archive: outer.within(archive)}
+        for name in sorted(names):
+            *folders, file = accumulate(name.split("/"), Path.joinpath, initial=archive)
+            for above, folder in pairwise(folders):
+                if folder not in within:
+                    rules = self._entering(folder, within[above], is_folder=True)
+                    within[folder] = rules and rules.within(folder)
+            if rules := self._entering(file, within[folders[-1]], is_folder=False):
+                self.add(file, rules)
+
+    def _entering(self, entry: Path, rules: Rules | None, is_folder: bool) -> Rules | None:
+        if reason := rules and rules.reason_to_pass_over(entry, is_folder):
+            self.passed_over[entry] = reason
+        return None if reason else rules
 
 
 def list_files(given: Path) -> Listing:
@@ -58,21 +88,7 @@ def list_files(given: Path) -> Listing:
     return listing
 
 
-def load(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise UnreadableFileError(notice("file_not_regular"))
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableFileError(
-                notice("file_too_large", MAX_FILE_BYTES // 10**6).then(notice("split_it"))
-            )
-        return path.read_bytes()
-    except OSError as error:
-        raise UnreadableFileError(notice(LOCKED, error.strerror)) from error
-
-
 def states_of(listing: Listing) -> States:
-    """Something that changes whenever a file does, and is quicker to get than its hash."""
     states: States = {}
     for file in listing.files:
         rules = listing.mail_rules.get(file, Rules())
@@ -80,22 +96,9 @@ def states_of(listing: Listing) -> States:
     return states
 
 
-def state_of(file: Path) -> tuple[int, ...]:
-    try:
-        found = file.stat()
-    except (OSError, ValueError):
-        return ()
-    return found.st_size, found.st_mtime_ns, found.st_ctime_ns
-
-
 def real(path: Path) -> Path:
     """`Path.resolve` raises in a loop of links."""
     return Path(os.path.realpath(path))
-
-
-def as_text(path: Path) -> str:
-    """A path that JSON can hold, even when its bytes are not UTF-8."""
-    return os.fsencode(path.as_posix()).decode("utf-8", errors="backslashreplace")
 
 
 def leads_out(path: Path, root: Path) -> bool:

@@ -8,8 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from citewise.documents.decoding import read_text
+from citewise.documents.decoding import decode, read_text
 from citewise.documents.ignored_names import file_name_of, reasons_to_ignore
+from citewise.sources.contents import is_there, load, state_of
 
 GITIGNORE, OWN_IGNORE = ".gitignore", ".citewiseignore"
 
@@ -81,14 +82,14 @@ def is_ignored_by_the_user(path: Path) -> bool:
 
 
 def _found(folders: Iterable[Path], name: str) -> tuple[Path, ...]:
-    return tuple(filter(Path.is_file, (folder / name for folder in folders)))
+    return tuple(filter(is_there, (folder / name for folder in folders)))
 
 
 def _is_ignored(rules: Path, entry: Path, is_folder: bool) -> bool | None:
     """None if no pattern names it. As in Git, "docs/*" names what is in docs, and not docs."""
     if entry == rules.parent or not entry.is_relative_to(rules.parent):
         return None
-    patterns = _patterns(rules, rules.stat().st_mtime_ns)
+    patterns = _patterns(rules, state_of(rules))
     path = os.fsencode(entry.relative_to(rules.parent).as_posix())
     matching = patterns.find_matching(path + b"/" if is_folder else path)
     own = [each for each in matching if each.pattern.endswith(b"/") or each.match(path)]
@@ -96,8 +97,8 @@ def _is_ignored(rules: Path, entry: Path, is_folder: bool) -> bool | None:
 
 
 @lru_cache(maxsize=256)
-def _patterns(file: Path, modified: int) -> Any:
+def _patterns(file: Path, state: tuple[int, ...]) -> Any:
     from dulwich.ignore import IgnoreFilter, read_ignore_patterns  # Most folders have no such file.
 
-    lines = read_text(file).encode("utf-8")
+    lines = (read_text(file) if file.exists() else decode(load(file))).encode("utf-8")
     return IgnoreFilter(read_ignore_patterns(io.BytesIO(lines)))

@@ -9,9 +9,10 @@ from citewise.core.answer import Json
 from citewise.core.errors import UnreadableFileError
 from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
-from citewise.documents.readers import reader_for
+from citewise.documents.document import Surroundings
+from citewise.sources.contents import load_document
 from citewise.sources.file_paths import File, plan
-from citewise.sources.folders import list_files, load
+from citewise.sources.folders import list_files
 from citewise.sources.vanished import to_remove
 
 Upload = Callable[[Json, bytes], Awaitable[IngestReport]]
@@ -35,8 +36,7 @@ async def upload_changes(
     for done, file in enumerate(work.files):
         progress(Update("Uploading", done, len(work.files), "files"))
         try:
-            reader_for(file.source)
-            data = await asyncio.to_thread(load, file.path)
+            data = await asyncio.to_thread(load_document, file.path)
             revision = hashlib.sha256(data).hexdigest()
             report += (sent := await _send(file, data, revision, by_content, upload))
             read |= {} if sent.failed else {file.source: revision}
@@ -51,14 +51,12 @@ async def upload_changes(
 async def _send(
     file: File[DocumentInfo], data: bytes, revision: str, by_content: dict[str, str], upload: Upload
 ) -> IngestReport:
-    old, ignored = (
-        file.known,
-        await asyncio.to_thread(file.rules.ignored_attachments, file.path, data),
-    )
-    if old and (old.revision, old.ignored_attachments) == (revision, ignored) and not old.outdated:
+    old, beside = file.known, await asyncio.to_thread(file.surroundings, data)
+    before = old and (old.revision, Surroundings(old.ignored_attachments, old.people))
+    if old and before == (revision, beside) and not old.outdated:
         report = IngestReport(unchanged=1)
         report.note_warnings(file.source, old.notices)
         return report
     copy = {"copy_of": by_content[revision]} if revision in by_content else {}
-    place = {"root": file.root, "source": file.source, "ignored_attachments": ignored}
+    place = {"root": file.root, "source": file.source, **vars(beside)}
     return await upload(place | copy, data)

@@ -12,8 +12,9 @@ from typing import Protocol, TypeVar
 
 from citewise.core.messages import Notice, notice
 from citewise.core.report import IngestReport
+from citewise.sources.contents import as_text
 from citewise.sources.file_paths import place_of, place_of_file
-from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing, as_text
+from citewise.sources.folders import IGNORED_LINK, OUTWARD_LINK, Listing
 from citewise.sources.ignoring import OWN_IGNORE
 
 MAY_BE_UNMOUNTED = "folder_empty"  # The warning's code.

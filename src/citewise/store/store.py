@@ -18,7 +18,7 @@ from citewise.core.files import make_private
 from citewise.core.messages import Notice, notice
 from citewise.core.passage import Entry, point_id
 from citewise.migrations.notices import entry_as_today
-from citewise.sources.folders import load, state_of
+from citewise.sources.contents import load, on_disk, state_of
 from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
 from citewise.store.passages import Passages
 from citewise.store.pictures import Pictures
@@ -119,7 +119,7 @@ class Originals:
             return None
         kept = self._folder / entry.id / entry.revision
         with suppress(UnreadableFileError):
-            data = load(kept if entry.uploaded else Path(entry.root, entry.source))
+            data = load(kept if entry.uploaded else on_disk(entry.root, entry.source))
             if hashlib.sha256(data).hexdigest() == entry.revision:
                 return data
         return None
@@ -151,7 +151,7 @@ class Store:
         if entry.error:
             return notice("source_unreadable", entry.source)
         # With a Qdrant server, the file may be on whichever machine ingested it.
-        file = Path(entry.root, entry.source)
+        file = on_disk(entry.root, entry.source)
         if not entry.uploaded and (state := state_of(file)):
             if _revision_of(file, state) not in (None, entry.revision):
                 return notice("source_changed", entry.source)
@@ -166,8 +166,9 @@ class Store:
 @lru_cache(maxsize=1024)
 def _revision_of(file: Path, state: tuple[int, ...]) -> str | None:
     """None if it cannot be read. `state` has it hashed again only when it may have changed."""
-    with suppress(OSError):
-        if file.is_file():  # Opening a pipe would wait for ever.
-            with file.open("rb") as content:
-                return hashlib.file_digest(content, "sha256").hexdigest()
+    with suppress(OSError, UnreadableFileError):
+        if not file.is_file():  # It is in an archive; or it is a pipe, and is refused.
+            return hashlib.sha256(load(file)).hexdigest()
+        with file.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
     return None

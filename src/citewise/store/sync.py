@@ -5,9 +5,10 @@ import uuid
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
 from citewise.core.errors import UnreadableFileError
@@ -17,12 +18,14 @@ from citewise.core.progress import Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.documents import isolation
 from citewise.documents.chunking import chunk
-from citewise.documents.document import Document, Figure
+from citewise.documents.document import Document, Figure, Surroundings
 from citewise.documents.formats import ocr
 from citewise.documents.isolation import IsolatedReader
 from citewise.documents.readers import reader_for
+from citewise.sources.contents import load_document
 from citewise.sources.file_paths import File, plan
-from citewise.sources.folders import Listing, load
+from citewise.sources.folders import Listing, list_files, real
+from citewise.sources.members import is_archive
 from citewise.sources.vanished import to_remove
 from citewise.store import revisions
 from citewise.store.describing import with_descriptions
@@ -39,7 +42,7 @@ _MAX_PASSAGE_TOKENS = 126
 class _ReadResult(NamedTuple):
     revision: str
     found: Document | UnreadableFileError | None  # With None, it has not changed.
-    ignored_attachments: list[str]
+    beside: Surroundings
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Upload:
     url: str | None = None
     etag: str | None = None
     ignored_attachments: Sequence[str] = ()
+    people: Sequence[str] = ()
 
 
 def is_outdated(entry: Entry) -> bool:
@@ -107,54 +111,83 @@ class Sync:
         return self._report
 
     def upload(self, upload: Upload, data: bytes) -> IngestReport:
+        (self._take_members if is_archive(upload.source) else self._take)(upload, data)
+        self._writer.finish()
+        return self._report
+
+    def _take(self, upload: Upload, data: bytes) -> None:
         new = Entry(root=upload.root, source=upload.source)
         stored = self._store.catalogue.get(filter(None, [new.id, upload.copy_of]))
         self._by_content = {entry.revision: entry.version for entry in stored.values()}
         old = stored.get(new.id, new)
         revisions.settle(self._store, [old])
-        ignored = sorted(upload.ignored_attachments)
-        reading = self._readers.submit(partial(self._read_if_changed, old, data, ignored))
+        beside = Surroundings(sorted(upload.ignored_attachments), sorted(upload.people))
+        reading = self._readers.submit(partial(self._read_if_changed, old, data, beside))
         self._apply_read_result(old, reading, (upload, data))
+
+    def _take_members(self, upload: Upload, data: bytes) -> None:
+        """Each becomes an upload of its own, and those that the archive no longer has go."""
+        with TemporaryDirectory() as folder:
+            archive = real(Path(folder)) / f"archive{PurePosixPath(upload.source).suffix}"
+            archive.write_bytes(data)
+            listing, sources = list_files(archive), set()
+            for problem in listing.unreadable.values():
+                self._report.note_failure(upload.source, problem, False)
+                return
+            work = plan([listing], list[Entry]())
+            for file in work.files:
+                sources.add(source := f"{upload.source}/{file.source.partition('/')[2]}")
+                try:
+                    content = load_document(file.path)
+                except UnreadableFileError as error:
+                    self._report.note_failure(source, error.notice, False)
+                else:
+                    beside = vars(file.surroundings(content))
+                    self._take(Upload(upload.root, source, **beside), content)
         self._writer.finish()
-        return self._report
+        earlier = (e for e in self._store.catalogue.entries() if e.root == upload.root)
+        gone = [e for e in earlier if e.source.startswith(f"{upload.source}/")]
+        revisions.remove(self._store, gone := [e for e in gone if e.source not in sources])
+        self._report.removed, self._report.passed_over = len(gone), work.passed_over
 
     def reread_upload(self, entry: Entry) -> IngestReport:
         """From the copy that is kept, as nobody may have the file to send again."""
         if (data := self._store.originals.get(entry)) is None:
             return self._report
-        place = entry.model_dump(include={"root", "source", "url", "etag", "ignored_attachments"})
+        place = entry.model_dump(include={each.name for each in fields(Upload)})
         return self.upload(Upload(**place), data)
 
     def _read_file(self, old: Entry, file: File[Entry], reader: IsolatedReader) -> _ReadResult:
-        reader_for(old.source)  # Before a large file of the wrong kind is loaded.
-        data = load(file.path)
-        ignored = file.rules.ignored_attachments(file.path, data)
-        return self._read_if_changed(old, data, ignored, reader)
+        data = load_document(file.path)
+        return self._read_if_changed(old, data, file.surroundings(data), reader)
 
     def _read_if_changed(
-        self, old: Entry, data: bytes, ignored: list[str], reader: IsolatedReader
+        self, old: Entry, data: bytes, beside: Surroundings, reader: IsolatedReader
     ) -> _ReadResult:
         """On a thread of the pool."""
         reader_for(old.source)
         revision = hashlib.sha256(data).hexdigest()
         settings = self._store.collection.connection.settings
         wants_descriptions = settings.describe_pictures and old.has_undescribed_pictures
-        is_same = (revision, ignored) == (old.revision, old.ignored_attachments)
+        is_same = (revision, beside) == (
+            old.revision,
+            Surroundings(old.ignored_attachments, old.people),
+        )
         if is_same and not is_outdated(old) and not wants_descriptions:
-            return _ReadResult(revision, None, ignored)
+            return _ReadResult(revision, None, beside)
         try:
-            document = reader.read(old.source, data, self._show, ignored)
-            return _ReadResult(revision, with_descriptions(document, settings), ignored)
+            document = reader.read(old.source, data, self._show, beside)
+            return _ReadResult(revision, with_descriptions(document, settings), beside)
         except UnreadableFileError as error:
-            return _ReadResult(revision, error, ignored)
+            return _ReadResult(revision, error, beside)
 
     def _apply_read_result(
         self, old: Entry, reading: Future[_ReadResult], sent: tuple[Upload, bytes] | None = None
     ) -> None:
         try:
-            revision, found, ignored = reading.result()
+            revision, found, beside = reading.result()
         except UnreadableFileError as error:  # It was never opened, so its entry stays as it is.
-            revision, found, ignored = "", error, []
+            revision, found, beside = "", error, Surroundings()
         if revision and not isinstance(found, Document):
             self._record_error(old, found.notice if found else None)
         if isinstance(found, UnreadableFileError):
@@ -163,7 +196,7 @@ class Sync:
             self._read[old.source] = revision
             if found:
                 place = old.model_dump(include={"root", "source"})
-                new = Entry(**place, revision=revision, ignored_attachments=ignored)
+                new = Entry(**place, revision=revision, **vars(beside))
                 self._stage(old, new, found, *(sent or (None, None)))
             else:
                 self._report.unchanged += 1
@@ -180,6 +213,7 @@ class Sync:
         copy: bytes | None,
     ) -> None:
         entry.title, entry.warnings = document.title, document.warnings
+        entry.aliases = document.aliases
         entry.date, entry.dated_by = document.date, document.dated_by
         entry.version, entry.reading = str(uuid.uuid4()), READING_VERSION
         if upload:
@@ -199,7 +233,9 @@ class Sync:
         """One at a time. After the last, the entry has their number and their tables' shapes."""
         embedder = self._store.collection.embedder
         limit = min(_MAX_PASSAGE_TOKENS, embedder.max_passage_tokens)
-        shared = entry.model_dump(include={"version", "source", "revision", "title", "url", "date"})
+        shared = entry.model_dump(
+            include={"version", "source", "revision", "title", "url", "date", "aliases"}
+        )
         if entry.dated_by == "properties":  # Saving a copy sets it, so it says little of the text.
             del shared["date"]
         shared |= {"document": entry.id} | ({} if entry.url else {"anchor": ""})

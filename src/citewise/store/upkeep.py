@@ -10,7 +10,8 @@ from typing import Protocol
 from citewise.core.errors import CitewiseError, StoppedError
 from citewise.core.messages import notice
 from citewise.core.report import FileProblem, IngestReport
-from citewise.sources.folders import LOCKED, Listing, list_files, states_of
+from citewise.sources.contents import LOCKED
+from citewise.sources.folders import Listing, list_files, states_of
 from citewise.sources.vanished import MAY_BE_UNMOUNTED
 from citewise.sources.watching import FolderWatch
 

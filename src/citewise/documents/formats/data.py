@@ -12,7 +12,7 @@ from citewise.documents.archives import xml_in
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Figure, Heading, Part, Row, Table
 from citewise.documents.figures import embedded_picture
-from citewise.documents.formats import code, markdown
+from citewise.documents.formats import code, markdown, slack
 from citewise.language.language import well_formed
 
 _DEEPEST = 40
@@ -28,6 +28,8 @@ def read_json(data: bytes) -> Document:
     for documents in ([text], list(filter(str.strip, text.split("\n")))):
         try:
             values = [json.loads(each, parse_float=str, parse_int=str) for each in documents]
+            if len(values) == 1 and slack.is_a_channel(values[0]):
+                return slack.read(values[0])
             return Document(list(_parts(values[0] if len(values) == 1 else values, 0)))
         except (ValueError, RecursionError):
             continue

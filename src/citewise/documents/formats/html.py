@@ -33,6 +33,10 @@ _MENU_LINK_SHARE, _PROSE_LINK_SHARE = 0.9, 0.5
 def read(data: bytes) -> Document:
     page = parse(data)
     content = page.select_one("main, [role=main]") or page
+    for box in page.select("input[type=checkbox], .checkbox-on, .checkbox-off"):
+        is_ticked = box.has_attr("checked") or "checkbox-on" in box.get_attribute_list("class")
+        if box.find_parent(("li", "td")) and not box.find_parent("nav"):
+            box.replace_with("☑ " if is_ticked else "☐ ")
     hidden = HiddenParts(page)  # Before the furniture goes, as that has the tabs' buttons.
     _remove_furniture(content, len(text_of(content)))
     left_out = hidden.remove()

@@ -20,9 +20,9 @@ from citewise.documents.formats import html, plain
 from citewise.documents.ignored_names import file_name_of, reasons_to_ignore
 from citewise.documents.readers import (
     as_read,
-    ignored_attachments,
     may_have_attachments,
     reader_for,
+    surroundings,
 )
 from citewise.language.language import well_formed
 
@@ -48,6 +48,21 @@ def read_msg(data: bytes) -> Document:
     return _with_attachments(_open_msg(data))
 
 
+def read_web_archive(data: bytes) -> Document:
+    """A page saved as one file is written as a mail, with the page as its first part."""
+    pages = (part for part in message_in(data).walk() if part.get_content_type() == "text/html")
+    if (page := next(pages, None)) is None:
+        raise UnreadableFileError(notice("file_wrong_extension").then(notice("save_again")))
+    if page.get_content_charset():
+        return _shown_part(page)
+    return html.read(cast(bytes, page.get_payload(decode=True)))
+
+
+def message_in(data: bytes) -> EmailMessage:
+    data = _GB2312_IN_A_HEADER.sub(b"=?gb18030?", data)
+    return email.message_from_bytes(data, policy=email.policy.default)
+
+
 def attachment_names(name: str, data: bytes, depth: int = 1) -> Iterator[str]:
     """With those of any mail that is attached. A damaged mail is reported when it is read."""
     with suppress(Exception):
@@ -59,9 +74,7 @@ def attachment_names(name: str, data: bytes, depth: int = 1) -> Iterator[str]:
 
 
 def _open_eml(data: bytes) -> _Mail:
-    message = email.message_from_bytes(
-        _GB2312_IN_A_HEADER.sub(b"=?gb18030?", data), policy=email.policy.default
-    )
+    message = message_in(data)
     fields = {name: str(message.get(name, "")) for name in ("Subject", "From", "To", "Cc", "Date")}
     sent = getattr(message["Date"], "datetime", None)
     return _Mail(fields, sent, map(_shown_part, _bodies(message)), _attachments(message))
@@ -146,7 +159,7 @@ def _with_attachments(mail: _Mail) -> Document:
         for name, data in attachments:
             try:
                 if reasons_to_ignore(file_name_of(name)) or (
-                    well_formed(name) in ignored_attachments.get()
+                    well_formed(name) in surroundings.get().ignored_attachments
                 ):
                     raise UnreadableFileError(notice("name_ignored"))
                 reader_for(name)

@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup, Tag
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from citewise.core.items import fenced
+from citewise.core.items import DatedBy, fenced
 from citewise.core.messages import Notice
 from citewise.documents.dating import day_in
 from citewise.documents.decoding import decode
@@ -16,6 +16,7 @@ from citewise.documents.figures import embedded_picture
 from citewise.documents.formats.html_hidden import HiddenParts
 from citewise.documents.formats.html_tree import parts_of
 from citewise.documents.markup import cells_in
+from citewise.documents.secret_patterns import secret_spans
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.S)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)$", re.M)
@@ -24,9 +25,18 @@ _CODE_OR_MARKUP = re.compile(
     r"(?P<code>(?P<fence>`{3,})(?s:.*?)(?P=fence)|`[^`\n]+`)|~~(?=[^\s~])[^~]{1,2000}~~ ?"
     r"|<(?P<tag>del|s|strike)>[^<]*</(?P=tag)> ?|<sup>(?P<raised>[-−]?\d+)</sup>"
     r"|<!--(?s:(?:(?!<!--).)*?)-->"
+    r"|(?<![\w!\])])\[\[(?!\s)(?:[^\[\]|\n]+\|)?(?P<linked>[^\[\]|\n]*[^\W\d][^\[\]|\n]*)\]\]"
 )
+# Obsidian's comments may span paragraphs.
+_CODE_OR_COMMENT = re.compile(
+    r"(?P<code>(?P<fence>`{3,}|~{3,})(?s:.*?)(?P=fence)|`[^`\n]+`|(?:^|\n\n)(?:    |\t).*)"
+    r"|(?<![A-Za-z\d%])%%(?s:.*?)%%"
+)
+_ALIASES = re.compile(r"^- alias(?:es)?:(.*(?:\n +- .*)*)", re.M)
 _INLINE_CODE = re.compile(r"`[^`\n]+`")
 _MAY_HIDE = re.compile(r"<\w[^<>]{0,500}?(?:\bhidden\b|display\s*:\s*none)|<style\b", re.I)
+
+_MOST_ALIASES, _LONGEST_ALIAS = 10, 80
 
 _parser = MarkdownIt("commonmark").enable("table")
 
@@ -37,7 +47,7 @@ def read(data: bytes) -> Document:
 
 def from_text(whole: str) -> Document:
     title, fields, text = _split_front_matter(whole)
-    text, warnings = _without_hidden_html(text)
+    text, warnings = _without_hidden_html(_CODE_OR_COMMENT.sub(r"\g<code>", text))
     lines = text.split("\n")
     tokens = _parser.parse(text)
     parts: list[Part] = [Block(fields)] if fields else []
@@ -65,7 +75,11 @@ def from_text(whole: str) -> Document:
             parts.append(Block(source))
     written = _DATE_FIELD.search(fields)
     day = day_in(written[1].partition("T")[0]) if written else ""
-    return Document(parts, title, warnings, date=day, dated_by="front matter" if day else "")
+    listed = re.split(r",|\n +- ", "".join(_ALIASES.findall(fields)))
+    aliases = [*filter(None, (each.strip(" []\"'")[:_LONGEST_ALIAS] for each in listed))]
+    aliases = [each for each in aliases[:_MOST_ALIASES] if not any(secret_spans(each))]
+    dated_by: DatedBy = "front matter" if day else ""
+    return Document(parts, title, warnings, "", day, dated_by, aliases)
 
 
 def _without_hidden_html(text: str) -> tuple[str, list[Notice]]:
@@ -118,8 +132,8 @@ def _table(source: str) -> Table:
 
 
 def _as_seen(match: re.Match[str]) -> str:
-    """Comments and struck-out text go, and raised digits get a mark."""
-    return match["code"] or (f"^{match['raised']}" if match["raised"] else "")
+    """Comments and struck-out text go, raised digits get a mark, and a wiki link is its words."""
+    return match["code"] or match["linked"] or (f"^{match['raised']}" if match["raised"] else "")
 
 
 def _split_front_matter(text: str) -> tuple[str, str, str]:

@@ -8,12 +8,16 @@ from citewise.core.items import fenced
 from citewise.documents.decoding import decode
 from citewise.documents.document import Block, Document, Heading, Part
 from citewise.documents.markup import LIST_ITEM
+from citewise.language.language import ENGLISH_STOPWORDS
 
 _BLANK_LINE = re.compile(r"\n(?:[^\S\n]*\n)+")
 _RULE = r"[-=~^*#+\"'`]"
 _UNDERLINED = re.compile(
     rf"(?P<over>{_RULE}{{3,}}[ \t]*\n)?(?P<text>[^\n]{{1,100}})\n"
     rf"(?P<mark>{_RULE})(?P=mark){{2,}}[ \t]*(?:\n|$)"
+)
+_BOX = re.compile(
+    r"^[ \t]*([*#])\1{19,}[ \t]*\n((?:[ \t]*\1 .* \1[ \t]*\n)+)[ \t]*\1{20,}[ \t]*$", re.M
 )
 _LINK_TARGET = re.compile(r"\.\. _[^\n]+:")
 _NUMBERED = re.compile(
@@ -25,7 +29,7 @@ _FEWEST_SUBSECTIONS = 2
 def read(data: bytes) -> Document:
     parts: list[Part] = []
     styles: dict[tuple[bool, str], int] = {}  # Levels go by order of first use.
-    whole = decode(data)
+    whole = _BOX.sub(_unboxed, decode(data))
     for paragraph in _BLANK_LINE.split(whole):
         text = paragraph.strip()
         if _is_listing(paragraph, parts):
@@ -41,6 +45,12 @@ def read(data: bytes) -> Document:
     return Document(parts if styles else _with_numbered_headings(parts), text=whole)
 
 
+def _unboxed(box: re.Match[str]) -> str:
+    """The words in a frame of stars, each on the line that it had."""
+    lines = (line.strip()[1:-1].rstrip() for line in box[2].splitlines())
+    return "\n" + textwrap.dedent("\n".join(lines)) + "\n"
+
+
 def _is_listing(paragraph: str, before: list[Part]) -> bool:
     """Indented lines under a lead-in that ends in a colon, unless they are a list or sentences."""
     lines = [line for line in paragraph.split("\n") if line.strip()]
@@ -50,7 +60,9 @@ def _is_listing(paragraph: str, before: list[Part]) -> bool:
     if lead_in.endswith("::") or lead_in.startswith((".. code", ".. sourcecode")):
         return not lead_in.startswith("..") or "code" in lead_in.partition("::")[0]
     is_prose = LIST_ITEM.match(lines[0]) or lines[-1].rstrip().endswith((".", "。", ":", "："))
-    return lead_in.endswith((":", "：", "```")) and not is_prose
+    words = paragraph.lower().split()
+    has_grammar = sum(word in ENGLISH_STOPWORDS for word in words) > max(3, len(words) / 3)
+    return lead_in.endswith((":", "：", "```")) and not (is_prose or has_grammar)
 
 
 def _with_numbered_headings(parts: list[Part]) -> list[Part]:

@@ -18,7 +18,8 @@ from citewise.library.source_panel import Cited, Source
 from citewise.server.problems import outward
 from citewise.server.routes.requests import LibraryRequest, one_collection
 from citewise.server.shared import library
-from citewise.sources.folders import as_text, real
+from citewise.sources.contents import as_text
+from citewise.sources.folders import real
 from citewise.store.sync import Upload, page_of_inventory
 
 router = APIRouter(tags=["Library"])
@@ -143,6 +144,7 @@ async def upload(
     url: Annotated[str | None, Query(max_length=2048, description="It is never fetched.")] = None,
     etag: Annotated[str | None, Query(max_length=1024)] = None,
     ignored_attachments: Annotated[list[str] | None, Query(description="Of a mail.")] = None,
+    people: Annotated[list[str] | None, Query(description="Of a chat: an id and a name.")] = None,
 ) -> IngestReport:
     """Add or update a document; the body is the file. It returns when keywords are indexed."""
     acting.get().check_can_write()  # Before the body is read.
@@ -152,7 +154,13 @@ async def upload(
     if url is not None and not is_web_address(url):
         raise UsageError("Give `url` in full, starting with http:// or https://.")
     place = Upload(
-        root, source, str(copy_of) if copy_of else None, url, etag, ignored_attachments or ()
+        root,
+        source,
+        str(copy_of) if copy_of else None,
+        url,
+        etag,
+        ignored_attachments or (),
+        people or (),
     )
     report = await asyncio.to_thread(library.upload, place, await request.body(), collection)
     library.upkeep.tend_soon(library.name_of(collection))

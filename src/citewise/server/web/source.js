@@ -55,7 +55,7 @@ async function show(cited, place, chosen = 0) {
   (tools.children[focused]?.disabled === false ? tools.children[focused] : pane).focus();
   await content.querySelector("img")?.decode();
   content.scrollTop = 0;
-  content.querySelector(".highlight, .cited mark, .cited .marked")?.scrollIntoView({ block: "center" });
+  (content.querySelector(".cited mark mark") ?? content.querySelector(".highlight, .cited mark, .cited .marked"))?.scrollIntoView({ block: "center" });
 }
 
 function turning(cited, { state, outline, earlier, later }, chosen) {

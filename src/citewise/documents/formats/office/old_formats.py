@@ -21,6 +21,7 @@ from citewise.documents.formats.office.hidden_cells import in_old_workbook
 from citewise.documents.formats.office.old_slides import hidden_slides
 from citewise.documents.formats.office.old_word import with_stand_ins
 from citewise.documents.grids.tables import GridRow, tables_in
+from citewise.documents.readers import as_read
 
 Kind = Literal["doc", "xls", "ppt"]
 Hidden = TypeVar("Hidden")
@@ -37,6 +38,8 @@ _MAY_BE_MISREAD = {
 
 
 def read_doc(data: bytes) -> Document:
+    if not data.startswith(_COMPOUND_FILE) and b"mime-version:" in data[:2000].lower():
+        return as_read("export.mhtml", data)  # As Confluence's "Export to Word" is.
     return _read(data, "doc", docx.read)
 
 
