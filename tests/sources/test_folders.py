@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from citewise.core.errors import UnreadableFileError, UsageError
-from citewise.sources import folders
+from citewise.sources import contents, folders
 from tests.support.paths import write
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and named pipes")
@@ -45,11 +45,11 @@ def test_a_missing_path_is_a_usage_error(docs):
 def test_a_named_pipe_is_refused_without_waiting_on_it(docs):
     os.mkfifo(docs / "pipe.md")
     with pytest.raises(UnreadableFileError, match="not a regular file"):
-        folders.load(docs / "pipe.md")
+        contents.load(docs / "pipe.md")
 
 
 def test_a_file_over_the_limit_is_refused(docs):
     with (docs / "huge.txt").open("wb") as file:
-        file.truncate(folders.MAX_FILE_BYTES + 1)
+        file.truncate(contents.MAX_FILE_BYTES + 1)
     with pytest.raises(UnreadableFileError, match="over 200 MB"):
-        folders.load(docs / "huge.txt")
+        contents.load(docs / "huge.txt")

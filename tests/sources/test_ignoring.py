@@ -43,14 +43,14 @@ def test_gitignore_alone_does_not_drop_what_is_indexed(docs):
 
 
 def test_the_watcher_tries_a_locked_file_again(docs, monkeypatch):
-    failures = [UnreadableFileError(notice(folders.LOCKED, "in use"))]
+    failures = [UnreadableFileError(notice(contents.LOCKED, "in use"))]
 
     def load(path):
         if failures:
             raise failures.pop()
-        return folders.load(path)
+        return contents.load(path)
 
-    monkeypatch.setattr(sync, "load", load)
+    monkeypatch.setattr(sync, "load_document", load)
     monkeypatch.setattr(upkeep, "_LOCKED_SECONDS", 0)
     write(docs / "a.md", "Some words.")
     with fake_library() as library:

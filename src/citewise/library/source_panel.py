@@ -25,7 +25,7 @@ _MOST_PAGES = 4
 class Cited(BaseModel):
     """These fields of a citation, or of a passage with its text as the quote.
 
-    Without a quote, it asks for whatever is at `position`.
+    Without a quote, it asks for whatever is at `position`, or else for a PDF's `page`.
     """
 
     document: str = Field(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
@@ -72,6 +72,7 @@ class Source(PageImage):
     outline: list[Section] = []
     earlier: int | None = Field(default=None, description="The `position` to turn back to.")
     later: int | None = None
+    page_count: int | None = Field(default=None, description="With `image`. Some may have no text.")
     has_original: bool = False
 
 
@@ -100,7 +101,7 @@ class SourceViewer:
         run = _cited_run(passages, cited)
         if not run:
             return source
-        source.page = (cited.page if cited.quote else None) or run[0].page
+        source.page = (cited.page if cited.quote or cited.position is None else None) or run[0].page
         if same and original and source.page and entry.source.lower().endswith(".pdf"):
             self._add_pages(
                 source, original, cited.quote, run, _leading_up(passages, run, cited.quote)
@@ -141,6 +142,7 @@ class SourceViewer:
             for page in (source, *(PageImage(page=number) for number in others)):
                 preview = self._reader.preview(original, page.page or 1, words, before, stored)
                 page.image = base64.b64encode(preview.png).decode()
+                source.page_count = preview.page_count
                 page.boxes = [area[1:] for area in preview.areas]
                 source.other_pages += [] if page is source else [page]
 
@@ -196,6 +198,8 @@ def _rows(passages: list[StoredPassage], cited: Cited) -> list[Shown]:
 
 
 def _cited_run(passages: list[StoredPassage], cited: Cited) -> list[StoredPassage]:
+    if not cited.quote and cited.position is None and cited.page:
+        return [each for each in passages if (each.page or 0) >= cited.page][:1] or passages[-1:]
     if not cited.quote:
         return passages[_index_of(cited.position or 0, passages) :][:1]
     runs = [*([passage] for passage in passages), *_runs_holding(passages, cited.quote)]

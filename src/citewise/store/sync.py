@@ -33,7 +33,7 @@ from citewise.store.revisions import Writer
 from citewise.store.store import Store
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
-READING_VERSION = 5
+READING_VERSION = 6
 
 # Reranking time grows with length, and a short passage is a precise citation.
 _MAX_PASSAGE_TOKENS = 126

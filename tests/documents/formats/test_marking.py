@@ -66,3 +66,35 @@ def test_a_scan_is_marked_where_ocr_found_the_words(docs):
     canvas.save()
     boxes = marked(docs, file.getvalue(), "The gate closes at dusk.")[1]
     assert any(abs(top - 690 / 1280 * 842) < 15 for _, top in boxes)
+
+
+def test_a_paragraph_that_runs_into_the_next_column_is_marked_in_both(docs):
+    left = ["The harbour office keeps a list of all boats."] * 7
+    left.append("Boats that are left on the slipway in winter are")
+    right = [
+        "towed to the yard at the cost of their owners.",
+        *["The yard is open on weekdays only, all year."] * 7,
+    ]
+    page = [
+        (x, 100 + 12 * n, t) for x, own in ((50, left), (320, right)) for n, t in enumerate(own)
+    ]
+    boxes = marked(docs, drawn(page), f"{left[-1]} {right[0]}")[1]
+    assert [(x > 300, y > 150) for x, y in boxes] == [(False, True), (True, False)]
+
+
+def test_one_sentence_of_a_chinese_line_is_marked_alone(docs):
+    [(left, _)] = marked(
+        docs, drawn([(50, 99, "大门每天傍晚上锁。访客须在门卫处登记。")]), "访客须在门卫处登记。"
+    )[1]
+    assert left == pytest.approx(50 + 9 * 10, abs=3)
+
+
+def test_a_page_with_no_text_can_be_turned_to(docs):
+    (docs / "a.pdf").write_bytes(drawn([(50, 99, SAME)], [], [(50, 99, "Dogs stay outside.")]))
+    with fake_library() as library:
+        library.ingest(docs)
+        [entry] = library.scope().documents()
+        blank = library.viewer.open(
+            library.store(), Cited(document=entry.id, revision=entry.revision, page=2)
+        )
+    assert (blank.page, blank.page_count, bool(blank.image)) == (2, 3, True)

@@ -58,15 +58,18 @@ async function show(cited, place, chosen = 0) {
   (content.querySelector(".cited mark mark") ?? content.querySelector(".highlight, .cited mark, .cited .marked"))?.scrollIntoView({ block: "center" });
 }
 
-function turning(cited, { state, outline, earlier, later }, chosen) {
+function turning(cited, { state, outline, earlier, later, page, page_count: count }, chosen) {
   if (state === "removed") return [];
   const { document, collection, revision } = cited;
   const go = (position, index) => show(cited, { document, collection, revision, position }, index);
-  const step = (sign, position, label) => Object.assign(button("", sign, () => go(position), t(label)), { disabled: position === null });
+  // A PDF turns by pages, as one may have a picture and no text.
+  const turn = (by) => (page + by >= 1 && page + by <= count ? { page: page + by } : null);
+  const [back, on] = count ? [turn(-1), turn(1)] : [earlier, later].map((position) => position !== null && { position });
+  const step = (sign, place, label) => Object.assign(button("", sign, () => show(cited, { document, collection, revision, ...place }), t(label)), { disabled: !place });
   const options = outline.map(({ heading, depth, position }) => new Option("\u2003".repeat(depth) + heading, position));
   const sections = Object.assign(el("select", new Option(t("outline"), ""), options), { ariaLabel: t("outline"), disabled: !options.length, selectedIndex: chosen });
   sections.addEventListener("change", () => sections.value && go(Number(sections.value), sections.selectedIndex));
-  return [step("‹", earlier, "earlier"), step("›", later, "later"), sections, button("", t("toCitation"), () => show(cited, cited))];
+  return [step("‹", back, "earlier"), step("›", on, "later"), sections, button("", t("toCitation"), () => show(cited, cited))];
 }
 
 function original(cited, source) {

@@ -4,6 +4,7 @@ The parser goes by position alone, so it may run a caption into the column besid
 a heading's first line. The order in which the page is drawn tells such text apart.
 """
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Iterator
@@ -13,11 +14,12 @@ from typing import NamedTuple
 
 from liteparse.types import AnnotationRect, LayoutBlock
 
+from citewise.documents.figures import is_caption
 from citewise.documents.formats.pdf.annotations import as_markup, box_of
 from citewise.documents.formats.pdf.text_layer import FORMULA, DrawingOrder, printed_letters
-from citewise.documents.grids.aligned_columns import is_spread_out
+from citewise.documents.grids.aligned_columns import is_spread_out, phrases_of
 from citewise.documents.grids.reading_order import columns_of, paragraphs_of, phrases_in
-from citewise.documents.grids.words import Box, Line, Word, around, gap, lines_of, runs_of
+from citewise.documents.grids.words import Box, Line, Word, around, gap, lines_of, runs_of, text_of
 
 _PROSE = ("paragraph", "heading", "list_item")
 _MOST_ASTRAY = 0.03  # Of a block's letters.
@@ -38,6 +40,7 @@ def with_their_words(
 ) -> list[Worded]:
     """`framed` are the words of ruled tables, which stay where they are."""
     found = _by_position(blocks, words)
+    found = [own for each in found for own in _captions_apart(each)]
     if order is None or not order.is_known:
         return found
     found = _with_true_boxes(found, _strays(found, words, framed), order)
@@ -85,6 +88,21 @@ def _by_position(blocks: list[LayoutBlock], words: list[Word]) -> list[Worded]:
                 own.append(word)
                 break
     return found
+
+
+def _captions_apart(each: Worded) -> list[Worded]:
+    """Those of figures that stand side by side."""
+    if not is_caption(each.block.text or "") or not each.words:
+        return [each]
+    _, *later = phrases_of(lines_of(each.words)[0])
+    edges = [phrase.left - phrase.height / 2 for phrase in later if is_caption(phrase.text)]
+    spans = pairwise([-math.inf, *edges, math.inf] if edges else ())
+    return [_paragraph([w for w in each.words if a < w.x <= b]) for a, b in spans] or [each]
+
+
+def _paragraph(words: list[Word], text: str = "") -> Worded:
+    text = as_markup(text or text_of(words))
+    return Worded(LayoutBlock("paragraph", text=text, bbox=rectangle_around(words)), words)
 
 
 def _text_of(block: LayoutBlock) -> str:
@@ -229,5 +247,4 @@ def _paragraphs(flow: list[Line]) -> Iterator[Worded]:
         groups += [[]] if step > _WIDER * usual or max(sizes) > _LARGER * min(sizes) else []
         groups[-1].append(line)
     for text, own in chain.from_iterable(map(paragraphs_of, groups)):
-        block = LayoutBlock("paragraph", text=as_markup(text), bbox=rectangle_around(own))
-        yield Worded(block, own)
+        yield _paragraph(own, text)

@@ -26,6 +26,7 @@ _FAR_APART = 2  # In the size of a letter.
 class Preview:
     png: bytes
     areas: list[Area]
+    page_count: int
 
 
 class _Letter(NamedTuple):
@@ -40,9 +41,11 @@ def preview(data: bytes, number: int, quote: str, before: str, stored: Sequence[
     Passages from an earlier release have none, and the whole page is searched. `before` is the
     text that leads up to the quote, and tells two places with its words apart.
     """
-    found = Marker(data).areas_of(quote, before, number, stored) if quote else []
+    marker = Marker(data)
+    number = min(number, marker.page_count)
+    found = marker.areas_of(quote, before, number, stored) if quote else []
     own = [area for area in found or stored if area[0] == number]  # A scan has no letters.
-    return Preview(next(pages.pictures(data, [number], _DPI)), own)
+    return Preview(next(pages.pictures(data, [number], _DPI)), own, marker.page_count)
 
 
 class Marker:
@@ -50,6 +53,7 @@ class Marker:
 
     def __init__(self, data: bytes) -> None:
         self._document = pypdfium2.PdfDocument(pages.from_its_mark(data))
+        self.page_count = len(self._document)
         self._letters_on = cache(lambda number: list(self._read(number)))
 
     def areas_of(self, quote: str, before: str, page: int, stored: Sequence[Area]) -> list[Area]:
