@@ -1,6 +1,6 @@
 from citewise.core.errors import UnreadableFileError
 from citewise.core.messages import notice
-from citewise.sources import folders
+from citewise.sources import contents, folders
 from citewise.store import sync, upkeep
 from tests.support.fakes import fake_library
 from tests.support.loopback import eventually
