@@ -23,7 +23,7 @@ from tests.support.provider import STEPS
 LOGIT_ALONE = Scoring(
     Signals(**dict.fromkeys(Signals._fields, 0.0))._replace(logit=1.0),
     Corrections(**dict.fromkeys(Corrections._fields, -7.0))._replace(
-        named_section=10.0, literal=2.5, word_match=10.0
+        named_section=10.0, literal=2.5, word_match=10.0, named_document=0.0, other_document=0.0
     ),
     Features(
         section=0.161,

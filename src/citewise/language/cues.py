@@ -7,7 +7,7 @@ from typing import Literal
 Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
     "latest", "hidden", "sheet", "authors", "abstract", "conclusion",
-    "how to", "asks", "says", "the rest", "advice", "write",
+    "how to", "asks", "says", "the rest", "advice", "write", "likewise",
 ]  # fmt: skip
 
 # English alternatives match whole words in any case. Chinese ones match anywhere.
@@ -19,9 +19,10 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "summary": ("summari[sz]e|(?:summary|overview) of|tl;?dr", "总结|概括|概述|主要内容"),
     "refers back": (
         r"(?-i:[Ii]ts?)|they|them|their|he|she|him|his|her|this|these|those|that(?=\W*$| one)"
-        "|^(?:and|what about|how about)",
-        r"(?<!其)[它他她]|[这那][个些种]|^那|呢\W*$",
+        "|^(?:and|what about|how about|what if|same (?:for|with))",
+        r"(?<!其)[它他她]|[这那][个些种]|^那|^然后|^换成|也一样|呢\W*$",
     ),
+    "likewise": ("^same (?:for|with)", r"也一样|呢\W*$"),
     "go on": (
         "go on|continue|carry on|keep going|(?:tell me |show me )?more|what else|and then|next",
         "继续[说讲]?|接着[说讲]?|然后呢|还有[吗呢]|后面呢|下一[步段]",

@@ -147,7 +147,7 @@ class Question:
             return False
         before = self.text[: found.start()]
         is_early = len(content_words(before)) <= _MOST_WORDS_BEFORE_A_PRONOUN
-        return is_early and (found[0].startswith("呢") or not names_in(before))
+        return is_early and (self._has("likewise") or not names_in(before))
 
     @cached_property
     def sides(self) -> list[Side]:

@@ -14,6 +14,8 @@ class Corrections(NamedTuple):
     named_section: float  # The question is its heading and nothing else.
     literal: float  # 1 if it has the words that the question quotes, and -1 if another hit has.
     word_match: float  # One of its sentences has every word that is sought in its document.
+    named_document: float  # The share of its document's name that the question has.
+    other_document: float  # How much more of another document's name the question has.
 
 
 def corrections_of(asked: QuestionWords, passage: StoredPassage) -> Corrections:
@@ -26,5 +28,7 @@ def corrections_of(asked: QuestionWords, passage: StoredPassage) -> Corrections:
         named_section=asked.names_the_heading(passage),
         literal=0 if holds_literal is None else 1 if holds_literal else -1,
         word_match=asked.has_all_that_is_sought(passage),
+        named_document=asked.names_its_document(passage),
+        other_document=asked.names_another_document(passage),
     )
     return Corrections(*map(feature, Corrections._fields, noticed))

@@ -40,6 +40,7 @@ class Query(BaseModel):
     # For a rewording of the question: the share of its hits' grades that is against the rewording.
     share: float = 0.0
     score_bias: float = 0.0  # Added to their grades.
+    document: str = ""  # The id of the only one to search.
 
 
 class Evidence(Hit):

@@ -1,6 +1,5 @@
 """Hybrid search over the passages that the catalogue says are live."""
 
-import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -13,17 +12,15 @@ from pydantic import BaseModel
 from citewise.core.errors import StoreError
 from citewise.core.passage import StoredPassage
 from citewise.core.rules import is_on
-from citewise.language.language import HAN, HAN_CHARACTER
 from citewise.language.names import names_in
 from citewise.language.terms import content_words, terms, unmatched_words
 from citewise.models.embedder import scale_of
 from citewise.models.scales import Scale
+from citewise.search.documents import named_in_openings, without_words
 from citewise.search.look_alikes import is_contents, is_out_of_sight
 from citewise.search.tuning import TUNING
 from citewise.store.passages import Ranking
 from citewise.store.store import Store
-
-_WHOLE_WORD = rf"(?<![^\W{HAN}]){{}}(?![^\W{HAN}])"
 
 _MAX_SEARCHES = 20
 
@@ -47,11 +44,7 @@ class NamedFiles:
         return sorted({passage.document for passage in inside}) if self._name else []
 
     def rest_of_query(self) -> str:
-        rest = self._query
-        for word in self._name.split():
-            whole = word if HAN_CHARACTER.match(word) else _WHOLE_WORD.format(re.escape(word))
-            rest = re.sub(rf"{whole}(?:['’]s|:)?", "", rest)
-        return " ".join(rest.split())
+        return without_words(self._query, self._name.split())
 
 
 class Hit(BaseModel):
@@ -89,6 +82,7 @@ def hybrid_search(
     if crowding := _long_tables_that_fill(by_words, by_meaning, depth):
         more = _live_rankings(store, asked, asked, depth, crowding)
         by_words, by_meaning = _merged(by_words, more[0]), _merged(by_meaning, more[1])
+    by_words, by_meaning = (_under_their_names(query, r, by_words) for r in (by_words, by_meaning))
     visible = {p.id: p for p, _ in by_words + by_meaning if not is_out_of_sight(p, query)}
     contents = {key for key, p in visible.items() if is_contents(p) and is_on("no_contents_pages")}
     fit = visible.keys() - contents or visible.keys()
@@ -110,6 +104,17 @@ def hybrid_search(
     if embedded := [hit for hit in hits if by_meaning and hit.passage.id not in no_vector]:
         _add_cosines(embedded, by_meaning, scale_of(store.collection.embedder))
     return hits
+
+
+def _under_their_names(query: str, ranking: Ranking, by_words: Ranking) -> Ranking:
+    """A name in a document's opening holds for all of its passages."""
+    names = named_in_openings(query, [passage for passage, _ in by_words])
+    if not names or not is_on("named_in_opening"):
+        return ranking
+    return [
+        (p.model_copy(update={"aliases": [*p.aliases, *names.get(p.document, ())]}), score)
+        for p, score in ranking
+    ]
 
 
 def _long_tables_that_fill(by_words: Ranking, by_meaning: Ranking, depth: int) -> list[str]:

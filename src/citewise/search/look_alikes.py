@@ -17,7 +17,7 @@ from citewise.language.question import Question
 from citewise.language.terms import content_words, normalise, unmatched_words
 
 # Letters and then digits, as in a model number: the family, and which of the family.
-_CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{1,8})[-_ ]?(\d{1,8}[A-Za-z]?)(?![A-Za-z\d])")
+_CODE = re.compile(r"(?<![A-Za-z\d])([A-Za-z]{1,8})[-_ ]?(\d{1,8}(?:-?[A-Za-z])?)(?![A-Za-z\d])")
 _NUMBER = re.compile(r"\d+")
 _SHORTEST_NAME = 3
 
@@ -96,9 +96,11 @@ class LookAlikes:
 
     def _has_another_code(self, passage: StoredPassage) -> bool:
         own = _codes(passage.searchable_text, loosely=True) if self._codes else {}
-        return any(
-            family in own and not numbers & own[family] for family, numbers in self._codes.items()
-        )
+        # KT-88 takes in KT-88-A.
+        stems = {
+            family: {*each, *(n.partition("-")[0] for n in each)} for family, each in own.items()
+        }
+        return any(f in own and not numbers & stems[f] for f, numbers in self._codes.items())
 
 
 def _is_coined(word: str) -> bool:

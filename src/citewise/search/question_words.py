@@ -13,6 +13,7 @@ from citewise.language.names import is_chinese_noun, mentions, names_in
 from citewise.language.question import Question
 from citewise.language.sentences import sentences
 from citewise.language.terms import content_words, unmatched_words
+from citewise.search.documents import DocumentNames
 from citewise.search.look_alikes import LookAlikes, is_bibliography
 from citewise.search.tuning import TUNING
 
@@ -55,6 +56,22 @@ class QuestionWords:
         ]
         self._named = {word for name in names_in(self.text) for word in content_words(name)}
         self._named &= set(self.words)
+        self.documents = DocumentNames(self._pool)
+        self._said = {
+            key: self.documents.share_said(key, self.text) for key in self.documents.names
+        }
+
+    def names_its_document(self, passage: StoredPassage) -> float:
+        return self._said.get(passage.document, 0.0) if len(self._said) > 1 else 0.0
+
+    def names_another_document(self, passage: StoredPassage) -> float:
+        """How much better, by words that this passage lacks."""
+        lacking, own = self.lacking(passage), self._said.get(passage.document, 0.0)
+        better = (key for key, share in self._said.items() if share > own)
+        others = (
+            k for k in better if lacking.intersection(self.documents.words_spent(k, self.text))
+        )
+        return max((self._said[key] ** 2 - own**2 for key in others), default=0.0)
 
     def lacks_only_the_topic(self, passage: StoredPassage) -> bool:
         """It has every word but the noun that a Chinese question opens with, which no hit has."""

@@ -114,7 +114,7 @@ class Scope:
         self, question: Question, documents: Sequence[Entry], seconds: float, limit: int
     ) -> list[Evidence]:
         """Each document's best passage, likeliest document first, until the limit or time is up."""
-        topic, most = question.condition, TUNING.graded_for_a_cell
+        topic, most = question.condition, TUNING.graded_for_a_survey
         deadline, best = time.monotonic() + seconds, list[Evidence]()
         for document in self.likeliest_first(topic, documents)[:limit]:
             if best and time.monotonic() > deadline:

@@ -75,6 +75,8 @@ FITTED = Scoring(
         named_section=2.29,
         literal=2.5,
         word_match=3.92,
+        named_document=0.0,
+        other_document=-2.0,
     ),
     Features(
         section=-0.27,

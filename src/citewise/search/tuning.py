@@ -24,7 +24,8 @@ class Tuning:
 
     # Grading
     most_graded_at_first: int = 9
-    graded_for_a_cell: int = 3  # Within one document, the search's order is nearly right.
+    graded_for_a_survey: int = 3  # Within one document, the search's order is nearly right.
+    graded_for_a_cell: int = 8  # So that there are other sections to choose from.
     grading_step: int = 4
     most_graded: int = 13  # Below that rank, the reranker lifts more wrong hits than right ones.
     clear_winner: float = 1.0  # A grade that ends the grading.
@@ -45,6 +46,7 @@ class Tuning:
     most_graded_per_wording: int = 5
     # Score offsets for a later question: searched alone, and joined to the previous question.
     follow_up_biases: tuple[float, float] = (-1.5, 0.5)  # If it has a pronoun or the like.
+    chosen_document: float = 1.5  # In place of the words that named it, which no longer match.
     new_topic_biases: tuple[float, float] = (0.0, -0.7)
 
     # Second hops
@@ -66,7 +68,8 @@ class Tuning:
 
     # Quotations. A list or a listing that belongs to the words is shown whole, however long.
     first_quote: int = 800
-    brief_quote: int = 200  # For a cell, or one document of many.
+    brief_quote: int = 200  # For one document of many.
+    cell_quote: int = 1000  # A whole clause, as an exception without its rule would mislead.
     later_quote: int = 550
     each_end_of_a_hop: int = 290
     before_the_highlight: int = 450  # So that the answer is on the first screen.

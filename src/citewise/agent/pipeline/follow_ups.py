@@ -8,6 +8,8 @@ from citewise.agent.turn import Turn
 from citewise.core.passage import StoredPassage
 from citewise.core.rules import is_on
 from citewise.language.question import parsed, shortened
+from citewise.language.terms import content_words
+from citewise.search.documents import DocumentNames, names_of, switched_to, without_words
 from citewise.search.evidence import Query, words_of
 from citewise.search.question_words import QuestionWords
 from citewise.search.tuning import TUNING
@@ -17,6 +19,7 @@ from citewise.tables.question import needs_aggregation
 
 _MOST_PARTS = 6  # Any others are named as left out.
 _LONGEST_CHAIN = 6
+_NEARLY_ALL = 0.95  # With all of the grade, a query is one of several questions.
 
 
 def first_queries(turn: Turn) -> list[Query]:
@@ -31,6 +34,37 @@ def first_queries(turn: Turn) -> list[Query]:
     alone.score_bias, bias = TUNING.follow_up_biases if is_follow_up else TUNING.new_topic_biases
     together = f"{shortened(_topic_so_far(turn)[0])}\n{question}"
     return [alone, Query(text=together, share=TUNING.share_of_wording, score_bias=bias)]
+
+
+def within_a_document(turn: Turn, queries: list[Query]) -> list[Query]:
+    """A follow-up stays in the last document with a new point, or takes the point to another."""
+    question = turn.question.text
+    if not (turn.history and turn.question.refers_back) or turn.question.parts:
+        return queries
+    topic = shortened(_topic_so_far(turn)[0])
+    if not (current := _passage_so_far(turn, topic)) or not is_on("follow_up_document"):
+        return queries
+    found = [hit.passage for hit in turn.scope.hits(queries[-1].text, TUNING.candidates)]
+    found += turn.scope.by_keywords(question)
+    # The words that named the document are spent, or its title page would match best.
+    point = without_words(topic, DocumentNames([current]).words_spent(current.document, topic))
+    if (other := switched_to(question, current, found)) and content_words(point):
+        return [
+            Query(text=point, share=_NEARLY_ALL, score_bias=TUNING.chosen_document, document=other)
+        ]
+    within = {"text": f"{point}\n{question}", "document": current.document}
+    return [
+        *queries,
+        queries[-1].model_copy(update=within | {"score_bias": TUNING.chosen_document}),
+    ]
+
+
+def _passage_so_far(turn: Turn, topic: str) -> StoredPassage | None:
+    """One of the document last cited. A history that the caller wrote has no citations."""
+    cited = [each.document for each in turn.history[-1].citations[:1] if each.document]
+    allowed = [each.id for each in turn.scope.documents() if each.id in cited] if cited else []
+    hits = turn.scope.hits(topic, TUNING.leading, allowed or None)
+    return hits[0].passage if hits and names_of(hits[0].passage) else None
 
 
 def words_in_context(turn: Turn) -> QuestionWords:

@@ -36,9 +36,8 @@ def quoted_draft(turn: Turn) -> DraftAnswer:
 def _from_the_best_section(turn: Turn) -> DraftAnswer:
     question, evidence, logits = turn.question.text, turn.search.evidence, turn.scope.logits
     if turn.context.brief:
-        return DraftAnswer(
-            quotes=choose_quotes(question, evidence[:1], logits, TUNING.brief_quote)[:1]
-        )
+        quotes = choose_quotes(question, evidence[:1], logits, TUNING.cell_quote)
+        return DraftAnswer(quotes=quotes[:1])
     if evidence[0].part:
         return _one_for_each_part(turn)
     asked = words_of(evidence[0].wording or question, evidence)

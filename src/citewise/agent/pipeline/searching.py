@@ -1,6 +1,6 @@
 """Add a search's hits to the evidence, and rank the candidates."""
 
-from citewise.agent.pipeline.follow_ups import words_in_context
+from citewise.agent.pipeline.follow_ups import within_a_document, words_in_context
 from citewise.agent.state import Candidate
 from citewise.agent.turn import Turn
 from citewise.answering.quoting import choose_quotes
@@ -27,6 +27,7 @@ from citewise.search.tuning import TUNING
 def search(turn: Turn) -> None:
     state, known = turn.search, turn.search.evidence
     queries, state.queries = state.queries, []
+    queries = queries if state.searched else within_a_document(turn, queries)
     found = [_hits(turn, query) for query in queries]
     if not state.searched and queries[0].text == (typed := turn.question.text):
         mended = turn.scope.respelled(typed, [hit for hits in found for hit in hits])
@@ -61,7 +62,8 @@ def search(turn: Turn) -> None:
 
 def _hits(turn: Turn, query: Query) -> list[Hit]:
     limit = max(TUNING.candidates, turn.context.top_k)
-    return traced_hits(turn.scope, query.in_full or query.text, limit)
+    among = [query.document] if query.document else None
+    return traced_hits(turn.scope, query.in_full or query.text, limit, among)
 
 
 def rank_candidates(turn: Turn) -> bool:

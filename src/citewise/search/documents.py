@@ -1,0 +1,87 @@
+"""Which document a question is about, by the names that its documents go by."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+
+from citewise.core.passage import StoredPassage
+from citewise.language.cues import cue
+from citewise.language.language import HAN, HAN_CHARACTER
+from citewise.language.names import mentions, names_in
+from citewise.language.terms import content_words, terms, unmatched_words
+
+_OPENING = 2  # Passages.
+_MOST_WITH_A_NAME = 2
+
+
+def names_of(passage: StoredPassage) -> list[str]:
+    stem = PurePosixPath(passage.source).stem.replace("-", " ").replace("_", " ")
+    return [name for name in (passage.title, stem, *passage.aliases) if content_words(name)]
+
+
+class DocumentNames:
+    """Among the documents that a search found. A word that most of their names have says little."""
+
+    def __init__(self, pool: Iterable[StoredPassage]) -> None:
+        self.names = {p.document: names_of(p) for p in pool if p.kind == "document"}
+        self._counts = Counter(t for own in self.names.values() for t in {*terms(" ".join(own))})
+
+    def share_said(self, document: str, question: str) -> float:
+        """Of the telling words of whichever name the question has most of."""
+        names = self.names.get(document, ())
+        return max((self._share(name, question) for name in names), default=0.0)
+
+    def words_spent(self, document: str, question: str) -> list[str]:
+        """The question's words that name it, and so need not be in the passage that answers."""
+        rest = unmatched_words(question, " ".join(self.names.get(document, ())))
+        return [word for word in content_words(question) if word not in rest]
+
+    def _share(self, name: str, question: str) -> float:
+        unsaid = unmatched_words(name, question)
+        weights = {word: self._weight(word) for word in content_words(name)}
+        return 1 - sum(weights[word] for word in unsaid) / (sum(weights.values()) or 1)
+
+    def _weight(self, word: str) -> float:
+        count = min((self._counts[term] for term in terms(word)), default=1)
+        return math.log((len(self.names) + 1) / max(count, 1))
+
+
+def named_in_openings(question: str, pool: Sequence[StoredPassage]) -> dict[str, list[str]]:
+    """For a document that names its subject only at the top, as a lease does: those names."""
+    found: dict[str, list[str]] = {}
+    for name in names_in(question):
+        holders = {p.document for p in pool if mentions(p.searchable_text, name)}
+        openings = {
+            p.document
+            for p in pool
+            if p.position < _OPENING and mentions(p.text, name) and not p.is_table
+        }
+        is_untitled = all(unmatched_words(name, " ".join(names_of(p))) for p in pool)
+        for document in openings if len(holders) <= _MOST_WITH_A_NAME and is_untitled else ():
+            found.setdefault(document, []).append(name)
+    return found
+
+
+def switched_to(follow_up: str, current: StoredPassage, pool: Sequence[StoredPassage]) -> str:
+    """The other document that a follow-up names, as in "and for a trademark?"; or nothing."""
+    names = DocumentNames([current, *pool])
+    words = cue("refers back").sub(" ", follow_up)
+    new = set(content_words(words)) - set(names.words_spent(current.document, words))
+    covered = {key: new.intersection(names.words_spent(key, words)) for key in names.names}
+    named = [key for key, own in covered.items() if own and 2 * len(own) >= len(new)]
+    both = f"{words} {' '.join(names.names[current.document])}"  # "The Hunan one" of what?
+    return max(named, key=lambda key: (len(covered[key]), names.share_said(key, both)), default="")
+
+
+def without_words(text: str, words: Iterable[str]) -> str:
+    for word in sorted(words, key=len, reverse=True):
+        text = _whole_word(word).sub("", text)
+    return " ".join(text.split())
+
+
+def _whole_word(word: str) -> re.Pattern[str]:
+    """With a possessive after it. Chinese has no spaces to go by."""
+    edges = ("", "") if HAN_CHARACTER.match(word) else (rf"(?<![^\W{HAN}])", rf"(?![^\W{HAN}])")
+    return re.compile(rf"{edges[0]}{re.escape(word)}{edges[1]}(?:['’]s|:)?")
