@@ -81,6 +81,15 @@ def test_a_slack_question_heads_its_thread_and_people_have_their_names(docs):
             ]
 
 
+def test_a_question_whose_thread_goes_on_another_day_heads_nothing():
+    asked = {"type": "message", "user": "A", "ts": "1804582800.1", "text": "Who has the key?"}
+    day = [
+        asked | {"thread_ts": asked["ts"]},
+        asked | {"user": "B", "ts": "1804582801.1", "text": "Bye."},
+    ]
+    assert [headings for headings, _ in outline("a.json", json.dumps(day))] == [()]
+
+
 def test_a_chat_and_a_faq_are_no_tables():
     chat = (
         "Time,Sender,Message\n9:01,Ann,Is the lift mended?\n9:02,Bo,Since noon.\n9:09,Ann,Thanks."

@@ -83,3 +83,14 @@ def test_a_boxed_section_and_lettered_items_are_prose():
     found = outline("a.txt", f"1. Use\n------\n\nYou may copy it if:\n\n{items}\n\n{box}\n")
     assert found[1] == (("2. Risk",), "It is yours.")
     assert "`" not in found[0][1]
+
+
+def test_two_contracts_in_one_file_each_keep_their_clauses():
+    titles = [
+        f"{n}. {name}" for name, count in (("Lease", 3), ("Loan", 5)) for n in range(1, count + 1)
+    ]
+    assert headings("\n\n".join(f"{title}. {BODY * 3}" for title in titles)) == titles
+
+
+def test_clauses_may_be_numbered_in_brackets():
+    assert headings("\n\n".join(f"({n}) {BODY * 4}" for n in range(1, 6)))[3] == "§ 4"

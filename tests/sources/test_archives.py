@@ -114,10 +114,10 @@ def test_past_a_limit_it_is_refused_and_nothing_is_lost(
 
 
 def test_names_from_chinese_windows_are_read_in_an_archive(library, docs):
-    name = "员工手册/报销制度.txt".encode("gbk")
+    name = "年假.txt".encode("gbk")
     (docs / "x.zip").write_bytes(zipped({"n" * len(name): "Ants."}).replace(b"n" * len(name), name))
     library.ingest(docs)
-    assert list(texts_in(library)) == ["x.zip/员工手册/报销制度.txt"]
+    assert list(texts_in(library)) == ["x.zip/年假.txt"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a name is always Unicode.")

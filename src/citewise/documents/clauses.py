@@ -20,7 +20,7 @@ from citewise.language.units import numeral_value
 
 _NUMBER = re.compile(
     r"(?:(?i:section|article|clause) +(?:[IVX]{1,5}|\d{1,2}(?:\.\d{1,2}){0,3})\b[.:]?(?: +[-–—])?"
-    r"|\d{1,2}(?:\.\d{1,2}){1,3}\.?|\d{1,2}[.、)]|^\d{1,2}(?= +[A-Z]{3})"
+    r"|\d{1,2}(?:\.\d{1,2}){1,3}\.?|\d{1,2}[.、)]|^\d{1,2}(?= +[A-Z]{3})|^\(\d{1,2}\)"
     rf"|[一二三四五六七八九十]{{1,3}}、)(?=\s*[A-Z\"“({HAN}])",
     re.M,
 )
@@ -40,6 +40,7 @@ _FIRST_LEVEL = 12  # Below any heading that the file marks, and any chapter.
 _MOST_TITLE_WORDS, _MOST_PLAIN_WORDS, _MOST_HAN = 12, 4, 20
 _FEWEST, _FEWEST_UNTITLED = 3, 5
 _SHORTEST, _SHORTEST_UNTITLED = 80, 300  # Bytes, in the middle one.
+_AMPLE = 200
 _LEAST_SHARE = 0.3
 _MOST_SERIES = 6  # A contract's exhibits count from 1 again.
 
@@ -54,7 +55,7 @@ class _Clause:
     body: int = 0  # Where the words after its title begin.
     title: str = ""  # With its number.
     level: int = 0  # If the file marks it as a heading.
-    is_chinese: bool = False  # Numbered 一、二、三, which is a series of its own.
+    style: str = ""  # "(" for (1), and 、 for 一、. Each is a series of its own.
     offset: int = 0  # In the whole document.
     room: int = 0  # Up to the next number or heading.
 
@@ -86,13 +87,13 @@ def _numbered(parts: list[Part], starts: list[int]) -> Iterator[_Clause]:
         text, done, offset = part.text, 0, starts[at]
         for match in _NUMBER.finditer(text):
             before = text[max(0, match.start() - 20) : match.start()]
-            number = _number_of(f"{match[0]} ")
+            number = _number_of(f"{match[0].strip('()')} ")
             if number and _MAY_PRECEDE.search(before) and not _REFERENCE.search(before):
                 offset += size_of(text[done : match.start()])
                 done, (title, body) = match.start(), _title_after(text, match.end())
                 title = title and f"{match[0]} {title}".replace("、 ", "、")
-                is_chinese = not match[0][0].isascii()
-                yield _Clause(at, number, done, body, title, 0, is_chinese, offset)
+                style = "(" if match[0][0] == "(" else "" if match[0][0].isascii() else "、"
+                yield _Clause(at, number, done, body, title, 0, style, offset)
 
 
 def _number_of(text: str) -> Number:
@@ -133,23 +134,27 @@ def _measure(clauses: list[_Clause], breaks: list[int]) -> None:
 def _longest_series(clauses: list[_Clause]) -> list[_Clause]:
     """Numbers that follow one another, where one with much text or a title counts for more."""
     # The best series so far that ends at each number, or anywhere under it.
-    best: dict[tuple[bool, Number], tuple[float, _Clause]] = {}
+    best: dict[tuple[str, Number], tuple[float, _Clause]] = {}
     before: dict[_Clause, _Clause | None] = {}
     top: tuple[float, _Clause | None] = 0, None
     for clause in clauses:
         options = (
             (found[0] - skipped, found[1])
             for number, skipped in _numbers_before(clause.number)
-            if (found := best.get((clause.is_chinese, number))) and found[1].number < clause.number
+            if (found := best.get((clause.style, number))) and found[1].number < clause.number
         )
         worth, earlier = max(options, key=lambda each: each[0], default=(0, None))
         if earlier is None and clause.number[-1] > 2 and not clause.level:
             continue
         before[clause] = earlier
-        worth += 2 if clause.level else min(1, clause.room / 200) * (1 + bool(clause.title))
+        is_sure = clause.title and clause.room >= _AMPLE
+        if is_sure:  # A second contract's 4 must not follow this one's 3.
+            best = {key: each for key, each in best.items() if each[1] is not earlier}
+        worth += 2 if clause.level else min(1, clause.room / _AMPLE) * (1 + bool(clause.title))
         for depth in range(1, len(clause.number) + 1):
-            key = clause.is_chinese, clause.number[:depth]
-            best[key] = max((worth, clause), best.get(key, (0, clause)), key=lambda each: each[0])
+            key = clause.style, clause.number[:depth]
+            if (is_sure and earlier) or worth >= best.get(key, (0, clause))[0]:
+                best[key] = worth, clause
         top = (worth, clause) if worth > top[0] else top
     series, last = [], top[1]
     while last:

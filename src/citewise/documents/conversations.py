@@ -27,7 +27,8 @@ class Message(NamedTuple):
     time: str
     speaker: str
     words: str
-    replies: Sequence["Message"] = ()  # Its thread.
+    replies: Sequence["Message"] = ()
+    is_in_a_thread: bool = False  # The rest of which may be in another day's file.
 
     def __str__(self) -> str:
         return f"({self.time}) {self.speaker}: {self.words}"
@@ -38,8 +39,9 @@ def as_conversation(messages: Sequence[Message]) -> Iterator[Part]:
     while at < len(messages):
         message, at = messages[at], at + 1
         replies, is_a_question = list(message.replies), _QUESTION.search(message.words)
-        for later in messages[at : at + _MOST_REPLIES] if is_a_question and not replies else ():
-            if later.replies or _QUESTION.search(later.words):
+        is_open = is_a_question and not (replies or message.is_in_a_thread)
+        for later in messages[at : at + _MOST_REPLIES] if is_open else ():
+            if later.replies or later.is_in_a_thread or _QUESTION.search(later.words):
                 break
             replies.append(later)
             at += 1

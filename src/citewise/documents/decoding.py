@@ -1,6 +1,7 @@
 """Decode text files in whichever encoding they were saved."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import chardet
@@ -30,6 +31,14 @@ def decode(data: bytes, declared: str | None = None) -> str:
     if "\0" in text:
         raise _not_text()
     return _LINE_END.sub("\n", text).replace("\ufeff", "")
+
+
+def decode_name(name: bytes) -> str:
+    """A file's name is too short for the detector to tell Chinese from Korean."""
+    for encoding in ("utf-8", "gbk"):
+        with suppress(UnicodeError):
+            return name.decode(encoding)
+    return name.decode("cp1252", errors="backslashreplace")
 
 
 def _likeliest(data: bytes) -> str | None:

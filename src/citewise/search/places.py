@@ -58,7 +58,9 @@ def _entry(passages: Sequence[StoredPassage], label: Label, exactly: bool) -> li
     for index, passage in enumerate(passages):
         lines = passage.text.split("\n")
         opening = (n for n, line in enumerate(lines) if _opens(line, label, exactly))
-        at = next((n for n in opening if not _is_a_step(lines[n])), None)
+        at = next(
+            (n for n in opening if not _is_a_step(lines[n]) and not _is_a_mention(lines[n])), None
+        )
         if at is not None:
             after = [p for p in passages[index + 1 :] if _goes_on(passage, p, label)]
             rest = lines[at + 1 :]
@@ -83,6 +85,12 @@ def _is_sibling(line: str, label: Label) -> bool:
     return not _is_a_step(line) and (
         other.kind == label.kind or ("." in other.number and "." in label.number)
     )
+
+
+def _is_a_mention(line: str) -> bool:
+    """As "Figure 2 shows" is."""
+    label = opening_label(line)
+    return bool(label and label.kind == "figure") and "".join(line.split()[2:3]).islower()
 
 
 def _is_a_step(line: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from citewise.core.errors import UnreadableFileError
 from citewise.core.messages import notice
-from citewise.documents.decoding import decode
+from citewise.documents.decoding import decode_name
 from citewise.documents.readers import MAX_FILE_BYTES, reader_for
 from citewise.sources.members import is_archive, member_at
 
@@ -68,10 +68,4 @@ def on_disk(root: str, source: str) -> Path:
 
 
 def _name_as_text(name: str) -> str:
-    raw = os.fsencode(name)
-    for encoding in ("utf-8", "gbk"):  # A name is too short to detect Chinese in.
-        with suppress(UnicodeError):
-            return raw.decode(encoding)
-    with suppress(UnreadableFileError):
-        return decode(raw)
-    return raw.decode("utf-8", errors="backslashreplace")
+    return decode_name(os.fsencode(name))

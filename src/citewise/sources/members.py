@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from citewise.core.errors import UnreadableFileError
 from citewise.core.messages import notice
-from citewise.documents.decoding import decode
+from citewise.documents.decoding import decode_name
 from citewise.documents.readers import MAX_FILE_BYTES
 
 MAX_MEMBERS = 50_000
@@ -146,8 +146,8 @@ def _names_of(files: list[zipfile.ZipInfo]) -> Iterator[str]:
     """Windows writes names in its own code page, and none may lead out of the archive."""
     plain = [each for each in files if not each.flag_bits & _HAS_UTF8_NAME]
     names: dict[str, str] = {}
-    with suppress(UnreadableFileError, ValueError):
-        together = decode(b"\n".join(each.filename.encode("cp437") for each in plain))
+    with suppress(ValueError):
+        together = decode_name(b"\n".join(each.filename.encode("cp437") for each in plain))
         names = dict(zip((each.filename for each in plain), together.split("\n"), strict=True))
     for each in files:
         parts = names.get(each.filename, each.filename).replace("\\", "/").split("/")

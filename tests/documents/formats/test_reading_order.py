@@ -1,6 +1,7 @@
 """A PDF's text is read whole, once, and in the order in which a person reads it."""
 
 import io
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -106,3 +107,18 @@ def test_each_caption_gets_its_own_drawing_with_its_labels_or_else_the_page():
     red, blue, page = (Image.open(io.BytesIO(each.picture)) for each in figures)
     assert [each.getpixel((40, 40))[0] > 200 for each in (red, blue)] == [True, False]
     assert red.width < 300 < page.width
+
+
+@pytest.mark.parametrize("kind", ["heading", "code"])
+def test_a_first_line_that_the_parser_sets_apart_stays_in_its_paragraph(misparse, kind):
+    lines = ["The ferry leaves the north quay each morning at about", "7 and calls at the islands."]
+
+    def set_apart(page):
+        [block] = page.blocks
+        box = block.bbox
+        first = replace(block, kind=kind, level=2, text=lines[0], bbox=replace(box, height=11))
+        first.lines = [lines[0]] if kind == "code" else None
+        page.blocks = [first, replace(block, text=lines[1], bbox=replace(box, y=box.y + 12))]
+
+    misparse(set_apart)
+    assert texts_of(drawn(column(50, lines))) == [" ".join(lines)]

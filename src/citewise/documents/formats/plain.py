@@ -13,7 +13,7 @@ from citewise.language.language import ENGLISH_STOPWORDS
 _BLANK_LINE = re.compile(r"\n(?:[^\S\n]*\n)+")
 _RULE = r"[-=~^*#+\"'`]"
 _UNDERLINED = re.compile(
-    rf"(?P<over>{_RULE}{{3,}}[ \t]*\n)?(?P<text>[^\n]{{1,100}})\n"
+    rf"(?P<over>{_RULE}{{3,}}[ \t]*\n)?(?P<text>(?:\d[^\n]{{40,90}}\n)??[^\n]{{1,100}})\n"
     rf"(?P<mark>{_RULE})(?P=mark){{2,}}[ \t]*(?:\n|$)"
 )
 _BOX = re.compile(
@@ -38,7 +38,7 @@ def read(data: bytes) -> Document:
         heading = _UNDERLINED.match(text)
         if heading and any(map(str.isalnum, heading["text"])):
             level = styles.setdefault((bool(heading["over"]), heading["mark"]), len(styles) + 1)
-            parts.append(Heading(heading["text"].strip(), level))
+            parts.append(Heading(" ".join(heading["text"].split()), level))
             text = text[heading.end() :]
         if text and not _LINK_TARGET.fullmatch(text):
             parts.append(Block(text))

@@ -44,7 +44,8 @@ def read(records: list[dict[str, Any]]) -> Document:
         user = str(each.get("user") or each.get("username") or each.get("bot_id") or "")
         time = f"{datetime.fromtimestamp(float(each['ts']), UTC):%H:%M}"
         if words.strip():
-            message = Message(time, well_formed(names.get(user, user)), well_formed(words.strip()))
+            name, words = well_formed(names.get(user, user)), well_formed(words.strip())
+            message = Message(time, name, words, is_in_a_thread="thread_ts" in each)
             threads.setdefault(str(each.get("thread_ts") or each["ts"]), []).append(message)
     messages = [first._replace(replies=replies) for first, *replies in threads.values()]
     return Document([*as_conversation(messages)])

@@ -16,6 +16,7 @@ from liteparse.types import AnnotationRect, LayoutBlock
 
 from citewise.documents.figures import is_caption
 from citewise.documents.formats.pdf.annotations import as_markup, box_of
+from citewise.documents.formats.pdf.listings import is_mostly_code
 from citewise.documents.formats.pdf.text_layer import FORMULA, DrawingOrder, printed_letters
 from citewise.documents.grids.aligned_columns import is_spread_out, phrases_of
 from citewise.documents.grids.reading_order import columns_of, paragraphs_of, phrases_in
@@ -26,6 +27,8 @@ _MOST_ASTRAY = 0.03  # Of a block's letters.
 _WIDEST_LEADING = 1.2  # Between two lines of a paragraph, in their height.
 _SHORTEST_LINE = 12  # Of wrapped prose, in its height.
 _MOSTLY = 0.6
+_LEAST_GRAMMAR = 20  # Words, in a column.
+_MOST_ACROSS = 0.02  # Of the words. In one column, a word of nearly every line is.
 _WIDER, _LARGER = 1.3, 1.15
 _FEWEST_WORDS, _FEWEST_STRAYS = 30, 12
 
@@ -36,7 +39,11 @@ class Worded(NamedTuple):
 
 
 def with_their_words(
-    blocks: list[LayoutBlock], words: list[Word], framed: set[Word], order: DrawingOrder | None
+    blocks: list[LayoutBlock],
+    words: list[Word],
+    framed: set[Word],
+    order: DrawingOrder | None,
+    gutter: float | None,
 ) -> list[Worded]:
     """`framed` are the words of ruled tables, which stay where they are."""
     found = _by_position(blocks, words)
@@ -44,7 +51,9 @@ def with_their_words(
     if order is None or not order.is_known:
         return found
     found = _with_true_boxes(found, _strays(found, words, framed), order)
-    spliced = [_is_spliced(each, framed, order) for each in found]
+    spliced = [
+        _is_spliced(each, framed, order) or _spans_the_gutter(each, gutter, order) for each in found
+    ]
     strays = " ".join(word.text for word in _strays(found, words, framed))
     if not any(spliced) and sum(map(str.isalpha, strays)) < _FEWEST_STRAYS:
         return found
@@ -65,6 +74,19 @@ def with_their_words(
         _, place = max((each for each in others if 0 <= each[0] < rank), default=(0, 0))
         result.insert(place, paragraph)
     return result
+
+
+def gutter_of(words: list[Word], width: float) -> float | None:
+    """The middle of the page, if it has a column of words on either side."""
+    worded = [word for word in words if word.text[0].isalpha()]
+    left, right = (
+        sum(w.right < width / 2 for w in worded),
+        sum(w.left > width / 2 for w in worded),
+    )
+    is_parted = len(worded) - left - right < _MOST_ACROSS * len(worded)
+    return (
+        width / 2 if is_parted and min(left, right) > max(_FEWEST_WORDS, len(worded) / 6) else None
+    )
 
 
 def area_of(block: LayoutBlock) -> Box:
@@ -168,9 +190,19 @@ def _is_spliced(each: Worded, framed: set[Word], order: DrawingOrder) -> bool:
     )
 
 
+def _spans_the_gutter(each: Worded, gutter: float | None, order: DrawingOrder) -> bool:
+    """It is a table only in that one column's prose stands beside something in the other."""
+    box = area_of(each.block)
+    if not gutter or each.block.kind != "table" or not box.left < gutter < box.right:
+        return False
+    flows = filter(_is_prose, _flows(order.sorted(each.words)))
+    return any(not own.left < gutter < own.right for own in (around([*chain(*f)]) for f in flows))
+
+
 def _is_plain(each: Worded, framed: set[Word]) -> bool:
     """A paragraph with no formula, which its words would lack, and no row of a table."""
     is_words = each.block.kind == "paragraph" and not FORMULA.search(each.block.text or "")
+    is_words = is_words and not is_mostly_code(each.words)
     lines = lines_of(each.words)
     return (
         is_words and framed.isdisjoint(each.words) and 2 * sum(map(_is_a_row, lines)) < len(lines)

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
 
 from liteparse.types import LayoutBlock, ParsedPage
 
 from citewise.core.items import Area
 from citewise.documents.document import Figure
 from citewise.documents.formats.pdf.areas import Paper, words_by_row
-from citewise.documents.formats.pdf.blocks import area_of, with_their_words
+from citewise.documents.formats.pdf.blocks import area_of, gutter_of, with_their_words
 from citewise.documents.formats.pdf.joined_headings import headings_apart
 from citewise.documents.formats.pdf.leaders import leader_lines
 from citewise.documents.formats.pdf.listings import code_and_prose, is_mostly_code, is_typewritten
@@ -21,6 +20,7 @@ from citewise.documents.formats.pdf.misplaced import margin_note_in, with_tables
 from citewise.documents.formats.pdf.pages import USUAL_CODES, segments_on, words_on
 from citewise.documents.formats.pdf.ruled import ruled_tables
 from citewise.documents.formats.pdf.text_layer import FORMULA, DrawingOrder
+from citewise.documents.formats.pdf.wrapping import in_drawn_order, unwrapped
 from citewise.documents.grids.aligned_columns import Rows, aligned_rows, is_spread_out, worded_rows
 from citewise.documents.grids.captions import TICK_BOX
 from citewise.documents.grids.headers import is_figure
@@ -138,8 +138,10 @@ def _with_ruled_tables(page: ParsedPage, order: DrawingOrder | None) -> Iterator
         return _Placed(waiting.pop(frame), [], settled=list(filter(frame.holds, words)))
 
     framed = {word for frame in waiting for word in words if frame.holds(word)}
-    blocks = with_their_words([*headings_apart(page.blocks or [], words)], words, framed, order)
-    for block, own in filter(itemgetter(1), blocks):
+    parsed, gutter = [*headings_apart(page.blocks or [], words)], gutter_of(words, page.width)
+    blocks = [each for each in with_their_words(parsed, words, framed, order, gutter) if each.words]
+    blocks = in_drawn_order(blocks, order) if gutter and order and order.is_known else blocks
+    for block, own in unwrapped(blocks, framed):
         frames = [] if framed.isdisjoint(own) else [f for f in all_frames if any(map(f.holds, own))]
         if not frames and has_listings and block.kind != "heading" and is_mostly_code(own):
             yield from _listings(own, page.page_num)

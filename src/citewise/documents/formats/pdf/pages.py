@@ -31,6 +31,7 @@ _MOST_LETTERS_ON_A_SCAN = 80  # A scanner's stamp or a page number.
 _FEWEST_SIDEWAYS_LETTERS = 30
 _NONSENSE_SHARE = 0.3
 _LEAST_GRAMMAR = 0.05
+_UNEVEN = 1.22
 # What Chinese or a subset font looks like when its codes are read as Latin-1.
 _MISREAD = re.compile("[\u00a1-\u00ff\ufffd]")
 # Word draws tick boxes with Wingdings, whose codes are private.
@@ -146,12 +147,21 @@ def words_on(page: ParsedPage) -> list[Word]:
 
 
 def _words_of(item: TextItem) -> Iterator[Word]:
-    bottom, font = item.y + _height(item), (_size(item), is_monospaced(item.font_name or ""))
+    bottom, font = item.y + _height(item), (_size(item), _is_code(item))
     for at, word in enumerate(item.words or [WordBox(item.text, item.x, item.y, item.width, 0)]):
         if text := word.text.strip():
             is_spaced = at > 0 and text.isascii() and f" {text}" in item.text
             text = text if text.isascii() else text.translate(USUAL_CODES)
             yield Word(word.x, item.y, word.x + word.width, bottom, text, *font, is_spaced)
+
+
+def _is_code(item: TextItem) -> bool:
+    """The parser names only a line's first font, and in code all letters are as wide."""
+    if not is_monospaced(item.font_name or ""):
+        return False
+    words = (each for each in item.words or () if len(each.text) > 3 and each.text.isascii())
+    widths = [word.width / len(word.text) for word in words] or [1]
+    return max(widths) < _UNEVEN * min(widths)
 
 
 def segments_on(page: ParsedPage) -> list[Box]:

@@ -32,7 +32,11 @@ def with_true_headings(pieces: list[Piece], body_size: float) -> list[Piece]:
     result: list[Piece] = []
     next_level: int | None = 0
     pieces = _whole_headings(pieces)
-    levels = _by_size(pieces, [_heading_level(p, body_size) for p in pieces], body_size)
+    found = [
+        None if _runs_on(piece, following, body_size) else _heading_level(piece, body_size)
+        for piece, following in zip(pieces, [*pieces[1:], *pieces[-1:]], strict=True)
+    ]
+    levels = _by_size(pieces, found, body_size)
     levels = _by_numbering(pieces, levels, body_size)
     for piece, level in zip(reversed(pieces), reversed(levels), strict=True):
         heads_something = level is not None and (next_level is None or next_level > level)
@@ -124,6 +128,12 @@ def _heading_level(piece: Piece, body_size: float) -> int | None:
     return next((level for level, least in _SCALES.items() if scale >= least), None)
 
 
+def _runs_on(piece: Piece, following: Piece, body_size: float) -> bool:
+    """A long line in the body's size, whose sentence goes on in the next."""
+    is_a_line = len(piece.text) >= _SHORTEST_WRAPPED_LINE and piece.size <= body_size
+    return is_a_line and following.kind == "paragraph" and following.text[:1].islower()
+
+
 def _is_capital_heading(text: str) -> bool:
     """Many papers set "II. METHOD" in small capitals, no larger than the text."""
     label, words = opening_label(text), text.split()
@@ -196,6 +206,7 @@ def _continues(first: Piece, second: Piece) -> bool:
         and second.kind not in _NEVER_WRAPPED
         and display_width(first.text) >= _SHORTEST_WRAPPED_LINE
         and bool(_UNFINISHED.search(first.text))
+        and not (second.margin == "bottom" and second.size < first.size)  # A footer.
         and bool(_CONTINUATION.match(second.text) or _cannot_end(first, second))
         and not _OPENS_A_PARAGRAPH.match(second.text)
     )
