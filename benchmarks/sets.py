@@ -84,7 +84,7 @@ class Question:
         return all(any(contains(text, words) for words in group) for group in self.must)
 
     def _is_correct(self, answer: Answer) -> bool:
-        text = _cut(strip_markers(answer.answer), _KEPT_BYTES)
+        text = _cut(strip_markers(answer.answer), _KEPT_BYTES * (1 + self.is_a_cell))
         if self.long_form:
             return self.is_evidence(answer.citations[0].source, text)
         return self._has_answer(text) and any(
@@ -102,6 +102,8 @@ def read_records(path: Path) -> list[Json]:
 def questions_of(data: Path) -> list[Question]:
     if (data / "questions.csv").exists():
         return [Question(case, [], False, False) for case in read_cases(data / "questions.csv")]
+    if (data / "grid.json").exists():
+        return list(_cells_of(json.loads((data / "grid.json").read_bytes())))
     records = read_records(data / "questions.jsonl")
     answerable = [record for record in records if record["answerable"]]
     lengths = [len(answer.encode("utf-8")) for r in answerable for answer in r.get("answers", [])]
@@ -122,6 +124,13 @@ def questions_of(data: Path) -> list[Question]:
         )
         questions.append(Question(case, spans, long_form, chained, *whole))
     return questions
+
+
+def _cells_of(grid: Json) -> Iterator[Question]:
+    for source, cells in grid["cells"].items():
+        for question, spans in zip(grid["questions"], cells, strict=True):
+            case = Case(id=source, question=question, unanswerable=not spans, sources=[source])
+            yield Question(case, spans, True, False, within=source, is_a_cell=True)
 
 
 def folder_name(data: Path) -> str:

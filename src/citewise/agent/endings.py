@@ -49,6 +49,7 @@ def _refusal_text(turn: Turn) -> str:
         search.sections = search.sections if cue("write").match(turn.question.text) else []
         return search.candidates[0].refusal_text
     if search.table_doubt and search.evidence and has_header(search.evidence[0].passage):
+        turn.outcome.suggestions = search.table_questions
         return turn.say("table_doubt", search.table_doubt)
     return _what_came_near(turn)
 
@@ -74,10 +75,9 @@ def _what_came_near(turn: Turn) -> str:
 
 def _related(turn: Turn, citations: Sequence[Citation]) -> list[Passage]:
     sections = turn.search.sections
-    least = 0 if citations or turn.context.brief else TUNING.least_related
-    if not sections or sections[0].score < least:
-        return []
-    new = (each for each in sections if not any(_repeats(each, cited) for cited in citations))
+    least = 0 if turn.context.brief else TUNING.least_related
+    likely = (each for each in sections if each.score >= least)
+    new = (each for each in likely if not any(_repeats(each, cited) for cited in citations))
     return list(new)[: TUNING.most_related]
 
 
@@ -101,6 +101,7 @@ def _reply(turn: Turn, status: Status, text: str, citations: Sequence[Citation])
         "question": turn.request.standalone or turn.question.text,
         "warnings": [each.text() for each in turn.ledger.notices],
         "notices": turn.ledger.model_dump(mode="json")["notices"],
+        "suggestions": turn.outcome.suggestions,
         "passages": [passage.model_dump() for passage in turn.outcome.related],
     }
     # The reply of a resumed turn takes the place of its error.

@@ -35,6 +35,7 @@ class OutputState(InputState):
     citations: list[Json]
     passages: list[Json]
     related: list[Json]
+    suggestions: list[str]
     route: Route
     original_query: str
     current_query: str
@@ -104,6 +105,7 @@ class Search(BaseModel):
     exhausted: bool = False  # Another search would find nothing new.
     library_is_empty: bool = False  # A search by keywords alone can find nothing in a full one.
     table_doubt: str = ""  # Why a table that the question seems to be about could not be queried.
+    table_questions: list[str] = []  # What could be asked of it instead.
 
 
 class Drafting(BaseModel):
@@ -199,6 +201,7 @@ class Outcome(BaseModel):
     answer: str = ""
     citations: list[Citation] = []
     related: list[Passage] = []
+    suggestions: list[str] = []
     pending: list[PendingCall] = []
     error: Failure | None = None
     failed_step: str | None = None  # Where a failed turn resumes.

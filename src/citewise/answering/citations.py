@@ -19,6 +19,7 @@ class Quote(BaseModel):
     passage: StoredPassage
     text: str
     highlight: str = ""
+    is_clear: bool = True  # No other sentence is nearly as likely to be the answer.
     introduction: str = ""  # Shown in place of its heading.
 
     @classmethod

@@ -58,7 +58,7 @@ def _section_name(passage: StoredPassage, has_several_sources: bool) -> str:
 
 def _with_marker(quote: Quote, citation: Citation) -> str:
     content = quote.content
-    text = _laid_out(_with_highlight(content, citation.highlight))
+    text = _laid_out(_with_highlight(content, citation.highlight) if quote.is_clear else content)
     if citation.header:
         between = "\n" if quote.passage.content.column_names else "\n\n"
         text = without_markers(citation.header) + between + text
@@ -117,6 +117,7 @@ def with_footer(answer: Answer) -> str:
     cited = (each for each in answer.citations if each.source != "catalogue")
     lines = [f"- [{each.n}] {_source(each)}" for each in cited]
     lines += (f"- ⚠ {as_plain_markdown(each.text(language))}" for each in answer.notices)
+    lines += (f"- ? {as_plain_markdown(each)}" for each in answer.suggestions)
     for passage in answer.related:
         # Under an answer they are a pointer. Under "I don't know" they are all that there is.
         words = passage.text if answer.status == "unknown" else excerpt(passage.text)
@@ -133,7 +134,7 @@ def excerpt(text: str, most: int = _EXCERPT_CHARACTERS) -> str:
 
 def without_footer(text: str) -> str:
     answer, rule, footer = text.rpartition(_RULE)
-    return answer if rule and footer.startswith(("- [", "- ⚠", "- ↪")) else text
+    return answer if rule and footer.startswith(("- [", "- ⚠", "- ?", "- ↪")) else text
 
 
 def _source(item: Citation | Passage) -> str:

@@ -1,5 +1,6 @@
 """Find the words that answer, and quote them with what a reader needs around them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -98,6 +99,12 @@ def choose_quotes(
             quotes.append(candidate.quoted(question, TUNING.later_quote, quotes))
     if len(quotes) == 1 and (runner_up := _runner_up(ranked, quotes[0])) and is_on("runner_up"):
         quotes.append(runner_up.quoted(question, TUNING.first_quote, quotes))
+    others = (
+        m for m, part in ranked if part.text not in first.text and first.text not in part.text
+    )
+    for quote in quotes:
+        quote.is_clear = False
+    quotes[0].is_clear = ranked[0][0] - max(others, default=-math.inf) >= TUNING.clear_sentence
     return _run_together(quotes)
 
 

@@ -91,15 +91,12 @@ class _Unfinished:
 def _show_row(questions: list[str], row: DocumentAnswers) -> None:
     rendering.out.print(rendering.safe(f"\n{row.source}", "bold"), soft_wrap=True)
     for question, cell in zip(questions, row.cells, strict=True):
-        is_stated = cell is not None and cell.status == "answered"
-        place = cell_source(cell).removeprefix(row.source).lstrip(" ,·")
+        is_found = cell is not None and cell.status == "answered"
+        place = cell_source(cell, question).replace(row.source, "", 1).replace(": , ", ": ")
+        place = place.replace(":  · ", ": ").lstrip(" ,·")
         lines = [
             rendering.safe(question, "cyan"),
-            rendering.safe(cell_text(cell, question), "" if is_stated else "yellow"),
-            *(
-                [rendering.safe(place if is_stated else f"nearest: {place}", "dim")]
-                if place
-                else []
-            ),
+            rendering.safe(cell_text(cell, question), "" if is_found else "yellow"),
+            *([rendering.safe(place, "dim")] if place else []),
         ]
         rendering.show_beside(rendering.out, Text(" "), *lines)

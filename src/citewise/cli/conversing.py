@@ -23,7 +23,7 @@ from citewise.documents.spreadsheets import format_of
 _HELP = (
     "/answer FILE saves the last answer as .docx, .html or .md, and /save FILE.md the whole "
     "conversation. /save or /rows FILE.xlsx saves a table's result. "
-    "/good or /bad, with any comment, rates the last answer. "
+    "1, 2 or 3 asks a suggested question. /good or /bad, with any comment, rates the last answer. "
     "/resume finishes a failed turn, /clear forgets this conversation, /quit leaves."
 )
 
@@ -56,6 +56,7 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
     thread_id = client.session_thread(session)
     earlier = sum(message.role == "user" for message in client.messages(thread_id))
     err.print(safe(f"Session “{session}”. Earlier turns: {earlier}. {_HELP}", "dim"))
+    suggested: dict[str, str] = {}
     while (line := _read_line(client)) not in (None, "/quit", "/exit"):
         command, _, rest = (line or "").partition(" ")
         try:
@@ -73,9 +74,9 @@ def converse(client: Client, session: str, context: dict[str, Any]) -> None:
             elif line == "/help":
                 err.print(safe(_HELP, "dim"))
             elif line:
-                rendering.show_answer(
-                    take_turn(client, Request(line, session, None, context), True)
-                )
+                request = Request(suggested.get(line, line), session, None, context)
+                rendering.show_answer(answer := take_turn(client, request, True))
+                suggested = {str(n): each for n, each in enumerate(answer.suggestions, start=1)}
         except CitewiseError as error:
             rendering.show_error(str(error))
         except (KeyboardInterrupt, typer.Abort):

@@ -41,6 +41,7 @@ class Asked(BaseModel):
     citations: list[Citation]
     related: list[Passage] = Field(description="The next best sections. `read` opens one.")
     closest: list[Passage] = Field(description="What came near, when the status is `unknown`.")
+    suggestions: list[str] = Field(description="Questions that a table would answer instead.")
     warnings: list[str]
 
 
@@ -54,7 +55,7 @@ class Cell(BaseModel):
     status: Status
     answer: str
     citations: list[Citation]
-    nearest: list[Passage] = Field(description="For a document that does not say.")
+    nearest: list[Passage] = Field(description="Where nothing was found.")
 
 
 class Compared(BaseModel):

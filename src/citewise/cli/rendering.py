@@ -126,6 +126,14 @@ def show_answer(answer: Answer) -> None:
             *quote,
             *_figures(citation, answer),
         )
+    _show_what_else(answer)
+
+
+def _show_what_else(answer: Answer) -> None:
+    if answer.suggestions:
+        out.print(safe(f"\n{phrase('did_you_mean', language_of(answer.original_query))}", "bold"))
+    for number, suggestion in enumerate(answer.suggestions, start=1):
+        show_beside(out, Text(f"{number}.", "bold cyan"), safe(suggestion))
     if answer.related:
         out.print(safe(f"\n{phrase('related', language_of(answer.original_query))}", "bold"))
     for index, passage in enumerate(answer.related):

@@ -14,6 +14,8 @@ from citewise.sources.file_paths import chosen
 
 MOST_CELLS = 2000
 
+_WHILE_INDEXING = {"still_indexing", "vectors_missing"}
+
 
 def blank_grid(
     questions: Sequence[str], documents: list[DocumentInfo], sources: Sources, earlier: Grid | None
@@ -32,7 +34,7 @@ def blank_grid(
         (row.document, row.revision, question): cell
         for row in (earlier.rows if earlier else [])
         for question, cell in zip(earlier.questions if earlier else [], row.cells, strict=False)
-        if cell and cell.status != "failed"
+        if cell and cell.status != "failed" and not is_provisional(cell)
     }
     rows = [
         DocumentAnswers(
@@ -46,30 +48,38 @@ def blank_grid(
     return Grid(questions=asked, rows=rows)
 
 
+def is_provisional(cell: Answer) -> bool:
+    return not _WHILE_INDEXING.isdisjoint(cell.warning_codes)
+
+
 def cell_text(cell: Answer | None, question: str) -> str:
     if cell is None or cell.status == "failed":
         return cell.answer if cell else ""
     if cell.status != "answered":
-        return phrase("cell_not_stated", language_of(question))
+        return phrase("cell_not_found", language_of(question))
     is_quoted = cell.llm_calls == 0 and not any(each.worked_out for each in cell.citations)
-    quoted = (each.highlight or each.quote for each in cell.citations[:1])
+    quoted = (" ".join(each.quote.split()) for each in cell.citations[:1])
     return "".join(quoted) if is_quoted else strip_markers(cell.answer).replace("**", "")
 
 
-def cell_source(cell: Answer | None) -> str:
-    """Where its words are; or for one that is not stated, the nearest section."""
-    found = (cell.citations or cell.related[:1]) if cell else []
-    return "; ".join(dict.fromkeys(" · ".join(filter(None, [e.place, e.heading])) for e in found))
+def cell_source(cell: Answer | None, question: str, is_checked: bool = False) -> str:
+    """Where its words are; or where nothing was found, the nearest section."""
+    if cell is None:
+        return ""
+    language, found = language_of(question), cell.citations or cell.related[:1]
+    places = "; ".join(dict.fromkeys(" · ".join(filter(None, [e.place, e.heading])) for e in found))
+    marks = [
+        phrase("cell_nearest", language, places) if places and not cell.citations else places,
+        phrase("cell_checked", language) * is_checked,
+        phrase("cell_provisional", language) * (is_provisional(cell) and not is_checked),
+    ]
+    return " · ".join(filter(None, marks))
 
 
 def grid_file(grid: Grid, kind: Format) -> bytes:
     rows = [["document", *(name for question in grid.questions for name in (question, "source"))]]
     for row in grid.rows:
-        pairs = zip(row.cells, grid.questions, strict=False)
-        rows.append(
-            [
-                row.source,
-                *(text for cell, q in pairs for text in (cell_text(cell, q), cell_source(cell))),
-            ]
-        )
+        rows.append([row.source])
+        for at, (cell, question) in enumerate(zip(row.cells, grid.questions, strict=False)):
+            rows[-1] += cell_text(cell, question), cell_source(cell, question, at in row.checked)
     return as_file(rows, kind)

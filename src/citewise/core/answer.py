@@ -156,6 +156,7 @@ class Answer(BaseModel):
     citations: list[Citation] = []
     passages: list[Passage] = Field(default=[], description="The evidence weighed, best first.")
     related: list[Passage] = Field(default=[], description="Up to four other sections, best first.")
+    suggestions: list[str] = Field(default=[], description="Up to three questions to ask instead.")
     route: Route = "rag"
     original_query: str = ""
     current_query: str = ""
@@ -183,6 +184,7 @@ class DocumentAnswers(BaseModel):
     document: str = ""
     revision: str = ""
     cells: list[Answer | None] = Field(description="One for each question; null until it is asked.")
+    checked: list[int] = Field(default=[], description="The cells that a person has checked.")
 
 
 class Grid(BaseModel):

@@ -8,6 +8,7 @@ Cue = Literal[
     "document", "summary", "refers back", "go on", "asker", "condition", "comparison", "and",
     "latest", "hidden", "sheet", "authors", "abstract", "conclusion",
     "how to", "asks", "says", "the rest", "advice", "write", "likewise",
+    "price", "duration", "period", "telephone", "amount",
 ]  # fmt: skip
 
 # English alternatives match whole words in any case. Chinese ones match anywhere.
@@ -22,6 +23,17 @@ _CUES: dict[Cue, tuple[str, str]] = {
         "|^(?:and|what about|how about|what if|same (?:for|with))",
         r"(?<!其)[它他她]|[这那][个些种]|^那|^然后|^换成|也一样|呢\W*$",
     ),
+    "price": (
+        "prices?|costs?|fees?|free|dollar|how much (?:is|are)",
+        "多少钱|价格|售价|费用|收费|免费",
+    ),
+    "duration": ("how (?:long|soon|fast|quickly)|deadline", "多久|多长时间|期限|时限"),
+    "period": (
+        "(?:hour|day|week|month|year)s?|until|immediate(?:ly)?|instant(?:ly)?",
+        "[天日周月年]|小时|分钟|立即",
+    ),
+    "telephone": ("(?:tele)?phone number", "电话(?:号码)?是"),
+    "amount": ("how (?:many|much)", "多少|几个?"),
     "likewise": ("^same (?:for|with)", r"也一样|呢\W*$"),
     "go on": (
         "go on|continue|carry on|keep going|(?:tell me |show me )?more|what else|and then|next",

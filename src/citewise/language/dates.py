@@ -148,6 +148,16 @@ def parts_of_year(text: str) -> dict[tuple[str, int], str]:
     return found
 
 
+def months_meant(label: str) -> range | None:
+    """Those of a label that has no year, such as Mar, Q2 or 三月."""
+    text = label.lower().strip(" .")
+    if number := _MONTH_NUMBERS.get(text):
+        return range(number, number + 1)
+    periods = [each for each in dates_in(text) if each.span == (0, len(text)) and not each.year]
+    is_whole = periods and (periods[0].first[1], periods[0].last[1]) == (1, 31)
+    return range(periods[0].first[0], periods[0].last[0] + 1) if is_whole else None
+
+
 def months_in(text: str) -> tuple[list[tuple[Span, int]], set[int]]:
     """Each month that is named in English; and where the month of each 2024-03-09 begins."""
     named, numbered = [], set()

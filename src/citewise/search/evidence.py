@@ -7,16 +7,21 @@ from typing import Any
 from pydantic import BaseModel
 
 from citewise.core.passage import StoredPassage, labelled
+from citewise.core.rules import feature
 from citewise.language.question import parsed
+from citewise.language.terms import content_words, unmatched_words
+from citewise.language.wanted import has_wanted, wanted_by
 from citewise.search.grading import Grader, enough_for_sections
 from citewise.search.hybrid import Hit
 from citewise.search.question_words import QuestionWords
 from citewise.search.scoring import Features
 from citewise.search.sections import ContextWindows
-from citewise.search.signals import USUAL_COSINE, signals_of
+from citewise.search.signals import USUAL_COSINE, cosine_of, signals_of
 from citewise.search.tuning import TUNING
 
 Key = tuple[str, str | None, str]
+
+_NEXT_BEST = 4
 
 
 class Lead(BaseModel):
@@ -159,7 +164,7 @@ def graded(
         else item
         for item in evidence
     )
-    return _with_chances(sorted(done, key=grade_of, reverse=True), grader)
+    return _with_chances(asked, sorted(done, key=grade_of, reverse=True), grader)
 
 
 def _goes_first(asked: QuestionWords, item: Evidence) -> bool:
@@ -169,27 +174,44 @@ def _goes_first(asked: QuestionWords, item: Evidence) -> bool:
     )
 
 
-def _with_chances(evidence: list[Evidence], grader: Grader) -> list[Evidence]:
+def _with_chances(asked: QuestionWords, evidence: list[Evidence], grader: Grader) -> list[Evidence]:
     """`evidence` is best first. Each separate question of a message has a best of its own."""
     ceilings: dict[str, float] = {}
     for item in (item for item in evidence if item.grade is not None):
-        chance = grader.scoring.chance(features_of(item, evidence))
+        chance = grader.scoring.chance(features_of(asked, item, evidence, grader))
         item.chance = ceilings[item.part] = min(chance, ceilings.get(item.part, 1.0))
     return evidence
 
 
-def features_of(item: Evidence, evidence: list[Evidence]) -> Features:
-    own = {passage.id for passage in item.passages}
-    rivals = (
-        grade_of(other)
-        for other in evidence
-        if other.part == item.part
-        and other.passage.id not in own
-        and not other.passage.shares_section_with(item.passage)
-    )
+def features_of(
+    asked: QuestionWords, item: Evidence, evidence: list[Evidence], grader: Grader
+) -> Features:
+    passage, own = item.passage, {passage.id for passage in item.passages}
+    others = [e for e in evidence if e.part == item.part and e.passage.id not in own]
+    rivals = (grade_of(e) for e in others if not e.passage.shares_section_with(passage))
     lead = grade_of(item) - max([*rivals, TUNING.usual_rival])
-    lead = max(-TUNING.widest_lead, min(TUNING.widest_lead, lead))
-    return Features(section=1, grade=grade_of(item), lead=lead, hop=item.lead is not None)
+    near = [*item.passages, *grader.neighbours([passage])[0]]
+    question = asked.text if asked.text in item.wording else item.wording or asked.text
+    spent = asked.documents.words_spent(passage.document, question)
+    words = content_words(question)
+    there = question if asked.is_foreign(passage) else " ".join(p.searchable_text for p in near)
+    is_of_a_fact = wanted_by(question) is not None
+    lacks_it = is_of_a_fact and not any(has_wanted(question, each.text) for each in near)
+    return Features(
+        section=1,
+        grade=grade_of(item),
+        lead=max(-TUNING.widest_lead, min(TUNING.widest_lead, lead)),
+        high_grade=max(0, grade_of(item) - TUNING.high_grade),
+        cosine=cosine_of(item),
+        agreement=sum(e.passage.document == passage.document for e in others[:_NEXT_BEST])
+        / _NEXT_BEST,
+        words_lacking=len(unmatched_words(question, there)) / (len(words) - len(spent) + 0.5),
+        lacks_the_fact=feature("lacks_the_fact", lacks_it),
+        fact_by_name=feature("fact_by_name", is_of_a_fact * len(spent) / (len(words) or 1)),
+        follow_up=bool(item.wording and not item.part),
+        cell=asked.is_for_a_cell,
+        hop=item.lead is not None,
+    )
 
 
 def _reworded_grades(

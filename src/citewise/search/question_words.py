@@ -26,7 +26,7 @@ class QuestionWords:
         self, question: Question, pool: Sequence[StoredPassage], topic: str = "", sought: str = ""
     ) -> None:
         """`topic` is the question that this may follow up; `sought` its words, for one document."""
-        self._sought = sought
+        self._sought, self.is_for_a_cell = sought, bool(sought)
         self.question, self.text, self.language = question, question.text, question.language
         # A passage that tells two things apart need not have the word "difference".
         plain = content_words(cue("comparison").sub(" ", self.text))

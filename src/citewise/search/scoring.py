@@ -14,6 +14,14 @@ class Features(NamedTuple):
     section: float = 0.0
     grade: float = 0.0
     lead: float = 0.0  # Over the best passage of any other section.
+    high_grade: float = 0.0  # The part of the grade above a clear win, which adds little.
+    cosine: float = 0.0
+    agreement: float = 0.0  # The share of the next best passages that are from its document.
+    words_lacking: float = 0.0  # Of the question's, besides those that name its document.
+    lacks_the_fact: float = 0.0  # A price, a time or an amount is asked for, and it has none.
+    fact_by_name: float = 0.0  # For such a question, the share of its words in the document's name.
+    follow_up: float = 0.0
+    cell: float = 0.0  # It is asked of one document, for a grid.
     hop: float = 0.0
     part_of_a_sum: float = 0.0  # It has a few rows, and the question is about many.
     has_a_rival: float = 0.0  # Another kind of candidate reads the same place, or was asked for.
@@ -79,10 +87,17 @@ FITTED = Scoring(
         other_document=-2.0,
     ),
     Features(
-        section=-0.27,
-        grade=0.55,
-        lead=0.19,
-        hop=-1.44,
+        section=-0.9,
+        grade=0.67,
+        lead=0.0,
+        high_grade=-0.5,
+        cosine=0.4,
+        agreement=0.9,
+        words_lacking=-0.5,
+        lacks_the_fact=-1.0,
+        fact_by_name=-1.9,
+        follow_up=0.9,
+        hop=0.5,
         part_of_a_sum=-4.0,
         has_a_rival=-2.0,
         place=3.83,

@@ -36,6 +36,10 @@ class Signals(NamedTuple):
     constant: float = 1.0
 
 
+def cosine_of(hit: Hit) -> float:
+    return 0.0 if hit.cosine is None else (hit.cosine - USUAL_COSINE) / _COSINE_STEP
+
+
 def signals_of(
     asked: QuestionWords, hit: Hit, near: Sequence[StoredPassage], logit: float, median: float
 ) -> Signals:
@@ -48,7 +52,7 @@ def signals_of(
         foreign_logit=logit if foreign else 0.0,
         sentence=0.0,
         median_logit=median,
-        cosine=0.0 if hit.cosine is None else (hit.cosine - USUAL_COSINE) / _COSINE_STEP,
+        cosine=cosine_of(hit),
         standout=max(0, hit.standout),
         keywords=hit.keywords,
         rank=math.log(1 + hit.rank),

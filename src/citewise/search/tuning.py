@@ -35,6 +35,7 @@ class Tuning:
         -5.0
     )  # Lower only means that the library has little on the subject.
     usual_rival: float = -1.5  # In a small library, a lead over nothing at all proves little.
+    high_grade: float = 2.0  # Above it are as many near misses as answers.
     widest_lead: float = 3.0  # A larger lead over the next section makes an answer no surer.
 
     most_with_a_literal: int = 3  # In more hits than this, quoted words single nothing out.
@@ -64,7 +65,7 @@ class Tuning:
     longest_source: int = 3000  # Of a document that a chat model reads in order.
     reading: int = 2000  # Of a place that was asked for.
     most_related: int = 4
-    least_related: float = 0.05  # If even the best has less chance, the library is off the subject.
+    least_related: float = 0.03  # A section with less chance is not worth a look.
 
     # Quotations. A list or a listing that belongs to the words is shown whole, however long.
     first_quote: int = 800
@@ -85,6 +86,7 @@ class Tuning:
     toss_up: float = 0.8
     sentence_margin: float = 2.6
     lowest_rival: float = -1.0
+    clear_sentence: float = 1.5  # The lead that a sentence needs to be set in bold.
     # A sentence's merit: its logit, its share of the question's words, and its passage's grade.
     sentence_merit: tuple[float, float, float] = (0.4, 1.5, 0.8)
 

@@ -45,7 +45,9 @@ def answer_to(
 ) -> TableAnswer:
     result = run(table, query)
     work = described(table, query, result, language)
-    work += "".join(say(name, language, *values) for name, *values in (*table.notes, *notes))
+    work += "".join(
+        say(name, language, *values) for name, *values in (*table.notes, *result.notes, *notes)
+    )
     rows = [table.rows[n] for n in result.rows]
     if query.operation == "list" and rows:
         rows = rows[:MOST_SHOWN]

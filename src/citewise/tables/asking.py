@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 from citewise.core.passage import StoredPassage
 from citewise.language.language import Language, language_of
+from citewise.language.sentences import sentences
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.look_alikes import is_out_of_sight
 from citewise.search.scope import Scope
 from citewise.tables.answers import TableAnswer, answer_to
+from citewise.tables.conditions import take_comparisons, take_periods
 from citewise.tables.linking import take_whole_names
 from citewise.tables.loading import Sheet, of_the_same_shape, sheets_among, sheets_of, typed
 from citewise.tables.marking import Marked, tokens
+from citewise.tables.periods import by_month
 from citewise.tables.planner import Plan, plan
 from citewise.tables.query import TableError, TableQuery, UnknownWordsError
 from citewise.tables.question import needs_aggregation
@@ -24,12 +27,14 @@ from citewise.tables.wording import declined
 
 _MOST_TABLES_TRIED = 5
 _LONGEST_QUESTION = 300
+_ONLY_UNCLEAR = ("which year", "which day", "two meanings")
 
 
 @dataclass(frozen=True)
 class Declined:
     reason: str
     sheets: tuple[Sheet, ...]
+    error: TableError
 
 
 class _Attempt(NamedTuple):
@@ -58,6 +63,10 @@ def ask_tables(
         except TableError as error:
             doubts.append((_relevance(asked, sheets), error, sheets))
     attempts.sort(key=_merit, reverse=True)
+    # A table that has more of the question's words, and only needs to know which year or column.
+    least = _relevance(asked, attempts[0].sheets) if attempts and doubts else 0
+    if any(count > least and error.problem in _ONLY_UNCLEAR for count, error, _ in doubts):
+        attempts = []
     if attempts and (attempts[0].plan.links or (len(candidates) == 1 and scope.is_one_document)):
         try:
             return _answer(attempts, asked, language_of(question))
@@ -80,7 +89,15 @@ def _planned(
     table, title = typed(sheets), " ".join(dict.fromkeys(sheet.title for sheet in sheets))
     try:
         return _Attempt(plan(turns, table, title), [], table, sheets)
-    except UnknownWordsError:
+    except TableError as error:
+        with suppress(TableError):
+            if (turned := by_month(table)) and (found := plan(turns, turned, title)).query.column:
+                return _Attempt(found, [], turned, sheets)
+        if not isinstance(error, UnknownWordsError):
+            raise
+        with suppress(TableError):
+            if asking := _without_its_story(turns[-1], table):
+                return _Attempt(plan([*turns[:-1], asking], table, title), [], table, sheets)
         own = (s for s in sheets_of(scope, sheets[0].part.version) if s.names != sheets[0].names)
         for other in dict.fromkeys(
             [*others, *((sheet,) for sheet in own if not sheet.part.is_hidden)]
@@ -90,6 +107,17 @@ def _planned(
                     found = plan(turns, both, f"{title} {other[0].title}")
                     return _Attempt(found, [], both, sheets)
         raise
+
+
+def _without_its_story(message: str, table: Table) -> str:
+    """The one sentence that asks, if the others say nothing that the table could test."""
+    parts = sentences(message)
+    asking = [each for each in parts if each.endswith(("?", "？"))]
+    story = Marked(" ".join(each for each in parts if each not in asking))
+    says_nothing = not (
+        take_whole_names(story, table) or take_periods(story) or take_comparisons(story)
+    )
+    return asking[0] if len(asking) == 1 < len(parts) and says_nothing else ""
 
 
 @lru_cache(maxsize=8)
@@ -109,15 +137,24 @@ def _answer(attempts: list[_Attempt], asked: str, language: Language) -> TableAn
         raise TableError("which table", _names([s for each in tied for s in each.sheets]))
     if table.doubt_unless_all and not (is_look_up or _asks_for_all(asked, attempts[0].sheets)):
         raise table.doubt_unless_all.afresh()
-    found = answer_to(table, best.query, language, attempts[0].notes)
+    notes = attempts[0].notes + _elsewhere(attempts)
+    found = answer_to(table, best.query, language, notes)
     if best.is_sum_implied and found.result.matched == 1 and not best.query.group_by:
         row = TableQuery(where=best.query.where, any_of=best.query.any_of, show=best.query.column)
-        found = answer_to(table, row, language, attempts[0].notes)
+        found = answer_to(table, row, language, notes)
     # In a report, a single row is better chosen by its meaning, among the prose.
     is_in_a_report = not attempts[0].sheets[0].is_spreadsheet
     if is_in_a_report and (is_look_up or best.is_sum_implied) and found.result.matched < 2:
         return None
     return replace(found, is_odd=_is_odd(best, found))
+
+
+def _elsewhere(attempts: list[_Attempt]) -> list[Note]:
+    """Workbooks that differ in a column are not added up, and may have the same person's rows."""
+    best, *others = attempts
+    alike = (each for each in others if each.plan.query.where == best.plan.query.where != [])
+    sheets = [sheet for each in alike for sheet in each.sheets if sheet.is_spreadsheet]
+    return [("elsewhere", _names(sheets))] if sheets else []
 
 
 def _is_odd(plan: Plan, found: TableAnswer) -> bool:
@@ -179,4 +216,4 @@ def _names(sheets: Sequence[Sheet]) -> str:
 
 def _declined(error: TableError, sheets: tuple[Sheet, ...], question: str) -> Declined:
     reason = declined(error, sheets[0].part.source, sheets[0].names, language_of(question))
-    return Declined(reason, sheets)
+    return Declined(reason, sheets, error)

@@ -13,6 +13,7 @@ from citewise.tables.column import Column
 from citewise.tables.linking import Link, is_yes_or_no
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import dimension_in, likeliest_measure, only
+from citewise.tables.periods import part_of_year_column, year_column
 from citewise.tables.query import Condition, TableError, Test
 from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
@@ -39,11 +40,11 @@ def amount_of(text: str) -> Number:
     raise TableError("not understood", text)
 
 
-def take_periods(question: Marked) -> list[Period]:
-    relative = relative_periods(question.rest, date.today())
+def take_periods(question: Marked, only_ranges: bool = False) -> list[Period]:
+    relative = [] if only_ranges else relative_periods(question.rest, date.today())
     for period in relative:
         question.cross_off(period.span)
-    periods = dates_in(question.rest)
+    periods = [each for each in dates_in(question.rest) if each.is_range or not only_ranges]
     for period in periods:
         if period.is_unclear:
             raise TableError("which day", question.text[slice(*period.span)])
@@ -147,15 +148,38 @@ class Conditions:
 
     def add_periods(self, periods: list[Period], title: str, are_ends: bool) -> None:
         dated = [column for column in self._table.columns if column.kind == "date"]
-        yearly = [c for c in self._table.columns if re.fullmatch("year|年[份度]?", c.name.lower())]
+        yearly = year_column(self._table)
         for period in periods:
             written = self._question.written[slice(*period.span)]
             if dated:
                 self._add_days(self._dated_by(dated, written), period, are_ends)
             elif yearly and replace(period, bound="").is_whole_year and period.year:
-                self._add_years(yearly[0], *(day.year for day in period.days(period.year)))
-            elif not set(tokens(written)) <= {*tokens(title), "年"}:
+                self._add_years(yearly, *(day.year for day in period.days(period.year)))
+            elif not self._add_months(period, title) and not _is_in(written, title):
                 raise TableError("not understood", written)
+
+    def _add_months(self, period: Period, title: str) -> bool:
+        """If the table has a column of quarters or months that make the period up exactly."""
+        found, yearly = part_of_year_column(self._table), year_column(self._table)
+        is_whole = (period.first[1], period.last[1], period.bound) == (1, 31, "")
+        is_of_its_year = yearly or not period.year or _is_in(str(period.year), title)
+        if not (found and is_whole and is_of_its_year) or period.last_year not in (
+            None,
+            period.year,
+        ):
+            return False
+        (column, months), wanted = found, set(range(period.first[0], period.last[0] + 1))
+        inside = sorted((v for v in months if wanted >= {*months[v]}), key=lambda v: months[v][0])
+        if {month for value in inside for month in months[value]} != wanted:
+            return False
+        cells = [
+            self._table.rows[column.values.index(v)].cells[self._table.index_of(column)]
+            for v in inside
+        ]
+        self._add(column, "is", *cells)
+        if yearly and period.year:
+            self._add_years(yearly, period.year, period.year)
+        return True
 
     def _dated_by(self, dated: list[Column], written: str) -> Column:
         """The one that the question names."""
@@ -234,6 +258,10 @@ class Conditions:
             question.cross_off(trailing.span())
         before = question.take_before("not", span[0], _BETWEEN_NEGATION_AND_VALUE)
         return before or trailing is not None
+
+
+def _is_in(words: str, title: str) -> bool:
+    return set(tokens(words)) <= {*tokens(title), "年"}
 
 
 _OPPOSITES: dict[Test, Test] = {

@@ -13,8 +13,9 @@ from typing import Any
 from citewise.language.dates import date_in
 from citewise.language.quantities import number_in
 from citewise.tables.column import NO_UNIT, Column, Value, folded, is_empty
+from citewise.tables.periods import like_for_like, stock_notes
 from citewise.tables.query import Condition, Period, TableError, TableQuery
-from citewise.tables.table import Table
+from citewise.tables.table import Note, Table
 
 GroupValue = tuple[tuple[str, ...], Value]  # A group's names, and its value.
 _Group = tuple[tuple[str, ...], list[int]]  # Its names, and its rows.
@@ -40,6 +41,7 @@ class Result:
     compared: Decimal | None  # The difference or the growth between two of them.
     empty: dict[str, int]  # By column: cells that had to be left out.
     unreadable: dict[str, int]
+    notes: list[Note]
 
 
 def run(table: Table, query: TableQuery) -> Result:
@@ -61,6 +63,7 @@ class _Run:
         if query.operation not in ("list", "count") and not query.column:
             raise TableError("which column", ", ".join(c.name for c in self._table.columns))
         matched = self._matching() or self._stated_total()
+        matched, notes = like_for_like(self._table, query, matched)
         tested = (self._column(each.column) for each in (*query.where, *query.any_of))
         compared = [column for column in tested if column.kind != "text"]
         gaps = {c.name: matched for c in self._measured} | {c.name: self._counted for c in compared}
@@ -81,6 +84,7 @@ class _Run:
             change,
             self._gaps(gaps, True),
             self._gaps(gaps, False),
+            notes + stock_notes(self._table, query, members),
         )
 
     def _check_units(self, columns: list[Column], rows: list[int]) -> None:

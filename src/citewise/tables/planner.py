@@ -13,6 +13,7 @@ from citewise.tables.measures import (
     only,
     price_and_quantity,
 )
+from citewise.tables.periods import part_of_year_column, year_column
 from citewise.tables.query import Operation, TableError, TableQuery
 from citewise.tables.question import TableQuestion
 from citewise.tables.special_queries import special_query
@@ -52,7 +53,20 @@ class _Planner:
         query = TableQuery(where=self._conditions.found, any_of=alternatives)
         dropped = self._take_widened() if earlier else set()
         self._group(query)
+        if not query.group_by:
+            self._asked.check_groups()
         self._asked.check_words()
+        is_another_figure = self._cues and self._cues.keys() <= {"sum", "mean", "median", "count"}
+        if (
+            earlier
+            and is_another_figure
+            and not (query.group_by or earlier.order or earlier.compare)
+        ):
+            query.group_by, query.then_by, query.period = (
+                earlier.group_by,
+                earlier.then_by,
+                earlier.period,
+            )
         if earlier and not self._cues.keys() - {"how much"}:
             regrouped = query.model_dump(
                 include={"group_by", "then_by", "period"}, exclude_none=True
@@ -69,6 +83,7 @@ class _Planner:
             query.where = [
                 c for c in earlier.where if c.column not in changed
             ] + self._conditions.found
+        self._keep_years_apart(query)
         if query.operation == "list":
             asked_for = [
                 k for k in self._conditions.mentions if not k.is_used and len(k.columns) == 1
@@ -84,6 +99,21 @@ class _Planner:
         names_it = any(not link.is_used for link in self._asked.mentions(False))
         names_it |= "count" in self._cues and self._counts_a_value(r"(?:e?s)?")
         return Plan(query, self._asked.links, is_implied, names_it)
+
+    def _keep_years_apart(self, query: TableQuery) -> None:
+        """One year's first quarter is not another's."""
+        yearly, parts = year_column(self._table), part_of_year_column(self._table)
+        if not (yearly and parts) or len(set(yearly.values) - {None}) < 2:
+            return
+        tested = {condition.column for condition in query.where}
+        if query.group_by == parts[0].name and not (query.then_by or query.compare):
+            query.group_by, query.then_by = yearly.name, query.group_by
+        elif (
+            parts[0].name in tested
+            and yearly.name not in {*tested, query.group_by}
+            and not query.is_look_up
+        ):
+            raise TableError("which year", ", ".join(sorted({str(v) for v in yearly.values if v})))
 
     def _take_widened(self) -> set[str]:
         """The columns whose condition a follow-up drops, as "and for all categories?" does."""

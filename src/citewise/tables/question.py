@@ -20,6 +20,7 @@ from citewise.tables.linking import (
 )
 from citewise.tables.marking import Marked, tokens
 from citewise.tables.measures import dimension_in
+from citewise.tables.periods import part_of_year_column
 from citewise.tables.query import Condition, Period, TableError, UnknownWordsError
 from citewise.tables.table import Table
 from citewise.tables.vocabulary import words
@@ -51,8 +52,10 @@ class TableQuestion:
 
     def __init__(self, text: str, table: Table, title: str) -> None:
         self._table, self.marked = table, (question := Marked(text))
+        # In "from January to March", neither is a value by itself.
+        ranges = take_periods(question, only_ranges=True) if part_of_year_column(table) else []
         links = take_whole_names(question, table)
-        comparisons, periods = take_comparisons(question), take_periods(question)
+        comparisons, periods = take_comparisons(question), ranges + take_periods(question)
         whole = len(links)
         links += take_parts_of_names(question, table, capitalised=True)
         self.cues = {name: spans for name in _CUES if (spans := question.take(name))}
@@ -67,6 +70,7 @@ class TableQuestion:
         named = take_names_of_the_table(question, table, title)
         links += take_parts_of_names(question, table)
         self.links = named + len(links) + whole / 2
+        self._linked = [link.span for link in links] + [period.span for period in periods]
         self.conditions = Conditions(question, table, [k for k in links if not k.values])
         self.conditions.add_values([link for link in links if link.values])
         self.conditions.add_comparisons(comparisons)
@@ -123,6 +127,15 @@ class TableQuestion:
         )
         if left:
             raise UnknownWordsError(left)
+
+    def check_groups(self) -> None:
+        """A "by employee" that was not used must not pass for a word about every row."""
+        question = self.marked
+        for match in words("each").finditer(question.rest):
+            following = question.written[match.end() :].strip(" ?？.。")
+            is_linked = any(0 <= start - match.end() <= len(" the ") for start, _ in self._linked)
+            if following and not is_linked and not words("rows").match(following.lower()):
+                raise TableError("no column", following.split()[0])
 
     def _take_limit(self) -> int | None:
         """As in "top 3", "the three largest" and 最大的三笔."""

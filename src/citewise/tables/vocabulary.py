@@ -136,6 +136,12 @@ _WORDS: dict[str, tuple[str, str]] = {
         "budget(?:ed)?|actuals?|forecast|plan|targets?",
         "(?:预算|实际|预测|计划|目标|决算)[数值]?",
     ),
+    "year column": ("(?:fiscal |financial )?year|fy", "年[份度]?"),
+    "stock": (
+        "head ?count|employees|staff|fte|balance|stock|inventory|population|subscribers|on hand",
+        "余额|库存|在职|在册|员工数|人口",
+    ),
+    "each": ("by|per|(?:for |in |of )?(?:each|every)", "按照?|[每各][一]?[个位名家种类]?"),
     "rows": ("rows|records|entries|lines", "行|记录"),
     "yes": ("yes|y|true", "是|有"),
     "no": ("no|n|false", "否|不是"),

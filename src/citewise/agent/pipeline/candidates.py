@@ -29,6 +29,7 @@ from citewise.sources.file_paths import place_of
 from citewise.tables.answers import TableAnswer
 from citewise.tables.asking import Declined
 from citewise.tables.question import needs_aggregation
+from citewise.tables.suggestions import suggestions_for
 
 _MOST_NAMED = 20
 _EXAMPLES = 5
@@ -92,7 +93,9 @@ def table_query(turn: Turn) -> Candidate | None:
         hits = [*in_turns(hits, turn.scope.by_keywords(question)[: TUNING.leading])]
     found, turns = ask_tables_in_context(turn, hits)
     if not isinstance(found, TableAnswer):
-        turn.search.table_doubt = found.reason if isinstance(found, Declined) else ""
+        if isinstance(found, Declined):
+            turn.search.table_doubt = found.reason
+            turn.search.table_questions = suggestions_for(turn.scope, question, found, hits)
         return None
     found.citations[0].worked_out = WorkedOut(turns=turns, sources=turn.context.sources)
     markers = "".join(f"[{citation.n}]" for citation in found.citations)
@@ -178,7 +181,7 @@ def survey(turn: Turn) -> Candidate | None:
     silent = [each for each in documents if each.id in checked - found]
     unchecked = [each for each in documents if each.id not in checked]
     notes = [turn.say("each", len(evidence), len(documents))]
-    notes += [turn.say("not_stated", _names(turn, silent))] if silent and asked.is_of_each else []
+    notes += [turn.say("not_found_in", _names(turn, silent))] if silent and asked.is_of_each else []
     notes += [turn.say("not_checked", _names(turn, unchecked))] if unchecked else []
     note, features = without_markers(" ".join(notes)), Features(survey=1)
     if asked.is_denied:

@@ -102,7 +102,7 @@ def _best_section(turn: Turn, others: list[Candidate]) -> Candidate:
         )
         for other in others
     )
-    features = features_of(best, evidence)._replace(
+    features = features_of(words_in_context(turn), best, evidence, turn.scope.grader)._replace(
         part_of_a_sum=feature("part_of_a_sum", is_partial),
         has_a_rival=feature("has_a_rival", has_a_rival),
     )

@@ -46,7 +46,7 @@ export class Turn {
   }
 
   showAnswer(answer, decide) {
-    const { status, citations = [], related = [], warnings = [], notices = [], pending = [] } = answer;
+    const { status, citations = [], related = [], suggestions = [], warnings = [], notices = [], pending = [] } = answer;
     if (status === "failed") return this.showNotice(said(answer.answer, answer.error?.notice), true);
     this.end(answer.retrieval_score);
     const marker = (n) => {
@@ -64,6 +64,7 @@ export class Turn {
         citations.map((cited) => [cited.chart && chart(cited.chart), figuresOf(cited)]),
         warnings.map((warning, at) => el("p.notice", said(warning, notices[at]))),
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
+        suggestions.length > 0 && el("div.suggestions", suggestions.map((each) => button("", each, () => dispatchEvent(new CustomEvent("suggestion-chosen", { detail: each }))))),
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
         citations.length > 0 && el("div.saving", copier(t("copyAnswer"), withSources(answer.answer, citations)), savingAnswer(answer, this.question)),

@@ -21,13 +21,14 @@ from citewise.documents.formats.pdf.text_layer import FORMULA, DrawingOrder, pri
 from citewise.documents.grids.aligned_columns import is_spread_out, phrases_of
 from citewise.documents.grids.reading_order import columns_of, paragraphs_of, phrases_in
 from citewise.documents.grids.words import Box, Line, Word, around, gap, lines_of, runs_of, text_of
+from citewise.language.language import ENGLISH_STOPWORDS
 
 _PROSE = ("paragraph", "heading", "list_item")
 _MOST_ASTRAY = 0.03  # Of a block's letters.
 _WIDEST_LEADING = 1.2  # Between two lines of a paragraph, in their height.
 _SHORTEST_LINE = 12  # Of wrapped prose, in its height.
 _MOSTLY = 0.6
-_LEAST_GRAMMAR = 20  # Words, in a column.
+_LEAST_GRAMMAR = 10  # Words, in a column.
 _MOST_ACROSS = 0.02  # Of the words. In one column, a word of nearly every line is.
 _WIDER, _LARGER = 1.3, 1.15
 _FEWEST_WORDS, _FEWEST_STRAYS = 30, 12
@@ -79,14 +80,13 @@ def with_their_words(
 def gutter_of(words: list[Word], width: float) -> float | None:
     """The middle of the page, if it has a column of words on either side."""
     worded = [word for word in words if word.text[0].isalpha()]
-    left, right = (
-        sum(w.right < width / 2 for w in worded),
-        sum(w.left > width / 2 for w in worded),
+    across = sum(word.left <= width / 2 <= word.right for word in worded)
+    # The halves of a wide table have no grammar.
+    grammar = Counter(
+        w.x < width / 2 for w in worded if w.text in ENGLISH_STOPWORDS or "的" in w.text
     )
-    is_parted = len(worded) - left - right < _MOST_ACROSS * len(worded)
-    return (
-        width / 2 if is_parted and min(left, right) > max(_FEWEST_WORDS, len(worded) / 6) else None
-    )
+    has_prose = min(grammar[True], grammar[False]) >= _LEAST_GRAMMAR
+    return width / 2 if has_prose and across < _MOST_ACROSS * len(worded) else None
 
 
 def area_of(block: LayoutBlock) -> Box:
