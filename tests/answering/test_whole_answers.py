@@ -99,7 +99,7 @@ def test_a_year_decides_only_when_it_is_what_is_asked_about(ask):
 def test_closest_passages_are_offered_only_if_something_came_near(ask):
     unsure, lost = ask("Which grade?", {"grade 40": MIDDLING}), ask("Which grade?")
     assert (unsure.status, lost.status) == ("unknown", "unknown")
-    assert "Closest passages: pump.md; " in unsure.answer
+    assert unsure.answer.endswith("Closest passages: pump.md")
     assert (lost.related, "\n" in lost.answer) == ([], False)
 
 

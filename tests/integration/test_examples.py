@@ -56,7 +56,12 @@ def test_a_question_that_fails_on_the_first_pass_is_answered_by_the_second_hop(e
 
 @pytest.mark.parametrize(
     ("question", "opening"),
-    [("Who won the World Cup in 2018?", "I don't know"), ("公司年假有几天？", "不知道")],
+    [
+        ("Who won the World Cup in 2018?", "I don't know"),
+        ("What is the price of the TS-200?", "I don't know"),
+        ("公司年假有几天？", "不知道"),
+        ("财务部的电话是多少？", "不知道"),
+    ],
 )
 def test_it_abstains_in_the_questions_language(examples, question, opening):
     answer, steps = run(examples, question, max_retries=10)

@@ -111,6 +111,25 @@ def test_the_grid_by_keyboard_and_after_a_reload(visit, open_page, options):
     expect(page.locator("#source mark").first).to_contain_text("90 days")
 
 
+def test_a_cell_can_be_changed_and_checked_and_is_saved_so(visit, open_page):
+    page = open_page(visit)
+    page.evaluate("location.hash = '#compare'")
+    page.locator("#questions").fill("What is the notice period?")
+    page.locator("#compare summary").click()
+    page.locator("#compare").get_by_label("birch.md").check()
+    page.locator("#fill").click()
+    cell = page.locator("#grid tbody td")
+    cell.get_by_label("Choose another passage").select_option(label="not found")
+    expect(cell.locator(".cell")).to_contain_text("not found")
+    cell.get_by_label("Choose another passage").select_option(index=1)
+    cell.get_by_label("Checked").check()
+    page.reload()
+    with page.expect_download() as saved:
+        page.locator("#grid-saving").get_by_text("CSV").click()
+    text = saved.value.path().read_text(encoding="utf-8")
+    assert ("90 days" in text, "checked" in text) == (True, True)
+
+
 @pytest.mark.parametrize("options", [{}, PHONE], ids=["wide", "phone"])
 def test_ticked_sources_are_kept_for_their_conversation(visit, open_page, options):
     page = open_page(visit, **options)

@@ -28,7 +28,9 @@ def has_wanted(question: str, text: str) -> bool:
     figures = [each for each in quantities(text) if each.value not in given]
     units = {each.unit[0] for each in figures if each.unit}
     bare = [each for each in figures if not each.unit and not each.incidental]
-    if kind == "price":  # A table may have its currency in a column's name.
+    if bare and text.count("|") > 1:  # A table has its units in its title or its columns' names.
+        return True
+    if kind == "price":
         return not units.isdisjoint(_MONEY) or bool(cue("price").search(text))
     if kind == "duration":
         return not units.isdisjoint(_TIME) or bool(
@@ -44,6 +46,8 @@ def has_wanted(question: str, text: str) -> bool:
 def _dimension_asked(question: str) -> str:
     """As in "how many weeks" and 多少厘米."""
     found = cue("amount").search(question)
-    words = content_words(question[found.end() :].lower())[:1] if found else []
-    unit = UNITS.get("".join(words).removesuffix("s"))
+    after = question[found.end() :].lower() if found else ""
+    names = ["".join(content_words(after)[:1]).removesuffix("s")]
+    names += [] if after.isascii() else [after[:2], after[:1]]
+    unit = next(filter(None, map(UNITS.get, names)), None)
     return unit[0] if unit else ""

@@ -12,7 +12,6 @@ from citewise.language.language import HAN, HAN_CHARACTER
 from citewise.language.names import mentions, names_in
 from citewise.language.terms import content_words, terms, unmatched_words
 
-_OPENING = 2  # Passages.
 _MOST_WITH_A_NAME = 2
 
 
@@ -54,9 +53,7 @@ def named_in_openings(question: str, pool: Sequence[StoredPassage]) -> dict[str,
     for name in names_in(question):
         holders = {p.document for p in pool if mentions(p.searchable_text, name)}
         openings = {
-            p.document
-            for p in pool
-            if p.position < _OPENING and mentions(p.text, name) and not p.is_table
+            p.document for p in pool if not p.position and mentions(p.text, name) and not p.is_table
         }
         is_untitled = all(unmatched_words(name, " ".join(names_of(p))) for p in pool)
         for document in openings if len(holders) <= _MOST_WITH_A_NAME and is_untitled else ():

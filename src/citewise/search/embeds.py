@@ -19,7 +19,6 @@ def with_embedded_notes(
 ) -> list[Hit]:
     """They stay the embedded note's own passages, and `documents` are all that may be shown."""
     found: dict[str, Hit] = {}
-    by_id = {hit.passage.id: hit for hit in hits}
     for rank, hit in enumerate(hits):
         host = hit.passage
         embeds = _EMBED.findall(host.text) if rank < _LEADING and "![[" in host.text else []
@@ -31,7 +30,7 @@ def with_embedded_notes(
         ]
         for passage in shown:
             under = passage.model_copy(update={"aliases": [*passage.aliases, host.named_label]})
-            found[passage.id] = by_id.get(passage.id, hit).model_copy(update={"passage": under})
+            found[passage.id] = found.get(passage.id, hit).model_copy(update={"passage": under})
         if not embeds or _EMBED.sub("", host.text).strip():
             found.setdefault(host.id, hit)
     return list(found.values())

@@ -194,21 +194,22 @@ def features_of(
     question = asked.text if asked.text in item.wording else item.wording or asked.text
     spent = asked.documents.words_spent(passage.document, question)
     words = content_words(question)
-    there = question if asked.is_foreign(passage) else " ".join(p.searchable_text for p in near)
     is_of_a_fact = wanted_by(question) is not None
+    there = " ".join(each.searchable_text for each in near)
+    by_name = len(spent) / len(words) if is_of_a_fact and unmatched_words(question, there) else 0
     lacks_it = is_of_a_fact and not any(has_wanted(question, each.text) for each in near)
+    elsewhere = (each.passage.document != passage.document for each in others[:_NEXT_BEST])
     return Features(
         section=1,
         grade=grade_of(item),
         lead=max(-TUNING.widest_lead, min(TUNING.widest_lead, lead)),
         high_grade=max(0, grade_of(item) - TUNING.high_grade),
         cosine=cosine_of(item),
-        agreement=sum(e.passage.document == passage.document for e in others[:_NEXT_BEST])
-        / _NEXT_BEST,
-        words_lacking=len(unmatched_words(question, there)) / (len(words) - len(spent) + 0.5),
+        agreement=1 - sum(elsewhere) / _NEXT_BEST,
         lacks_the_fact=feature("lacks_the_fact", lacks_it),
-        fact_by_name=feature("fact_by_name", is_of_a_fact * len(spent) / (len(words) or 1)),
+        fact_by_name=feature("fact_by_name", by_name),
         follow_up=bool(item.wording and not item.part),
+        small_library=asked.few_hits and not asked.is_for_a_cell,
         cell=asked.is_for_a_cell,
         hop=item.lead is not None,
     )

@@ -16,11 +16,11 @@ class Features(NamedTuple):
     lead: float = 0.0  # Over the best passage of any other section.
     high_grade: float = 0.0  # The part of the grade above a clear win, which adds little.
     cosine: float = 0.0
-    agreement: float = 0.0  # The share of the next best passages that are from its document.
-    words_lacking: float = 0.0  # Of the question's, besides those that name its document.
+    agreement: float = 0.0  # Few of the next best passages are from other documents.
     lacks_the_fact: float = 0.0  # A price, a time or an amount is asked for, and it has none.
-    fact_by_name: float = 0.0  # For such a question, the share of its words in the document's name.
+    fact_by_name: float = 0.0  # It lacks a word of such a question, and the rest name its document.
     follow_up: float = 0.0
+    small_library: float = 0.0  # Among few passages, a middling match is seldom by chance.
     cell: float = 0.0  # It is asked of one document, for a grid.
     hop: float = 0.0
     part_of_a_sum: float = 0.0  # It has a few rows, and the question is about many.
@@ -52,9 +52,10 @@ def _dot(weights: Sequence[float], values: Sequence[float]) -> float:
     return sum(weight * value for weight, value in zip(weights, values, strict=True))
 
 
-# From benchmarks/fit_grade.py, but for three that are set by hand. The sets hardly touch `literal`.
-# Their labels do not see what `has_a_rival` is for: one section is less complete than a survey.
-# `part_of_a_sum` is sterner than its fit, as a few rows are easily mistaken for the whole.
+# From benchmarks/fit_grade.py, but for some that are set by hand. The sets hardly touch `literal`,
+# `survey`, `small_library` or `lacks_the_fact`. Their labels do not see what `has_a_rival` is for:
+# one section is less complete than a survey. `part_of_a_sum` is sterner than its fit, as a few rows
+# are easily mistaken for the whole, and `cell` is milder, as a person looks over a grid.
 FITTED = Scoring(
     Signals(
         logit=0.26,
@@ -77,36 +78,37 @@ FITTED = Scoring(
         constant=-1.97,
     ),
     Corrections(
-        other_subject=-6.66,
-        unknown_identifier=-1.12,
-        superseded=-2.66,
-        named_section=2.29,
+        other_subject=-5.81,
+        unknown_identifier=-1.07,
+        superseded=-2.62,
+        named_section=2.26,
         literal=2.5,
-        word_match=3.92,
-        named_document=0.0,
-        other_document=-2.0,
+        word_match=3.27,
+        named_document=0.3,
+        other_document=-1.47,
     ),
     Features(
-        section=-0.9,
-        grade=0.67,
-        lead=0.0,
-        high_grade=-0.5,
-        cosine=0.4,
-        agreement=0.9,
-        words_lacking=-0.5,
-        lacks_the_fact=-1.0,
-        fact_by_name=-1.9,
-        follow_up=0.9,
-        hop=0.5,
+        section=-0.91,
+        grade=0.74,
+        lead=-0.1,
+        high_grade=-0.53,
+        cosine=0.15,
+        agreement=0.76,
+        lacks_the_fact=-0.7,
+        fact_by_name=-1.78,
+        follow_up=0.88,
+        small_library=0.5,
+        cell=0.5,
+        hop=0.37,
         part_of_a_sum=-4.0,
         has_a_rival=-2.0,
-        place=3.83,
-        bare_number=-1.6,
-        unexplained_words=-9.22,
-        table=2.92,
-        odd_result=-5.46,
+        place=3.31,
+        bare_number=-1.07,
+        unexplained_words=-8.05,
+        table=2.82,
+        odd_result=-5.01,
         survey=1.99,
-        request=3.81,
+        request=3.36,
     ),
 )
 # Other models' scores are put on the defaults' scale, but they will err in other places.

@@ -194,9 +194,10 @@ def _named_among(question: str, sheets: list[Sheet]) -> tuple[Sheet, ...]:
 
 def _relevance(question: str, sheets: tuple[Sheet, ...]) -> int:
     names = " ".join([sheets[0].title, *sheets[0].names])
-    count = len(content_words(question)) - len(unmatched_words(question, names))
+    said = words("sum").sub(" ", question.lower())  # A column "Total" is not what "total" names.
+    count = len(content_words(said)) - len(unmatched_words(said, names))
     try:
-        return count + len(take_whole_names(Marked(question), typed(sheets)))
+        return count + len(take_whole_names(Marked(said), typed(sheets)))
     except TableError:
         return count + 1
 

@@ -6,6 +6,7 @@ from typing import cast
 
 from citewise.core.rules import is_on
 from citewise.language.dates import dates_in
+from citewise.language.wanted import wanted_by
 from citewise.tables.measures import only
 from citewise.tables.query import Operation, Period, Position, TableError, TableQuery
 from citewise.tables.question import TableQuestion
@@ -62,6 +63,8 @@ def _by_position(asked: TableQuestion, table: Table, query: TableQuery) -> None:
     if others := cues - {position, "how much", "single"} or query.group_by:
         said = others if isinstance(others, str) else asked.said(min(others))
         raise TableError("not understood", said)
+    if position == "last" and wanted_by(asked.marked.text) == "duration":  # There it is a verb.
+        raise TableError("not understood", asked.said(position))
     dated = [column for column in table.columns if column.kind == "date" and not column.doubt]
     if position in ("first", "last") and len(dated) == 1 and None not in dated[0].values:
         query.column, query.limit = dated[0].name, asked.limit or 1

@@ -13,6 +13,7 @@ from citewise.tables.answers import TableAnswer
 from citewise.tables.asking import Declined, ask_tables
 from citewise.tables.column import Column
 from citewise.tables.loading import sheets_among, typed
+from citewise.tables.periods import by_month
 from citewise.tables.query import UnknownWordsError
 from citewise.tables.vocabulary import words
 from citewise.tables.wording import say
@@ -40,7 +41,11 @@ def _readings(
     """Those nearest to the asker's own words come first."""
     language, error, bare = language_of(question), declined.error, question.rstrip("?？.。 ")
     table = typed(declined.sheets)
-    names = (PurePosixPath(each.part.source).stem for each in sheets_among(scope, hits))
+    names = (
+        PurePosixPath(each.part.source).stem
+        for each in sheets_among(scope, hits)
+        if each.part.source in "".join(error.details)
+    )
     if error.problem == "which table":
         yield from (
             say("in file", language, bare, n) for n in [*dict.fromkeys(names)][:_MOST_FILES]
@@ -59,7 +64,7 @@ def _readings(
     measures = named_first([each for each in table.columns if each.is_measure])[:2]
     labels = (c for c in table.columns if c.kind == "text" and not table.is_one_per_row(c))
     groups = named_first(list(labels))[:2]
-    for measure in measures:
+    for measure in measures if not by_month(table) else ():
         is_mean = measure.is_a("level") or words("mean").search(question.lower())
         figure = say("ask mean" if is_mean else "ask sum", language, measure.name)
         yield from (say("ask by", language, figure, each.name) for each in groups)

@@ -1,5 +1,6 @@
 """Add a search's hits to the evidence, and rank the candidates."""
 
+from citewise.agent.pipeline.decisions import is_strong
 from citewise.agent.pipeline.follow_ups import within_a_document, words_in_context
 from citewise.agent.state import Candidate
 from citewise.agent.turn import Turn
@@ -101,6 +102,7 @@ def _best_section(turn: Turn, others: list[Candidate]) -> Candidate:
             for p in other.passages
         )
         for other in others
+        if is_strong(turn, turn.scope.scoring.chance(other.features))
     )
     features = features_of(words_in_context(turn), best, evidence, turn.scope.grader)._replace(
         part_of_a_sum=feature("part_of_a_sum", is_partial),
