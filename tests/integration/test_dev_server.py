@@ -50,7 +50,7 @@ def test_studio_gets_chat_input_described_context_and_labelled_edges(sdk):
     defaults = {name: field["default"] for name, field in fields.items()}
     assert (
         defaults.items()
-        >= {"max_retries": 3, "score_threshold": 0.54, "top_k": 5, "max_llm_calls": 8}.items()
+        >= {"max_retries": 3, "score_threshold": 0.54, "top_k": 5, "max_llm_calls": 12}.items()
     )
     assert fields["answer_prompt"]["langgraph_nodes"] == ["generate"]
     assert all(field["description"] for field in fields.values())

@@ -196,7 +196,9 @@ def features_of(
     words = content_words(question)
     is_of_a_fact = wanted_by(question) is not None
     there = " ".join(each.searchable_text for each in near)
-    by_name = len(spent) / len(words) if is_of_a_fact and unmatched_words(question, there) else 0
+    lacking = unmatched_words(question, there)
+    is_its_point = is_of_a_fact or len(words) - len(spent) == 1
+    by_name = len(spent) / len(words) if lacking and is_its_point else 0
     lacks_it = is_of_a_fact and not any(has_wanted(question, each.text) for each in near)
     elsewhere = (each.passage.document != passage.document for each in others[:_NEXT_BEST])
     return Features(

@@ -18,7 +18,7 @@ class Features(NamedTuple):
     cosine: float = 0.0
     agreement: float = 0.0  # Few of the next best passages are from other documents.
     lacks_the_fact: float = 0.0  # A price, a time or an amount is asked for, and it has none.
-    fact_by_name: float = 0.0  # It lacks a word of such a question, and the rest name its document.
+    fact_by_name: float = 0.0  # It lacks what is asked, and other words name its document.
     follow_up: float = 0.0
     small_library: float = 0.0  # Among few passages, a middling match is seldom by chance.
     cell: float = 0.0  # It is asked of one document, for a grid.

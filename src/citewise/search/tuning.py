@@ -65,7 +65,7 @@ class Tuning:
     longest_source: int = 3000  # Of a document that a chat model reads in order.
     reading: int = 2000  # Of a place that was asked for.
     most_related: int = 4
-    least_related: float = 0.03  # A section with less chance is not worth a look.
+    least_related: float = 0.05  # A section with less chance is not worth a look.
 
     # Quotations. A list or a listing that belongs to the words is shown whole, however long.
     first_quote: int = 800

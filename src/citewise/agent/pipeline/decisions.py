@@ -31,7 +31,10 @@ def has_an_answer_to_quote(turn: Turn) -> bool:
 
 def next_step(turn: Turn) -> NextStep:
     search, score = turn.search, turn.search.retrieval_score
-    verdict = "weak" if not is_strong(turn, score) else "partial" if search.queries else "enough"
+    # Half an answer is no strong answer, but it is worth a hop. A model would search better.
+    may_lead_on = search.queries and (search.evidence[0].grade or 0) > 0 and not can_consult(turn)
+    is_weak = not (is_strong(turn, score) or may_lead_on)
+    verdict = "weak" if is_weak else "partial" if search.queries else "enough"
     words = {"weak": "too weak", "partial": "for part of the question", "enough": "enough"}
     turn.report(f"{score:.2f}, {words[verdict]}", score=score, verdict=verdict)
     if turn.request.strategy == "agent":
