@@ -17,7 +17,8 @@ _MOST_WITH_A_NAME = 2
 
 def names_of(passage: StoredPassage) -> list[str]:
     stem = PurePosixPath(passage.source).stem.replace("-", " ").replace("_", " ")
-    return [name for name in (passage.title, stem, *passage.aliases) if content_words(name)]
+    aliases = (each.partition(" > ")[0] for each in passage.aliases)  # Without any heading.
+    return [name for name in (passage.title, stem, *aliases) if content_words(name)]
 
 
 class DocumentNames:

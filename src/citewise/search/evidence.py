@@ -200,6 +200,7 @@ def features_of(
     is_its_point = is_of_a_fact or len(words) - len(spent) == 1
     by_name = len(spent) / len(words) if lacking and is_its_point else 0
     lacks_it = is_of_a_fact and not any(has_wanted(question, each.text) for each in near)
+    is_a_match = grade_of(item) > TUNING.usual_rival
     elsewhere = (each.passage.document != passage.document for each in others[:_NEXT_BEST])
     return Features(
         section=1,
@@ -211,7 +212,7 @@ def features_of(
         lacks_the_fact=feature("lacks_the_fact", lacks_it),
         fact_by_name=feature("fact_by_name", by_name),
         follow_up=bool(item.wording and not item.part),
-        small_library=asked.few_hits and not asked.is_for_a_cell,
+        small_library=asked.few_hits and not asked.is_for_a_cell and is_a_match,
         cell=asked.is_for_a_cell,
         hop=item.lead is not None,
     )

@@ -72,7 +72,8 @@ def ask_tables(
             return _answer(attempts, asked, language_of(question))
         except TableError as error:
             return _declined(error, attempts[0].sheets, question)
-    if doubts and (needs_aggregation(asked) or any(e.problem == "no column" for _, e, _ in doubts)):
+    is_unclear = any(error.problem in ("no column", *_ONLY_UNCLEAR) for _, error, _ in doubts)
+    if doubts and (needs_aggregation(asked) or is_unclear):
         relevance, problem, sheets = max(doubts, key=lambda doubt: doubt[0])
         return _declined(problem, sheets, question) if relevance or scope.is_one_document else None
     return None
