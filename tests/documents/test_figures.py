@@ -83,8 +83,9 @@ def test_an_address_is_never_followed(tmp_path):
             f"![The rudder from astern]({url}/a.png)\n\n![The rudder from "
             f"above]({tmp_path.as_posix()}/private.png)"
         )
-        found = figures_in("a.md", text.encode())
-    assert [(each.picture, "rudder" in each.text) for each in found] == [(b"", True)] * 2
+        parts = read_document("a.md", text.encode()).parts
+    found = [(getattr(each, "picture", b""), "rudder" in each.text) for each in parts]
+    assert found == [(b"", True)] * 2
     assert requests == []
 
 

@@ -36,6 +36,7 @@ _ALIASES = re.compile(r"^- alias(?:es)?:(.*(?:\n +- .*)*)", re.M)
 _INLINE_CODE = re.compile(r"`[^`\n]+`")
 _MAY_HIDE = re.compile(r"<\w[^<>]{0,500}?(?:\bhidden\b|display\s*:\s*none)|<style\b", re.I)
 
+_SHORTEST_DESCRIPTION = 12
 _MOST_ALIASES, _LONGEST_ALIAS = 10, 80
 
 _parser = MarkdownIt("commonmark").enable("table")
@@ -62,7 +63,10 @@ def from_text(whole: str) -> Document:
         elif token.type != "fence":
             source = _CODE_OR_MARKUP.sub(_as_seen, source)
         if token.type == "paragraph_open" and (figures := _figures(tokens[index + 1])):
-            parts += figures
+            is_linked = not any(each.picture for each in figures)
+            is_worded = any(len(each.text) > _SHORTEST_DESCRIPTION for each in figures)
+            # With no picture to show, it is quoted as it is written.
+            parts += [Block(source)] if is_linked and is_worded else figures
         elif token.type == "html_block" and any(
             tag in source.lower() for tag in ("<table", "<img")
         ):
@@ -112,7 +116,7 @@ def _end_of_element(text: str, start: int, tag: Tag) -> int:
     return first_end
 
 
-def _figures(inline: Token) -> list[Part]:
+def _figures(inline: Token) -> list[Figure]:
     """Those of a paragraph that has nothing but pictures, which may be links."""
     children = [
         each for each in inline.children or [] if each.content.strip() or each.type == "image"
