@@ -3,7 +3,7 @@
 import pytest
 
 from citewise.language.wanted import has_wanted
-from tests.support.fakes import STRONG, asking
+from tests.support.fakes import MIDDLING, STRONG, asking
 
 LEASE = "# Lease\n\n## Parties\n\nThe tenant is {}.\n\n## Rent\n\nThe rent is {} a month."
 FILES = {
@@ -11,6 +11,8 @@ FILES = {
     "b.md": LEASE.format("Jo Reed", "$950"),
     "punt.md": "# Punt hire\n\n## Deposit\n\nLeave $20.\n\n## Hours\n\nIt closes at dusk.",
     "canoe.md": "# Canoe hire\n\n## Deposit\n\nLeave $45.\n\n## Hours\n\nIt closes at noon.",
+    "apple.md": "# Apple tart\n\nBake the fruit for 40 minutes.",
+    "plum.md": "# Plum tart\n\nStew the fruit for 10 minutes.",
     "kits.md": "# Kits\n\nKit RB-12-A has a valve.\n\nKit RB-12-B has a seal.",
     "leave.md": "# Leave\n\nStaff get twenty days. The most that is ever given is thirty.",
 }
@@ -59,3 +61,32 @@ def test_a_sentence_is_bold_only_if_it_clearly_leads(ask, other, is_bold):
 )
 def test_a_fact_of_the_kind_that_is_asked_for(question, with_it, without):
     assert (has_wanted(question, with_it), has_wanted(question, without)) == (True, False)
+
+
+@pytest.mark.parametrize(("fruit", "status"), [("lemon", "unknown"), ("apple", "answered")])
+def test_one_that_is_missing_from_a_family_does_not_get_its_sisters_answer(ask, fruit, status):
+    assert ask(f"How long do I bake {fruit} tart?", {"Bake": 1.0}).status == status
+
+
+@pytest.mark.parametrize("question", ["Which hire takes a deposit?", "Which form has a deposit?"])
+def test_a_question_for_a_document_names_those_that_fit_with_their_words(ask, question):
+    answer = ask(question, {"Leave $20": MIDDLING + 0.2, "Leave $45": MIDDLING})
+    assert answer.answer.startswith(
+        "### Punt hire\n\nLeave $20. [1]\n\n### Canoe hire\n\nLeave $45."
+    )
+    assert len(answer.citations) == 2
+
+
+def test_no_document_is_named_if_none_fits(ask):
+    assert ask("Which form has a deposit?", {"Leave $20": -3.0}).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("question", "status"),
+    [
+        ("Who runs the place where punt hire closes at dusk?", "unknown"),
+        ("When does punt hire close?", "answered"),
+    ],
+)
+def test_half_of_a_chained_question_is_doubted(ask, question, status):
+    assert ask(question, {"dusk": 1.0}).status == status

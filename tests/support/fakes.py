@@ -28,6 +28,9 @@ LOGIT_ALONE = Scoring(
     Features(
         section=0.161,
         grade=1.0,
+        other_variant=-3.0,
+        half_a_chain=-1.5,
+        which_document=1.5,
         part_of_a_sum=-9.0,
         has_a_rival=-4.0,
         place=3.0,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.fakes import asking
+from tests.support.fakes import STRONG, asking
 
 QUARTERS = [(2030, q, 100) for q in (1, 2, 3, 4)] + [(2031, q, 110) for q in (1, 2, 3)]
 FILES = {
@@ -11,6 +11,8 @@ FILES = {
     "outlay.csv": "Date,Category,Amount\n2030-01-05,Fuel,100\n2030-11-05,Fuel,50\n"
     "2031-01-09,Food,20\n2031-02-09,Fuel,130",
     "stalls.csv": "Stall,Jan,Feb,Mar,Total\nQuay,10,20,45,75\nMill,1,2,4,7",
+    "films.csv": "Place,Title,Cast\n1,Low Tide,Ann Oak; Bo Elm; Cy Ash; Di Fir; Ed Yew\n"
+    "2,Bo Elm Live,Bo Elm\n4,High Noon,Cy Ash",
     "fares.csv": "Route,Fare\nTaxi,12\nFerry,7",
 }
 
@@ -59,3 +61,15 @@ def test_in_doubt_it_declines_with_questions_that_it_answers(ask, question, firs
 
 def test_how_long_something_lasts_is_not_the_last_row(ask):
     assert ask("How long does the Ferry route last?").status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many films starred Bo Elm Live or so?",
+        "How many cast appeared in Low Tide?",
+        "number of places of the films",
+    ],
+)
+def test_a_count_is_neither_a_quoted_row_nor_a_sum_of_places(ask, question):
+    assert ask(question, {"Low Tide": STRONG}).status == "unknown"

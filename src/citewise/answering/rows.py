@@ -14,6 +14,8 @@ from citewise.search.tuning import TUNING
 from citewise.tables.question import needs_aggregation
 from citewise.tables.vocabulary import words
 
+_LONGEST_FIGURE = 30  # Characters, with its unit. A longer cell is a list or a remark.
+
 
 def quoted_rows(question: str, passage: StoredPassage, best: str) -> Quote:
     """The rows that the question names. If it names none, it asks about them all."""
@@ -39,6 +41,7 @@ def is_part_of_a_sum(question: str, quote: Quote, was_declined: bool) -> bool:
     passage, text = quote.passage, quote.highlight or quote.text
     return (
         needs_many_rows(question, passage, text)
+        or (leaves_the_counting(question, passage, text) and is_on("count_by_quoting"))
         or (
             bool(passage.rows)
             and is_about_other_rows(question, passage, text)
@@ -62,6 +65,23 @@ def needs_many_rows(question: str, passage: StoredPassage, quote: str) -> bool:
     own = [cell for cell in own if not words("sum").fullmatch(cell.lower())]
     unique = (cell for cell in own if sum(cell in row.cells for row in rows) == 1)
     return not any(_names(question, cell) for cell in unique)
+
+
+def leaves_the_counting(question: str, passage: StoredPassage, quote: str) -> bool:
+    """It asks how many rows there are, or how many things a cell lists. No cell has that figure."""
+    counting = words("count").search(question.lower())
+    rows = passage.content.find(quote).of_kind("row")
+    if not (counting and rows and passage.rows):
+        return False
+    counted = " ".join(content_words(" ".join(question[counting.end() :].split()[:2]))[:2])
+
+    def has_the_noun(name: str) -> bool:
+        return unmatched_words(counted, name) != content_words(counted)
+
+    cells = zip(passage.content.column_names, rows[0].cells, strict=False)
+    if named := [cell for name, cell in cells if has_the_noun(name)]:
+        return all(len(cell) > _LONGEST_FIGURE for cell in named)
+    return has_the_noun(passage.source) or (question.isascii() and not counted)
 
 
 def names_a_row_and_a_column(question: str, passage: StoredPassage, quote: str) -> bool:

@@ -9,6 +9,7 @@ Cue = Literal[
     "latest", "hidden", "sheet", "authors", "abstract", "conclusion",
     "how to", "asks", "says", "the rest", "advice", "write", "likewise",
     "price", "duration", "period", "telephone", "amount",
+    "relative clause", "which", "kind of document",
 ]  # fmt: skip
 
 # English alternatives match whole words in any case. Chinese ones match anywhere.
@@ -34,6 +35,12 @@ _CUES: dict[Cue, tuple[str, str]] = {
     ),
     "telephone": ("(?:tele)?phone number", "电话(?:号码)?是"),
     "amount": ("how (?:many|much)", "多少|几个?"),
+    "relative clause": (r"(?<=\w )(?:where|that|who|whose|in which)(?= )", "所在的|所属的"),
+    "which": ("which|what (?:kind|sort|type) of", "哪一?[个种份篇道张款类]"),
+    "kind of document": (
+        "one|form|policy|agreement|contract|terms|process|procedure|guide|template|recipe",
+        "表单?|制度|政策|协议|合同|流程|指南|模板|菜谱",
+    ),
     "likewise": ("^same (?:for|with)", r"也一样|呢\W*$"),
     "go on": (
         "go on|continue|carry on|keep going|(?:tell me |show me )?more|what else|and then|next",

@@ -38,6 +38,7 @@ _DOTTED_NUMBER = re.compile(r"(?<![\w.](?<=[ -~]))[1-9]\d?(?:\.\d{1,2}){1,4}(?![
 _MOST_WORDS_BESIDE_A_BARE_NUMBER = 5
 
 _MOST_WORDS_BEFORE_A_PRONOUN = 3
+_WORDS_IN_A_NOUN = 2
 _LITERAL = re.compile(
     r"""(?<![A-Za-z\d])(['"`])(\S[^'"`\n]{2,200})\1(?![A-Za-z\d])|[“「]([^”」\n]{3,200})[”」]"""
 )
@@ -130,6 +131,18 @@ class Question:
     @cached_property
     def has_question_word(self) -> bool:
         return self._has("asks")
+
+    @cached_property
+    def is_chained(self) -> bool:
+        """It describes its subject by another fact, as in "the town where the firm began"."""
+        return self._has("relative clause") and not self._has("asker")
+
+    @cached_property
+    def which_noun(self) -> str | None:
+        """The word or two after its last "which". They are empty in 选哪种."""
+        found = (cue("which").split(each)[1:] for each in reversed(clauses(self.text)))
+        after = next(filter(None, found), None)
+        return " ".join(re.findall(r"\w+", after[-1])[:_WORDS_IN_A_NOUN]) if after else None
 
     @cached_property
     def wants_the_latest(self) -> bool:

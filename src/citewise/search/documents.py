@@ -10,9 +10,11 @@ from citewise.core.passage import StoredPassage
 from citewise.language.cues import cue
 from citewise.language.language import HAN, HAN_CHARACTER
 from citewise.language.names import mentions, names_in
+from citewise.language.question import Question
 from citewise.language.terms import content_words, terms, unmatched_words
 
 _MOST_WITH_A_NAME = 2
+_WORD_START = re.compile(rf"\b\w|[{HAN}]")
 
 
 def names_of(passage: StoredPassage) -> list[str]:
@@ -38,6 +40,25 @@ class DocumentNames:
         rest = unmatched_words(question, " ".join(self.names.get(document, ())))
         return [word for word in content_words(question) if word not in rest]
 
+    def are_asked_for(self, question: Question) -> bool:
+        """As in "which form is for us?", or "which lease?" where several are called leases."""
+        noun = question.which_noun
+        if noun is None or question.survey or question.is_chained or len(self.names) < 2:
+            return False
+        is_a_kind = cue("document").search(noun) or cue("kind of document").match(noun)
+        words = content_words(noun.partition(" ")[0])[:1] if noun else content_words(question.text)
+        return bool(is_a_kind) or any(self._counts[t] > 1 for t in terms(" ".join(words)))
+
+    def other_variant(self, document: str, question: str) -> str:
+        """The "lemon" of "lemon tart", where this is "Apple tart" and there are other tarts."""
+        others = [n for key, own in self.names.items() if key != document for n in own]
+        for name in self.names.get(document, ()):
+            ending = next((each for each in _endings(name) if mentions(question, each)), name)
+            if ending != name and any(ending in _endings(other) for other in others):
+                before = question[: question.casefold().find(ending.casefold())].rstrip()
+                return next((w for w in content_words(before)[-1:] if before.endswith(w)), "")
+        return ""
+
     def _share(self, name: str, question: str) -> float:
         unsaid = unmatched_words(name, question)
         weights = {word: self._weight(word) for word in content_words(name)}
@@ -46,6 +67,12 @@ class DocumentNames:
     def _weight(self, word: str) -> float:
         count = min((self._counts[term] for term in terms(word)), default=1)
         return math.log((len(self.names) + 1) / max(count, 1))
+
+
+def _endings(name: str) -> list[str]:
+    """The name itself, and then with ever more taken off its front."""
+    starts = [match.start() for match in _WORD_START.finditer(name)]
+    return [name[start:] for start in starts if len(name) - start > 1]
 
 
 def named_in_openings(question: str, pool: Sequence[StoredPassage]) -> dict[str, list[str]]:

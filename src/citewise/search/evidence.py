@@ -211,10 +211,13 @@ def features_of(
         agreement=1 - sum(elsewhere) / _NEXT_BEST,
         lacks_the_fact=feature("lacks_the_fact", lacks_it),
         fact_by_name=feature("fact_by_name", by_name),
+        other_variant=feature("other_variant", asked.names_another_variant(passage)),
         follow_up=bool(item.wording and not item.part),
         small_library=asked.few_hits and not asked.is_for_a_cell and is_a_match,
         cell=asked.is_for_a_cell,
         hop=item.lead is not None,
+        half_a_chain=feature("half_a_chain", asked.question.is_chained and not item.lead),
+        which_document=feature("which_document", asked.documents.are_asked_for(asked.question)),
     )
 
 

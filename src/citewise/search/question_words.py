@@ -73,6 +73,11 @@ class QuestionWords:
         )
         return max((self._said[key] ** 2 - own**2 for key in others), default=0.0)
 
+    def names_another_variant(self, passage: StoredPassage) -> bool:
+        """By a word that no hit from this document has."""
+        word = self.documents.other_variant(passage.document, self.text)
+        return word in self.words and word not in self._in_document[passage.document]
+
     def lacks_only_the_topic(self, passage: StoredPassage) -> bool:
         """It has every word but the noun that a Chinese question opens with, which no hit has."""
         if cue("the rest").search(passage.text):

@@ -81,6 +81,7 @@ class Tuning:
     gap_worth_filling: int = 300
     room_for_more: int = 1400
     most_quotes: int = 3
+    document_margin: float = 1.0  # How far behind the best a document may be, and still be named.
     # How far behind the best a passage or a sentence may be, and still be quoted.
     passage_margin: float = 1.5
     toss_up: float = 0.8

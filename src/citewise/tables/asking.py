@@ -164,7 +164,7 @@ def _is_odd(plan: Plan, found: TableAnswer) -> bool:
     if query.position and not matched:  # The asker took it that there is such a row.
         return True
     # "How many sizes does the Heron have?" may want the things in one cell.
-    counts_a_columns_things = query.operation == "count" and plan.names_what_it_counts
+    counts_a_columns_things = query.operation in ("count", "distinct") and plan.names_what_it_counts
     return counts_a_columns_things and matched == 1 and not query.group_by
 
 

@@ -276,7 +276,11 @@ class _Planner:
         column = link.columns[0]
         is_singular = self._asked.as_written(link).lower() == f"{column.name.lower()}s"
         lengths = {len(str(value)) for value in column.values if value is not None}
-        return column.is_identifier or (is_singular and len(lengths) == 1 and min(lengths) > 2)
+        if column.is_identifier or (is_singular and len(lengths) == 1 and min(lengths) > 2):
+            return True
+        if is_singular and not column.is_a("quantity"):  # A column Place may number the places.
+            raise TableError("rows or units", column.name)
+        return False
 
     def _counts_a_value(self, ending: str = "e?s") -> bool:
         """As in "how many lamps": the rows for lamps, or the lamps in those rows?"""

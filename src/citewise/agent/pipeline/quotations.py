@@ -8,7 +8,7 @@ from citewise.answering.conflicts import with_conflicting_sources
 from citewise.answering.quoting import choose_quotes
 from citewise.core.messages import notice
 from citewise.language.question import shortened
-from citewise.search.evidence import words_of
+from citewise.search.evidence import Evidence, grade_of, words_of
 from citewise.search.tuning import TUNING
 
 _TOOL_QUOTES = 3
@@ -40,9 +40,26 @@ def _from_the_best_section(turn: Turn) -> DraftAnswer:
         return DraftAnswer(quotes=quotes[:1])
     if evidence[0].part:
         return _one_for_each_part(turn)
+    if turn.search.candidates[0].features.which_document:
+        return _fitting_documents(turn)
     asked = words_of(evidence[0].wording or question, evidence)
     quotes = choose_quotes(question, evidence, logits)
     return DraftAnswer(quotes=with_conflicting_sources(turn.scope, asked, quotes, evidence))
+
+
+def _fitting_documents(turn: Turn) -> DraftAnswer:
+    """The likeliest documents by name, each with its own words that fit."""
+    evidence, best = turn.search.evidence, dict[str, Evidence]()
+    least = grade_of(evidence[0]) - TUNING.document_margin
+    for item in (each for each in evidence if grade_of(each) >= least):
+        best.setdefault(item.passage.document, item.model_copy(update={"lead": None}))
+    quotes = [
+        choose_quotes(turn.question.text, [item], turn.scope.logits, TUNING.later_quote)[0]
+        for item in list(best.values())[: TUNING.most_quotes]
+    ]
+    for quote in quotes:
+        quote.introduction = quote.passage.title or quote.passage.source
+    return DraftAnswer(quotes=quotes, note=turn.say("fitting"))
 
 
 def _one_for_each_part(turn: Turn) -> DraftAnswer:
