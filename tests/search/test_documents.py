@@ -39,6 +39,32 @@ def test_a_follow_up_changes_the_document_or_the_point(ask, follow_up, words):
     assert words in ask(follow_up, scores, history=history).citations[0].quote
 
 
+@pytest.mark.parametrize(
+    ("follow_ups", "words"),
+    [
+        (["What about Jo Reed?"], "$950"),
+        (["What about Jo Reed?", "And who is the tenant?"], "is Jo Reed"),
+        (["And the tenant?"], "is Ida Moss"),
+    ],
+)
+def test_a_follow_up_knows_documents_by_their_openings_and_does_not_repeat(ask, follow_ups, words):
+    scores = {
+        ("rent", "rent is"): 2.0,
+        ("tenant", "tenant is"): 1.5,
+        "Ida Moss > Lease > Rent": 2.5,
+    }
+    answer = ask("What rent does Ida Moss pay?", scores)
+    for question in follow_ups:
+        answer = ask(question, scores, thread_id=answer.thread_id)
+    assert words in answer.citations[0].quote
+    assert len({each.source for each in answer.citations}) == 1
+
+
+def test_a_refusal_says_that_a_name_was_not_found(ask):
+    answer = ask("What rent does Kay Thorn pay?", {"rent is": MIDDLING})
+    assert answer.answer.startswith("I don't know. I found no mention of “Kay Thorn”")
+
+
 @pytest.mark.parametrize(("code", "status"), [("RB-12-C", "unknown"), ("RB-12", "answered")])
 def test_a_part_that_is_not_listed_does_not_get_its_neighbours_answer(ask, code, status):
     assert ask(f"What is in kit {code}?", {"valve": STRONG}).status == status
@@ -55,6 +81,8 @@ def test_a_sentence_is_bold_only_if_it_clearly_leads(ask, other, is_bold):
     [
         ("What is the price of the X-200?", "It sells for €40.", "The X-200 weighs 3 kg."),
         ("How long is the wait?", "Two weeks.", "Queue 4 is upstairs."),
+        ("How much is the late fee?", "The late fee is $5.", "A late fee applies."),
+        ("What time does it open?", "It opens at 9:30.", "It is on floor 3."),
         ("前台的电话是多少？", "请拨 8801。", "前台在一楼。"),
         ("要放多少克盐？", "盐 3 克。", "盐适量，炖 20 分钟。"),
     ],
@@ -70,7 +98,7 @@ def test_one_that_is_missing_from_a_family_does_not_get_its_sisters_answer(ask, 
 
 @pytest.mark.parametrize("question", ["Which hire takes a deposit?", "Which form has a deposit?"])
 def test_a_question_for_a_document_names_those_that_fit_with_their_words(ask, question):
-    answer = ask(question, {"Leave $20": MIDDLING + 0.2, "Leave $45": MIDDLING})
+    answer = ask(question, {"Leave $20": MIDDLING + 0.7, "Leave $45": MIDDLING})
     assert answer.answer.startswith(
         "### Punt hire\n\nLeave $20. [1]\n\n### Canoe hire\n\nLeave $45."
     )
@@ -79,6 +107,7 @@ def test_a_question_for_a_document_names_those_that_fit_with_their_words(ask, qu
 
 def test_no_document_is_named_if_none_fits(ask):
     assert ask("Which form has a deposit?", {"Leave $20": -3.0}).status == "unknown"
+    assert ask("Which hire is for a yacht?", {"Leave $": MIDDLING}).status == "unknown"
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ def ask(tmp_path_factory):
         ("revenue from January to June 2031", ["**220**"]),
         ("revenue by quarter", ["| 2031 | Q1 | 110 |"]),
         ("total for the Quay stall from January to February", ["**30**"]),
+        ("growth of the Quay stall from Jan to Mar", ["+350.00%"]),
         ("I am writing to the auditors. What is the fare of the Ferry?", ["**7**"]),
     ],
 )

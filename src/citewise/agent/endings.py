@@ -12,6 +12,9 @@ from citewise.answering.markdown import with_footer
 from citewise.core.answer import Answer, Citation, Failure, Passage, Status
 from citewise.core.messages import notice
 from citewise.language.cues import cue
+from citewise.language.language import language_of
+from citewise.language.names import names_in
+from citewise.language.terms import unmatched_words
 from citewise.search.tuning import TUNING
 from citewise.tables.loading import has_header
 
@@ -70,7 +73,11 @@ def _what_came_near(turn: Turn) -> str:
     queries = (f"“{' '.join(query.split())}”" for query in turn.search.searched)
     searched = turn.say("searched", separator.join(queries))
     nearest = turn.say("nearest", separator.join(dict.fromkeys(places)))
-    return "\n\n".join([turn.say("unsure"), searched, nearest])
+    found = " ".join(each.passage.searchable_text for each in turn.search.evidence)
+    absent = [f"“{name}”" for name in names_in(turn.question.text) if unmatched_words(name, found)]
+    is_telling = absent and language_of(found) == turn.question.language and not turn.context.brief
+    opening = turn.say("no_mention", separator.join(absent)) if is_telling else turn.say("unsure")
+    return "\n\n".join([opening, searched, nearest])
 
 
 def _related(turn: Turn, citations: Sequence[Citation]) -> list[Passage]:

@@ -17,6 +17,7 @@ class Exchange:
     standalone: str  # As it was understood. Empty in a history that the caller wrote.
     answer: str  # With its markers.
     citations: list[Citation]
+    document: str = ""  # The id of the one that it cited first, or else offered first.
 
 
 def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchange]:
@@ -29,12 +30,14 @@ def earlier_exchanges(messages: Sequence[AnyMessage], limit: int) -> list[Exchan
         if asked.strip() and not parsed(asked).small_talk:
             kept = last.response_metadata
             replied = isinstance(last, AIMessage) and kept.get("status") != "failed"
+            shown = kept.get("citations") or kept.get("passages", [])
             exchanges.append(
                 Exchange(
                     asked=asked,
                     standalone=kept.get("question") or "",
                     answer=without_footer(str(last.text)) if replied else "",
                     citations=[Citation.model_validate(c) for c in kept.get("citations", [])],
+                    document=next((each.get("document") or "" for each in shown), ""),
                 )
             )
     return exchanges[-limit:]

@@ -93,6 +93,7 @@ def _show_row(questions: list[str], row: DocumentAnswers) -> None:
     for question, cell in zip(questions, row.cells, strict=True):
         is_found = cell is not None and cell.status == "answered"
         place = cell_source(cell, question).replace(row.source, "", 1).replace(": , ", ": ")
+        place = place.replace("： · ", "：").replace(":  · ", ": ")
         place = place.replace(":  · ", ": ").lstrip(" ,·")
         lines = [
             rendering.safe(question, "cyan"),

@@ -9,7 +9,7 @@ Cue = Literal[
     "latest", "hidden", "sheet", "authors", "abstract", "conclusion",
     "how to", "asks", "says", "the rest", "advice", "write", "likewise",
     "price", "duration", "period", "telephone", "amount",
-    "relative clause", "which", "kind of document",
+    "free", "time of day", "clock", "relative clause", "which", "kind of document",
 ]  # fmt: skip
 
 # English alternatives match whole words in any case. Chinese ones match anywhere.
@@ -22,11 +22,17 @@ _CUES: dict[Cue, tuple[str, str]] = {
     "refers back": (
         r"(?-i:[Ii]ts?)|they|them|their|he|she|him|his|her|this|these|those|that(?=\W*$| one)"
         "|^(?:and|what about|how about|what if|same (?:for|with))",
-        r"(?<!其)[它他她]|[这那][个些种]|^那|^然后|^换成|也一样|呢\W*$",
+        r"(?<!其)[它他她]|[这那][个些种]|^那|^然后|^换成|^只看|也一样|呢\W*$",
     ),
     "price": (
         "prices?|costs?|fees?|free|dollar|how much (?:is|are)",
         "多少钱|价格|售价|费用|收费|免费",
+    ),
+    "free": ("free|no (?:charge|cost|fee)", "免费|不收"),
+    "time of day": ("what time", "几点"),
+    "clock": (
+        r"\d+(?:[:.]\d\d| ?[ap]\.?m| o'clock)\w*|noon|midnight",
+        r"[\d一二三四五六七八九十]\s?[点时]",
     ),
     "duration": ("how (?:long|soon|fast|quickly)|deadline", "多久|多长时间|期限|时限"),
     "period": (

@@ -9,9 +9,9 @@ from citewise.language.quantities import quantities
 from citewise.language.terms import content_words
 from citewise.language.units import UNITS
 
-Wanted = Literal["price", "duration", "telephone", "amount"]
+Wanted = Literal["price", "duration", "telephone", "time of day", "amount"]
 
-_KINDS: tuple[Wanted, ...] = ("price", "duration", "telephone", "amount")
+_KINDS: tuple[Wanted, ...] = ("price", "duration", "telephone", "time of day", "amount")
 _TIME = ("time", "months", "calendar month")
 _MONEY = ("dollars", "euros", "pounds", "yuan", "francs")
 _SHORTEST_TELEPHONE = 3  # Digits, as an extension has.
@@ -31,7 +31,10 @@ def has_wanted(question: str, text: str) -> bool:
     if bare and text.count("|") > 1:  # A table has its units in its title or its columns' names.
         return True
     if kind == "price":
-        return not units.isdisjoint(_MONEY) or bool(cue("price").search(text))
+        is_said = cue("price").search(text) and bare
+        return not units.isdisjoint(_MONEY) or bool(is_said or cue("free").search(text))
+    if kind == "time of day":
+        return bool(cue("clock").search(text))
     if kind == "duration":
         return not units.isdisjoint(_TIME) or bool(
             dates_in(text.lower()) or cue("period").search(text)

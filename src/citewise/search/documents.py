@@ -27,7 +27,10 @@ class DocumentNames:
     """Among the documents that a search found. A word that most of their names have says little."""
 
     def __init__(self, pool: Iterable[StoredPassage]) -> None:
-        self.names = {p.document: names_of(p) for p in pool if p.kind == "document"}
+        self.names: dict[str, list[str]] = {}
+        for passage in (each for each in pool if each.kind == "document"):
+            known = self.names.get(passage.document, [])
+            self.names[passage.document] = [*dict.fromkeys([*known, *names_of(passage)])]
         self._counts = Counter(t for own in self.names.values() for t in {*terms(" ".join(own))})
 
     def share_said(self, document: str, question: str) -> float:
@@ -54,9 +57,8 @@ class DocumentNames:
         others = [n for key, own in self.names.items() if key != document for n in own]
         for name in self.names.get(document, ()):
             ending = next((each for each in _endings(name) if mentions(question, each)), name)
-            if ending != name and any(ending in _endings(other) for other in others):
-                before = question[: question.casefold().find(ending.casefold())].rstrip()
-                return next((w for w in content_words(before)[-1:] if before.endswith(w)), "")
+            if _last_word(name, ending) and any(ending in _endings(other) for other in others):
+                return _last_word(question, ending)
         return ""
 
     def _share(self, name: str, question: str) -> float:
@@ -69,6 +71,12 @@ class DocumentNames:
         return math.log((len(self.names) + 1) / max(count, 1))
 
 
+def _last_word(text: str, before: str) -> str:
+    """The word directly before those, unless it is a stop word."""
+    front = text[: text.casefold().find(before.casefold())].rstrip()
+    return next((word for word in content_words(front)[-1:] if front.endswith(word)), "")
+
+
 def _endings(name: str) -> list[str]:
     """The name itself, and then with ever more taken off its front."""
     starts = [match.start() for match in _WORD_START.finditer(name)]
@@ -76,12 +84,20 @@ def _endings(name: str) -> list[str]:
 
 
 def named_in_openings(question: str, pool: Sequence[StoredPassage]) -> dict[str, list[str]]:
-    """For a document that names its subject only at the top, as a lease does: those names."""
-    found: dict[str, list[str]] = {}
-    for name in names_in(question):
+    """For a document that names its subject only at the top, as a lease does: those names.
+
+    Where several have one title, any word that tells their openings apart is such a name.
+    """
+    titles = Counter(title for title, _ in {(p.title, p.document) for p in pool if p.title})
+    names, found = names_in(question), dict[str, list[str]]()
+    words = content_words(question) if max(titles.values(), default=0) > 1 else []
+    for name in [*names, *(word for word in words if not mentions(" ".join(names), word))]:
         holders = {p.document for p in pool if mentions(p.searchable_text, name)}
         openings = {
-            p.document for p in pool if not p.position and mentions(p.text, name) and not p.is_table
+            p.document
+            for p in pool
+            if not (p.position or p.is_table) and mentions(p.text, name)
+            if name in names or (titles[p.title] > 1 and len(holders) == 1)
         }
         is_untitled = all(unmatched_words(name, " ".join(names_of(p))) for p in pool)
         for document in openings if len(holders) <= _MOST_WITH_A_NAME and is_untitled else ():
@@ -89,10 +105,16 @@ def named_in_openings(question: str, pool: Sequence[StoredPassage]) -> dict[str,
     return found
 
 
-def switched_to(follow_up: str, current: StoredPassage, pool: Sequence[StoredPassage]) -> str:
-    """The other document that a follow-up names, as in "and for a trademark?"; or nothing."""
+def with_opening_names(question: str, pool: Sequence[StoredPassage]) -> list[StoredPassage]:
+    names = named_in_openings(question, pool)
+    return [
+        p.model_copy(update={"aliases": [*p.aliases, *names.get(p.document, ())]}) for p in pool
+    ]
+
+
+def switched_to(words: str, current: StoredPassage, pool: Sequence[StoredPassage]) -> str:
+    """The other document that a follow-up's words name, as in "and for a trademark?"."""
     names = DocumentNames([current, *pool])
-    words = cue("refers back").sub(" ", follow_up)
     new = set(content_words(words)) - set(names.words_spent(current.document, words))
     covered = {key: new.intersection(names.words_spent(key, words)) for key in names.names}
     named = [key for key, own in covered.items() if own and 2 * len(own) >= len(new)]

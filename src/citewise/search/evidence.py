@@ -1,5 +1,6 @@
 """Evidence: the passages found so far, and how well each answers the question."""
 
+import math
 from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
@@ -200,6 +201,8 @@ def features_of(
     is_its_point = is_of_a_fact or len(words) - len(spent) == 1
     by_name = len(spent) / len(words) if lacking and is_its_point else 0
     lacks_it = is_of_a_fact and not any(has_wanted(question, each.text) for each in near)
+    # A cell's nearest amount is seldom the one asked for, if none of the words are there.
+    lacks_it |= is_of_a_fact and asked.is_for_a_cell and lacking == words
     is_a_match = grade_of(item) > TUNING.usual_rival
     elsewhere = (each.passage.document != passage.document for each in others[:_NEXT_BEST])
     return Features(
@@ -217,8 +220,17 @@ def features_of(
         cell=asked.is_for_a_cell,
         hop=item.lead is not None,
         half_a_chain=feature("half_a_chain", asked.question.is_chained and not item.lead),
-        which_document=feature("which_document", asked.documents.are_asked_for(asked.question)),
+        which_document=feature("which_document", _fit_of_its_document(asked, item, evidence)),
     )
+
+
+def _fit_of_its_document(asked: QuestionWords, item: Evidence, evidence: list[Evidence]) -> float:
+    """For "which form?". If none fits, the sisters tie, each with some of the question's words."""
+    if not asked.documents.are_asked_for(asked.question):
+        return 0
+    others = (grade_of(e) for e in evidence if e.passage.document != item.passage.document)
+    lead = grade_of(item) - max(others, default=-math.inf)
+    return max(0, min(1, lead / TUNING.document_margin)) if asked.lacking(item.passage) else 1
 
 
 def _reworded_grades(

@@ -25,7 +25,7 @@ class Features(NamedTuple):
     cell: float = 0.0  # It is asked of one document, for a grid.
     hop: float = 0.0
     half_a_chain: float = 0.0  # The question rests on two facts, and this is a single passage.
-    which_document: float = 0.0  # The answer only names documents, and so claims less.
+    which_document: float = 0.0  # A document is asked for, and this one stands out.
     part_of_a_sum: float = 0.0  # It has a few rows, and the question is about many.
     has_a_rival: float = 0.0  # Another kind of candidate reads the same place, or was asked for.
     place: float = 0.0  # A page, a numbered section, or the notes of a day.
@@ -104,7 +104,7 @@ FITTED = Scoring(
         small_library=0.5,
         cell=0.5,
         hop=0.37,
-        half_a_chain=-1.3,
+        half_a_chain=-1.5,
         which_document=1.3,
         part_of_a_sum=-4.0,
         has_a_rival=-2.0,

@@ -48,6 +48,7 @@ class Tuning:
     # Score offsets for a later question: searched alone, and joined to the previous question.
     follow_up_biases: tuple[float, float] = (-1.5, 0.5)  # If it has a pronoun or the like.
     chosen_document: float = 1.5  # In place of the words that named it, which no longer match.
+    repeated_answer: float = -2.0  # The earlier question's words would lead back to its answer.
     new_topic_biases: tuple[float, float] = (0.0, -0.7)
 
     # Second hops

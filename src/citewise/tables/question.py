@@ -52,8 +52,9 @@ class TableQuestion:
 
     def __init__(self, text: str, table: Table, title: str) -> None:
         self._table, self.marked = table, (question := Marked(text))
-        # In "from January to March", neither is a value by itself.
-        ranges = take_periods(question, only_ranges=True) if part_of_year_column(table) else []
+        # In "from January to March", neither is a value by itself, unless they are compared.
+        may_span = part_of_year_column(table) and not words("growth").search(question.text)
+        ranges = take_periods(question, only_ranges=True) if may_span else []
         links = take_whole_names(question, table)
         comparisons, periods = take_comparisons(question), ranges + take_periods(question)
         whole = len(links)

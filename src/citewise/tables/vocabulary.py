@@ -157,7 +157,7 @@ _WORDS: dict[str, tuple[str, str]] = {
         r"|brought in"
         r"|works?|belongs?|live|based|located|marked|up|out|during|within|among|us|whats|it's|now|then"
         r"|hi|hey|thanks|ok|names?|named|called|equals?|exactly|instead|both|between|than|those|whole|entire|figures?",
-        "帮我|给我|告诉我|麻烦|[算查看列统]一?[下出]|统计|计算|列表|名单|所有|全部|整个|记录|数据|表格?|[里中内]面?"
+        "只看|帮我|给我|告诉我|麻烦|[算查看列统]一?[下出]|统计|计算|列表|名单|所有|全部|整个|记录|数据|表格?|[里中内]面?"
         "|目前|现在|还|仍然?|已经?|属于|来自|相?比|等于|情况|之间|期间|[以之]外|下单|[卖买做]了?[得出]?|销售|名字|的话"
         "|[个笔条单次名位家项种些份是的得地各排了分类]",
     ),

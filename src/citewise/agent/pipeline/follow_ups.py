@@ -7,9 +7,16 @@ No rule can tell a follow-up from a new topic. So the question is tried both way
 from citewise.agent.turn import Turn
 from citewise.core.passage import StoredPassage
 from citewise.core.rules import is_on
+from citewise.language.cues import cue
 from citewise.language.question import parsed, shortened
-from citewise.language.terms import content_words
-from citewise.search.documents import DocumentNames, names_of, switched_to, without_words
+from citewise.language.terms import content_words, unmatched_words
+from citewise.search.documents import (
+    DocumentNames,
+    names_of,
+    switched_to,
+    with_opening_names,
+    without_words,
+)
 from citewise.search.evidence import Query, words_of
 from citewise.search.question_words import QuestionWords
 from citewise.search.tuning import TUNING
@@ -45,24 +52,35 @@ def within_a_document(turn: Turn, queries: list[Query]) -> list[Query]:
     if not (current := _passage_so_far(turn, topic)) or not is_on("follow_up_document"):
         return queries
     found = [hit.passage for hit in turn.scope.hits(queries[-1].text, TUNING.candidates)]
-    found += turn.scope.by_keywords(question)
+    words = cue("refers back").sub(" ", question)
+    found += with_opening_names(words, [*turn.scope.by_keywords(words), current])
     # The words that named the document are spent, or its title page would match best.
-    point = without_words(topic, DocumentNames([current]).words_spent(current.document, topic))
-    if (other := switched_to(question, current, found)) and content_words(point):
-        return [
-            Query(text=point, share=_NEARLY_ALL, score_bias=TUNING.chosen_document, document=other)
-        ]
-    within = {"text": f"{point}\n{question}", "document": current.document}
-    return [
-        *queries,
-        queries[-1].model_copy(update=within | {"score_bias": TUNING.chosen_document}),
-    ]
+    named = next((p for p in found if p.document == current.document), current)
+    spent = DocumentNames([current, named]).words_spent(current.document, topic)
+    point, bias = without_words(topic, spent), TUNING.chosen_document
+    if (other := switched_to(words, current, found)) and content_words(point):
+        return [Query(text=point, share=_NEARLY_ALL, score_bias=bias, document=other)]
+    within = {"text": f"{point}\n{question}", "document": current.document, "score_bias": bias}
+    joined = [each for each in queries[1:] if each.text != within["text"]]
+    own_point = queries[-1].model_copy(update={"text": question, "document": current.document})
+    return [queries[0], *joined, queries[-1].model_copy(update=within), own_point]
+
+
+def repeats_the_last_answer(turn: Turn, passage: StoredPassage) -> bool:
+    """It was just quoted, and has none of the words that the follow-up adds."""
+    cited = turn.history[-1].citations[:1] if turn.history else []
+    words = content_words(turn.question.text)
+    was_quoted = any(
+        each.document == passage.document and (each.highlight or each.quote) in passage.text
+        for each in cited
+    )
+    return was_quoted and unmatched_words(turn.question.text, passage.searchable_text) == words
 
 
 def _passage_so_far(turn: Turn, topic: str) -> StoredPassage | None:
-    """One of the document last cited. A history that the caller wrote has no citations."""
-    cited = [each.document for each in turn.history[-1].citations[:1] if each.document]
-    allowed = [each.id for each in turn.scope.documents() if each.id in cited] if cited else []
+    """One of the last turn's document. A history that the caller wrote does not name one."""
+    last = turn.history[-1].document
+    allowed = [each.id for each in turn.scope.documents() if each.id == last] if last else []
     hits = turn.scope.hits(topic, TUNING.leading, allowed or None)
     return hits[0].passage if hits and names_of(hits[0].passage) else None
 

@@ -40,8 +40,10 @@ def _from_the_best_section(turn: Turn) -> DraftAnswer:
         return DraftAnswer(quotes=quotes[:1])
     if evidence[0].part:
         return _one_for_each_part(turn)
-    if turn.search.candidates[0].features.which_document:
+    if words_of(question, evidence).documents.are_asked_for(turn.question):
         return _fitting_documents(turn)
+    if turn.history and turn.question.refers_back:  # Its look-alikes were not asked about.
+        evidence = [e for e in evidence if e.passage.document == evidence[0].passage.document]
     asked = words_of(evidence[0].wording or question, evidence)
     quotes = choose_quotes(question, evidence, logits)
     return DraftAnswer(quotes=with_conflicting_sources(turn.scope, asked, quotes, evidence))
@@ -57,8 +59,12 @@ def _fitting_documents(turn: Turn) -> DraftAnswer:
         choose_quotes(turn.question.text, [item], turn.scope.logits, TUNING.later_quote)[0]
         for item in list(best.values())[: TUNING.most_quotes]
     ]
+    titles = {(each.passage.title, each.passage.source) for each in evidence}
     for quote in quotes:
-        quote.introduction = quote.passage.title or quote.passage.source
+        title, source = quote.passage.title, quote.passage.source
+        is_shared = any(other == title and name != source for other, name in titles)
+        quote.introduction = f"{title} ({source})" if title and is_shared else title or source
+        quote.is_clear = False
     return DraftAnswer(quotes=quotes, note=turn.say("fitting"))
 
 

@@ -1,7 +1,11 @@
 """Add a search's hits to the evidence, and rank the candidates."""
 
 from citewise.agent.pipeline.decisions import is_strong
-from citewise.agent.pipeline.follow_ups import within_a_document, words_in_context
+from citewise.agent.pipeline.follow_ups import (
+    repeats_the_last_answer,
+    within_a_document,
+    words_in_context,
+)
 from citewise.agent.state import Candidate
 from citewise.agent.turn import Turn
 from citewise.answering.quoting import choose_quotes
@@ -44,6 +48,8 @@ def search(turn: Turn) -> None:
             if query.after
             else direct_evidence(question, query, hits)
         )
+        for item in (each for each in items if repeats_the_last_answer(turn, each.passage)):
+            item.score_bias += TUNING.repeated_answer * is_on("repeated_answer")
         most = None if query.text == question else TUNING.hits_per_extra_query
         state.evidence = accumulate(state.evidence, items[:most])
     for item in state.evidence if turn.context.brief else ():
