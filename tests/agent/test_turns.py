@@ -120,7 +120,7 @@ def test_a_question_waits_for_the_folder_being_indexed(docs):
         reranker = FakeReranker()
         reranker.scores = {"two years": STRONG}
         library.use_models(FakeEmbedder(), reranker, LOGIT_ALONE)
-        library.upkeep.follow(docs, library.sync, "citewise")
+        library.upkeep.follow([docs], library.sync, "citewise")
         for event in client.stream("How long is the warranty?"):
             if "waiting" in getattr(event, "detail", ""):
                 release.set()
@@ -128,7 +128,7 @@ def test_a_question_waits_for_the_folder_being_indexed(docs):
 
 
 def test_a_failed_background_ingest_is_not_passed_off_as_an_empty_library(library, docs):
-    library.upkeep.follow(docs / "typo", library.sync, "citewise")
+    library.upkeep.follow([docs / "typo"], library.sync, "citewise")
     assert "typo" in run(library, "How long is the warranty?")[0].error.message
     library.ingest(write(docs / "a.md", "The warranty lasts two years."))
     answer, _ = run(library, "How long is the warranty?")

@@ -39,7 +39,7 @@ def test_an_export_replaces_only_an_export(filled, tmp_path):
 
 def test_a_watched_folder_that_turns_empty_keeps_its_index(filled, docs, caplog, monkeypatch):
     monkeypatch.setattr(upkeep, "LOOK_EVERY_SECONDS", 0.02)
-    filled.upkeep.follow(docs, filled.sync, "citewise")
+    filled.upkeep.follow([docs], filled.sync, "citewise")
     eventually(lambda: filled.upkeep.first_pass_began is None)
     docs.rename(docs.with_name("away"))
     docs.mkdir()

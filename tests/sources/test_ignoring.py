@@ -54,7 +54,7 @@ def test_the_watcher_tries_a_locked_file_again(docs, monkeypatch):
     monkeypatch.setattr(upkeep, "_LOCKED_SECONDS", 0)
     write(docs / "a.md", "Some words.")
     with fake_library() as library:
-        library.upkeep.follow(docs, library.sync, library.settings.collection)
+        library.upkeep.follow([docs], library.sync, library.settings.collection)
         assert eventually(lambda: sources(library), 30) == ["a.md"]
 
 

@@ -53,7 +53,7 @@ def test_renaming_or_ignoring_everything_needs_no_consent(library, docs, tmp_pat
 
 def test_a_watched_folder_keeps_them_too_and_says_why(library, docs):
     delete(docs, range(1, 12))
-    library.upkeep.follow(docs, library.sync, "citewise")
+    library.upkeep.follow([docs], library.sync, "citewise")
     eventually(lambda: library.upkeep.first_pass_began is None)
     assert len(library.documents()) == 12
     assert "not mounted" in library.upkeep.unread[docs.as_posix()].reason

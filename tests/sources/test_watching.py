@@ -64,7 +64,7 @@ def test_a_server_follows_an_edit_beside_a_busy_writer(ask, docs):
             write(docs / f"{n}.txt", "A reading.")
 
     upkeep = ask.library.upkeep
-    upkeep.follow(docs, ask.library.sync, "citewise")
+    upkeep.follow([docs], ask.library.sync, "citewise")
     eventually(lambda: not upkeep.first_pass_began)
     threading.Thread(target=keep_adding).start()
     try:

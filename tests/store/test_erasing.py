@@ -57,7 +57,7 @@ def test_old_text_leaves_the_disk_and_the_rest_stays(library, docs, home, tmp_pa
     elif how == "import":
         library.restore(tmp_path / "export.zip")
     elif how == "watch":
-        library.upkeep.follow(docs, library.sync, "citewise")
+        library.upkeep.follow([docs], library.sync, "citewise")
         write(secret, "Nothing now.")
         eventually(lambda: not files_holding(home, title, text))
         library.upkeep.stop()

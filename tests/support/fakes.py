@@ -86,8 +86,8 @@ class FakeChat(BaseChatModel):
     """Each step has a list of replies, of which the last repeats. A step with none fails."""
 
     replies: dict
-    steps: list = []  # noqa: RUF012 - pydantic copies it.
-    prompts: list = []  # noqa: RUF012
+    steps: list = []
+    prompts: list = []
 
     @property
     def _llm_type(self):

@@ -79,6 +79,7 @@ class Context(Sources):
     brief: bool = Field(
         default=False, description="For a cell of a grid: one look, and only the words that answer."
     )
+    unlisted: bool = Field(default=False, description="Keep it off the owner's list of questions.")
     documents_only: bool = Field(default=False, description="Never chat beyond greetings.")
     web_fallback: bool = Field(
         default=False, description="Search the web when the documents lack the answer."

@@ -31,7 +31,7 @@ def earlier_sources(turn: Turn) -> list[dict[int, StoredPassage]]:
                 near = (s for s in found[0].values() if s.version == version)
                 source = next((s for s in near if _holds(s, cited)), None)
                 source = source or _from_the_library(turn, exchange, cited, version)
-            elif room is None and not cited.document and cited.source != "catalogue":
+            elif room is None and cited.kind in ("web", "tool") and cited.source != "catalogue":
                 source = _as_it_was_quoted(cited)
             found[0] |= {cited.n: source} if source else {}
         if exchange.citations:

@@ -1,5 +1,6 @@
 """The ways for a turn to end. Nothing else adds to `messages`."""
 
+import asyncio
 from collections.abc import Sequence
 from typing import Literal
 
@@ -17,6 +18,7 @@ from citewise.language.names import names_in
 from citewise.language.terms import unmatched_words
 from citewise.search.tuning import TUNING
 from citewise.tables.loading import has_header
+from citewise.tables.suggestions import MOST_SUGGESTIONS
 
 End = Literal["__end__"]
 
@@ -26,20 +28,27 @@ _TELLING_LINE = 60  # Characters. A shorter line may stand in many sections.
 def finished(
     turn: Turn, status: Status, answer: str, citations: Sequence[Citation] = (), note: str = ""
 ) -> End:
+    if status == "unknown" or (status == "answered" and not turn.ledger.llm_calls):
+        near = [*turn.search.approved_questions[:MOST_SUGGESTIONS], *turn.outcome.suggestions]
+        turn.outcome.suggestions = near[:MOST_SUGGESTIONS]
     _reply(turn, status, "\n\n".join(filter(None, [answer, note])), citations)
     # The working material would make a stored thread large.
     turn.search.evidence, turn.search.sections, turn.search.candidates = [], [], []
+    turn.search.approved_questions, turn.search.approved_sources = [], []
     turn.drafting, turn.tools.transcript = Drafting(), []
     return "__end__"
 
 
-def not_known(turn: Turn) -> End:
+async def not_known(turn: Turn) -> End:
     if turn.budget.seconds <= 0:
         turn.warn(notice("deadline"))
     elif turn.ledger.model_up and 0 < turn.context.max_llm_calls <= turn.ledger.llm_calls:
         turn.warn(notice("model_calls_spent"))
     turn.report("the library is empty" if turn.search.library_is_empty else "no answer was found")
-    return finished(turn, "unknown", without_markers(_refusal_text(turn)))
+    first, *rest = _refusal_text(turn).split("\n\n")
+    desk = None if turn.context.brief else await asyncio.to_thread(turn.library.desk.get)
+    contact = [turn.say("contact", desk.contact)] if desk and desk.contact else []
+    return finished(turn, "unknown", without_markers("\n\n".join([first, *contact, *rest])))
 
 
 def _refusal_text(turn: Turn) -> str:
@@ -109,6 +118,7 @@ def _reply(turn: Turn, status: Status, text: str, citations: Sequence[Citation])
         "warnings": [each.text() for each in turn.ledger.notices],
         "notices": turn.ledger.model_dump(mode="json")["notices"],
         "suggestions": turn.outcome.suggestions,
+        "approved": turn.outcome.approved,
         "passages": [passage.model_dump() for passage in turn.outcome.related],
     }
     # The reply of a resumed turn takes the place of its error.

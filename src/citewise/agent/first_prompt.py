@@ -76,7 +76,7 @@ def _found_sources(turn: Turn, tokens: int) -> list[StoredPassage]:
     for candidate in search.candidates:
         if candidate.kind == "table" and candidate.draft:
             drafting.table_citations[candidate.sources[0].id] = candidate.draft.citations
-    return [*tool_results(turn), *in_turns(others, sections)]
+    return [*tool_results(turn), *in_turns(search.approved_sources, others, sections)]
 
 
 def tool_results(turn: Turn) -> list[StoredPassage]:

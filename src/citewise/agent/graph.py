@@ -18,7 +18,6 @@ from citewise.agent.runner import NodeFunction, as_node
 from citewise.agent.state import InputState, OutputState, State
 from citewise.agent.tools.toolbox import Toolbox, ToolLike
 from citewise.agent.turn import Parts
-from citewise.core.access import Keys
 from citewise.library.library import Library
 from citewise.models.completions import ModelChoice
 from citewise.platform import journal
@@ -29,7 +28,7 @@ GRAPH_NAME = "agent"
 
 # Any node may also end the turn as failed, which is not drawn.
 EDGES: dict[NodeFunction, dict[str, str]] = {
-    route: {"retrieve": "a question", "respond": "small talk"},
+    route: {"retrieve": "a question", "respond": "small talk", "verify": "approved"},
     retrieve: {"grade": "evidence"},
     grade: {
         "plan": "agent",
@@ -75,7 +74,7 @@ def build_graph(
     library = library or Library()
     settings = library.settings
     models = ModelChoice(settings, model)
-    parts = Parts(library, models, Toolbox(library, tools), Keys(settings), ceilings_in(settings))
+    parts = Parts(library, models, Toolbox(library, tools), ceilings_in(settings))
     graph = StateGraph(State, Context, input_schema=InputState, output_schema=OutputState)
     for step, edges in EDGES.items():
         graph.add_node(step.__name__, as_node(step, parts, begins_turn=step is route))

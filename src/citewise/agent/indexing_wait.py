@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from citewise.agent.turn import Turn
-from citewise.core.errors import StillIndexingError
+from citewise.core.errors import CitewiseError, StillIndexingError
 from citewise.core.messages import notice
 
 # A small folder is worth waiting for, and a large one is not.
@@ -41,6 +41,8 @@ async def _check_documents(turn: Turn) -> None:
         )
     unfinished = StillIndexingError(notice("still_indexing"))
     if problem := unfinished if upkeep.first_pass_began else upkeep.folder_problem:
+        if problem is not unfinished and await asyncio.to_thread(lambda: bool(turn.scope.denied)):
+            problem = CitewiseError(notice("folder_away"))  # Its own words may name the folder.
         if not await asyncio.to_thread(has_documents):
             raise problem
         turn.warn(problem.notice)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Protocol
 
 from langgraph.config import get_config
@@ -11,14 +10,15 @@ from langgraph.types import Command
 
 from citewise.agent.context import Context
 from citewise.agent.endings import failed
+from citewise.agent.help_desk import list_the_question
 from citewise.agent.nodes.route import prepare_the_search, start_afresh, strategy_for
 from citewise.agent.pipeline.nodes import retrieve
 from citewise.agent.pipeline.searching import rank_candidates
 from citewise.agent.state import Records, State
 from citewise.agent.turn import Parts, Turn
-from citewise.core.access import Caller, acting_for
+from citewise.core.access import NOBODY, Caller, acting, acting_for
 from citewise.core.answer import Answer, Failure, Json
-from citewise.core.errors import CitewiseError, UnauthorizedError
+from citewise.core.errors import CitewiseError, ForbiddenError, UnauthorizedError
 from citewise.core.messages import notice
 from citewise.migrations.turns import as_today
 from citewise.platform.journal import Journal
@@ -46,16 +46,21 @@ def as_node(step: NodeFunction, parts: Parts, begins_turn: bool) -> Node:
         if begins_turn:
             await start_afresh(turn)
             stored = turn.dump()
-        if parts.keys and runtime.server_info:
-            _keep_within_ceilings(turn)
         try:
-            with _for_the_caller(turn):
+            caller = await asyncio.to_thread(_caller_of, turn) if runtime.server_info else None
+            if caller and caller != Caller():
+                _keep_within_ceilings(turn)
+            with acting_for(caller or acting.get()):
+                if not acting.get().is_owner:
+                    await asyncio.to_thread(_check_rights, turn)
                 is_from_earlier = turn.request.strategy is None
                 if is_from_earlier and not await _catch_up(turn):
                     return Command(
                         goto="grade", update=_changes(turn, dict(state)) | {"next_node": ""}
                     )
                 next_node = await step(turn)
+                if turn.reply:
+                    await asyncio.to_thread(list_the_question, turn)
         except CitewiseError as error:  # The server would hide a raised error's cause.
             vars(turn).update(vars(Records.load(stored)), ledger=turn.ledger)
             next_node = failed(turn, Failure.of(error), resume_at=turn.step)
@@ -97,12 +102,18 @@ def _keep_within_ceilings(turn: Turn) -> None:
         turn.warn(notice("budget_lowered", ", ".join(f"{k} to {v}" for k, v in over.items())))
 
 
-def _for_the_caller(turn: Turn) -> AbstractContextManager[None]:
+def _caller_of(turn: Turn) -> Caller | None:
     """The server names the run's caller, and no input can change that."""
-    server, keys = turn.runtime.server_info, turn.parts.keys
-    if not keys or server is None:
-        return nullcontext()
+    server, people = turn.runtime.server_info, turn.library.people
+    if server is None or not people.are_checked():
+        return None
     try:
-        return acting_for(keys.named(server.user.identity if server.user else None))
-    except UnauthorizedError:  # The key was withdrawn while its run waited.
-        return acting_for(Caller(can_write=False, collections=()))
+        return people.named(server.user.identity if server.user else "")
+    except UnauthorizedError:  # They were removed while their run waited.
+        return NOBODY
+
+
+def _check_rights(turn: Turn) -> None:
+    """A turn that was paused or resumed holds text from before."""
+    if (held := turn.documents_held()) and held & turn.scope.store.catalogue.hidden().ids:
+        raise ForbiddenError(notice("rights_changed"))

@@ -36,6 +36,7 @@ class OutputState(InputState):
     passages: list[Json]
     related: list[Json]
     suggestions: list[str]
+    approved: str | None
     route: Route
     original_query: str
     current_query: str
@@ -106,6 +107,8 @@ class Search(BaseModel):
     library_is_empty: bool = False  # A search by keywords alone can find nothing in a full one.
     table_doubt: str = ""  # Why a table that the question seems to be about could not be queried.
     table_questions: list[str] = []  # What could be asked of it instead.
+    approved_questions: list[str] = []  # Those of the approved answers that are near this one.
+    approved_sources: list[StoredPassage] = []  # Those answers, for a chat model to judge.
 
 
 class Drafting(BaseModel):
@@ -202,6 +205,7 @@ class Outcome(BaseModel):
     citations: list[Citation] = []
     related: list[Passage] = []
     suggestions: list[str] = []
+    approved: str | None = None
     pending: list[PendingCall] = []
     error: Failure | None = None
     failed_step: str | None = None  # Where a failed turn resumes.
@@ -224,6 +228,15 @@ class Records:
             for name, kind in kinds.items()
         }
         return cls(**loaded)
+
+    def documents_held(self) -> set[str]:
+        """The ids of those whose text the turn is working with."""
+        search, drafting = self.search, self.drafting
+        passages = [*drafting.sources, *search.approved_sources]
+        passages += (p for item in search.evidence for p in item.passages)
+        passages += (p for each in search.candidates for p in each.sources)
+        passages += (quote.passage for quote in (drafting.draft.quotes if drafting.draft else ()))
+        return {passage.document for passage in passages if passage.kind == "document"}
 
     def dump(self) -> Json:
         state: Json = {

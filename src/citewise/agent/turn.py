@@ -15,7 +15,6 @@ from citewise.agent.state import Records
 from citewise.agent.tools.toolbox import Toolbox
 from citewise.answering.history import Exchange, earlier_exchanges
 from citewise.answering.prompts import JUST_CHAT, NO_ANSWER
-from citewise.core.access import Keys
 from citewise.core.messages import Notice, phrase
 from citewise.language.question import Question, parsed
 from citewise.library.library import Library
@@ -34,7 +33,6 @@ class Parts:
     library: Library
     models: ModelChoice
     toolbox: Toolbox
-    keys: Keys
     ceilings: dict[str, int]
 
     @property

@@ -7,6 +7,23 @@ from typing import Annotated
 
 import typer
 
+from citewise.cli import team_commands
+from citewise.cli.options import (
+    AsJson,
+    Collection,
+    Docs,
+    EnvFile,
+    Force,
+    Options,
+    Quick,
+    Since,
+    Threshold,
+    Until,
+    Url,
+    Verbose,
+    Within,
+)
+
 app = typer.Typer(
     help="Cited answers from a folder of documents, in Chinese and English.",
     no_args_is_help=True,
@@ -14,36 +31,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Url = Annotated[str | None, typer.Option(help="Use the server at this address.")]
-Docs = Annotated[Path | None, typer.Option(help="Ingest this file or folder first.")]
-Collection = Annotated[
-    str | None, typer.Option("--collection", "-c", help="A separate set of documents, by name.")
-]
-Within = Annotated[
-    list[str] | None,
-    typer.Option("--in", metavar="PATH", help="Only this file, folder or pattern; ! leaves out."),
-]
-Since = Annotated[
-    str | None, typer.Option(metavar="DAY", help="Only documents of this day or later.")
-]
-Until = Annotated[str | None, typer.Option(metavar="DAY", help="Only documents up to this day.")]
-Quick = Annotated[bool, typer.Option("--quick", help="Stop when keyword search is ready.")]
-Options = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--set", metavar="NAME=VALUE", help="Set a run context field, as in grader=model."
-    ),
-]
-Threshold = Annotated[
-    float | None, typer.Option(help="Score needed to answer, 0 to 1.", show_default="0.54")
-]
-EnvFile = Annotated[
-    Path | None, typer.Option(help="Take settings from this file, in place of ./.env.")
-]
-Force = Annotated[bool, typer.Option("--force", help="Overwrite any file.")]
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Log each step.")]
 
 
 def _print_version(wanted: bool) -> None:
@@ -428,7 +415,7 @@ def doctor(
 
 @app.command()
 def serve(
-    path: Annotated[Path | None, typer.Argument(help="A folder to index and watch.")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(help="Folders to index and watch.")] = None,
     collection: Collection = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 2024,
     host: Annotated[str, typer.Option(help="Any but loopback needs keys.")] = "127.0.0.1",
@@ -438,7 +425,7 @@ def serve(
     """Run the web page and the LangGraph server, for Studio, the SDK and the other commands."""
     from citewise.cli import commands, running
 
-    running.run(lambda: commands.serve(path, collection, host, port, verbose), env_file)
+    running.run(lambda: commands.serve(paths or [], collection, host, port, verbose), env_file)
 
 
 @app.command()
@@ -447,6 +434,9 @@ def mcp(collection: Collection = None, url: Url = None, env_file: EnvFile = None
     from citewise.cli import mcp_server, running
 
     running.run(lambda: mcp_server.serve(url, collection), env_file)
+
+
+team_commands.add_to(app)
 
 
 def _context(options: list[str] | None, **flags: object) -> dict[str, object]:

@@ -215,20 +215,20 @@ def search_exact(
     return DONE
 
 
-def serve(path: Path | None, collection: str | None, host: str, port: int, verbose: bool) -> int:
+def serve(paths: list[Path], collection: str | None, host: str, port: int, verbose: bool) -> int:
     # Seconds to import, and clients need none of it.
     from citewise.library.library import Library
     from citewise.server.launch import check_can_serve, launch
     from citewise.store.conversations import FILE_NAME, examined
 
-    given = {"docs": path, "collection": collection}
+    given = {"docs": paths, "collection": collection}
     settings = Settings(**{name: value for name, value in given.items() if value})
-    if settings.docs:
-        list_files(settings.docs)  # A mistyped path stops here, not in the server's log.
-    check_can_serve(settings, host, port)
-    if (settings.home / FILE_NAME).exists():
-        asyncio.run(examined(settings.home))
+    for path in settings.docs:
+        list_files(path)  # A mistyped path stops here, not in the server's log.
     with Bars() as bars, Library(settings, progress=bars) as library:
+        check_can_serve(library, host, port)
+        if (settings.home / FILE_NAME).exists():
+            asyncio.run(examined(settings.home))
         connect(library=library).close()  # Loads the tools, whose errors the server would bury.
         if not settings.qdrant_url:
             library.claim()

@@ -104,8 +104,8 @@ class _Access:
     def _connect(self) -> "AsyncClient":
         from citewise.client.connecting import aconnect
 
-        if url := self._url or find_server(self._settings.home):
-            return aconnect(url, collection=self._collection, settings=self._settings)
+        if self._url or find_server(self._settings.home):
+            return aconnect(self._url, collection=self._collection, settings=self._settings)
         from citewise.library.library import Library
 
         self._library = self._library or Library(self._settings, progress=self._note)

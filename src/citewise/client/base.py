@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ValidationError
 
@@ -38,6 +38,9 @@ from citewise.documents.spreadsheets import Format, format_of
 from citewise.language.language import well_formed
 from citewise.sources.file_paths import PathLike, named_each_once
 from citewise.store.sessions import session_thread_id, title_of
+
+if TYPE_CHECKING:
+    from citewise.team.questions import Questions
 
 History = Sequence[Message | Mapping[str, Any]]
 
@@ -198,10 +201,12 @@ class AsyncClient(ABC):
             raise UsageError(f"The rating is wrong. {first_problem(error)}") from None
         await self._send_feedback(_thread_id(thread_id or ""), feedback)
 
-    async def keep_feedback(self, thread_id: str, feedback: Feedback) -> None:
+    async def keep_feedback(self, thread_id: str, feedback: Feedback, listed: "Questions") -> None:
         """For the process that runs the graph, as only it knows where the run was traced."""
         message = rated(*await self._state(thread_id), feedback)
         await self._replace_message(thread_id, message)
+        run_id, given = message["response_metadata"].get("run_id"), feedback.helpful
+        await asyncio.to_thread(listed.rate, run_id, thread_id, given, feedback.comment)
         await asyncio.to_thread(send_to_langsmith, message)
 
     async def save_feedback(self, file: PathLike, *, force: bool = False) -> int:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from citewise.client.base import AsyncClient
 from citewise.client.blocking import Client
-from citewise.client.discovery import find_server
+from citewise.client.discovery import find_server, local_key
 from citewise.core.errors import UsageError
 from citewise.core.progress import LoggedProgress, Progress
 from citewise.core.settings import Settings, revealed
@@ -27,15 +27,14 @@ def aconnect(
     settings = settings or (library.settings if library else Settings())
     if collection is None and "collection" in settings.model_fields_set:
         collection = settings.collection  # Otherwise a server's own default applies.
-    if url is None and library is None:
-        url = find_server(settings.home)
+    key = revealed(settings.api_key)
+    if url is None and library is None and (url := find_server(settings.home)):
+        key = key or local_key(settings.home)
     # Each kind is imported only when chosen: asking a server needs no Qdrant and no model.
     if url is not None:
         from citewise.client.remote import RemoteClient
 
-        return RemoteClient.at(
-            url, revealed(settings.api_key), collection, progress or LoggedProgress()
-        )
+        return RemoteClient.at(url, key, collection, progress or LoggedProgress())
 
     from citewise.client.local import LocalClient
     from citewise.library.library import Library

@@ -10,10 +10,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from citewise.core.errors import FolderInUseError, StoreError
-from citewise.core.files import make_private
+from citewise.core.files import make_private, write_output
 
 _LOCK = "server.lock"
 _ADDRESS = "server.url"
+_KEY = "server.key"
 _LOCK_WAIT_SECONDS = 5
 
 
@@ -28,17 +29,25 @@ def find_server(home: Path) -> str | None:
         return None
 
 
+def local_key(home: Path) -> str | None:
+    with suppress(OSError):
+        return (home / _KEY).read_text(encoding="utf-8") or None
+    return None
+
+
 def refuse_if_served(home: Path, cure: str) -> None:
     if url := find_server(home):
         raise FolderInUseError(f"The data folder {home} is in use by the server at {url}. {cure}")
 
 
 @contextmanager
-def announced(home: Path, url: str) -> Iterator[None]:
+def announced(home: Path, url: str, key: str = "") -> Iterator[None]:
+    """`key` lets this account's commands act as an owner, as they could with no server."""
     lock = FileLock(home / _LOCK, timeout=_LOCK_WAIT_SECONDS, thread_local=False)
     try:
         make_private(home)
         lock.acquire()
+        write_output(home / _KEY, key.encode(), is_private=True)
         (home / _ADDRESS).write_text(url, encoding="utf-8")
     except Timeout:
         raise FolderInUseError(
@@ -52,6 +61,7 @@ def announced(home: Path, url: str) -> Iterator[None]:
     finally:
         with suppress(OSError):
             (home / _ADDRESS).unlink()
+            (home / _KEY).unlink()
         lock.release()
 
 

@@ -175,10 +175,12 @@ class LocalClient(AsyncClient):
     async def _delete_thread(self, thread_id: str) -> None:
         graph = await self._graph_for(thread_id)
         await cast(BaseCheckpointSaver[Any], graph.checkpointer).adelete_thread(thread_id)
-        if self._threads.pop(thread_id, None) is None:
-            home = self._library.settings.home
-            if not await asyncio.to_thread(find_server, home):
+        home = self._library.settings.home
+        is_stored = self._threads.pop(thread_id, None) is None
+        if not await asyncio.to_thread(find_server, home):
+            if is_stored:
                 await asyncio.to_thread(unlist, home, thread_id)
+            await asyncio.to_thread(self._library.questions.forget, thread_id)
 
     async def _graph_for(self, thread_id: str) -> Graph:
         if thread_id in self._threads:
@@ -201,7 +203,7 @@ class LocalClient(AsyncClient):
 
     async def _send_feedback(self, thread_id: str, feedback: Feedback) -> None:
         async with self._turn_locks[thread_id]:
-            await self.keep_feedback(thread_id, feedback)
+            await self.keep_feedback(thread_id, feedback, self._library.questions)
 
     async def _replace_message(self, thread_id: str, message: Json) -> None:
         graph = await self._graph_for(thread_id)

@@ -41,7 +41,7 @@ from citewise.store.sessions import is_session
 _PART_BYTES = 1 << 20
 
 GRAPH = "agent"
-_WRONG_USAGE = (UsageError.code, "invalid_question", "too_large")
+_WRONG_USAGE = (UsageError.code, "invalid_question", "invalid_settings", "too_large")
 _TIMEOUT = httpx.Timeout(300, connect=5, pool=5)
 _CONNECTION_RETRIES = 5
 _POLL_SECONDS = 0.5
@@ -91,11 +91,11 @@ class RemoteClient(AsyncClient):
         return cls(LangGraphClient(http), without_secrets(url), collection, progress)
 
     @classmethod
-    def of_app(cls, app: Any, headers: dict[str, str]) -> Self:
+    def of_app(cls, app: Any, headers: dict[str, str], collection: str | None = None) -> Self:
         """For a server's own routes. The SDK's `get_client()` with no URL would skip its auth."""
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         http = httpx.AsyncClient(transport=transport, base_url="http://localhost", headers=headers)
-        return cls(LangGraphClient(http), "this server", None, LoggedProgress())
+        return cls(LangGraphClient(http), "this server", collection, LoggedProgress())
 
     async def search(self, query: str, limit: int = 5, *, within: Within = None) -> list[Passage]:
         request = {"query": checked_question(query), "limit": limit, "within": within}
@@ -210,9 +210,20 @@ class RemoteClient(AsyncClient):
 
     async def _index_keywords(self, paths: list[Path], force: bool) -> IngestReport:
         known = await self.documents()
-        report, gone = await upload_changes(paths, known, self._upload, self._progress, force)
+        report, gone = await upload_changes(
+            paths, known, self._upload, self._expect_moves, self._progress, force
+        )
         await self._remove([document.id for document in gone])
         return report + IngestReport(without_vectors=await self._start_embedding())
+
+    async def _expect_moves(self, ids: list[str], arriving: list[str]) -> IngestReport:
+        moves = {"ids": ids, "arriving": arriving}
+        return IngestReport.model_validate(await self.call("POST", "/documents/moves", json=moves))
+
+    async def call(self, method: str, path: str, query: Json | None = None, **request: Any) -> Any:
+        """For citewise's own commands: any of our routes, with its errors explained."""
+        with self._explained():
+            return await self._call(method, path, query, **request)
 
     async def _upload(self, place: Json, data: bytes) -> IngestReport:
         with self._explained():
@@ -237,7 +248,7 @@ class RemoteClient(AsyncClient):
         """One of our own routes, over the SDK's connection."""
         http = self._sdk.http.client
         reply = await http.request(method, path, params=self._query() | (query or {}), **request)
-        return reply.raise_for_status().json()
+        return reply.raise_for_status().json() if reply.content else reply.raise_for_status()
 
     def _query(self) -> dict[str, str]:
         return {"collection": self._collection} if self._collection else {}

@@ -2,23 +2,49 @@
 
 import hashlib
 import hmac
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
 
 from citewise.core.errors import ForbiddenError, SettingsError, UnauthorizedError
 from citewise.core.messages import notice
 from citewise.core.settings import Settings, checked_collection, revealed
 
 SIGNED_IN = "langsmith:"  # Before the id of a workspace's member. No key's name has a colon.
+LOCAL_USER = "local"  # What the platform calls the caller with no name.
+
+Role = Literal["reader", "editor", "owner"]
+
+
+def as_groups(names: Iterable[str]) -> list[str]:
+    """HR and hr are one group."""
+    plain = (" ".join(unicodedata.normalize("NFKC", name).casefold().split()) for name in names)
+    return sorted(set(filter(None, plain)))
+
+
+Groups = Annotated[
+    list[Annotated[str, Field(max_length=256)]], Field(max_length=1000), AfterValidator(as_groups)
+]
 
 
 @dataclass(frozen=True)
 class Caller:
-    name: str = ""  # Empty where there are no keys.
-    can_write: bool = True
+    name: str = ""  # Whose threads are theirs. It is empty for the local user.
+    role: Role = "owner"
+    groups: frozenset[str] = frozenset()
     collections: tuple[str, ...] | None = None  # None allows all.
+
+    @property
+    def can_write(self) -> bool:
+        return self.role != "reader"
+
+    def is_among(self, groups: Iterable[str]) -> bool:
+        return self.is_owner or not self.groups.isdisjoint(groups)
 
     def may_see(self, collection: str) -> bool:
         return self.collections is None or collection in self.collections
@@ -34,7 +60,7 @@ class Caller:
 
     @property
     def is_owner(self) -> bool:
-        return not self.name
+        return self.role == "owner"
 
     def check_is_owner(self) -> None:
         if not self.is_owner:
@@ -58,7 +84,12 @@ def acting_for(caller: Caller) -> Iterator[None]:
         acting.reset(token)
 
 
+NOBODY = Caller(role="reader", collections=())
+
+
 class Keys:
+    """Those of CITEWISE_API_KEYS. They are in no group."""
+
     def __init__(self, settings: Settings) -> None:
         pairs = [
             _pair(entry)
@@ -81,31 +112,36 @@ class Keys:
                 "CITEWISE_API_KEYS lacks. Give the names, not the keys."
             )
         self._callers = {
-            name: Caller(name, name not in settings.read_only, limits.get(name))
+            name: Caller(
+                name,
+                "reader" if name in settings.read_only else "editor",
+                collections=limits.get(name),
+            )
             for name, _ in pairs
         }
 
     def __bool__(self) -> bool:
         return bool(self._names)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._callers
+
     def caller(self, key: str | None) -> Caller:
         """Every key is compared, by its hash, so the time taken tells nothing."""
-        if not self:
-            return Caller()
         given = _digest(key or "")
         names = [name for digest, name in self._names.items() if hmac.compare_digest(digest, given)]
-        return self.named(names[0] if names else None)
+        return self.named(names[0] if names else "")
 
-    def named(self, name: str | None) -> Caller:
-        if not self:
-            return Caller()
-        if name and name.startswith(SIGNED_IN):
-            return Caller(name)
+    def named(self, name: str) -> Caller:
         if name not in self._callers:
-            raise UnauthorizedError(
-                "This server needs a valid key. Set CITEWISE_API_KEY, or send it as x-api-key."
-            )
+            raise needs_a_key()
         return self._callers[name]
+
+
+def needs_a_key() -> UnauthorizedError:
+    return UnauthorizedError(
+        "This server needs a valid key. Set CITEWISE_API_KEY, or send it as x-api-key."
+    )
 
 
 def key_in(headers: Mapping[str, str]) -> str | None:

@@ -11,6 +11,7 @@ MAX_SQL_CHARACTERS = 4000
 
 Json = dict[str, Any]
 Status = Literal["answered", "unknown", "chat", "needs_approval", "failed"]
+SourceKind = Literal["document", "web", "tool", "approved"]
 Route = Literal["rag", "chat", "tools"]
 _Name = Annotated[str, Field(max_length=1024)]
 Within = _Name | Annotated[list[_Name], Field(max_length=2000)] | None
@@ -88,7 +89,7 @@ class Citation(Located):
     """The words behind one `[n]` marker."""
 
     n: int
-    kind: Literal["document", "web", "tool"] = "document"
+    kind: SourceKind = "document"
     quote: str = Field(description="Verbatim from the source.")
     highlight: str = Field(
         default="", description="The words within `quote` that answer most directly, or empty."
@@ -157,6 +158,7 @@ class Answer(BaseModel):
     passages: list[Passage] = Field(default=[], description="The evidence weighed, best first.")
     related: list[Passage] = Field(default=[], description="Up to four other sections, best first.")
     suggestions: list[str] = Field(default=[], description="Up to three questions to ask instead.")
+    approved: str | None = Field(default=None, description="The day on which an owner did.")
     route: Route = "rag"
     original_query: str = ""
     current_query: str = ""

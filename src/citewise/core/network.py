@@ -14,6 +14,8 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 import truststore
 
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+
 _OWN_CERTIFICATES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE")
 
 
@@ -74,7 +76,7 @@ class Transport(httpx.BaseTransport):
         proxy = proxy_for(request.url)
         try:
             if proxy not in self._by_proxy:
-                self._by_proxy[proxy] = httpx.HTTPTransport(_trusted(), proxy=proxy)
+                self._by_proxy[proxy] = httpx.HTTPTransport(trusted(), proxy=proxy)
             return self._by_proxy[proxy].handle_request(request)
         except Exception as error:
             _blame_the_proxy(proxy, error)
@@ -87,7 +89,7 @@ class Transport(httpx.BaseTransport):
 
 class _AsyncTransport(httpx.AsyncBaseTransport):
     def __init__(self, retries: int) -> None:
-        self._retries, self._context = retries, _trusted()
+        self._retries, self._context = retries, trusted()
         self._by_proxy: dict[str | None, httpx.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
@@ -113,7 +115,7 @@ def _blame_the_proxy(proxy: str | None, error: Exception) -> None:
         raise httpx.ProxyError(type(error).__name__) from error
 
 
-def _trusted() -> ssl.SSLContext:
+def trusted() -> ssl.SSLContext:
     return _context_with(*filter(None, map(os.environ.get, _OWN_CERTIFICATES)))
 
 

@@ -5,12 +5,13 @@ import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote as quoted
 
 from langchain_core.documents import Document
 from pydantic import BaseModel
 
+from citewise.core.answer import SourceKind
 from citewise.core.items import Area, Content, DatedBy, Item
 from citewise.core.messages import Notice
 
@@ -110,7 +111,7 @@ class StoredPassage(BaseModel):
     areas: tuple[Area, ...] = ()  # Where a PDF draws the paragraphs that it is from.
     # Not stored:
     page_starts: list[tuple[int, int]] = []  # For passages joined together: offset and page.
-    kind: Literal["document", "web", "tool"] = "document"
+    kind: SourceKind = "document"
     collection: str | None = None
 
     @property

@@ -29,7 +29,10 @@ class DocumentInfo(BaseModel):
     ignored_attachments: list[str] = Field(default=[], description="Named by an ignore file.")
     people: list[str] = Field(default=[], description="Of a chat: each an id and a name.")
     aliases: list[str] = Field(default=[], description="Other names of a note.")
-    watched: bool = Field(default=False, description="In the folder that the server follows.")
+    watched: bool = Field(default=False, description="In a folder that the server follows.")
+    restricted_to: list[list[str]] = Field(
+        default=[], description="For each restriction on it, the groups that it admits."
+    )
 
 
 class FileProblem(BaseModel):
@@ -57,13 +60,15 @@ class IngestReport(BaseModel):
     failed: list[FileProblem] = Field(default=[], description="Files that could not be read.")
     warnings: list[FileProblem] = Field(default=[], description="Files that were read in part.")
     passed_over: dict[str, int] = Field(default={}, description="Files and folders, by reason.")
+    people: int = Field(default=0, description="People whom an import added.")
 
     @property
     def summary(self) -> str:
         counts = f"{self.added} added, {self.updated} updated, {self.removed} removed"
         unread = f", {len(self.failed)} not read" if self.failed else ""
         kept = f", {self.kept} kept without their files" if self.kept else ""
-        return f"{counts}, {self.unchanged} unchanged{unread}{kept}"
+        people = f", {self.people} people added" if self.people else ""
+        return f"{counts}, {self.unchanged} unchanged{unread}{kept}{people}"
 
     def __add__(self, later: "IngestReport") -> "IngestReport":
         sums = {name: value + getattr(later, name) for name, value in self if name != "passed_over"}

@@ -18,6 +18,8 @@ DEFAULT_EMBEDDER = "ibm-granite/granite-embedding-311m-multilingual-r2"
 FAST_EMBEDDER = "ibm-granite/granite-embedding-107m-multilingual"
 DEFAULT_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 
+USUAL_KEEPING, LONGEST_KEEPING = 30, 3650  # Days, for the owner's list of questions.
+
 _COLLECTION_RULE = "use up to 64 letters, digits, hyphens and underscores"
 
 CommaList = Annotated[tuple[str, ...], NoDecode]
@@ -30,7 +32,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("citewise", False))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("citewise", False))
-    docs: Path | None = None
+    docs: Annotated[tuple[Path, ...], NoDecode] = ()
     collection: str = "citewise"
     embedder_url: str | None = Field(default=None, repr=False)
     embedder: str = DEFAULT_EMBEDDER
@@ -83,6 +85,14 @@ class Settings(BaseSettings):
     replicas: int = Field(default=1, ge=1)
     allowed_hosts: CommaList = ()
     allowed_origins: CommaList = ()
+    public_url: str | None = None
+    keep_questions: int | None = Field(default=None, ge=0, le=LONGEST_KEEPING)  # In days.
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_groups_claim: str = "groups"
+    oidc_domains: CommaList = ()
+    oidc_groups: CommaList = ()
 
     def __init__(self, **values: Any) -> None:
         # Elsewhere an empty variable is one that is not set. Here it switches the prefix off.
@@ -99,7 +109,21 @@ class Settings(BaseSettings):
             )
             raise SettingsError(f"A setting is wrong. {'; '.join(problems)}.") from None
 
-    @field_validator("home", "cache", "docs", "local_model")
+    @field_validator("docs", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> list[Path]:
+        if isinstance(value, str) and not expanded(value).exists():
+            value = value.split(os.pathsep)
+        paths = value if isinstance(value, list | tuple) else [value]
+        return [expanded(path).absolute() for path in paths if path]
+
+    @field_validator("keep_questions", mode="before")
+    @classmethod
+    def _on_or_off(cls, value: object) -> object:
+        on = dict.fromkeys(("true", "yes", "on"), USUAL_KEEPING)
+        return (on | dict.fromkeys(("false", "no", "off"), 0)).get(str(value).lower(), value)
+
+    @field_validator("home", "cache", "local_model")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and expanded(path).absolute()
@@ -130,6 +154,8 @@ class Settings(BaseSettings):
         "tavily_url",
         "judge_url",
         "reranker_url",
+        "public_url",
+        "oidc_issuer",
     )
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
@@ -163,6 +189,8 @@ class Settings(BaseSettings):
         "read_only",
         "key_collections",
         "ceilings",
+        "oidc_domains",
+        "oidc_groups",
         mode="before",
     )
     @classmethod

@@ -105,6 +105,10 @@ class Document:
     dated_by: DatedBy = ""
     aliases: list[str] = field(default_factory=list)  # Other names of a note.
 
+    def all_text(self) -> str:
+        pieces = (p.rows if isinstance(p, Table) else [p] for p in self.parts)
+        return "\n".join(each.text for piece in pieces for each in piece)
+
 
 @dataclass(frozen=True)
 class Surroundings:

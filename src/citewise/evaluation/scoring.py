@@ -47,6 +47,7 @@ def ask_and_judge(
     client: Client, case: Case, context: Mapping[str, Any], model: Judge | None
 ) -> Outcome:
     began = time.perf_counter()
+    context = {**context, "unlisted": True}
     answer = client.ask(case.question, history=case.history, context=context)
     seconds, text = time.perf_counter() - began, strip_markers(answer.answer)
     verdict = model.agrees(case, text) if model and answer.status == "answered" else None

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -14,9 +15,16 @@ from qdrant_client import QdrantClient
 from citewise.core import tracing
 from citewise.core.access import acting
 from citewise.core.answer import Matches, Passage, Sources, Within
-from citewise.core.errors import DiskFullError, IndexMismatchError, StoppedError, UsageError
+from citewise.core.errors import (
+    DiskFullError,
+    ForbiddenError,
+    IndexMismatchError,
+    StoppedError,
+    UsageError,
+)
 from citewise.core.files import check_export_target
 from citewise.core.messages import notice
+from citewise.core.passage import Entry
 from citewise.core.progress import LoggedProgress, Progress, Update
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.core.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER, FAST_EMBEDDER, Settings
@@ -37,9 +45,16 @@ from citewise.store.collection import Collection
 from citewise.store.connection import Connection
 from citewise.store.embedders import Embedders
 from citewise.store.embedding import Priority
+from citewise.store.moves import Moves
 from citewise.store.store import Store
-from citewise.store.sync import Sync, Upload, inventory, is_outdated
+from citewise.store.sync import Sync, Upload, inventory, is_outdated, remove
 from citewise.store.upkeep import Upkeep
+from citewise.team import storage, transfer
+from citewise.team.approved import approved_in
+from citewise.team.desk import DeskSettings
+from citewise.team.people import People
+from citewise.team.questions import Questions
+from citewise.team.storage import TeamCollection
 
 
 class Library:
@@ -63,6 +78,9 @@ class Library:
         self._reranker: Reranker = _reranker_for(self.settings, self.progress)
         self._scoring: Scoring | None = None
         self._connection = Connection(self.settings, client)
+        team = TeamCollection(storage.NAME, self._connection, self._embedders)
+        self.people, self.questions = People(team, self.settings), Questions(team)
+        self.desk = DeskSettings(team, self.settings)
         self._readers, self._priority = ReaderPool(), Priority()
         self._one_writer, self._one_embedder = threading.Lock(), threading.Lock()
         self._complete_until: dict[str, float] = {}
@@ -121,17 +139,17 @@ class Library:
         check_export_target(Path(file), force)
         store = self.store(collection)
         with self._one_writer:
-            return backup.export_to(store, Path(file), self._advance)
+            team = transfer.exported(store, self.people, self.desk)
+            return backup.export_to(store, Path(file), self._advance, team)
 
     def restore(self, file: PathLike, *, collection: str | None = None) -> IngestReport:
         """Add the documents of an export, without embedding them again."""
-        with self._writing(collection) as store:
-            report = backup.import_from(store, Path(file), self._advance, uploaded=False)
+        report = self.import_from(Path(file), collection, uploaded=False)
         return self._erase_or_warn(collection) + report
 
     def collections(self) -> list[str]:
-        ours = []
-        for name in filter(acting.get().may_see, self._connection.collection_names()):
+        ours, names = [], self._connection.collection_names()
+        for name in (n for n in names if n != storage.NAME and acting.get().may_see(n)):
             with suppress(IndexMismatchError):  # A server may hold others' too.
                 ours += [name] if self._store(name).collection.stamp() else []
         return ours
@@ -252,6 +270,8 @@ class Library:
 
     def upload(self, upload: Upload, data: bytes, collection: str | None) -> IngestReport:
         with self._writing(collection) as store, Sync(store, self._readers, self._advance) as sync:
+            if not self.store(collection).rights.allows_writing(upload):
+                raise ForbiddenError(notice("upload_refused", notice("place_restricted")))
             return sync.upload(upload, data)
 
     def reread_uploads(self, collection: str | None) -> IngestReport:
@@ -264,20 +284,29 @@ class Library:
                     report += sync.reread_upload(entry)
         return report
 
-    def restore_upload(self, file: Path, collection: str | None) -> IngestReport:
+    def import_from(self, file: Path, collection: str | None, uploaded: bool) -> IngestReport:
+        store = self.store(collection)
+        take_team = partial(transfer.take_in, store=store, people=self.people, desk=self.desk)
+        with self._writing(collection):
+            return backup.import_from(store, file, self._advance, uploaded, take_team)
+
+    def expect_moves(
+        self, ids: Sequence[str], arriving: Sequence[str], collection: str | None
+    ) -> IngestReport:
+        """Before an ingest through a server: the documents that will go, and the paths to come."""
         with self._writing(collection) as store:
-            return backup.import_from(store, file, self._advance, uploaded=True)
+            gone = self._readable(ids, collection)
+            return IngestReport(warnings=Moves(store).expect(gone, arriving) if gone else [])
 
     def remove_by_id(self, ids: Sequence[str], collection: str | None) -> int:
         with self._writing(collection) as store:
-            entries = list(store.catalogue.get(ids).values()) if store.collection.stamp() else []
-            if entries:
-                revisions.remove(store, entries)
+            if entries := self._readable(ids, collection):
+                remove(store, entries)
             return len(entries)
 
     def erase(self, collection: str | None) -> None:
         """Take the text of removed and replaced documents off the disk."""
-        store = self.store(collection)
+        store = self.store(collection).whole()
         if not store.collection.is_embedded:
             return
         task = "Erasing removed text"
@@ -311,6 +340,8 @@ class Library:
     def delete_empty_collection(self, collection: str) -> None:
         with self._writing(collection) as store, self._one_embedder:
             if store.collection.stamp():
+                if store.rights.restrictions.all() or approved_in(store).all():
+                    acting.get().check_is_owner()
                 if inventory(store):
                     raise UsageError(notice("collection_not_empty"))
                 store.collection.delete()
@@ -324,14 +355,19 @@ class Library:
         return report
 
     def _store(self, name: str) -> Store:
-        return Store(Collection(name, self._connection, self._embedders), self.settings.home)
+        collection = Collection(name, self._connection, self._embedders)
+        return Store(collection, self.settings.home, acting.get())
+
+    def _readable(self, ids: Sequence[str], collection: str | None) -> list[Entry]:
+        store = self.store(collection)
+        return list(store.catalogue.get(ids).values()) if store.collection.stamp() else []
 
     @contextmanager
     def _writing(self, collection: str | None) -> Iterator[Store]:
         acting.get().check_can_write()
         with self._one_writer, self._priority.urgent():
             try:
-                yield self.store(collection)
+                yield self.store(collection).whole()
             finally:
                 self._complete_until.clear()
 

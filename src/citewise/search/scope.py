@@ -54,7 +54,7 @@ class Scope:
         sources: Sources,
         complete_until: dict[str, float],
     ) -> None:
-        self._store, self._reranker, self._priority = store, reranker, priority
+        self.store, self._reranker, self._priority = store, reranker, priority
         self.sources, self._complete_until = sources, complete_until
         self.warning: Notice | None = None
         self.context_windows = ContextWindows(store.passages)
@@ -63,7 +63,12 @@ class Scope:
 
     @cached_property
     def exists(self) -> bool:
-        return self._store.collection.exists()
+        return self.store.collection.exists()
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        """The paths that are closed to the caller. What is cached for one must be keyed by it."""
+        return self.store.rights.denied() if self.exists else frozenset()
 
     @property
     def is_one_document(self) -> bool:
@@ -74,13 +79,11 @@ class Scope:
         """Hybrid search, before reranking. `among` are the ids of some of `documents`."""
         with self._priority.urgent():
             ids = among or self._ids
-            hits = (
-                hybrid_search(self._store, query, limit, ids) if self.exists and ids != [] else []
-            )
+            hits = hybrid_search(self.store, query, limit, ids) if self.exists and ids != [] else []
         return hits if among else with_embedded_notes(hits, self.documents, self.passages_of)
 
     def by_keywords(self, query: str, except_versions: Sequence[str] = ()) -> list[StoredPassage]:
-        store, mode = self._store, RetrievalMode.SPARSE
+        store, mode = self.store, RetrievalMode.SPARSE
         found = store.passages.nearest(query, mode, MAX_RESULTS, except_versions, self._ids)
         entries = store.catalogue.get(p.document for p, _ in found).values() if found else ()
         live = {entry.version for entry in entries}
@@ -89,7 +92,7 @@ class Scope:
     def respelled(self, question: str, hits: Sequence[Hit]) -> str:
         """With typing slips mended, by the words of what was found."""
         found = "\n".join(dict.fromkeys(hit.passage.searchable_text for hit in hits))
-        mended = respelled(question, found, self._store.collection.embedder.count_tokens)
+        mended = respelled(question, found, self.store.collection.embedder.count_tokens)
         return mended if mended != question and is_on("respelling") else question
 
     def ranked(self, query: str, limit: int) -> list[tuple[StoredPassage, float]]:
@@ -132,7 +135,7 @@ class Scope:
 
     def entry(self, document: str) -> Entry | None:
         return (
-            self._store.catalogue.get([document]).get(document) if _ID.fullmatch(document) else None
+            self.store.catalogue.get([document]).get(document) if _ID.fullmatch(document) else None
         )
 
     def documents(self) -> list[Entry]:
@@ -146,21 +149,21 @@ class Scope:
         ):
             entries = [one]
         else:
-            entries = self._store.catalogue.entries() if self.exists else []
+            entries = self.store.catalogue.entries() if self.exists else []
         return [entry for entry in chosen(entries, self.sources) if entry.passages]
 
     def passages_of(self, version: str | None, with_hidden: bool = False) -> list[StoredPassage]:
         """`version` is that of one of `documents`, or of a hit."""
-        passages = self._store.passages.of_version(version or "")
+        passages = self.store.passages.of_version(version or "")
         return [passage for passage in passages if with_hidden or not passage.is_hidden]
 
     def without_vectors(self) -> int:
         """Counting reads every point, so a count of none is trusted for a while."""
-        name = self._store.collection.name
+        name = self.store.collection.name
         if not self.exists or time.monotonic() < self._complete_until.get(name, 0):
             return 0
-        waiting = self._store.passages.count_without_dense()
-        if not waiting:
+        waiting = self.store.passages.count_without_dense()
+        if not (waiting or self.denied):
             self._complete_until[name] = time.monotonic() + _RECOUNT_AFTER_SECONDS
         return waiting
 
@@ -176,4 +179,4 @@ class Scope:
 
     def passages_at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
         """Each place is the version of one of `documents`, and a position in it."""
-        return [passage for passage in self._store.passages.at(places) if not passage.is_hidden]
+        return [passage for passage in self.store.passages.at(places) if not passage.is_hidden]

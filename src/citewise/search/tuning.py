@@ -92,6 +92,10 @@ class Tuning:
     # A sentence's merit: its logit, its share of the question's words, and its passage's grade.
     sentence_merit: tuple[float, float, float] = (0.4, 1.5, 0.8)
 
+    # Approved answers are ranked by their questions' cosines, and the share of words in common.
+    approved_words: float = 0.03
+    least_approved: float = 0.8  # Below it, one is not worth suggesting.
+
     # Conflicting sources
     same_wording: float = 0.6  # Share of words in common, for two figures to be of one thing.
     disagreeing_margin: float = 2.5  # How far behind the best a disagreeing passage may be.

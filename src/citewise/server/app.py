@@ -5,10 +5,10 @@ from fastapi.middleware.cors import CORSMiddleware
 from starlette.datastructures import Headers
 from starlette.types import Scope
 
+from citewise.core.network import LOOPBACK_HOSTS
 from citewise.platform import aegra, dev_server
 from citewise.server.admission import client_for
 from citewise.server.guards import (
-    LOOPBACK_HOSTS,
     STUDIO_ORIGINS,
     BodyLimit,
     LastingDeletion,
@@ -18,8 +18,20 @@ from citewise.server.guards import (
 from citewise.server.lifespan import lifespan
 from citewise.server.page import add_page
 from citewise.server.problems import explain_errors
-from citewise.server.routes import ask, backup, callers, documents, files, model, openai, reading
-from citewise.server.shared import keys, library
+from citewise.server.routes import (
+    ask,
+    backup,
+    callers,
+    desk,
+    documents,
+    files,
+    model,
+    openai,
+    owner,
+    reading,
+    sessions,
+)
+from citewise.server.shared import library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
 _hosts = (*LOOPBACK_HOSTS, *library.settings.allowed_hosts)
@@ -30,7 +42,8 @@ dev_server.use_checkpointer("citewise.server.checkpointer.checkpointer")
 app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None, openapi_url=None)
 add_page(app)
 explain_errors(app)
-for _routes in (ask, callers, documents, reading, files, backup, model, openai):
+app.include_router(sessions.router)
+for _routes in (ask, callers, documents, reading, files, backup, model, openai, desk, owner):
     app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
 
 
@@ -42,7 +55,7 @@ async def _has_unfinished_runs(scope: Scope, thread_id: str) -> bool:
 if aegra.is_the_server():
     app.add_middleware(aegra.OneTurnAtATime, is_busy=_has_unfinished_runs)
 app.add_middleware(LastingDeletion)
-app.add_middleware(RunLimit, keys=keys, limit=library.settings.max_waiting_runs)
+app.add_middleware(RunLimit, limit=library.settings.max_waiting_runs)
 app.add_middleware(BodyLimit)
 app.add_middleware(
     CORSMiddleware,

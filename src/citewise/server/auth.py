@@ -1,14 +1,16 @@
 """The platform's auth handlers, for its own routes. With no keys, every caller is one user."""
 
+from asyncio import to_thread
 from typing import Any
 
 from langgraph_sdk import Auth
 
-from citewise.core.errors import UnauthorizedError
+from citewise.core.access import LOCAL_USER
+from citewise.core.answer import Failure
+from citewise.core.errors import StoreError, UnauthorizedError
 from citewise.server.admission import caller_of
-from citewise.server.shared import keys
-
-_WITHOUT_KEYS = "local"
+from citewise.server.problems import outward
+from citewise.server.shared import library
 
 auth = Auth()
 
@@ -19,18 +21,20 @@ async def authenticate(headers: dict[Any, Any]) -> Auth.types.MinimalUserDict:
         caller = await caller_of({_text(name).lower(): _text(v) for name, v in headers.items()})
     except UnauthorizedError as error:
         raise Auth.exceptions.HTTPException(401, str(error)) from None
-    return {"identity": caller.name or _WITHOUT_KEYS}
+    except StoreError as error:
+        raise Auth.exceptions.HTTPException(503, outward(Failure.of(error))[0].message) from None
+    return {"identity": caller.name or LOCAL_USER}
 
 
 @auth.on
 async def anything_else(ctx: Auth.types.AuthContext, value: Any) -> bool:
     """The store and cron jobs: citewise uses neither, and both would get round its limits."""
-    return not keys
+    return not await to_thread(library.people.are_checked)
 
 
 @auth.on.threads
 async def own_threads(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.FilterType | None:
-    if not keys:
+    if not await to_thread(library.people.are_checked):
         return None
     return _only_own(ctx, value)
 
@@ -38,8 +42,10 @@ async def own_threads(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.Fil
 @auth.on.assistants
 async def shared_assistants(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.HandlerResult:
     """The shared one answers everybody, so only a key with no limits may change it."""
-    caller = keys.named(ctx.user.identity)
-    if ctx.action in ("read", "search") or (caller.can_write and caller.collections is None):
+    if ctx.action in ("read", "search"):
+        return True
+    caller = await to_thread(library.people.named, ctx.user.identity)
+    if caller.can_write and caller.collections is None:
         return True
     return caller.can_write and _only_own(ctx, value)
 

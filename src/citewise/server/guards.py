@@ -8,22 +8,29 @@ from collections.abc import Collection
 from contextvars import ContextVar
 from functools import lru_cache
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from citewise.core.access import Keys, key_in
-from citewise.core.errors import UnauthorizedError
+from citewise.core.access import SIGNED_IN
+from citewise.core.errors import StoreError, UnauthorizedError
 from citewise.core.messages import notice
 from citewise.documents.readers import MAX_FILE_BYTES
 from citewise.platform import dev_server, route_of
-from citewise.server.admission import NO_KEYS_YET, checks_callers, client_for, is_from_this_machine
+from citewise.server.admission import (
+    NO_KEYS_YET,
+    caller_of,
+    checks_callers,
+    client_for,
+    is_from_this_machine,
+)
 from citewise.server.problems import refusal
+from citewise.server.shared import library
 
 logger = logging.getLogger(__name__)
 
-LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 STUDIO_ORIGINS = tuple(
     f"https://{region}smith.langchain.com" for region in ("", "eu.", "apac.", "aws.")
 )
@@ -32,11 +39,15 @@ MAX_BODY_BYTES = 2_000_000
 
 _FOREIGN_HOST = (
     "This host name is not allowed. If it is a name for this machine, add it to "
-    "CITEWISE_ALLOWED_HOSTS. For other machines, set CITEWISE_API_KEYS."
+    "CITEWISE_ALLOWED_HOSTS. For other machines, add people, or set CITEWISE_API_KEYS."
 )
 _PROBES = ("/ok", "/health", "/live", "/ready")  # The platform's, and Aegra's.
 
-_UPLOADS = {("PUT", "/documents"): MAX_FILE_BYTES, ("PUT", "/import"): 20_000_000_000}
+_UPLOADS = {
+    ("PUT", "/documents"): MAX_FILE_BYTES,
+    ("POST", "/documents/moves"): 50_000_000,
+    ("PUT", "/import"): 20_000_000_000,
+}
 
 _STARTS_A_RUN = re.compile(
     r"/ask|/v1/chat/completions|/resume/.*|"
@@ -63,18 +74,18 @@ class SiteGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_open = scope["type"] == "lifespan" or _is_internal(scope) or route_of(scope) in _PROBES
         handler = self._app
-        if not is_open and (refused := self._refusal(scope)):
+        if not is_open and (refused := self._refusal(scope, await checks_callers())):
             is_socket = scope["type"] == "websocket"
             handler = WebSocketClose(code=1008) if is_socket else refusal(route_of(scope), *refused)
         await handler(scope, receive, send)
 
-    def _refusal(self, scope: Scope) -> tuple[int, str, str] | None:
+    def _refusal(self, scope: Scope, has_keys: bool) -> tuple[int, str, str] | None:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()
         # A page that borrows the server's address still has no key, so with keys any name will do.
-        if not checks_callers() and not is_from_this_machine(scope):
+        if not has_keys and not is_from_this_machine(scope):
             return 401, "unauthorized", NO_KEYS_YET
-        if not checks_callers() and _host_name(host) not in self._hosts:
+        if not has_keys and _host_name(host) not in self._hosts:
             _log_once("host", host, "CITEWISE_ALLOWED_HOSTS")
             return 403, "forbidden", _FOREIGN_HOST
         if origin and origin not in (f"http://{host}", f"https://{host}", *self._origins):
@@ -136,15 +147,14 @@ class BodyLimit:
 class RunLimit:
     """Counts requests in progress, and runs that outlived theirs."""
 
-    def __init__(self, app: ASGIApp, keys: Keys, limit: int) -> None:
-        self._app, self._keys, self._limit = app, keys, limit
+    def __init__(self, app: ASGIApp, limit: int) -> None:
+        self._app, self._limit = app, limit
         self._requests: Counter[str] = Counter()
         self._runs: dict[str, set[tuple[str, str]]] = defaultdict(set)
         self._admitting: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        name = self._caller(scope)
-        if name is None:
+        if not (name := await self._caller(scope)):
             return await self._app(scope, receive, send)
         if route_of(scope).rstrip("/").endswith("/runs/batch"):
             return await refusal(route_of(scope), 403, "forbidden", "Start runs one by one.")(
@@ -170,17 +180,16 @@ class RunLimit:
             self._requests[name] -= 1
             self._runs[name] |= started
 
-    def _caller(self, scope: Scope) -> str | None:
+    async def _caller(self, scope: Scope) -> str:
+        """Empty where there is no limit."""
         posts = scope["type"] == "http" and scope["method"] == "POST"
-        if (
-            not (self._keys and posts and _STARTS_A_RUN.fullmatch(route_of(scope)))
-            or _counted.get()
-        ):
-            return None
+        if not (posts and _STARTS_A_RUN.fullmatch(route_of(scope))) or _counted.get():
+            return ""
         try:
-            return self._keys.caller(key_in(Headers(scope=scope))).name
-        except UnauthorizedError:
-            return None  # The route will refuse it.
+            name = (await caller_of(Headers(scope=scope))).name
+        except (UnauthorizedError, StoreError):
+            return ""  # The route will refuse it.
+        return "" if name.startswith(SIGNED_IN) else name
 
     async def _admit(self, name: str, scope: Scope) -> bool:
         async with self._admitting[name]:
@@ -207,6 +216,10 @@ class LastingDeletion:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        prunes = scope["type"] == "http" and route_of(scope).rstrip("/") == "/threads/prune"
+        if prunes and (await asyncio.to_thread(library.desk.get)).keep_questions:
+            cure = "Delete conversations one by one, so that their listed questions go too."
+            return await refusal(route_of(scope), 403, "forbidden", cure)(scope, receive, send)
         deletes = scope.get("method") == "DELETE" and not _is_internal(scope)
         if not (thread := deletes and _THREAD.fullmatch(route_of(scope))):
             return await self._app(scope, receive, send)
@@ -216,6 +229,8 @@ class LastingDeletion:
         async def once_saved(message: Message) -> None:
             if message["type"] == "http.response.start" and message["status"] != 401:
                 await asyncio.to_thread(dev_server.save_now)
+            if message["type"] == "http.response.start" and message["status"] < 300:
+                await asyncio.to_thread(library.questions.forget, str(UUID(thread[1])))
             await send(message)
 
         return await self._app(scope, receive, once_saved)

@@ -7,14 +7,16 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from citewise.client.discovery import refuse_if_served, unwritable
-from citewise.core.access import Keys
 from citewise.core.errors import ServerError, UsageError
 from citewise.core.files import make_private
+from citewise.core.network import LOOPBACK_HOSTS
 from citewise.core.settings import Settings, saved_settings_file
-from citewise.server.guards import LOOPBACK_HOSTS
+
+if TYPE_CHECKING:
+    from citewise.library.library import Library
 
 _JOBS = 8
 _NO_CALL_OUTS = {
@@ -25,13 +27,13 @@ _NO_CALL_OUTS = {
 }
 
 
-def check_can_serve(settings: Settings, host: str, port: int) -> None:
-    if not Keys(settings) and host not in LOOPBACK_HOSTS:
+def check_can_serve(library: "Library", host: str, port: int) -> None:
+    refuse_if_served(library.settings.home, "Stop it, or set CITEWISE_HOME to another folder.")
+    if not library.people.are_checked() and host not in LOOPBACK_HOSTS:
         raise UsageError(
-            f"On {host}, other machines could read and change the documents. "
-            "Set CITEWISE_API_KEYS=name:key first, or leave out --host."
+            f"On {host}, other machines could read and change the documents. First run `citewise "
+            "people add NAME --role owner`, or set CITEWISE_API_KEYS. Or leave out --host."
         )
-    refuse_if_served(settings.home, "Stop it, or set CITEWISE_HOME to another folder.")
     with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
         if sys.platform != "win32":  # There the option would let us share a busy port.
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -52,9 +54,8 @@ def launch(settings: Settings, host: str, port: int, verbose: bool) -> NoReturn:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise unwritable(settings.home, error) from error
-    paths = settings.model_dump(
-        include={"home", "cache", "docs", "embedder", "reranker", "collection"}
-    )
+    paths = settings.model_dump(include={"home", "cache", "embedder", "reranker", "collection"})
+    paths["docs"] = os.pathsep.join(map(str, settings.docs))
     environment = (
         {"LOG_LEVEL": "INFO" if verbose else "WARNING", "LOG_COLOR": str(sys.stdout.isatty())}
         | {"OTEL_ENABLED": "false"}  # Another program's collector address would switch it on.
@@ -68,9 +69,18 @@ def launch(settings: Settings, host: str, port: int, verbose: bool) -> NoReturn:
         | {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
     )
     command = [sys.executable, "-P", "-m", __name__, str(folder), host, str(port)]
+    _show_addresses(settings, host, port)
     if sys.platform == "win32":  # Its exec returns to the shell while the server still runs.
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
+
+
+def _show_addresses(settings: Settings, host: str, port: int) -> None:
+    name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    own = f"http://{name}:{port}"
+    print(f"citewise is starting at {settings.public_url or own}")
+    print(f"  API:    {own}/docs\n  Studio: https://smith.langchain.com/studio/?baseUrl={own}")
+    sys.stdout.flush()
 
 
 def _run(folder: Path, host: str, port: int) -> None:
@@ -84,6 +94,7 @@ def _run(folder: Path, host: str, port: int) -> None:
     ours.addHandler(handler)
     ours.setLevel(logging.INFO)
     ours.propagate = False
+    logging.getLogger("langgraph_api.cli").setLevel(logging.WARNING)  # Its banner is not ours.
     warnings.filterwarnings("ignore", "`durability` has no effect")  # On each run with no thread.
     run_server(
         host=host,

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 
 from fastapi import FastAPI
 
@@ -14,10 +14,12 @@ from citewise.core import tracing
 from citewise.core.errors import StoreError
 from citewise.platform import dev_server
 from citewise.server.admission import who_may_call
-from citewise.server.shared import library
+from citewise.server.shared import library, local_key
 from citewise.store.conversations import FILE_NAME, described, open_checkpointer, stored_ids
 
 logger = logging.getLogger(__name__)
+
+_FORGET_EVERY_SECONDS = 600
 
 
 @asynccontextmanager
@@ -29,9 +31,19 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
             dev_server.check_checkpointer()
             dev_server.install()
             await _list_stored_conversations()
+        forgetting = asyncio.create_task(_keep_forgetting())
         yield
+        forgetting.cancel()
     finally:
         await asyncio.to_thread(resources.close)
+
+
+async def _keep_forgetting() -> None:
+    """Questions are kept for a stated time, whether or not anyone looks at them."""
+    while True:
+        with suppress(StoreError):
+            await asyncio.to_thread(library.questions.forget_expired)
+        await asyncio.sleep(_FORGET_EVERY_SECONDS)
 
 
 async def _list_stored_conversations() -> None:
@@ -45,13 +57,17 @@ async def _list_stored_conversations() -> None:
 
 def _start(resources: ExitStack) -> None:
     settings = library.settings
+    if settings.oidc_issuer or settings.oidc_client_id:
+        from citewise.server.openid import check_settings  # Authlib is slow to import.
+
+        check_settings(settings)
     dev_server.keep_private()
     if url := os.environ.get("LANGGRAPH_API_URL", "").replace("//0.0.0.0", "//127.0.0.1"):
-        resources.enter_context(announced(settings.home, url))
+        resources.enter_context(announced(settings.home, url, local_key))
         logger.info("The web page is at %s", url)
+    resources.enter_context(library)
     logger.info("%s", who_may_call())
     logger.info("%s", tracing.destination() or "Tracing is off.")
-    resources.enter_context(library)
     try:
         library.claim()
         for collection in library.collections():  # An earlier run may have left work unfinished.

@@ -52,10 +52,12 @@ def refusal(path: str, status: int, code: str, message: str | Notice) -> JSONRes
     return JSONResponse({"error": error}, status, _HEADERS.get(status))
 
 
-def explain_errors(app: FastAPI) -> None:
+def explain_errors(app: FastAPI, is_private: bool = False) -> None:
+    """A private app's caller is its own process, and may be told of paths and addresses."""
+
     @app.exception_handler(CitewiseError)
     async def expected(request: Request, error: CitewiseError) -> JSONResponse:
-        failure, status = outward(Failure.of(error))
+        failure, status = (Failure.of(error), 400) if is_private else outward(Failure.of(error))
         return refusal(
             route_of(request.scope), status, failure.code, failure.notice or failure.message
         )

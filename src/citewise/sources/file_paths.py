@@ -34,8 +34,11 @@ _NAMED_BUT_IGNORED = {
 
 
 class Placed(Protocol):
-    root: str
-    source: str
+    @property
+    def root(self) -> str: ...
+
+    @property
+    def source(self) -> str: ...
 
 
 class HasDate(Placed, Protocol):
@@ -71,6 +74,10 @@ class Plan(Generic[Known]):
     unreadable: list[FileProblem]
     warnings: list[FileProblem]
     passed_over: dict[str, int]
+
+    @property
+    def new_paths(self) -> list[str]:
+        return [str(place_of(file)) for file in self.files if not file.known]
 
 
 def plan(listings: Sequence[Listing], documents: Iterable[Known]) -> Plan[Known]:
@@ -183,7 +190,7 @@ def chosen(documents: Sequence[Dated], sources: Sources) -> list[Dated]:
 def _under(documents: Sequence[Dated], name: str) -> list[Dated]:
     if by_id := [each for each in documents if len(name) == _ID_LENGTH and each.id == name]:
         return by_id
-    with suppress(_NoSuchNameError):
+    with suppress(NoSuchNameError):
         return [each for found in named(documents, name).values() for each in found]
     pattern = _composed(name).replace("\\", "/").removeprefix("./")
     if not any(mark in pattern for mark in "*?["):
@@ -201,7 +208,7 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-class _NoSuchNameError(UsageError):
+class NoSuchNameError(UsageError):
     pass
 
 
@@ -210,22 +217,23 @@ def _no_such(name: str, documents: Iterable[Placed]) -> UsageError:
     known = {str(part) for path in paths for part in (path, path.name, *path.parents[:-1])}
     nearest = process.extractOne(name, sorted(known), scorer=fuzz.ratio, score_cutoff=_ALIKE)
     if nearest:
-        return _NoSuchNameError(notice("no_such_file_but", name, nearest[0]))
-    return _NoSuchNameError(notice("no_such_file", name))
+        return NoSuchNameError(notice("no_such_file_but", name, nearest[0]))
+    return NoSuchNameError(notice("no_such_file", name))
 
 
 def named_each_once(documents: Sequence[Known], names: Iterable[str]) -> list[Known]:
     """The documents under all the names. A name that could mean two places is refused."""
-    found = (document for name in names for document in _named_once(documents, name))
+    found = (document for name in names for document in named_once(documents, name)[1])
     return list({(document.root, document.source): document for document in found}.values())
 
 
-def _named_once(documents: Iterable[Known], name: str) -> list[Known]:
+def named_once(documents: Iterable[Known], name: str) -> tuple[str, list[Known]]:
+    """The one place that it means, and the documents there."""
     places = named(documents, name)
     if len(places) > 1:
         choices = ", ".join(sorted(places)[:5])
         raise UsageError(f"“{name}” could mean {choices}. Give the whole path of one.")
-    return next(iter(places.values()))
+    return next(iter(places.items()))
 
 
 def place_of(document: Placed) -> PurePosixPath:

@@ -13,15 +13,17 @@ from citewise.documents.document import Surroundings
 from citewise.sources.contents import load_document
 from citewise.sources.file_paths import File, plan
 from citewise.sources.folders import list_files
-from citewise.sources.vanished import to_remove
+from citewise.sources.vanished import may_have_moved, to_remove
 
 Upload = Callable[[Json, bytes], Awaitable[IngestReport]]
+ExpectMoves = Callable[[list[str], list[str]], Awaitable[IngestReport]]  # Ids gone, and new paths.
 
 
 async def upload_changes(
     paths: Sequence[Path],
     known: list[DocumentInfo],
     upload: Upload,
+    expect_moves: ExpectMoves,
     progress: Progress,
     force: bool,
 ) -> tuple[IngestReport, list[DocumentInfo]]:
@@ -32,6 +34,9 @@ async def upload_changes(
     report = IngestReport(
         failed=work.unreadable, warnings=work.warnings, passed_over=work.passed_over
     )
+    leaving = await asyncio.to_thread(may_have_moved, known, work.gone)
+    if any(document.restricted_to for document in leaving):
+        report += await expect_moves([document.id for document in leaving], work.new_paths)
     read: dict[str, str] = {}
     for done, file in enumerate(work.files):
         progress(Update("Uploading", done, len(work.files), "files"))

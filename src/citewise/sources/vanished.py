@@ -113,7 +113,18 @@ def _left_behind(documents: Iterable[Known], read: Mapping[str, str]) -> list[Kn
     revisions, moved = set(read.values()), list[Known]()
     for root, held in by_root.items():
         twins = sum(document.revision in revisions for document in held)
-        # These two never raise, whatever a label for uploads holds.
-        if 2 * twins >= len(held) and os.path.isabs(root) and not os.path.exists(root):  # noqa: PTH110, PTH117
+        if 2 * twins >= len(held) and _has_gone(root):
             moved += (each for each in held if each.revision in revisions or each.source in read)
     return moved
+
+
+def may_have_moved(documents: Sequence[Known], gone: Sequence[Known]) -> list[Known]:
+    """Those that the listings lack, and those whose whole folder has gone."""
+    roots = filter(_has_gone, {document.root for document in documents})
+    absent, listed = set(roots), set(map(id, gone))
+    return [each for each in documents if id(each) in listed or each.root in absent]
+
+
+def _has_gone(root: str) -> bool:
+    # These two never raise, whatever a label for uploads holds.
+    return os.path.isabs(root) and not os.path.exists(root)  # noqa: PTH110, PTH117

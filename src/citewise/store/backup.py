@@ -6,7 +6,7 @@ import json
 import uuid
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -22,9 +22,11 @@ from citewise.core.report import IngestReport
 from citewise.migrations.passages import FIRST_WITH_ITEMS, with_items
 from citewise.store import revisions
 from citewise.store.collection import READABLE_FORMATS, Stamp
+from citewise.store.moves import Moves
 from citewise.store.store import Store, entry_in
 
 _DOCUMENTS = "documents/"
+_TEAM = "team.json"  # People, rights and approved answers, in an owner's export.
 
 
 class _Saved(BaseModel):
@@ -33,16 +35,18 @@ class _Saved(BaseModel):
     dense: list[str | None]  # Little-endian float32, in base64.
 
 
-def export_to(store: Store, file: Path, progress: Progress) -> int:
+def export_to(store: Store, file: Path, progress: Progress, team: str = "") -> int:
     """The file appears whole or not at all. Returns the number of documents."""
     if not store.collection.exists():
         raise UsageError(f"There is no collection “{store.collection.name}” to export.")
     entries = [entry for entry in store.catalogue.entries() if entry.version]
     with (
-        replacing(file) as partial,
+        replacing(file, is_private=bool(team)) as partial,
         zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         archive.writestr(STAMP_IN_EXPORT, Stamp.of(store.collection.embedder).model_dump_json())
+        if team:
+            archive.writestr(_TEAM, team)
         for done, entry in enumerate(entries):
             progress(Update("Exporting", done, len(entries), "files"))
             archive.writestr(f"{_DOCUMENTS}{entry.id}.json", _saved(store, entry).model_dump_json())
@@ -58,23 +62,31 @@ def export_to(store: Store, file: Path, progress: Progress) -> int:
     return len(entries)
 
 
-def import_from(store: Store, file: Path, progress: Progress, uploaded: bool) -> IngestReport:
+def import_from(
+    seen: Store, file: Path, progress: Progress, uploaded: bool, take_team: Callable[[bytes], int]
+) -> IngestReport:
     """Adds and updates, and removes nothing. With `uploaded`, its paths are only labels."""
-    report = IngestReport()
+    report, store = IngestReport(), seen.whole()
     try:
         with zipfile.ZipFile(file) as archive:
             stamp = Stamp.model_validate_json(archive.read(STAMP_IN_EXPORT))
             _check_stamp(stamp, store)
             if not store.collection.exists():
                 store.collection.create()
+            if _TEAM in archive.NameToInfo:  # First, so that no document is ever open.
+                report.people = take_team(archive.read(_TEAM))
+            moves = Moves(store)
             for saved in _documents(archive, stamp, progress):
                 saved.entry.uploaded |= uploaded
-                report += _restore(store, saved, archive)
+                if seen.rights.allows(saved.entry):
+                    report += _restore(store, saved, archive, moves)
+                else:
+                    report.note_failure(saved.entry.source, notice("place_restricted"), False)
     except OSError as error:
         raise UsageError(notice("cannot_open", file.name, error.strerror)) from error
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValidationError, ValueError):
         raise UsageError("That file is damaged, or is not from `citewise export`.") from None
-    report.without_vectors = store.passages.count_without_dense()
+    report.without_vectors = seen.passages.count_without_dense()
     return report
 
 
@@ -115,7 +127,7 @@ def _documents(archive: zipfile.ZipFile, stamp: Stamp, progress: Progress) -> It
     progress(Update("Importing", len(names), len(names), "files"))
 
 
-def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile) -> IngestReport:
+def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile, moves: Moves) -> IngestReport:
     version = str(uuid.uuid4())
     entry = saved.entry.model_copy(update={"version": version, "leftovers": []})
     name = f"originals/{entry.id}"
@@ -139,7 +151,11 @@ def _restore(store: Store, saved: _Saved, archive: zipfile.ZipFile) -> IngestRep
     numbers = {item.picture for passage in passages for item in passage.items if item.picture}
     pictures = {number: archive.read(f"pictures/{entry.id}/{number}") for number in numbers}
     entry.passages = len(passages)
+    before = old or Entry(root=entry.root, source=entry.source)
+    carried = moves.admit(before, entry.revision, lambda: "\n".join(p.text for p in passages))
     revision = revisions.Revision(entry, passages, None, original, pictures)
     revisions.write(store, revisions.Batch([revision], passages, [entry]), keywords, dense)
     replaced = bool(old and old.version)
-    return IngestReport(added=not replaced, updated=replaced, passages=len(passages))
+    report = IngestReport(added=not replaced, updated=replaced, passages=len(passages))
+    report.note_warnings(entry.source, carried)
+    return report

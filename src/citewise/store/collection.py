@@ -124,6 +124,15 @@ class Collection:
     def create(self) -> None:
         dense = models.VectorParams(size=self.embedder.dimensions, distance=models.Distance.COSINE)
         sparse = models.SparseVectorParams(modifier=models.Modifier.IDF)
+        self._create({self.dense: dense}, {KEYWORDS: sparse})
+        if not self.is_embedded:
+            self._add_missing_vectors()
+        self._index_payloads()
+        self._write_stamp(Stamp.of(self.embedder))
+
+    def _create(
+        self, dense: dict[str, models.VectorParams], sparse: dict[str, models.SparseVectorParams]
+    ) -> None:
         replicas = self._settings.replicas
         self.connection.require(_LOWEST_SERVER, "citewise")
         try:
@@ -131,8 +140,8 @@ class Collection:
                 if not client.collection_exists(self.name):
                     client.create_collection(
                         self.name,
-                        vectors_config={self.dense: dense},
-                        sparse_vectors_config={KEYWORDS: sparse},
+                        vectors_config=dense,
+                        sparse_vectors_config=sparse,
                         shard_number=self._settings.shards,
                         replication_factor=replicas,
                         write_consistency_factor=replicas // 2 + 1,
@@ -141,19 +150,18 @@ class Collection:
             with self.client() as client:
                 if not client.collection_exists(self.name):
                     raise
-        if not self.is_embedded:
-            self._add_missing_vectors()
+
+    def _index_payloads(self) -> None:
+        """Before any point, so that a server builds its HNSW graph with them in mind."""
         with self.client() as client, warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Payload indexes have no effect")
-            # Before any point, so that a server builds its HNSW graph with them in mind.
             for field in (KIND, DOCUMENT, VERSION):
                 client.create_payload_index(self.name, field, models.PayloadSchemaType.KEYWORD)
-        self._write_stamp(Stamp.of(self.embedder))
 
     def delete(self) -> None:
         with self.client() as client:
             client.delete_collection(self.name)
-        self.connection.memory.catalogues.pop(self.name, None)
+        self.connection.memory.forget()
 
     def change_embedder(self) -> None:
         """The stamp switches in one write. Keywords work throughout, and no file is needed."""
@@ -186,6 +194,11 @@ class Collection:
                 client.upsert(
                     self.name, points[start : start + _PAGE_SIZE], wait=True, ordering=IN_ORDER
                 )
+
+    def delete_points(self, ids: Sequence[str]) -> None:
+        with self.client() as client:
+            selector = models.PointIdsList(points=[*ids])
+            client.delete(self.name, selector, wait=True, ordering=IN_ORDER)
 
     def scroll(
         self, where: models.Filter, with_dense: bool = False, page_size: int | None = None

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, cast
 from urllib.parse import SplitResult, unquote, urlsplit
 
 import httpx
@@ -47,7 +47,17 @@ class Memory:
     seen: dict[str, tuple[object, float]] = field(
         default_factory=dict
     )  # Its last change, and when.
+    # By collection and kind: the mark of their last change, when they were read, and the records.
+    records: dict[tuple[str, str], tuple[object, float, list[Any]]] = field(default_factory=dict)
+    hidden: dict[tuple[str, frozenset[str]], Any] = field(
+        default_factory=dict
+    )  # By what is denied.
+    has_a_team: bool | None = None
     lock: "threading.RLock" = field(default_factory=threading.RLock)
+
+    def forget(self) -> None:
+        with self.lock:
+            self.catalogues, self.records, self.hidden, self.has_a_team = {}, {}, {}, None
 
 
 class Connection:
@@ -93,7 +103,7 @@ class Connection:
     def close(self) -> None:
         with self._lock:
             client, self._own = self._own, None
-            self.memory.catalogues.clear()
+        self.memory.forget()
         if client is not None:
             client.close()
 

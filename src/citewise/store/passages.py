@@ -1,7 +1,8 @@
 """The passages of a collection: keyword vectors at once, dense vectors when they are ready."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import cast
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from typing import NamedTuple, cast
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
@@ -49,9 +50,23 @@ class _LangChainEmbeddings(Embeddings):
         return vector
 
 
+class Hidden(NamedTuple):
+    """The documents that a caller may not read, and the shorter way to tell Qdrant so."""
+
+    ids: frozenset[str] = frozenset()
+    must: Sequence[models.Condition] = ()
+    must_not: Sequence[models.Condition] = ()
+
+    @classmethod
+    def among(cls, ids: frozenset[str], everything: AbstractSet[str]) -> "Hidden":
+        if 2 * len(ids) > len(everything):
+            return cls(ids, must=[among(DOCUMENT, [*(everything - ids)] or [""])])
+        return cls(ids, must_not=[among(DOCUMENT, [*ids])] if ids else [])
+
+
 class Passages:
-    def __init__(self, collection: Collection) -> None:
-        self._collection, self._bm25 = collection, Bm25()
+    def __init__(self, collection: Collection, hidden: Callable[[], Hidden]) -> None:
+        self._collection, self._bm25, self._hidden = collection, Bm25(), hidden
 
     def keywords_of(self, passages: Sequence[StoredPassage]) -> list[Weights]:
         return weights_of([passage.searchable_text for passage in passages])
@@ -88,14 +103,14 @@ class Passages:
 
     def of_version(self, version: str) -> list[StoredPassage]:
         points = self._collection.scroll(models.Filter(must=[_PASSAGES, among(VERSION, [version])]))
-        return sorted(map(self._passage, points), key=lambda passage: passage.position)
+        return sorted(self._readable(points), key=lambda passage: passage.position)
 
     def at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
         """By version and position. Those that do not exist are left out."""
         ids = sorted({point_id("passage", *place) for place in places})
         with self._collection.client() as client:
             points = client.retrieve(self._collection.name, ids) if ids else []
-        return list(map(self._passage, points))
+        return self._readable(points)
 
     def embedded(self, versions: Sequence[str]) -> Iterator[StoredPassage]:
         has_vector = models.HasVectorCondition(has_vector=self._collection.dense)
@@ -137,9 +152,12 @@ class Passages:
         except_versions: Sequence[str] = (),
         documents: Sequence[str] | None = None,
     ) -> Ranking:
+        hidden = self._hidden()
+        if documents is not None:
+            hidden = Hidden(must=[among(DOCUMENT, [*(set(documents) - hidden.ids)] or [""])])
+        outdated = [among(VERSION, except_versions)] if except_versions else []
         where = models.Filter(
-            must=None if documents is None else [among(DOCUMENT, documents)],
-            must_not=[among(VERSION, except_versions)] if except_versions else None,
+            must=[*hidden.must] or None, must_not=[*hidden.must_not, *outdated] or None
         )
         collection = self._collection
         params = collection.keyword_search if mode is RetrievalMode.SPARSE else None
@@ -161,10 +179,16 @@ class Passages:
         return sorted(found, key=lambda hit: (-round(hit[1], 5), hit[0].source, hit[0].position))
 
     def _waiting(self, ids: Sequence[str] = ()) -> models.Filter:
+        hidden = Hidden() if ids else self._hidden()
+        has_vector = models.HasVectorCondition(has_vector=self._collection.dense)
         return models.Filter(
-            must=[models.HasIdCondition(has_id=list(ids)) if ids else _PASSAGES],
-            must_not=[models.HasVectorCondition(has_vector=self._collection.dense)],
+            must=[models.HasIdCondition(has_id=list(ids)) if ids else _PASSAGES, *hidden.must],
+            must_not=[has_vector, *hidden.must_not],
         )
+
+    def _readable(self, points: Iterable[models.Record]) -> list[StoredPassage]:
+        passages = map(self._passage, points)
+        return [passage for passage in passages if passage.document not in self._hidden().ids]
 
     def _passage(self, point: models.Record) -> StoredPassage:
         payload = point.payload or {}

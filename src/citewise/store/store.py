@@ -6,27 +6,29 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from qdrant_client import models
 
+from citewise.core.access import Caller
 from citewise.core.errors import StoreError, UnreadableFileError
 from citewise.core.files import make_private
 from citewise.core.messages import Notice, notice
 from citewise.core.passage import Entry, point_id
 from citewise.migrations.notices import entry_as_today
 from citewise.sources.contents import load, on_disk, state_of
-from citewise.store.collection import IN_ORDER, KIND, Collection, among, bare_point
-from citewise.store.passages import Passages
+from citewise.store.collection import KIND, Collection, among, bare_point
+from citewise.store.passages import Hidden, Passages
 from citewise.store.pictures import Pictures
+from citewise.store.records import LONGEST_TRUST
+from citewise.store.rights import Rights, places_of
 
 _DOCUMENTS = models.Filter(must=[among(KIND, ["document"])])
 _CHANGE_ID = point_id("change")
 _FIRST_READING_FREE_OF_FONTS = 5  # Before it, the machine's fonts could change a PDF's digits.
-_LONGEST_TRUST = 60  # Seconds. A writer may have been killed before it noted its change.
 
 
 def entry_in(payload: Any) -> Entry:
@@ -34,20 +36,50 @@ def entry_in(payload: Any) -> Entry:
 
 
 class Catalogue:
-    """It is read once and kept. Where others can write too, one point says when it has changed."""
+    """It is read once and kept. Where others can write too, one point says when it has changed.
 
-    def __init__(self, collection: Collection) -> None:
+    It lists only what `rights` allows. The restrictions are read after the entries, as one that
+    comes with a moved document is written before it.
+    """
+
+    def __init__(self, collection: Collection, rights: Rights) -> None:
         self._collection, self._memory = collection, collection.connection.memory
+        self._rights = rights
 
     def entries(self) -> list[Entry]:
+        return sorted(self._allowed(self._all()), key=lambda entry: (entry.source, entry.root))
+
+    def by_revision(self) -> dict[str, list[Entry]]:
+        found: dict[str, list[Entry]] = {}
+        for entry in self._allowed(each for each in self._all() if each.revision):
+            found.setdefault(entry.revision, []).append(entry)
+        return found
+
+    def hidden(self) -> Hidden:
+        if not (denied := self._rights.denied()):
+            return Hidden()
         with self._memory.lock:
-            self._forget_if_changed()
-            held = self._memory.catalogues.get(self._collection.name)
-            if held is None:
-                points = self._collection.scroll(_DOCUMENTS)
-                held = {str(point.id): entry_in(point.payload) for point in points}
-                self._memory.catalogues[self._collection.name] = held
-            return sorted(held.values(), key=lambda entry: (entry.source, entry.root))
+            held, key = self._held(), (self._collection.name, denied)
+            if key not in self._memory.hidden:
+                ids = frozenset(k for k, e in held.items() if not denied.isdisjoint(places_of(e)))
+                self._memory.hidden[key] = Hidden.among(ids, held.keys())
+            return cast(Hidden, self._memory.hidden[key])
+
+    def _all(self) -> list[Entry]:
+        with self._memory.lock:
+            return list(self._held().values())
+
+    def _held(self) -> dict[str, Entry]:
+        self._forget_if_changed()
+        if (name := self._collection.name) not in self._memory.catalogues:
+            points = self._collection.scroll(_DOCUMENTS)
+            self._memory.catalogues[name] = {str(p.id): entry_in(p.payload) for p in points}
+            self._memory.hidden.clear()
+        return self._memory.catalogues[name]
+
+    def _allowed(self, entries: Iterable[Entry]) -> list[Entry]:
+        found, denied = list(entries), self._rights.denied()
+        return [each for each in found if denied.isdisjoint(places_of(each))] if denied else found
 
     def _forget_if_changed(self) -> None:
         if self._memory.is_sole_writer:
@@ -56,19 +88,21 @@ class Catalogue:
         with self._collection.client() as client:
             change = [point.payload for point in client.retrieve(name, [_CHANGE_ID])]
         known, read_at = self._memory.seen.get(name, (None, 0))
-        if change != known or time.monotonic() > read_at + _LONGEST_TRUST:
+        if change != known or time.monotonic() > read_at + LONGEST_TRUST:
             self._memory.catalogues.pop(name, None)
             self._memory.seen[name] = change, time.monotonic()
 
     def some(self, count: int) -> list[Entry]:
+        if self._rights.denied():
+            return sorted(self._allowed(self._all()), key=lambda entry: entry.revision)[:count]
         points = islice(self._collection.scroll(_DOCUMENTS, page_size=count), count)
-        return [entry_in(point.payload) for point in points]
+        return self._allowed(entry_in(point.payload) for point in points)
 
     def get(self, ids: Iterable[str]) -> dict[str, Entry]:
         with self._collection.client() as client:
             points = client.retrieve(self._collection.name, sorted(set(ids)))
         found = (p.payload for p in points if p.payload and p.payload.get(KIND) == "document")
-        return {entry.id: entry for entry in map(entry_in, found)}
+        return {entry.id: entry for entry in self._allowed(map(entry_in, found))}
 
     def save(self, entries: Sequence[Entry]) -> None:
         with self._changing() as held:
@@ -76,9 +110,8 @@ class Catalogue:
             held.update((entry.id, entry.model_copy()) for entry in entries)
 
     def delete(self, entries: Sequence[Entry]) -> None:
-        selector = models.PointIdsList(points=[entry.id for entry in entries])
-        with self._changing() as held, self._collection.client() as client:
-            client.delete(self._collection.name, selector, wait=True, ordering=IN_ORDER)
+        with self._changing() as held:
+            self._collection.delete_points([entry.id for entry in entries])
             for entry in entries:
                 held.pop(entry.id, None)
 
@@ -87,6 +120,7 @@ class Catalogue:
         """After a write that failed, the catalogue is read again."""
         with self._memory.lock:
             held = self._memory.catalogues.pop(self._collection.name, None)
+            self._memory.hidden.clear()
             yield {} if held is None else held
             if not self._memory.is_sole_writer:
                 self._collection.upsert(
@@ -139,12 +173,19 @@ class Originals:
 
 
 class Store:
-    def __init__(self, collection: Collection, home: Path) -> None:
-        self.collection = collection
-        self.catalogue = Catalogue(collection)
-        self.passages = Passages(collection)
+    """As one caller may see it. All reading goes through here, and so is held to their rights."""
+
+    def __init__(self, collection: Collection, home: Path, caller: Caller) -> None:
+        self.collection, self._home = collection, home
+        self.rights = Rights(collection, caller)
+        self.catalogue = Catalogue(collection, self.rights)
+        self.passages = Passages(collection, cache(self.catalogue.hidden))
         self.pictures = Pictures(collection)
         self.originals = Originals(home, collection.name)
+
+    def whole(self) -> "Store":
+        """With nothing hidden. A write must see all that it could affect."""
+        return Store(self.collection, self._home, Caller())
 
     def staleness(self, entry: Entry) -> Notice | None:
         """Why the indexed text may not be the file's, if it may not."""

@@ -26,10 +26,12 @@ from citewise.sources.contents import load_document
 from citewise.sources.file_paths import File, plan
 from citewise.sources.folders import Listing, list_files, real
 from citewise.sources.members import is_archive
-from citewise.sources.vanished import to_remove
+from citewise.sources.vanished import may_have_moved, to_remove
 from citewise.store import revisions
 from citewise.store.describing import with_descriptions
+from citewise.store.moves import Moves
 from citewise.store.revisions import Writer
+from citewise.store.rights import places_of
 from citewise.store.store import Store
 
 # Raise it when readers or chunking improve: unchanged files are then read again.
@@ -73,6 +75,7 @@ class Sync:
         self._files_done = self._files_in_all = 0
         if not store.collection.exists():
             store.collection.create()
+        self._moves = Moves(store)
 
     def __enter__(self) -> Self:
         return self
@@ -87,6 +90,9 @@ class Sync:
         revisions.settle(self._store, entries)
         self._by_content = {entry.revision: entry.version for entry in entries}
         work = plan(listings, entries)
+        self._report.warnings += self._moves.expect(
+            may_have_moved(entries, work.gone), work.new_paths
+        )
         files = [file for file in work.files if file.path not in untouched]
         self._files_in_all = len(files)
         ahead: deque[tuple[Entry, Future[_ReadResult]]] = deque()
@@ -102,7 +108,7 @@ class Sync:
         self._writer.finish()
         # Last, so that a renamed file can take over its vectors.
         gone, removal = to_remove(listings, entries, work.gone, self._read, force)
-        revisions.remove(self._store, gone)
+        remove(self._store, gone)
         self._report += removal
         self._report.failed += work.unreadable
         self._report.warnings += work.warnings
@@ -130,13 +136,17 @@ class Sync:
         with TemporaryDirectory() as folder:
             archive = real(Path(folder)) / f"archive{PurePosixPath(upload.source).suffix}"
             archive.write_bytes(data)
-            listing, sources = list_files(archive), set()
+            listing = list_files(archive)
             for problem in listing.unreadable.values():
                 self._report.note_failure(upload.source, problem, False)
                 return
             work = plan([listing], list[Entry]())
-            for file in work.files:
-                sources.add(source := f"{upload.source}/{file.source.partition('/')[2]}")
+            files = {f"{upload.source}/{f.source.partition('/')[2]}": f for f in work.files}
+            earlier = (e for e in self._store.catalogue.entries() if e.root == upload.root)
+            inside = (e for e in earlier if e.source.startswith(f"{upload.source}/"))
+            gone = [entry for entry in inside if entry.source not in files]
+            self._report.warnings += self._moves.expect(gone, [f"{upload.root}/{s}" for s in files])
+            for source, file in files.items():
                 try:
                     content = load_document(file.path)
                 except UnreadableFileError as error:
@@ -145,9 +155,7 @@ class Sync:
                     beside = vars(file.surroundings(content))
                     self._take(Upload(upload.root, source, **beside), content)
         self._writer.finish()
-        earlier = (e for e in self._store.catalogue.entries() if e.root == upload.root)
-        gone = [e for e in earlier if e.source.startswith(f"{upload.source}/")]
-        revisions.remove(self._store, gone := [e for e in gone if e.source not in sources])
+        remove(self._store, gone)
         self._report.removed, self._report.passed_over = len(gone), work.passed_over
 
     def reread_upload(self, entry: Entry) -> IngestReport:
@@ -188,6 +196,9 @@ class Sync:
             revision, found, beside = reading.result()
         except UnreadableFileError as error:  # It was never opened, so its entry stays as it is.
             revision, found, beside = "", error, Surroundings()
+        if revision:
+            text = found.all_text if isinstance(found, Document) else str
+            self._report.note_warnings(old.source, self._moves.admit(old, revision, text))
         if revision and not isinstance(found, Document):
             self._record_error(old, found.notice if found else None)
         if isinstance(found, UnreadableFileError):
@@ -259,6 +270,11 @@ class Sync:
             self._progress(Update("Indexing keywords", done, self._files_in_all, "files"))
 
 
+def remove(store: Store, entries: Sequence[Entry]) -> None:
+    Moves(store).note_removal(entries)
+    revisions.remove(store, entries)
+
+
 def inventory(store: Store) -> list[DocumentInfo]:
     return page_of_inventory(store)[0]
 
@@ -273,7 +289,11 @@ def page_of_inventory(
     entries = store.catalogue.entries()
     matching = [e for e in entries if (e.version or e.error) and name in e.source.casefold()]
     shown = matching[offset:][:limit]
-    return [described(e, waiting.get(e.version or "", 0)) for e in shown], len(matching)
+    documents = [described(e, waiting.get(e.version or "", 0)) for e in shown]
+    audiences = store.rights.audiences()
+    for document in documents if audiences else ():
+        document.restricted_to = audiences.of(places_of(document)[0])
+    return documents, len(matching)
 
 
 def described(entry: Entry, without_vectors: int) -> DocumentInfo:

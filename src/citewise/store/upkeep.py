@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from citewise.core.errors import CitewiseError, StoppedError
+from citewise.core.errors import CitewiseError, StoppedError, UsageError
 from citewise.core.messages import notice
 from citewise.core.report import FileProblem, IngestReport
 from citewise.sources.contents import LOCKED
@@ -51,9 +51,9 @@ class Upkeep:
         self.unread: dict[str, FileProblem] = {}  # The folder's files that were refused.
         self.embedding_problems: dict[str, CitewiseError] = {}
 
-    def follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
+    def follow(self, folders: Sequence[Path], sync: SyncFolders, collection: str) -> None:
         self.first_pass_began = time.monotonic()
-        self._start("follow", lambda: self._follow(folder, sync, collection))
+        self._start("follow", lambda: self._follow(folders, sync, collection))
 
     def after_removal(self, collection: str) -> None:
         self._look_again.set()  # What was removed may be what the folder's warning is about.
@@ -85,30 +85,43 @@ class Upkeep:
             self._threads[name] = threading.Thread(target=work, name=name, daemon=True)
             self._threads[name].start()
 
-    def _follow(self, folder: Path, sync: SyncFolders, collection: str) -> None:
-        """By polling, which also works on network drives, and across a remount."""
+    def _follow(self, folders: Sequence[Path], sync: SyncFolders, collection: str) -> None:
+        """By polling, which also works on network drives, and across a remount.
+
+        The folders are synced together, so that a move from one to another is seen whole.
+        """
         watch, pause = FolderWatch(), 0.0
         while not self._stopping.wait(pause):
             began = time.monotonic()
             try:
-                listing = list_files(folder)
-                untouched = watch.look(states_of(listing), self._look_again.is_set())
+                listings, missing = _listings(folders)
+                states = {path: s for each in listings for path, s in states_of(each).items()}
+                untouched = watch.look(states, self._look_again.is_set())
                 pause = max(LOOK_EVERY_SECONDS, _IDLE_SHARE * (time.monotonic() - began))
                 if untouched is not None:
                     self._look_again.clear()
-                    _log(report := sync([listing], untouched))
-                    still = {s: w for s, w in self.unread.items() if listing.root / s in untouched}
-                    kept = (each for each in report.warnings if each.has(MAY_BE_UNMOUNTED))
-                    self.unread = still | {p.source: p for p in (*report.failed, *kept)}
-                    # Unlocking a file does not change it, so it is tried again regardless.
-                    locked = {listing.root / p.source for p in report.failed if p.has(LOCKED)}
+                    _log(report := sync(listings, untouched))
+                    locked = self._note_unread(report, listings, untouched)
                     watch.note_synced(except_for=locked)
                     pause = max(pause, _LOCKED_SECONDS if locked else 0)
                     self.tend_soon(collection)
-                self.folder_problem = None
+                self.folder_problem = missing and _noted(missing, self.folder_problem)
             except Exception as error:  # noqa: BLE001 - Questions report it, and it is retried.
                 self.folder_problem, pause = _noted(error, self.folder_problem), _RETRY_SECONDS
             self.first_pass_began = None
+
+    def _note_unread(
+        self, report: IngestReport, listings: list[Listing], untouched: set[Path]
+    ) -> set[Path]:
+        """Returns the locked files. Unlocking does not change one, so it is tried again."""
+
+        def paths(source: str) -> set[Path]:
+            return {listing.root / source for listing in listings}
+
+        still = {s: w for s, w in self.unread.items() if not paths(s).isdisjoint(untouched)}
+        kept = (each for each in report.warnings if each.has(MAY_BE_UNMOUNTED))
+        self.unread = still | {each.source: each for each in (*report.failed, *kept)}
+        return {path for each in report.failed if each.has(LOCKED) for path in paths(each.source)}
 
     def _keep_tending(self) -> None:
         while collection := self._next_due():
@@ -161,6 +174,19 @@ class Upkeep:
                     return first
                 self._changed.wait(wait)
         return None
+
+
+def _listings(folders: Sequence[Path]) -> tuple[list[Listing], UsageError | None]:
+    """One folder that is away does not hold up the others."""
+    listings, missing = [], None
+    for folder in folders:
+        try:
+            listings.append(list_files(folder))
+        except UsageError as error:
+            missing = error
+    if missing and not listings:
+        raise missing
+    return listings, missing
 
 
 def _noted(error: Exception, earlier: CitewiseError | None) -> CitewiseError:

@@ -25,7 +25,7 @@ class Sheet:
         self.caption = "".join(map(grid.text_of, grid.of_kind("caption")))
         alone = None if part.share else part.wide_row or part.position
         size = part.share[-1] if part.share else 0
-        self._key = part.version, part.section, part.heading, grid.top, alone, size
+        self._key = part.version, part.section, part.heading, grid.top, alone, size, scope.denied
 
     @property
     def is_spreadsheet(self) -> bool:
@@ -77,7 +77,7 @@ def _with_its_header(scope: Scope, passage: StoredPassage) -> list[StoredPassage
     """Itself; or for a later piece of a wide row, the first part of its table."""
     if has_header(passage) or not passage.wide_row:
         return [passage] if has_header(passage) else []
-    firsts = _first_parts(_Version(scope, passage.version))
+    firsts = _first_parts(_Version(scope, passage.version, scope.denied))
     return [p for p in firsts if p.shares_section_with(passage) and p.position < passage.position][
         -1:
     ]
@@ -98,13 +98,14 @@ def of_the_same_shape(scope: Scope, sheet: Sheet) -> list[Sheet]:
 
 
 def sheets_of(scope: Scope, version: str) -> list[Sheet]:
-    return sheets_among(scope, _first_parts(_Version(scope, version)))
+    return sheets_among(scope, _first_parts(_Version(scope, version, scope.denied)))
 
 
 @dataclass(frozen=True)
 class _Version:
     scope: Scope = field(compare=False)
     id: str
+    denied: frozenset[str]
 
 
 @lru_cache(maxsize=20_000)

@@ -20,4 +20,4 @@ async def abstain(turn: Turn) -> End:
         turn.report("a tool was not run")
         turn.search.sections = []  # The documents are beside the point.
         return finished(turn, "unknown", without_markers(said))
-    return not_known(turn)
+    return await not_known(turn)

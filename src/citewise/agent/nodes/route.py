@@ -7,6 +7,7 @@ from langchain_core.messages import HumanMessage
 
 from citewise.agent.context import Strategy
 from citewise.agent.endings import End, finished, not_known
+from citewise.agent.help_desk import take_approved_answer
 from citewise.agent.model_calls import ModelCalls, with_model
 from citewise.agent.pipeline.follow_ups import first_queries
 from citewise.agent.state import Records, Tools
@@ -22,7 +23,7 @@ from citewise.language.question import MAX_QUESTION_CHARACTERS, checked_question
 _FOR_A_CELL = {"top_k": 1, "max_retries": 0, "max_tool_calls": 0, "documents_only": True}
 
 
-async def route(turn: Turn) -> Literal["retrieve", "respond"]:
+async def route(turn: Turn) -> Literal["retrieve", "respond", "verify"]:
     parts = (part for message in turn.messages[-1:] for part in message.content)
     if any(isinstance(part, dict) and part.get("type") != "text" for part in parts):
         turn.warn(notice("attachment_ignored"))
@@ -32,6 +33,9 @@ async def route(turn: Turn) -> Literal["retrieve", "respond"]:
         turn.request.route = "chat"
         return "respond"
     turn.request.original_query = asked.text
+    if await asyncio.to_thread(take_approved_answer, turn):
+        turn.report("a question with an approved answer")
+        return "verify"
     await asyncio.to_thread(prepare_the_search, turn)
     question = turn.question.text
     names = [] if question == asked.text else [f"“{question}”"]
@@ -60,7 +64,7 @@ async def respond(turn: Turn) -> End:
         return finished(turn, "chat", turn.say(kind))
     written = await with_model(turn, _chat_reply)
     if written is None:
-        return not_known(turn)
+        return await not_known(turn)
     turn.report("a reply that is not from the documents")
     turn.request.route = "chat"
     return finished(turn, "chat", turn.say("chat", written))

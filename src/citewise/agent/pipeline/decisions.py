@@ -58,7 +58,7 @@ def _with_a_model(turn: Turn, is_weak: bool) -> NextStep:
         return "rewrite"
     best = [item.passage for item in search.evidence if item.pinned or item.context_window]
     has_more_to_read = any(not drafting.number_of(each) for each in best)
-    has_any_source = best or search.candidates or drafting.sources
+    has_any_source = best or search.candidates or search.approved_sources or drafting.sources
     if has_any_source and not drafting.refusals:
         return "generate"
     if drafting.refusals < _MOST_REFUSALS and has_more_to_read and search.is_reworded:

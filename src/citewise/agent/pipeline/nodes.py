@@ -3,6 +3,7 @@
 from asyncio import to_thread
 from typing import Literal
 
+from citewise.agent.help_desk import find_approved_answers
 from citewise.agent.indexing_wait import wait_for_indexing
 from citewise.agent.model_calls import with_model
 from citewise.agent.pipeline.candidates import propose_candidates
@@ -20,6 +21,7 @@ async def retrieve(turn: Turn) -> Literal["grade"]:
     await to_thread(search, turn)
     if is_first:
         turn.search.candidates = await to_thread(propose_candidates, turn)
+        await to_thread(find_approved_answers, turn)
     return "grade"
 
 

@@ -23,6 +23,7 @@ from citewise.language.question import checked_question
 from citewise.platform import dev_server
 from citewise.server.admission import client_for
 from citewise.server.problems import Problem, outward
+from citewise.server.shared import library
 from citewise.store.sessions import LONGEST_SESSION_ID, session_thread_id
 
 
@@ -112,7 +113,7 @@ async def clear(session_id: SessionInPath, request: Request) -> Cleared:
 async def feedback(thread_id: UUID, body: Feedback, request: Request) -> Feedback:
     """Rate an answer. It is kept with its turn, and sent to LangSmith if tracing is on."""
     async with client_for(request.app, request.headers) as client:
-        await client.keep_feedback(str(thread_id), body)
+        await client.keep_feedback(str(thread_id), body, library.questions)
     return body
 
 

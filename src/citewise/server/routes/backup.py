@@ -36,6 +36,6 @@ async def restore(request: Request, collection: str | None = None) -> IngestRepo
         async with await anyio.open_file(file, "wb") as output:
             async for part in request.stream():
                 await output.write(part)
-        report = await asyncio.to_thread(library.restore_upload, file, name)
+        report = await asyncio.to_thread(library.import_from, file, name, uploaded=True)
     library.upkeep.tend_soon(name)
     return report

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel
 
-from citewise.core.access import acting, acting_for
+from citewise.core.access import Role, acting, acting_for
 from citewise.server.admission import caller_of
 
 
@@ -23,9 +23,11 @@ class Me(BaseModel):
     name: str
     can_write: bool
     is_owner: bool
+    role: Role
+    groups: list[str]
 
 
 @router.get("/me")
 async def me() -> Me:
-    """Whose key this is. The name is empty on a server without keys."""
+    """Whose key this is. The name is empty for the local user."""
     return Me.model_validate(acting.get(), from_attributes=True)

@@ -19,6 +19,7 @@ from citewise.server.problems import outward
 from citewise.server.routes.requests import LibraryRequest, one_collection
 from citewise.server.shared import library
 from citewise.sources.contents import as_text
+from citewise.sources.file_paths import place_of
 from citewise.sources.folders import real
 from citewise.store.sync import Upload, page_of_inventory
 
@@ -54,6 +55,10 @@ class Documents(BaseModel):
 
 class Removal(LibraryRequest):
     ids: list[UUID]
+
+
+class Moves(Removal):
+    arriving: list[str] = Field(description="The whole paths of the files that are new.")
 
 
 class Collections(BaseModel):
@@ -118,18 +123,19 @@ def documents(
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int | None, Query(ge=1, description="All of them, unless given.")] = None,
 ) -> Documents:
-    found, total = page_of_inventory(library.store(collection), name, offset, limit)
-    folder = library.settings.docs
-    if not folder or library.name_of(collection) != library.settings.collection:
+    store = library.store(collection)
+    found, total = page_of_inventory(store, name, offset, limit)
+    if not library.settings.docs or library.name_of(collection) != library.settings.collection:
         return Documents(documents=found, total=total)
-    watched = as_text(real(folder))
+    watched = [as_text(real(folder)) for folder in library.settings.docs]
     for each in found:
-        each.watched = PurePosixPath(each.root, each.source).is_relative_to(watched)
+        each.watched = any(map(place_of(each).is_relative_to, watched))
     listed = {each.source for each in found if each.watched and each.error}
     unread = [
         problem
         for source, problem in library.upkeep.unread.items()
         if source not in listed and name.casefold() in source.casefold()
+        if all(store.rights.allows(Upload(folder, source)) for folder in watched)
     ]
     return Documents(documents=found, total=total, unread=unread[:limit])
 
@@ -174,6 +180,13 @@ def remove(body: Removal, collection: str | None = None) -> IngestReport:
     removed = library.remove_by_id(list(map(str, body.ids)), collection)
     library.upkeep.after_removal(library.name_of(collection))
     return IngestReport(removed=removed)
+
+
+@router.post("/documents/moves")
+def expect_moves(body: Moves, collection: str | None = None) -> IngestReport:
+    """Before files are sent: which documents will go, so that their restrictions can follow."""
+    ids = list(map(str, body.ids))
+    return library.expect_moves(ids, body.arriving, body.collection_or(collection))
 
 
 @router.post("/embed")

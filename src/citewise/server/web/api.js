@@ -13,7 +13,8 @@ export class Refusal extends Error {
 
 async function send(method, path, { json, query, ...options } = {}) {
   const key = localStorage.getItem("key");
-  const headers = { ...(key && { "x-api-key": key }), ...(json && { "content-type": "application/json" }) };
+  // The session's cookie counts only beside this header, which another site cannot add.
+  const headers = { "x-citewise-page": "1", ...(key && { "x-api-key": key }), ...(json && { "content-type": "application/json" }) };
   const address = query ? `${path}?${new URLSearchParams(query)}` : path;
   let reply;
   try {
@@ -52,6 +53,33 @@ export const upload = (collection, file) =>
 export const remove = (collection, id) =>
   call("POST", "documents/remove", { query: { collection }, json: { ids: [id] } });
 export const source = (cited) => call("POST", "source", { json: cited });
+
+export const search = (collection, query) => call("POST", "search", { json: { collection, query, limit: 8 } });
+
+export const waysIn = () => call("GET", "sign-in");
+export const acceptInvitation = (invitation) => send("POST", "sign-in/invitation", { json: { invitation } });
+export const signOut = () => send("POST", "sign-out");
+export const face = (collection) => call("GET", "desk", { query: { collection } });
+export const suggestions = (json, signal) => call("POST", "suggestions", { json, signal });
+
+const person = (name) => `people/${encodeURIComponent(name)}`;
+export const people = async () => (await call("GET", "people")).people;
+export const addPerson = (json) => call("POST", "people", { json });
+export const changePerson = (name, json) => call("PATCH", person(name), { json });
+export const removePerson = (name) => send("DELETE", person(name));
+export const replaceKey = (name) => call("POST", `${person(name)}/key`);
+export const invite = (name) => call("POST", `${person(name)}/invitation`);
+export const restrictions = async (collection) => (await call("GET", "restrictions", { query: { collection } })).restrictions;
+export const restrict = (collection, path, groups) => call("PUT", "restrictions", { json: { collection, path, groups } });
+export const lift = (collection, path) => send("DELETE", "restrictions", { query: { collection, path } });
+export const asked = (collection) => call("GET", "questions", { query: { collection } });
+export const dismiss = (id) => send("DELETE", `questions/${id}`);
+export const approved = async (collection) => (await call("GET", "approved", { query: { collection } })).approved;
+export const approvedAsQuestions = async (collection) => (await call("GET", "approved/questions", { query: { collection } })).lines;
+export const teach = (collection, json, id) => call(id ? "PUT" : "POST", id ? `approved/${id}` : "approved", { query: { collection }, json });
+export const withdraw = (collection, id) => send("DELETE", `approved/${id}`, { query: { collection } });
+export const desk = () => call("GET", "desk/settings");
+export const changeDesk = (json) => call("PATCH", "desk/settings", { json });
 
 export const file = async (path, json) => (await send(json ? "POST" : "GET", `files/${path}`, { json })).blob();
 export const cell = (question, context, signal) =>

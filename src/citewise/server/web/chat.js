@@ -2,7 +2,8 @@
 
 import * as api from "./api.js";
 import { collection, scope, showScope } from "./collections.js";
-import { $, announce, button, download, el } from "./dom.js";
+import { $, announce, download, el } from "./dom.js";
+import { showFace, stopSuggesting, suggestion } from "./face.js";
 import { forgetOutage, showProblem } from "./notices.js";
 import { listThreads } from "./threads.js";
 import { Turn } from "./turn.js";
@@ -33,17 +34,16 @@ export async function openChat(id) {
   $("#sources").open = false;
   $("#title").textContent = t("newChat");
   if (matchMedia("(pointer: fine)").matches) question.focus();
-  await (id ? draw(opened) : welcome(opened));
+  await (id ? Promise.all([draw(opened), showFace()]) : welcome(opened));
 }
 
 async function welcome(opened) {
-  const node = el("div.welcome", el("h2", t("welcome")), el("p", t("promise")));
-  $("#turns").replaceChildren(node);
-  const { topics, is_empty: isEmpty } = await api.topics(collection());
-  if (opened !== view) return;
-  const asked = scope.within ? [] : topics.map((topic) => (/[?？]$/.test(topic) ? topic : t("suggestion", topic)));
+  const [face, { topics, is_empty: isEmpty }] = await Promise.all([showFace(), api.topics(collection())]);
+  if (opened !== view || opened.busy || $("#turns .turn")) return;
+  const asked = face.starters.length ? face.starters : topics.map((topic) => (/[?？]$/.test(topic) ? topic : t("suggestion", topic)));
   const add = Object.assign(el("a.writes", t(isEmpty ? "dropFirst" : "addDocuments")), { href: "#library" });
-  node.append(el("div.suggestions", asked.map((text) => button("", text, () => send(text)))), add);
+  const offers = el("div.suggestions", scope.within ? [] : asked.map(suggestion));
+  $("#turns").replaceChildren(el("div.welcome", el("h2", face.name || t("welcome")), el("p", face.welcome || t("promise")), offers, add));
 }
 
 async function draw(opened) {
@@ -126,6 +126,7 @@ async function send(text) {
   $("#turns").append(turn.node);
   scroller.scrollTop = scroller.scrollHeight;
   question.value = "";
+  stopSuggesting();
   $("#sources").open = false;
   localStorage.removeItem(`sources ${opened.id}`);
   sessionStorage.setItem("question", text); // Until the server has it.

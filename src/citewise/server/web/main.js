@@ -1,27 +1,33 @@
-// Start-up, the key, and moving between views.
+// Start-up, and moving between views.
 
-import { setKey } from "./identity.js";
+import { me } from "./identity.js";
+import { openAccess } from "./access.js";
 import * as api from "./api.js";
+import { openApproved } from "./approved.js";
+import { openAsked } from "./asked.js";
 import { leaveChat, openChat } from "./chat.js";
 import { collection, listCollections, showScope } from "./collections.js";
 import { leaveCompare, openCompare } from "./compare.js";
-import { $, ask, button } from "./dom.js";
+import { openDesk } from "./desk.js";
+import { $, ask } from "./dom.js";
+import { showFace } from "./face.js";
 import { refreshLibrary } from "./library.js";
 import { loadModel, openModel } from "./model.js";
 import { showProblem } from "./notices.js";
+import { openPeople } from "./people.js";
+import { arrive } from "./sign-in.js";
 import { closeSource } from "./source.js";
 import { listThreads } from "./threads.js";
 import "./uploads.js";
 import { language, t, translatePage } from "./words.js";
 
-const VIEWS = { library: refreshLibrary, compare: openCompare, model: openModel };
+const VIEWS = { library: refreshLibrary, compare: openCompare, asked: openAsked, approved: openApproved, people: openPeople, access: openAccess, desk: openDesk, model: openModel };
 
 const root = document.documentElement;
-let hasAskedForKey = false;
 
-function navigate() {
+async function navigate() {
   showMenu(false);
-  return showView();
+  if (!(await arrive())) await showView();
 }
 
 async function showView() {
@@ -34,12 +40,13 @@ async function showView() {
   leaveCompare();
   showProblem(null);
   closeSource();
+  $("#editor").close();
   if (name) {
     leaveChat();
     $("#title").textContent = t(name);
   }
   const view = name ? VIEWS[name]() : openChat(location.hash.match(/^#chat\/(.+)/)?.[1] ?? null);
-  await Promise.all([view, listThreads()]).catch(showProblem);
+  await Promise.all([view, listThreads(), name && showFace()]).catch(showProblem);
 }
 
 function showMenu(open) {
@@ -58,16 +65,11 @@ function chooseCollection(name) {
   else navigate();
 }
 
-async function askForKey() {
-  const key = await ask(t(localStorage.getItem("key") ? "wrongKey" : "key"), { type: "password", pattern: "[ -~]+" });
-  if (!key) return $("#sign-in").replaceChildren(t("keyNeeded"), " ", button("", t("enterKey"), askForKey));
-  setKey(key);
-  location.reload();
-}
-
 async function start() {
-  const me = await api.me();
+  if (await arrive()) return;
+  Object.assign(me, await api.me());
   $("#sign-out").hidden = !me.name;
+  $("#who").textContent = me.name.split(":")[0];
   document.body.classList.toggle("read-only", !me.can_write);
   document.body.classList.toggle("owner", me.is_owner);
   await Promise.all([listCollections(), me.is_owner && loadModel()]);
@@ -78,14 +80,8 @@ async function start() {
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 translatePage();
 addEventListener("hashchange", navigate);
-addEventListener("key-refused", () => {
-  if (hasAskedForKey) return;
-  hasAskedForKey = true;
-  document.body.classList.add("signed-out");
-  askForKey();
-});
 addEventListener("keydown", ({ key }) => {
-  if (key !== "Escape" || $("#dialog").open) return;
+  if (key !== "Escape" || $("dialog[open]")) return;
   closeSource();
   showMenu(false);
 });
@@ -113,9 +109,5 @@ $("#language").addEventListener("click", () => {
 $("#theme").addEventListener("click", () => {
   const now = root.dataset.theme || (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   localStorage.setItem("theme", (root.dataset.theme = now === "dark" ? "light" : "dark"));
-});
-$("#sign-out").addEventListener("click", () => {
-  setKey(null);
-  location.replace(".");
 });
 start().catch(showProblem);

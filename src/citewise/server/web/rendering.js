@@ -1,10 +1,12 @@
-// Markdown as elements, by markdown-it and DOMPurify. Nothing becomes a link or a picture.
+// Markdown as elements, by markdown-it and DOMPurify. Nothing becomes a picture, or a link
+// that hides its address.
 
 import { copier, el } from "./dom.js";
 import { t } from "./words.js";
 
 const WRAPPED = /(?:[^\n]{50}|[\u3000-\u9fff，；：]{25})$/;
 const COMMAND = /[|{}\\$=<>]|\s(?:--?\w|[.~]?\/\w)/;
+const ADDRESS = /(https?:\/\/(?:[^\s<>()[\]{}"'`|*\u3000-\u303f\uff00-\uffef“”]|\([^\s()]*\))*(?:[\p{L}\p{N}/=_#-]|\([^\s()]*\)))/gu;
 const ALLOWED = {
   ALLOWED_TAGS: "p ul ol li pre code strong em table thead tbody tr th td blockquote hr span".split(" "),
   ALLOWED_ATTR: ["class", "start", "value", "data-n"],
@@ -40,8 +42,9 @@ Object.assign(parser.renderer.rules, {
 /**
  * `marker` makes the node for [n], or returns nothing. `marked` picks table rows by their text.
  * `verbatim` is a source's own text: what looks like Markdown in it is shown as it stands.
+ * Only the addresses in `linked` can be clicked, so a chat model cannot make one up.
  */
-export function render(text, { marker = () => null, marked = () => false, verbatim = "" } = {}) {
+export function render(text, { marker = () => null, marked = () => false, verbatim = "", linked = "" } = {}) {
   const env = { own: squeezed(verbatim) };
   const tokens = parser.parse(withHeaderRows(text), env);
   const lines = withHeaderRows(text).split("\n");
@@ -56,7 +59,15 @@ export function render(text, { marker = () => null, marked = () => false, verbat
     node.replaceWith(scroller);
     scroller.append(node);
   }
+  if (linked) addLinks(root, new Set(linked.match(ADDRESS)));
   return [...root.children];
+}
+
+function addLinks(root, allowed) {
+  for (const node of [...root.children].flatMap(textNodes).filter((each) => !each.parentElement.closest("pre"))) {
+    const link = (href) => Object.assign(el("a", href), { href, target: "_blank", rel: "noreferrer" });
+    node.replaceWith(...node.data.split(ADDRESS).map((part) => (allowed.has(part) ? link(part) : part)));
+  }
 }
 
 /** Markdown has no table without a header, so rows that lack one get an empty one. */

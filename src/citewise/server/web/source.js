@@ -104,12 +104,12 @@ function sheet(alt, image, boxes) {
   return el("div.sheet", picture, highlights);
 }
 
-function marked({ source, quote, highlight, rows }, text, isCited) {
-  const verbatim = isMarkdown(source) ? "" : text;
+function marked({ source, kind, quote, highlight, rows }, text, isCited) {
+  const verbatim = isMarkdown(source) || kind === "approved" ? "" : text;
   const isMarked = isCited && !rows?.length;
   const areRows = quote.split("\n").every((line) => /^\s*\|/.test(line));
   const rowIsMarked = (row) => isMarked && areRows && quote.split("\n").includes(row);
-  const node = el(`div.passage${isCited ? ".cited" : ""}`, render(text, { verbatim, marked: rowIsMarked }));
+  const node = el(`div.passage${isCited ? ".cited" : ""}`, render(text, { verbatim, marked: rowIsMarked, linked: text }));
   for (const words of isMarked && !areRows ? [quote, highlight !== quote && highlight] : []) {
     if (words) mark(node, words, text.slice(0, text.indexOf(words, text.indexOf(quote))), verbatim);
   }

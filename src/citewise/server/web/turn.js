@@ -3,13 +3,17 @@
 import * as api from "./api.js";
 import { chart } from "./chart.js";
 import { button, copier, download, el } from "./dom.js";
+import { suggestion } from "./face.js";
 import { figuresOf } from "./figures.js";
+import { me } from "./identity.js";
 import { isMarkdown, plainly, render } from "./rendering.js";
 import { offerOfAModel } from "./model.js";
 import { said, showProblem } from "./notices.js";
 import { rating } from "./rating.js";
 import { openSource } from "./source.js";
 import { language, placeOf, t } from "./words.js";
+
+const isReader = () => me.role === "reader";
 
 export class Turn {
   constructor(question) {
@@ -23,7 +27,7 @@ export class Turn {
 
   begin() {
     this.summary.textContent = t("working");
-    Object.assign(this.steps, { hidden: false, open: true });
+    Object.assign(this.steps, { hidden: false, open: !isReader() });
     this.node.ariaBusy = "true";
     this.body.replaceChildren();
   }
@@ -53,18 +57,22 @@ export class Turn {
       const cited = citations.find((citation) => citation.n === n);
       return cited && opener(".marker", String(n), cited, t("openSource", n, cited.source));
     };
-    // The last paragraph of "I don't know" only names the sections that follow.
-    let text = status === "unknown" && related.length ? answer.answer.replace(/\n\n[^\n]*$/, "") : answer.answer;
+    // "I don't know" may end with what was searched for, and the names of the sections that follow.
+    const paragraphs = answer.answer.split("\n\n");
+    const [searched] = status === "unknown" && related.length && paragraphs.length > 2 ? paragraphs.splice(-2) : [];
+    let text = paragraphs.join("\n\n");
     if (pending.length) text = t(answer.wasStopped ? "stoppedTool" : "needsApproval");
     const verbatim = citations.map((cited) => verbatimOf(cited, `${cited.header}\n${cited.quote}`)).join("\n");
+    const linked = citations.map((cited) => cited.quote).join("\n");
     this.body.replaceChildren(
       el(
         "div",
-        el(`div.answer.${status}`, render(text, { marker, verbatim })),
+        answer.approved && el("p.badge", t("approvedBadge")),
+        el(`div.answer.${status}`, render(text, { marker, verbatim, linked }), searched && !isReader() && el("p.hint", searched)),
         citations.map((cited) => [cited.chart && chart(cited.chart), figuresOf(cited)]),
         warnings.map((warning, at) => el("p.notice", said(warning, notices[at]))),
         citations.length > 0 && el("div.cards", citations.map((cited) => card(cited.n, cited, text))),
-        suggestions.length > 0 && el("div.suggestions", suggestions.map((each) => button("", each, () => dispatchEvent(new CustomEvent("suggestion-chosen", { detail: each }))))),
+        suggestions.length > 0 && [el("p.heading", t("didYouMean")), el("div.suggestions", suggestions.map(suggestion))],
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
         citations.length > 0 && el("div.saving", copier(t("copyAnswer"), withSources(answer.answer, citations)), savingAnswer(answer, this.question)),
@@ -85,7 +93,7 @@ export class Turn {
   end(score) {
     const count = this.list.children.length;
     Object.assign(this.steps, { open: false, hidden: !count || score === null });
-    this.summary.textContent = score ? t("steps", count, score.toFixed(2)) : t("stepsOnly", count);
+    this.summary.textContent = isReader() ? t("howFound") : score ? t("steps", count, score.toFixed(2)) : t("stepsOnly", count);
     this.node.ariaBusy = "false";
   }
 }
@@ -112,7 +120,7 @@ function savingTable(citations) {
   return el("div.saving.of-table", [false, true].map((rows) => kinds.map(([format, name]) => button(".quiet", t(rows ? "saveRows" : "saveResult", name), save(rows, format)))));
 }
 
-const verbatimOf = ({ source, worked_out: workedOut }, text) => (isMarkdown(source) || workedOut?.sql ? "" : text);
+const verbatimOf = ({ source, kind, worked_out: workedOut }, text) => (isMarkdown(source) || kind === "approved" || workedOut?.sql ? "" : text);
 
 function withSources(text, citations) {
   const sources = citations.map((cited) => `[${cited.n}] ${[cited.url ?? cited.source, placeOf(cited), cited.heading !== cited.sheet && cited.heading].filter(Boolean).join(" · ")}`);
@@ -126,8 +134,8 @@ function opener(spec, content, cited, label) {
 /** A related section: its text unfolds in place, and its card opens the document. */
 function section(passage, isOpen) {
   const name = passage.heading.split(" > ").at(-1) || passage.source;
-  const text = render(passage.text, { verbatim: verbatimOf(passage, passage.text) });
-  const source = card(passage.score.toFixed(2), { ...passage, quote: passage.text }, passage.text);
+  const text = render(passage.text, { verbatim: verbatimOf(passage, passage.text), linked: passage.text });
+  const source = card(isReader() ? "→" : passage.score.toFixed(2), { ...passage, quote: passage.text }, passage.text);
   return Object.assign(el("details.related", el("summary", name, name !== passage.source && el("small", passage.source)), el("div.closest", text, source)), { open: isOpen });
 }
 

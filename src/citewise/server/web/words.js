@@ -1,6 +1,9 @@
-// Everything that the page says, in English and Chinese.
+// What the page says, in English and Chinese.
+
+import { TEAM_WORDS } from "./team-words.js";
 
 const WORDS = {
+  ...TEAM_WORDS,
   modelDescribes: ["The chat model's description, not the document's words: {}", "对话模型的描述，并非文档原文：{}"],
   helpful: ["Helpful", "有帮助"],
   unhelpful: ["Not helpful", "没有帮助"],
@@ -14,7 +17,7 @@ const WORDS = {
   older: ["Show older", "更早的对话"],
   otherLanguage: ["中文", "English"],
   theme: ["Light / dark", "浅色 / 深色"],
-  signOut: ["Forget key", "退出"],
+  signOut: ["Sign out", "退出"],
   menu: ["Menu", "菜单"],
   collection: ["Collection", "文档集"],
   newCollection: ["New collection", "新建文档集"],
@@ -65,7 +68,7 @@ const WORDS = {
     "“{}” is in the watched folder, and will come back unless it leaves that folder or is named in .citewiseignore. Remove it for now?",
     "“{}”在监视的文件夹中。除非把它移出该文件夹或写进 .citewiseignore，否则它还会回来。要暂时移除吗？",
   ],
-  keyNeeded: ["This server needs a valid key.", "此服务需要有效的密钥。"],
+  keyNeeded: ["This server needs a valid key, or an invitation link.", "此服务需要有效的密钥或邀请链接。"],
   enterKey: ["Enter a key", "输入密钥"],
   stepsOnly: ["{} steps", "共 {} 步"],
   only: ["Only in {}", "只问：{}"],

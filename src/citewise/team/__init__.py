@@ -1,0 +1,1 @@
+"""A help desk: its people, restrictions, face, list of questions and approved answers."""
