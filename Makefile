@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # One more worker than two cores have, as the servers' tests mostly wait.
 PYTEST := $(BIN)/pytest -q -n 3 --dist loadgroup
 
-.PHONY: demo test test-fast test-guards coverage test-slow test-aegra weak-model lint format
+.PHONY: demo test test-fast test-guards coverage test-slow test-aegra weak-model lint lint-page format
 
 demo: .venv/.runtime
 	CITEWISE_HOME=.demo $(BIN)/citewise ask --docs examples/docs \
@@ -38,6 +38,13 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-page: node_modules
+	npm run --silent lint
+
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	@touch $@
 
 format: .venv/.dev
 	$(BIN)/ruff format

@@ -23,7 +23,7 @@ def test_a_wrong_setting_is_named_and_its_value_is_not(monkeypatch, name, value)
 def test_an_empty_variable_counts_as_unset(monkeypatch):
     monkeypatch.setenv("QDRANT_URL", "")
     monkeypatch.setenv("CITEWISE_DOCS", "")
-    assert (Settings().qdrant_url, Settings().docs) == (None, None)
+    assert (Settings().qdrant_url, Settings().docs) == (None, ())
 
 
 def test_an_argument_outranks_the_environment(monkeypatch):

@@ -14,12 +14,15 @@ OPEN = r"GET /(|ok|info|metrics|docs|openapi\.json|web/.*)"
 # The first line that fits gives the keys that are refused outright.
 REFUSED = {
     r"\w+ /(store/.*|runs/batch)|POST /(threads/[^/]+/)?runs/crons.*|\w+ /runs/crons/.*": set(KEYS),
-    r"\w+ /model": set(KEYS),
-    r"PUT /(documents|import)|POST /documents/remove|(PUT|DELETE) /collections/.*": {"rita"},
+    r"\w+ /(model|(people|restrictions|questions|approved)(/.*)?|desk/settings)": set(KEYS),
+    r"PUT /(documents|import)|POST /documents/(remove|moves)|(PUT|DELETE) /collections/.*": {
+        "rita"
+    },
     r"POST /assistants(/[^/]+/latest)?|(PATCH|DELETE) /assistants/.*": {"rita"},
     r"GET /assistants/.*|POST /assistants/(search|count|[^/]+/versions)": set(),
     r"\w+ /(threads|runs|mcp|a2a)(/.*)?": set(),  # Each key sees its own threads only.
     r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices|read|v1/chat/completions)": set(),
+    r"GET /desk|POST /suggestions": set(),
     r"POST /(feedback/.*|search/exact|files/(answer|table|grid))|GET /files/conversation/.*": set(),
     r"GET /(me|notices|collections|documents(/.*)?|export|topics|v1/models.*)": set(),
 }
@@ -27,13 +30,14 @@ BODY = {
     "graph_id": "agent",
     "assistant_id": str(uuid.uuid4()),
     "ids": [],
+    "arriving": [],
     "version": 1,
     "schedule": "0 0 * * *",
 }
 BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}, "source": "a.md"}
 BODY |= {"url": "http://127.0.0.1:9", "model": "m"}
 BODY |= {"text": "a", "query": "a", "document": str(uuid.uuid4())}
-QUERY = {"source": "a.md", "key": "k", "namespace": "a", "revision": "r"}
+QUERY = {"source": "a.md", "key": "k", "namespace": "a", "revision": "r", "path": "p"}
 
 
 @pytest.fixture

@@ -11,7 +11,17 @@ from citewise.agent.context import Context
 from citewise.cli.app import app
 from citewise.core.settings import variable_name
 from citewise.evaluation.report import Metrics, Report
-from citewise.server.routes import ask, backup, callers, documents, files, openai, reading
+from citewise.server.routes import (
+    ask,
+    backup,
+    callers,
+    desk,
+    documents,
+    files,
+    openai,
+    owner,
+    reading,
+)
 
 PINNED = Path(__file__).with_name("surface.txt")
 LIBRARY = """ingest embed rebuild documents remove export restore collections search
@@ -41,16 +51,22 @@ def python_surface():
             yield from calls(name, found) if inspect.isfunction(found) else [name]
 
 
+def commands_of(group, above=""):
+    for name, command in getattr(group, "commands", {}).items():
+        yield above + name, command
+        yield from commands_of(command, f"{above}{name} ")
+
+
 def surface():
     yield from python_surface()
     for label, model in (("context", Context), ("eval", Report), ("eval metrics", Metrics)):
         yield from (f"{label} {field}" for field in model.model_fields)
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in commands_of(typer.main.get_command(app)):
         yield f"citewise {name}"
         yield from (
             f"citewise {name} {o}" for p in command.params for o in p.opts + p.secondary_opts
         )
-    for module in (ask, backup, callers, documents, files, openai, reading):
+    for module in (ask, backup, callers, desk, documents, files, openai, owner, reading):
         for route in module.router.routes:
             name = f"{min(route.methods)} {route.path_format}"
             yield name

@@ -61,8 +61,8 @@ def citewise(*arguments, cwd, command=CITEWISE, **environment):
 
 
 @contextmanager
-def running(command, cwd, environment, health="/ok"):
-    port, log = free_port(), cwd / "server.log"
+def running(command, cwd, environment, health="/ok", port=None):
+    port, log = port or free_port(), cwd / "server.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
             [*map(str, command), "--port", str(port)],

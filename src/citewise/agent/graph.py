@@ -28,7 +28,7 @@ GRAPH_NAME = "agent"
 
 # Any node may also end the turn as failed, which is not drawn.
 EDGES: dict[NodeFunction, dict[str, str]] = {
-    route: {"retrieve": "a question", "respond": "small talk", "verify": "approved"},
+    route: {"retrieve": "a question", "respond": "small talk, or an approved answer"},
     retrieve: {"grade": "evidence"},
     grade: {
         "plan": "agent",

@@ -1,4 +1,4 @@
-"""Start the turn and choose its strategy; and reply to what is not for the documents."""
+"""Start the turn and choose its strategy; and give the replies that need no search."""
 
 import asyncio
 from typing import Literal
@@ -9,12 +9,14 @@ from citewise.agent.context import Strategy
 from citewise.agent.endings import End, finished, not_known
 from citewise.agent.help_desk import take_approved_answer
 from citewise.agent.model_calls import ModelCalls, with_model
+from citewise.agent.nodes.verify import warn_about_sources
 from citewise.agent.pipeline.follow_ups import first_queries
 from citewise.agent.state import Records, Tools
 from citewise.agent.tools.calls import abandoned_calls
 from citewise.agent.tools.web import SEARCH_WEB
 from citewise.agent.turn import Turn
 from citewise.answering.checking.drafts import strip_markers
+from citewise.answering.markdown import write_answer
 from citewise.answering.prompts import history_section, prompt
 from citewise.core.messages import notice
 from citewise.language.language import well_formed
@@ -23,7 +25,7 @@ from citewise.language.question import MAX_QUESTION_CHARACTERS, checked_question
 _FOR_A_CELL = {"top_k": 1, "max_retries": 0, "max_tool_calls": 0, "documents_only": True}
 
 
-async def route(turn: Turn) -> Literal["retrieve", "respond", "verify"]:
+async def route(turn: Turn) -> Literal["retrieve", "respond"]:
     parts = (part for message in turn.messages[-1:] for part in message.content)
     if any(isinstance(part, dict) and part.get("type") != "text" for part in parts):
         turn.warn(notice("attachment_ignored"))
@@ -35,7 +37,7 @@ async def route(turn: Turn) -> Literal["retrieve", "respond", "verify"]:
     turn.request.original_query = asked.text
     if await asyncio.to_thread(take_approved_answer, turn):
         turn.report("a question with an approved answer")
-        return "verify"
+        return "respond"
     await asyncio.to_thread(prepare_the_search, turn)
     question = turn.question.text
     names = [] if question == asked.text else [f"“{question}”"]
@@ -59,6 +61,11 @@ def strategy_for(turn: Turn) -> Strategy:
 
 
 async def respond(turn: Turn) -> End:
+    if turn.outcome.approved and (draft := turn.drafting.draft):
+        text, citations = write_answer(draft.quotes)
+        await asyncio.to_thread(warn_about_sources, turn, citations)
+        turn.report(f"approved on {turn.outcome.approved}")
+        return finished(turn, "answered", text, citations, draft.note)
     if kind := turn.question.small_talk:
         turn.report(kind)
         return finished(turn, "chat", turn.say(kind))

@@ -38,7 +38,7 @@ async def verify(turn: Turn) -> Literal["plan", "generate", "grade"] | End:
     if draft.text.strip() != without_no_answer(draft.text):
         turn.warn(notice("partly_answered"))
         checked.note = paragraphs(checked.note, _what_is_missing(turn, draft.text))
-    await asyncio.to_thread(_warn_about_sources, turn, checked.citations)
+    await asyncio.to_thread(warn_about_sources, turn, checked.citations)
     return finished(turn, "answered", checked.text, checked.citations, _caveat(turn, checked))
 
 
@@ -75,7 +75,7 @@ def _send_back(turn: Turn, faults: list[str]) -> None:
     turn.drafting.is_sent_back = turn.drafting.has_redrafted = True
 
 
-def _warn_about_sources(turn: Turn, citations: list[Citation]) -> None:
+def warn_about_sources(turn: Turn, citations: list[Citation]) -> None:
     if ids := {citation.document for citation in citations if citation.document}:
         store = turn.library.store(turn.collection)
         for entry in store.catalogue.get(ids).values():

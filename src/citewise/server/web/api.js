@@ -11,7 +11,9 @@ export class Refusal extends Error {
   }
 }
 
-async function send(method, path, { json, query, ...options } = {}) {
+/** @param {RequestInit & { json?: object, query?: object }} request */
+async function send(method, path, request = {}) {
+  const { json, query, ...options } = request;
   const key = localStorage.getItem("key");
   // The session's cookie counts only beside this header, which another site cannot add.
   const headers = { "x-citewise-page": "1", ...(key && { "x-api-key": key }), ...(json && { "content-type": "application/json" }) };
@@ -30,7 +32,7 @@ async function send(method, path, { json, query, ...options } = {}) {
   throw Object.assign(refusal, { notice: body.error?.notice });
 }
 
-const call = async (...request) => (await send(...request)).json();
+const call = async (method, path, request) => (await send(method, path, request)).json();
 const thread = (id) => `threads/${encodeURIComponent(id)}`;
 
 export const me = () => call("GET", "me");

@@ -244,6 +244,6 @@ addEventListener("rated", async () => {
   opened.drawn = null;
   opened.drawn = (await api.about(opened.id).catch(() => ({}))).updated_at ?? "";
 });
-addEventListener("suggestion-chosen", ({ detail }) => send(detail));
+addEventListener("suggestion-chosen", (/** @type {CustomEvent} */ { detail }) => send(detail));
 setInterval(look, LOOK_EVERY_MS);
 addEventListener("focus", () => $("#send").disabled || (look(), listThreads().catch(() => {})));

@@ -44,7 +44,7 @@ Object.assign(parser.renderer.rules, {
  * `verbatim` is a source's own text: what looks like Markdown in it is shown as it stands.
  * Only the addresses in `linked` can be clicked, so a chat model cannot make one up.
  */
-export function render(text, { marker = () => null, marked = () => false, verbatim = "", linked = "" } = {}) {
+export function render(text, { marker = (_) => null, marked = (_) => false, verbatim = "", linked = "" } = {}) {
   const env = { own: squeezed(verbatim) };
   const tokens = parser.parse(withHeaderRows(text), env);
   const lines = withHeaderRows(text).split("\n");

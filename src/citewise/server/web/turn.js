@@ -99,7 +99,8 @@ export class Turn {
 }
 
 /** The graph words its steps in English, and sends the figures of the usual ones beside. */
-function describe({ detail, facts = {} }) {
+function describe({ detail, facts }) {
+  facts ??= {};
   if (facts.searched) return t("found", facts.new, facts.searched.join("”, “"));
   if (facts.verdict) return t(facts.verdict, facts.score.toFixed(2));
   if (facts.checked) return t("supported", facts.supported, facts.checked);

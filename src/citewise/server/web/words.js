@@ -206,7 +206,8 @@ export function t(key, ...values) {
 
 export function translatePage() {
   document.documentElement.lang = language === "zh" ? "zh-CN" : "en";
-  for (const node of document.querySelectorAll("[data-text], [data-label], [data-placeholder]")) {
+  const nodes = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("[data-text], [data-label], [data-placeholder]"));
+  for (const node of nodes) {
     const { text, label, placeholder } = node.dataset;
     if (text) node.textContent = t(text);
     if (label) node.ariaLabel = t(label);

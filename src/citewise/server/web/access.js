@@ -11,7 +11,7 @@ const MOST_OFFERED = 2000;
 
 export async function openAccess() {
   const restrictions = await api.restrictions(collection());
-  const add = button(".primary", t("restrictOne"), () => restrict({}).catch(showProblem));
+  const add = button(".primary", t("restrictOne"), () => restrict({ path: null, groups: [] }).catch(showProblem));
   $("#access").replaceChildren(el("p", t("aboutAccess")), el("div.tools", add), rows(restrictions.map(row), "nothingRestricted"));
 }
 
