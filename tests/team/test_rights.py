@@ -4,10 +4,12 @@ import shutil
 import zipfile
 
 import pytest
+from langchain_qdrant import RetrievalMode
 
 from citewise import Settings
 from citewise.core.errors import ForbiddenError, UsageError
 from citewise.library.teaching import Lesson, taught, teach
+from citewise.store import passages
 from citewise.store.sync import Upload
 from citewise.team.restricting import lift, listed, restrict
 from tests.support.fakes import fake_library
@@ -26,12 +28,16 @@ def test_a_reader_must_be_admitted_by_every_restriction_on_the_way(desk):
     assert desk.seen_by("hr", "audit") == everyones | {"hr/pay.md", "hr/board/vote.md"}
 
 
-def test_what_is_hidden_takes_no_place_among_the_hits(desk):
+@pytest.mark.parametrize("long_filter", [0, 1000])
+def test_what_is_hidden_takes_no_place_among_the_hits(desk, monkeypatch, long_filter):
+    monkeypatch.setattr(passages, "_LONG_FILTER", long_filter)
     for number in range(50):
         write(desk.docs / f"hr/{number}.md", f"The yard opens at seven, says note {number}.")
     desk.ingest()
     with desk.acting():
         assert {each.source for each in desk.library.search("yard opens", 50)} == {"hours.md"}
+        nearest = desk.library.store().passages.nearest("yard note", RetrievalMode.SPARSE, 1)
+        assert [passage.source for passage, _ in nearest] == ["hours.md"]
 
 
 MOVES = {

@@ -25,8 +25,8 @@ from citewise.team.approved import (
     Section,
     approved_in,
     digest_and_offsets,
-    packed,
     under,
+    vectors_for,
     wording_of,
 )
 
@@ -66,7 +66,8 @@ def teach(scope: Scope, lesson: Lesson, answer_id: str | None = None) -> Taught:
     store = scope.store
     store.rights.caller.check_is_owner()
     questions = {wording_of(each): each for each in map(_checked, lesson.questions)}
-    known = ApprovedAnswers(scope).all
+    answers = ApprovedAnswers(scope)
+    known = answers.all
     same = (each for each in known if next(iter(questions)) in each.wordings)
     old = _with_id(known, answer_id) if answer_id else next(same, None)
     if old and not answer_id:
@@ -90,10 +91,11 @@ def teach(scope: Scope, lesson: Lesson, answer_id: str | None = None) -> Taught:
     if not scope.exists:
         store.collection.create()
     embedder = store.collection.embedder
-    answer.vectors = [packed(embedder.embed_query(each)) for each in answer.questions]
-    answer.embedder = embedder.fingerprint
+    for shown in answers.passages_of(answer, answer.questions[0])[:1]:  # Unless it is held back.
+        answer.vectors = vectors_for(answer.questions, shown, embedder)
+        answer.embedder = embedder.fingerprint
     approved_in(store).save(answer)
-    return _described(scope, ApprovedAnswers(scope), answer)
+    return _described(scope, answers, answer)
 
 
 def withdraw(scope: Scope, answer_id: str) -> None:

@@ -203,7 +203,8 @@ def features_of(
     lacks_it = is_of_a_fact and not any(has_wanted(question, each.text) for each in near)
     # A cell's nearest amount is seldom the one asked for, if none of the words are there.
     lacks_it |= is_of_a_fact and asked.is_for_a_cell and lacking == words
-    is_a_match = grade_of(item) > TUNING.usual_rival
+    is_a_match, is_foreign = grade_of(item) > TUNING.usual_rival, asked.is_foreign(passage)
+    is_half = asked.question.is_chained and bool(lacking) and not item.lead
     elsewhere = (each.passage.document != passage.document for each in others[:_NEXT_BEST])
     return Features(
         section=1,
@@ -215,18 +216,19 @@ def features_of(
         lacks_the_fact=feature("lacks_the_fact", lacks_it),
         fact_by_name=feature("fact_by_name", by_name),
         other_variant=feature("other_variant", asked.names_another_variant(passage)),
+        foreign=is_foreign and is_a_match,
         follow_up=bool(item.wording and not item.part),
         small_library=asked.few_hits and not asked.is_for_a_cell and is_a_match,
         cell=asked.is_for_a_cell,
         hop=item.lead is not None,
-        half_a_chain=feature("half_a_chain", asked.question.is_chained and not item.lead),
+        half_a_chain=feature("half_a_chain", is_half and not is_foreign),
         which_document=feature("which_document", _fit_of_its_document(asked, item, evidence)),
     )
 
 
 def _fit_of_its_document(asked: QuestionWords, item: Evidence, evidence: list[Evidence]) -> float:
     """For "which form?". If none fits, the sisters tie, each with some of the question's words."""
-    if not asked.documents.are_asked_for(asked.question):
+    if item.lead or not asked.documents.are_asked_for(asked.question):
         return 0
     others = (grade_of(e) for e in evidence if e.passage.document != item.passage.document)
     lead = grade_of(item) - max(others, default=-math.inf)

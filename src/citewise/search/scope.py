@@ -162,10 +162,9 @@ class Scope:
         name = self.store.collection.name
         if not self.exists or time.monotonic() < self._complete_until.get(name, 0):
             return 0
-        waiting = self.store.passages.count_without_dense()
-        if not (waiting or self.denied):
+        if not (waiting := self.store.whole().passages.count_without_dense()):
             self._complete_until[name] = time.monotonic() + _RECOUNT_AFTER_SECONDS
-        return waiting
+        return self.store.passages.count_without_dense() if waiting and self.denied else waiting
 
     def logits(self, question: str, texts: Sequence[str]) -> list[float]:
         with self._priority.urgent():

@@ -20,6 +20,7 @@ class Features(NamedTuple):
     lacks_the_fact: float = 0.0  # A price, a time or an amount is asked for, and it has none.
     fact_by_name: float = 0.0  # It lacks what is asked, and other words name its document.
     other_variant: float = 0.0  # It asks for one of a family of documents, and not for this one.
+    foreign: float = 0.0  # Across languages every signal is weaker, for right answers too.
     follow_up: float = 0.0
     small_library: float = 0.0  # Among few passages, a middling match is seldom by chance.
     cell: float = 0.0  # It is asked of one document, for a grid.
@@ -100,6 +101,7 @@ FITTED = Scoring(
         lacks_the_fact=-0.7,
         fact_by_name=-1.78,
         other_variant=-1.5,
+        foreign=0.5,
         follow_up=0.88,
         small_library=0.5,
         cell=0.5,

@@ -66,7 +66,7 @@ class Tuning:
     longest_source: int = 3000  # Of a document that a chat model reads in order.
     reading: int = 2000  # Of a place that was asked for.
     most_related: int = 4
-    least_related: float = 0.05  # A section with less chance is not worth a look.
+    least_related: float = 0.03  # A section with less chance is not worth a look.
 
     # Quotations. A list or a listing that belongs to the words is shown whole, however long.
     first_quote: int = 800
@@ -93,6 +93,7 @@ class Tuning:
     sentence_merit: tuple[float, float, float] = (0.4, 1.5, 0.8)
 
     # Approved answers are ranked by their questions' cosines, and the share of words in common.
+    approved_text: float = 0.4  # The share of the answer itself in those cosines.
     approved_words: float = 0.03
     least_approved: float = 0.8  # Below it, one is not worth suggesting.
 

@@ -49,15 +49,14 @@ class Memory:
     )  # Its last change, and when.
     # By collection and kind: the mark of their last change, when they were read, and the records.
     records: dict[tuple[str, str], tuple[object, float, list[Any]]] = field(default_factory=dict)
-    hidden: dict[tuple[str, frozenset[str]], Any] = field(
-        default_factory=dict
-    )  # By what is denied.
+    # By collection and by the paths that a caller is denied: the catalogue as they see it.
+    views: dict[tuple[str, frozenset[str]], Any] = field(default_factory=dict)
     has_a_team: bool | None = None
     lock: "threading.RLock" = field(default_factory=threading.RLock)
 
     def forget(self) -> None:
         with self.lock:
-            self.catalogues, self.records, self.hidden, self.has_a_team = {}, {}, {}, None
+            self.catalogues, self.records, self.views, self.has_a_team = {}, {}, {}, None
 
 
 class Connection:

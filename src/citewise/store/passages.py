@@ -21,6 +21,8 @@ Ranking = list[tuple[StoredPassage, float]]
 _PASSAGES = among(KIND, ["passage"])
 _MOST_DOCUMENTS = 100_000
 _IDS_PER_REQUEST = 256
+_LONG_FILTER = 1000  # Ids. Each thousand adds about 3 ms to a search.
+_MARGIN, _DEEPEST = 1.3, 8
 _QUERY_PREFIX = 30  # Tokens, at most.
 
 
@@ -56,12 +58,18 @@ class Hidden(NamedTuple):
     ids: frozenset[str] = frozenset()
     must: Sequence[models.Condition] = ()
     must_not: Sequence[models.Condition] = ()
+    depth: float = 0  # If that is long: how much deeper to search, and drop them here instead.
 
     @classmethod
     def among(cls, ids: frozenset[str], everything: AbstractSet[str]) -> "Hidden":
-        if 2 * len(ids) > len(everything):
-            return cls(ids, must=[among(DOCUMENT, [*(everything - ids)] or [""])])
-        return cls(ids, must_not=[among(DOCUMENT, [*ids])] if ids else [])
+        if not ids:
+            return cls()
+        others = everything - ids
+        is_long = min(len(ids), len(others)) > _LONG_FILTER
+        depth = min(_DEEPEST, _MARGIN * len(everything) / len(others)) if is_long else 0
+        if len(others) < len(ids):
+            return cls(ids, must=[among(DOCUMENT, [*others] or [""])], depth=depth)
+        return cls(ids, must_not=[among(DOCUMENT, [*ids])], depth=depth)
 
 
 class Passages:
@@ -152,9 +160,25 @@ class Passages:
         except_versions: Sequence[str] = (),
         documents: Sequence[str] | None = None,
     ) -> Ranking:
+        """The best among the passages that the caller may read."""
         hidden = self._hidden()
         if documents is not None:
             hidden = Hidden(must=[among(DOCUMENT, [*(set(documents) - hidden.ids)] or [""])])
+        if deeper := int(limit * hidden.depth):
+            found = self._nearest(query, mode, deeper, except_versions, Hidden())
+            allowed = [hit for hit in found if hit[0].document not in hidden.ids]
+            if len(allowed) >= limit or len(found) < deeper:  # The filter would give the same.
+                return allowed[:limit]
+        return self._nearest(query, mode, limit, except_versions, hidden)
+
+    def _nearest(
+        self,
+        query: str,
+        mode: RetrievalMode,
+        limit: int,
+        except_versions: Sequence[str],
+        hidden: Hidden,
+    ) -> Ranking:
         outdated = [among(VERSION, except_versions)] if except_versions else []
         where = models.Filter(
             must=[*hidden.must] or None, must_not=[*hidden.must_not, *outdated] or None

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from qdrant_client import models
 
@@ -35,6 +35,11 @@ def entry_in(payload: Any) -> Entry:
     return Entry.model_validate(entry_as_today(dict(payload)))
 
 
+class _View(NamedTuple):
+    entries: list[Entry]
+    hidden: Hidden
+
+
 class Catalogue:
     """It is read once and kept. Where others can write too, one point says when it has changed.
 
@@ -47,34 +52,37 @@ class Catalogue:
         self._rights = rights
 
     def entries(self) -> list[Entry]:
-        return sorted(self._allowed(self._all()), key=lambda entry: (entry.source, entry.root))
+        return list(self._view().entries)
 
     def by_revision(self) -> dict[str, list[Entry]]:
         found: dict[str, list[Entry]] = {}
-        for entry in self._allowed(each for each in self._all() if each.revision):
+        with self._memory.lock:
+            entries = list(self._held().values())
+        for entry in self._allowed(each for each in entries if each.revision):
             found.setdefault(entry.revision, []).append(entry)
         return found
 
     def hidden(self) -> Hidden:
-        if not (denied := self._rights.denied()):
-            return Hidden()
-        with self._memory.lock:
-            held, key = self._held(), (self._collection.name, denied)
-            if key not in self._memory.hidden:
-                ids = frozenset(k for k, e in held.items() if not denied.isdisjoint(places_of(e)))
-                self._memory.hidden[key] = Hidden.among(ids, held.keys())
-            return cast(Hidden, self._memory.hidden[key])
+        return self._view().hidden if self._rights.denied() else Hidden()
 
-    def _all(self) -> list[Entry]:
+    def _view(self) -> _View:
+        """Callers with the same rights share it, until the catalogue changes."""
         with self._memory.lock:
-            return list(self._held().values())
+            held, denied = self._held(), self._rights.denied()
+            if (key := (self._collection.name, denied)) not in self._memory.views:
+                closed = (k for k, e in held.items() if not denied.isdisjoint(places_of(e)))
+                ids = frozenset(closed if denied else ())
+                shown = (entry for k, entry in held.items() if k not in ids)
+                in_order = sorted(shown, key=lambda entry: (entry.source, entry.root))
+                self._memory.views[key] = _View(in_order, Hidden.among(ids, held.keys()))
+            return cast(_View, self._memory.views[key])
 
     def _held(self) -> dict[str, Entry]:
         self._forget_if_changed()
         if (name := self._collection.name) not in self._memory.catalogues:
             points = self._collection.scroll(_DOCUMENTS)
             self._memory.catalogues[name] = {str(p.id): entry_in(p.payload) for p in points}
-            self._memory.hidden.clear()
+            self._memory.views.clear()
         return self._memory.catalogues[name]
 
     def _allowed(self, entries: Iterable[Entry]) -> list[Entry]:
@@ -94,7 +102,7 @@ class Catalogue:
 
     def some(self, count: int) -> list[Entry]:
         if self._rights.denied():
-            return sorted(self._allowed(self._all()), key=lambda entry: entry.revision)[:count]
+            return sorted(self.entries(), key=lambda entry: entry.revision)[:count]
         points = islice(self._collection.scroll(_DOCUMENTS, page_size=count), count)
         return self._allowed(entry_in(point.payload) for point in points)
 
@@ -120,7 +128,7 @@ class Catalogue:
         """After a write that failed, the catalogue is read again."""
         with self._memory.lock:
             held = self._memory.catalogues.pop(self._collection.name, None)
-            self._memory.hidden.clear()
+            self._memory.views.clear()
             yield {} if held is None else held
             if not self._memory.is_sole_writer:
                 self._collection.upsert(

@@ -18,6 +18,7 @@ from citewise.core.messages import phrase
 from citewise.core.passage import Entry, StoredPassage
 from citewise.documents import markup
 from citewise.language.language import language_of
+from citewise.language.sizes import cut_to_tokens
 from citewise.language.terms import content_words, unmatched_words
 from citewise.models.embedder import Embedder, scale_of
 from citewise.search.places import as_runs
@@ -89,8 +90,12 @@ def digest_and_offsets(passages: Sequence[StoredPassage]) -> tuple[str, list[int
     return digest, [0, *accumulate(map(len, texts))]
 
 
-def packed(vector: Sequence[float]) -> str:
-    return base64.b64encode(np.array(vector, "<f2").tobytes()).decode()
+def vectors_for(questions: list[str], shown: StoredPassage, embedder: Embedder) -> list[str]:
+    """Each question is blended with the answer, whose words a colleague may be nearer to."""
+    text = cut_to_tokens(shown.labelled_text, embedder.max_passage_tokens // 2)
+    answer, share = _unit(embedder.embed_documents([text])[0]), TUNING.approved_text
+    blends = ((1 - share) * _unit(embedder.embed_query(q)) + share * answer for q in questions)
+    return [base64.b64encode(each.astype("<f2").tobytes()).decode() for each in blends]
 
 
 class ApprovedAnswers:
@@ -108,7 +113,7 @@ class ApprovedAnswers:
         if not self.all:
             return []
         embedder = self._scope.store.collection.embedder
-        asked, scale = _unit(packed(embedder.embed_query(text))), scale_of(embedder)
+        asked, scale = _unit(embedder.embed_query(text)), scale_of(embedder)
         words, ranked = content_words(text), []
         for answer in self.all:
             closeness = [scale(float(asked @ each)) for each in _vectors(answer, embedder)]
@@ -176,16 +181,20 @@ def _written(answer: ApprovedAnswer, question: str) -> StoredPassage:
 
 def _vectors(answer: ApprovedAnswer, embedder: Embedder) -> Iterator[Vector]:
     if answer.embedder == embedder.fingerprint:
-        return map(_unit, answer.vectors)
+        return map(_unpacked, answer.vectors)
     return (_embedded_afresh(embedder, question) for question in answer.questions)
 
 
 @lru_cache(maxsize=10_000)
 def _embedded_afresh(embedder: Embedder, question: str) -> Vector:
-    return _unit(packed(embedder.embed_query(question)))
+    return _unit(embedder.embed_query(question))
 
 
 @lru_cache(maxsize=10_000)
-def _unit(stored: str) -> Vector:
-    vector = np.frombuffer(base64.b64decode(stored), "<f2").astype(np.float32)
+def _unpacked(stored: str) -> Vector:
+    return np.frombuffer(base64.b64decode(stored), "<f2").astype(np.float32)
+
+
+def _unit(numbers: Sequence[float]) -> Vector:
+    vector = np.array(numbers, np.float32)
     return vector / np.float32(np.linalg.norm(vector) or 1)

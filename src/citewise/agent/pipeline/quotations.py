@@ -8,6 +8,7 @@ from citewise.answering.conflicts import with_conflicting_sources
 from citewise.answering.quoting import choose_quotes
 from citewise.core.messages import notice
 from citewise.language.question import shortened
+from citewise.search.documents import DocumentNames
 from citewise.search.evidence import Evidence, grade_of, words_of
 from citewise.search.tuning import TUNING
 
@@ -40,7 +41,8 @@ def _from_the_best_section(turn: Turn) -> DraftAnswer:
         return DraftAnswer(quotes=quotes[:1])
     if evidence[0].part:
         return _one_for_each_part(turn)
-    if words_of(question, evidence).documents.are_asked_for(turn.question):
+    names = DocumentNames(item.passage for item in evidence)
+    if names.are_asked_for(turn.question) and not evidence[0].lead:
         return _fitting_documents(turn)
     if turn.history and turn.question.refers_back:  # Its look-alikes were not asked about.
         evidence = [e for e in evidence if e.passage.document == evidence[0].passage.document]
