@@ -61,8 +61,9 @@ def databases():
 
 @contextmanager
 def instances(folder, **settings):
-    """With no Qdrant server to share, each gets a copy of one embedded index."""
-    with Library(Settings(home=folder / "index")) as library:
+    """Unless QDRANT_URL is among the settings, each gets a copy of one embedded index."""
+    (folder / "index").mkdir()
+    with Library(Settings(home=folder / "index", qdrant_url=settings.get("QDRANT_URL"))) as library:
         library.ingest(EXAMPLES)
     shared = TEAM | {"AEGRA_CONFIG": str(PROJECT / "aegra.json"), "OTEL_TARGETS": ""} | settings
     with databases() as addresses, ExitStack() as stack:
