@@ -54,10 +54,11 @@ def test_a_chat_model_is_given_it_as_a_source_to_judge(desk):
 
 def test_it_is_held_back_when_its_section_changes_and_not_otherwise(desk):
     approve(desk, "When can I come in?", source="hours.md", heading="Opening")
+    write(desk.docs / "hours.md", HOURS.replace("dusk", "five"))
+    desk.ingest()
     (desk.docs / "hours.md").rename(desk.docs / "times.md")
     desk.ingest()
     assert desk.client.ask("When can I come in?").citations[0].source == "times.md"
-    approve(desk, "When can I come in?", source="times.md", heading="Opening")
     for text, is_held in (
         (HOURS.replace("dusk", "six"), False),
         (HOURS.replace("seven", "ten"), True),
@@ -79,6 +80,15 @@ def test_it_and_its_wordings_are_as_restricted_as_its_source(desk, answer):
             assert answers.is_withheld("what does the boss earn") == (not count)
     with desk.acting(role="editor"), pytest.raises(ForbiddenError):
         approve(desk, "Mine?", text="Yes.")
+
+
+def test_a_restricted_one_is_opened_only_on_purpose(desk):
+    approve(desk, "What does the boss earn?", source="pay.md")
+    with pytest.raises(UsageError, match="everyone"):
+        approve(desk, "What does the boss earn?", text="Ninety.")
+    assert not approve(
+        desk, "What does the boss earn?", text="No.", for_everyone=True
+    ).restricted_to
 
 
 def test_teaching_again_replaces_and_a_wording_has_one_answer(desk):

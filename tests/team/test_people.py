@@ -109,8 +109,19 @@ def test_signing_in_brings_back_nobody_and_takes_over_no_address(people):
     with pytest.raises(ForbiddenError):
         people.sign_in("ada@example.com", "second", [])
     people.remove("ada@example.com")
-    with pytest.raises(ForbiddenError):
-        people.sign_in("ada@example.com", "first", [])
+    for name in ("ada@example.com", "renamed@example.com"):
+        with pytest.raises(ForbiddenError):
+            people.sign_in(name, "first", [])
+
+
+def test_a_key_does_not_keep_the_providers_groups(home, monkeypatch):
+    with fake_library(Settings(home=home, oidc_issuer="https://login.example.com")) as library:
+        _, key = library.people.add("ada@example.com", "reader", ["own"])
+        library.people.sign_in("ada@example.com", "first", ["hr"])
+        assert library.people.with_key(key).groups == {"own", "hr"}
+        tomorrow = time.time() + 86400
+        monkeypatch.setattr(time, "time", lambda: tomorrow)
+        assert library.people.with_key(key).groups == {"own"}
 
 
 @pytest.mark.parametrize(

@@ -152,3 +152,17 @@ def test_servers_that_share_qdrant_restrict_at_once(desk, stand_in, tmp_path):
         with desk.acting():
             assert two.search_exact("crowns").total == 0
             assert {each.source for each in two.search("director earns")} == {"hours.md"}
+
+
+def test_a_file_that_is_renamed_and_replaced_stays_restricted_through_a_server(desk):
+    for source, text in (("hr/pay.md", "This year's."), ("pay-last-year.md", PAY)):
+        desk.library.upload(Upload(desk.docs.as_posix(), source), text.encode(), None)
+    assert desk.seen_by() == {"hours.md"}
+
+
+def test_a_folder_on_another_machine_has_not_moved(desk):
+    desk.library.upload(Upload("/on/another/machine", "README.md"), b"Secret words.", None)
+    restrict(desk.library.store(), "/on/another", ["hr"])
+    write(desk.docs / "README.md", "Open words.")
+    desk.ingest()
+    assert "README.md" in desk.seen_by()

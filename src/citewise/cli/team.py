@@ -106,7 +106,11 @@ class Owner:
         return None
 
     def teach(self, lesson: Json, as_json: bool) -> None:
-        if lesson["text"] and not lesson["groups"] and rendering.can_ask() and not as_json:
+        if (
+            lesson["text"]
+            and not (lesson["groups"] or lesson["for_everyone"] or as_json)
+            and rendering.can_ask()
+        ):
             typer.confirm("Everyone who may ask will see this text. Go on?", abort=True, err=True)
         lesson["source"] = lesson["source"] and self._as_indexed(lesson["source"])
         taught = self._call("POST", "/approved", lesson)
@@ -133,9 +137,10 @@ class Owner:
             )
         if answer["source"]:
             answer["source"] = self._as_indexed(answer["source"])
-        elif answer["heading"] or not (answer["text"] or also or groups):
+        elif answer["heading"] or not (answer["text"] or also or groups or answer["for_everyone"]):
             answer |= {"source": old["document"], "heading": answer["heading"] or old["heading"]}
-        kept = {"questions": [*old["questions"], *also], "groups": groups or old["groups"]}
+        groups = groups or ([] if answer["for_everyone"] else old["groups"])
+        kept = {"questions": [*old["questions"], *also], "groups": groups}
         _show_answer(self._call("PUT", f"/approved/{old['id']}", answer | kept))
 
     def remove_approved(self, answer_id: str) -> None:

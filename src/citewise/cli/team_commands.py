@@ -23,6 +23,7 @@ Name = Annotated[str, typer.Argument(help="The person's name.", show_default=Fal
 AnswerId = Annotated[str, typer.Argument(metavar="ID", help="From `citewise approved list`.")]
 InGroups = Annotated[list[str] | None, typer.Option("--group", help="Give it for each group.")]
 To = Annotated[list[str] | None, typer.Option(metavar="GROUP...", help="Only for these groups.")]
+Everyone = Annotated[bool, typer.Option("--everyone", help="Open one that was restricted.")]
 Text = Annotated[str, typer.Option(help="The answer, in your own words.", show_default=False)]
 Source = Annotated[str, typer.Option(help="The document that answers it.", show_default=False)]
 Heading = Annotated[str, typer.Option(help="Its section that does.", show_default=False)]
@@ -140,6 +141,7 @@ def teach(
     heading: Heading = "",
     also: Also = None,
     to: To = None,
+    everyone: Everyone = False,
     collection: Collection = None,
     as_json: AsJson = False,
     url: Url = None,
@@ -148,7 +150,7 @@ def teach(
     """Approve an answer to a question: a text of your own, or a section of a document."""
     if bool(text) == bool(source) or (heading and not source):
         raise typer.BadParameter("give --text, or --source and perhaps --heading")
-    lesson = {"questions": [question, *(also or [])], "groups": to or []}
+    lesson = {"questions": [question, *(also or [])], "groups": to or [], "for_everyone": everyone}
     answer = {"text": text, "source": source, "heading": heading}
     _run("teach", (url, collection, env_file), lesson | answer, as_json)
 
@@ -172,12 +174,13 @@ def edit_approved(
     heading: Heading = "",
     also: Also = None,
     to: To = None,
+    everyone: Everyone = False,
     collection: Collection = None,
     url: Url = None,
     env_file: EnvFile = None,
 ) -> None:
     """Change what is given, and keep the rest. With nothing given, approve it as it now stands."""
-    answer = {"text": text, "source": source, "heading": heading}
+    answer = {"text": text, "source": source, "heading": heading, "for_everyone": everyone}
     _run("edit_approved", (url, collection, env_file), answer_id, answer, also or [], to)
 
 

@@ -50,7 +50,7 @@ from citewise.store.store import Store
 from citewise.store.sync import Sync, Upload, inventory, is_outdated, remove
 from citewise.store.upkeep import Upkeep
 from citewise.team import storage, transfer
-from citewise.team.approved import approved_in
+from citewise.team.approved import approved_in, follow_sources
 from citewise.team.desk import DeskSettings
 from citewise.team.people import People
 from citewise.team.questions import Questions
@@ -266,13 +266,16 @@ class Library:
             with closing(self._readers), Sync(store, self._readers, self._advance) as sync:
                 report = sync.folders(listings, untouched, force)
             report.without_vectors = store.passages.count_without_dense()
+            follow_sources(store)
             return report
 
     def upload(self, upload: Upload, data: bytes, collection: str | None) -> IngestReport:
         with self._writing(collection) as store, Sync(store, self._readers, self._advance) as sync:
             if not self.store(collection).rights.allows_writing(upload):
                 raise ForbiddenError(notice("upload_refused", notice("place_restricted")))
-            return sync.upload(upload, data)
+            report = sync.upload(upload, data)
+            follow_sources(store)
+            return report
 
     def reread_uploads(self, collection: str | None) -> IngestReport:
         """Those that an earlier release's readers read. Each takes its turn with other writes."""
@@ -302,6 +305,7 @@ class Library:
         with self._writing(collection) as store:
             if entries := self._readable(ids, collection):
                 remove(store, entries)
+                follow_sources(store)
             return len(entries)
 
     def erase(self, collection: str | None) -> None:

@@ -31,18 +31,20 @@ from citewise.team.approved import (
 )
 
 _LONGEST_SECTION = 4000  # Bytes. Of a longer one, the part that fits the question is shown.
+_MOST_WORDINGS = 20
 _WORDS_TO_CHECK = 80  # Characters, for `citewise eval` to look for.
 
 
 class Lesson(BaseModel, extra="forbid"):
     questions: list[Annotated[str, Field(max_length=500)]] = Field(
-        min_length=1, max_length=20, description="The question, and any other wordings."
+        min_length=1, max_length=_MOST_WORDINGS, description="The question, and any other wordings."
     )
     text: str = Field(default="", max_length=4000, description="In Markdown. Or give `source`.")
     source: str = Field(default="", max_length=2048, description="A document's name or id.")
     heading: str = Field(default="", max_length=2048)
     position: int | None = Field(default=None, description="Of a passage in that section.")
     groups: Groups = Field(default=[], description="Only these may have it. None means everyone.")
+    for_everyone: bool = Field(default=False, description="Needed to open one that was restricted.")
 
 
 class Taught(BaseModel):
@@ -65,22 +67,14 @@ def teach(scope: Scope, lesson: Lesson, answer_id: str | None = None) -> Taught:
     """
     store = scope.store
     store.rights.caller.check_is_owner()
-    questions = {wording_of(each): each for each in map(_checked, lesson.questions)}
     answers = ApprovedAnswers(scope)
-    known = answers.all
-    same = (each for each in known if next(iter(questions)) in each.wordings)
-    old = _with_id(known, answer_id) if answer_id else next(same, None)
-    if old and not answer_id:
-        questions = dict(zip(old.wordings, old.questions, strict=True)) | questions
-    for other in (each for each in known if each is not old):
-        if shared := questions.keys() & {*other.wordings}:
-            raise UsageError(notice("wording_taken", questions[min(shared)]))
+    old, questions = _wordings(answers.all, lesson, answer_id)
     text = well_formed(lesson.text).strip()
     if (text and lesson.source) or not (text or lesson.source or answer_id):
         raise UsageError(notice("text_or_source"))
     answer = ApprovedAnswer(
         id=old.id if old else uuid.uuid4().hex[:12],
-        questions=[*questions.values()],
+        questions=questions,
         text=text,
         section=_section(scope, lesson) if lesson.source else None,
         groups=lesson.groups,
@@ -88,6 +82,8 @@ def teach(scope: Scope, lesson: Lesson, answer_id: str | None = None) -> Taught:
     )
     if old and not (text or lesson.source):
         answer.text, answer.section, answer.approved = old.text, old.section, old.approved
+    if old and _audiences(scope, old) and not (_audiences(scope, answer) or lesson.for_everyone):
+        raise UsageError(notice("would_open"))
     if not scope.exists:
         store.collection.create()
     embedder = store.collection.embedder
@@ -126,6 +122,23 @@ def as_eval_questions(answers: list[Taught]) -> str:
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
 
 
+def _wordings(
+    known: list[ApprovedAnswer], lesson: Lesson, answer_id: str | None
+) -> tuple[ApprovedAnswer | None, list[str]]:
+    """The answer that it replaces, and its questions. Teaching one again keeps its others."""
+    questions = {wording_of(each): each for each in map(_checked, lesson.questions)}
+    same = (each for each in known if next(iter(questions)) in each.wordings)
+    old = _with_id(known, answer_id) if answer_id else next(same, None)
+    if old and not answer_id:
+        questions = dict(zip(old.wordings, old.questions, strict=True)) | questions
+    for other in (each for each in known if each is not old):
+        if shared := questions.keys() & {*other.wordings}:
+            raise UsageError(notice("wording_taken", questions[min(shared)]))
+    if len(questions) > _MOST_WORDINGS:
+        raise UsageError(notice("too_many_wordings", _MOST_WORDINGS))
+    return old, [*questions.values()]
+
+
 def _checked(question: str) -> str:
     if parsed(text := " ".join(checked_question(question).split())).small_talk:
         raise UsageError(notice("only_small_talk", text))
@@ -138,18 +151,22 @@ def _with_id(known: list[ApprovedAnswer], answer_id: str) -> ApprovedAnswer:
     raise NotFoundError(notice("no_such_answer", answer_id))
 
 
+def _audiences(scope: Scope, answer: ApprovedAnswer) -> list[list[str]]:
+    section, rights = answer.section, scope.store.rights
+    of_its_source = rights.audiences().of(places_of(section)[0]) if section else []
+    return [*filter(None, [answer.groups]), *of_its_source]
+
+
 def _described(scope: Scope, answers: ApprovedAnswers, answer: ApprovedAnswer) -> Taught:
     passages, section = answers.passages_of(answer, answer.questions[0]), answer.section
     place = passages[0] if passages and section else section
-    entry = scope.entry(place.document) if place else None
-    audiences = scope.store.rights.audiences().of(places_of(entry)[0]) if entry else []
     return Taught(
         **answer.model_dump(include={"id", "questions", "groups", "approved"}),
         text="\n\n".join(passage.text for passage in passages),
         source=place.source if place else "",
         document=place.document if place else "",
         heading=place.heading if place else "",
-        restricted_to=[*filter(None, [answer.groups]), *audiences],
+        restricted_to=_audiences(scope, answer),
         is_held=not passages,
     )
 
@@ -171,7 +188,7 @@ def _section(scope: Scope, lesson: Lesson) -> Section:
     digest, offsets = digest_and_offsets(watched)
     ids = [each.id for each in watched]
     return Section(
-        **entry.model_dump(include={"source", "revision"}),
+        **entry.model_dump(include={"root", "source", "revision"}),
         document=entry.id,
         heading=heading,
         digest=digest,

@@ -34,9 +34,11 @@ async def anything_else(ctx: Auth.types.AuthContext, value: Any) -> bool:
 
 @auth.on.threads
 async def own_threads(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.FilterType | None:
-    if not await to_thread(library.people.are_checked):
-        return None
-    return _only_own(ctx, value)
+    if await to_thread(library.people.are_checked):
+        return _only_own(ctx, value)
+    if ctx.action == "create":  # So that its maker can still delete it once there are people.
+        _only_own(ctx, value)
+    return None
 
 
 @auth.on.assistants

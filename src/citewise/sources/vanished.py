@@ -120,9 +120,8 @@ def _left_behind(documents: Iterable[Known], read: Mapping[str, str]) -> list[Kn
 
 def may_have_moved(documents: Sequence[Known], gone: Sequence[Known]) -> list[Known]:
     """Those that the listings lack, and those whose whole folder has gone."""
-    roots = filter(_has_gone, {document.root for document in documents})
-    absent, listed = set(roots), set(map(id, gone))
-    return [each for each in documents if id(each) in listed or each.root in absent]
+    absent = set(filter(_has_gone, {document.root for document in documents}))
+    return list({id(d): d for d in (*gone, *(d for d in documents if d.root in absent))}.values())
 
 
 def _has_gone(root: str) -> bool:

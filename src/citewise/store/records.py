@@ -79,16 +79,17 @@ class CachedRecords(Records[Kept]):
         """The mark goes in the same request as the records."""
         memory = self._collection.connection.memory
         mark = bare_point(point_id("change", self._kind), "change", {"id": uuid.uuid4().hex})
-        with memory.lock:
+        with self._collection.connection.copying, memory.lock:
             memory.records.pop((self._collection.name, self._kind), None)
             self._collection.upsert([*map(self._point, records), mark])
 
     def delete(self, records: Iterable[Kept]) -> None:
         if leaving := list(records):
-            try:
-                super().delete(leaving)
-            finally:
-                self.save()
+            with self._collection.connection.copying:
+                try:
+                    super().delete(leaving)
+                finally:
+                    self.save()
 
     def _last_change(self) -> object:
         with self._collection.client() as client:

@@ -31,11 +31,11 @@ def canonical(path: str) -> str:
 
 def places_of(document: Placed) -> tuple[str, ...]:
     """Its own path, and then that of each folder around it."""
-    return _with_folders(posixpath.join(document.root, document.source))
+    return with_folders(posixpath.join(document.root, document.source))
 
 
 @lru_cache(maxsize=100_000)
-def _with_folders(path: str) -> tuple[str, ...]:
+def with_folders(path: str) -> tuple[str, ...]:
     places = [canonical(path)]
     while (folder := posixpath.dirname(places[-1])) not in ("", places[-1]):
         places.append(folder)
@@ -58,8 +58,12 @@ class Audiences:
 
     def of(self, path: str) -> list[list[str]]:
         """The groups of each restriction on a file or folder, or on a folder around it."""
-        places = _with_folders(path) if self else ()
+        places = with_folders(path) if self else ()
         return [groups for place in places for groups in self._by_path.get(place, ())]
+
+    def keeps_to(self, path: str, groups: list[str]) -> bool:
+        """Whether only people in those groups can read it."""
+        return any(set(own) <= set(groups) for own in self.of(path))
 
 
 class Rights:

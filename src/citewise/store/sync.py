@@ -90,9 +90,9 @@ class Sync:
         revisions.settle(self._store, entries)
         self._by_content = {entry.revision: entry.version for entry in entries}
         work = plan(listings, entries)
-        self._report.warnings += self._moves.expect(
-            may_have_moved(entries, work.gone), work.new_paths
-        )
+        # An upload's folder may be on another machine, so its absence here means nothing.
+        leaving = may_have_moved([each for each in entries if not each.uploaded], work.gone)
+        self._report.warnings += self._moves.expect(leaving, work.new_paths)
         files = [file for file in work.files if file.path not in untouched]
         self._files_in_all = len(files)
         ahead: deque[tuple[Entry, Future[_ReadResult]]] = deque()

@@ -25,17 +25,19 @@ from citewise.search.places import as_runs
 from citewise.search.scope import Scope
 from citewise.search.tuning import TUNING
 from citewise.store.records import CachedRecords, Record
+from citewise.store.rights import places_of
 from citewise.store.store import Store
 
 Vector = NDArray[np.float32]
 
-_UNSPOKEN = str.maketrans(dict.fromkeys("?!,;\"“”‘’'、。", " "))
+_UNSPOKEN = str.maketrans(dict.fromkeys('?!,;:"“”、。', " ") | dict.fromkeys("'‘’", ""))
 
 
 class Section(BaseModel):
     """Where an answer stands in a document. Its text is not copied, so it goes when that does."""
 
     document: str
+    root: str
     source: str
     revision: str
     heading: str  # In full. Empty for the whole document.
@@ -71,6 +73,35 @@ class Match(NamedTuple):
 
 def approved_in(store: Store) -> CachedRecords[ApprovedAnswer]:
     return CachedRecords(store.collection, "approved", ApprovedAnswer)
+
+
+def follow_sources(store: Store) -> None:
+    """After a write: note each source's new revision, or its new place if it was renamed."""
+    records = approved_in(store)
+    sections = [(answer, answer.section) for answer in records.all() if answer.section]
+    if not sections:
+        return
+    found, changed = store.catalogue.get(section.document for _, section in sections), []
+    is_any_gone = any(section.document not in found for _, section in sections)
+    twins, audiences = (
+        store.catalogue.by_revision() if is_any_gone else {},
+        store.rights.audiences(),
+    )
+    for answer, section in sections:
+        closed = audiences.of(places_of(section)[0])
+        as_closed = (
+            twin
+            for twin in twins.get(section.revision, ())
+            if all(audiences.keeps_to(places_of(twin)[0], groups) for groups in closed)
+        )
+        entry = found.get(section.document) or next(as_closed, None)
+        if entry and (entry.id, entry.revision) != (section.document, section.revision):
+            place = entry.model_dump(include={"root", "source", "revision"}) | {
+                "document": entry.id
+            }
+            changed.append(answer.model_copy(update={"section": section.model_copy(update=place)}))
+    if changed:
+        records.save(*changed)
 
 
 def wording_of(question: str) -> str:
@@ -150,15 +181,10 @@ class ApprovedAnswers:
                 yield Match(answer, answer.questions[at], passages)
 
     def _source_of(self, section: Section) -> Entry | None:
-        """It is followed through a rename. Who may read it is asked only once it is found."""
-        everything = self._scope.store.whole().catalogue
-        found = [*everything.get([section.document]).values()]
-        found = found or everything.by_revision().get(section.revision, [])
-        readable = [self._scope.entry(each.id) for each in found]
-        if not found or None in readable:
-            return None
-        is_chosen = self._scope.sources == Sources() or found[0] in self._scope.documents()
-        return found[0] if is_chosen else None
+        entry = self._scope.entry(section.document)
+        return (
+            entry if self._scope.sources == Sources() or entry in self._scope.documents() else None
+        )
 
 
 def _written(answer: ApprovedAnswer, question: str) -> StoredPassage:

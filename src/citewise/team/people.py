@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import threading
 import time
 import unicodedata
 from contextlib import suppress
@@ -61,11 +62,24 @@ class Claims(Record):
 
     identity: str
     subject: str
-    groups: Groups
+    groups: list[str] = []
+    expires: float = 0  # For the groups. A key or an invitation must not keep them for longer.
 
     @property
     def key(self) -> str:
         return self.identity
+
+    @property
+    def current_groups(self) -> list[str]:
+        return self.groups if self.expires > time.time() else []
+
+
+class Subject(Claims):
+    """By the provider's own id, so that a change of name or address is the same person."""
+
+    @property
+    def key(self) -> str:
+        return self.subject
 
 
 class Credential(Record):
@@ -94,6 +108,8 @@ class People:
         self.records = TeamRecords(collection, "person", Person)
         self.credentials = TeamRecords(collection, "credential", Credential)
         self.claims = TeamRecords(collection, "claims", Claims)
+        self.subjects = TeamRecords(collection, "subject", Subject)
+        self._accepting = threading.Lock()
         self._has_any: bool | None = None
 
     @cached_property
@@ -122,8 +138,7 @@ class People:
             return self.keys.named(identity)
         if identity == LOCAL_USER or identity.startswith(SIGNED_IN):
             return Caller("" if identity == LOCAL_USER else identity)
-        person = self.records.get(_folded(identity.partition(":")[0]))
-        return self._as_caller(person if person and person.identity == identity else None)
+        return self._as_caller(self._with_identity(identity))
 
     def all(self) -> list[Person]:
         acting.get().check_is_owner()
@@ -168,20 +183,25 @@ class People:
 
     def accept(self, invitation: str) -> str:
         """Once only. Returns a session's secret."""
-        if not (person := self._holder_of(invitation, "invitation")):
-            raise ForbiddenError(notice("invitation_spent"))
-        session = self._issue(person, "session", INVITED_SESSION_SECONDS)
-        self.end(invitation)
-        return session
+        with self._accepting:
+            if not (person := self._holder_of(invitation, "invitation")):
+                raise ForbiddenError(notice("invitation_spent"))
+            self.end(invitation)
+        return self._issue(person, "session", INVITED_SESSION_SECONDS)
 
     def sign_in(self, name: str, subject: str, groups: list[str]) -> str:
         """For someone whom the provider vouches for. Returns a session's secret."""
-        if not (person := self.records.get(_folded(name := self._checked(name)))):
+        earlier = self.subjects.get(subject)
+        person = self._with_identity(earlier.identity) if earlier else None
+        if not (person := person or self.records.get(_folded(name := self._checked(name)))):
             self.records.save(person := Person(name=name, identity=name))
         known = self.claims.get(person.identity)
         if person.is_removed or (known and known.subject != subject):  # An address can be reused.
             raise ForbiddenError(notice("not_admitted"))
-        self.claims.save(Claims(identity=person.identity, subject=subject, groups=groups))
+        who = {"identity": person.identity, "subject": subject}
+        self.subjects.save(Subject.model_validate(who))
+        said = {"groups": groups, "expires": time.time() + PROVIDER_SESSION_SECONDS}
+        self.claims.save(Claims.model_validate(who | said))
         return self._issue(person, "session", PROVIDER_SESSION_SECONDS)
 
     def end(self, secret: str) -> None:
@@ -200,6 +220,10 @@ class People:
         )
         return secret
 
+    def _with_identity(self, identity: str) -> Person | None:
+        person = self.records.get(_folded(identity.partition(":")[0]))
+        return person if person and person.identity == identity else None
+
     def _holder_of(self, secret: str | None, kind: Kind) -> Person | None:
         credential = self.credentials.get(_digest(secret or ""))
         if not credential or credential.kind != kind or credential.has_expired:
@@ -212,7 +236,7 @@ class People:
         if person is None or person.is_removed or person.identity in self.keys:
             raise needs_a_key()
         claims = self.claims.get(person.identity) if self._settings.oidc_issuer else None
-        groups = frozenset([*person.groups, *(claims.groups if claims else ())])
+        groups = frozenset([*person.groups, *(claims.current_groups if claims else ())])
         return Caller(person.identity, person.role, groups)
 
     def _found(self, name: str, is_demoted: bool = False) -> Person:

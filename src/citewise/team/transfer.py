@@ -6,7 +6,7 @@ from citewise.store.rights import Restriction
 from citewise.store.store import Store
 from citewise.team.approved import ApprovedAnswer, approved_in
 from citewise.team.desk import Desk, DeskSettings
-from citewise.team.people import Credential, People, Person
+from citewise.team.people import Claims, Credential, People, Person, Subject
 
 
 class _Saved(BaseModel):
@@ -14,6 +14,7 @@ class _Saved(BaseModel):
     approved: list[ApprovedAnswer] = []
     people: list[Person] = []
     keys: list[Credential] = []
+    subjects: list[Subject] = []
     desk: Desk | None = None
 
 
@@ -26,6 +27,7 @@ def exported(store: Store, people: People, desk: DeskSettings) -> str:
         approved=approved_in(store).all(),
         people=people.records.all(),
         keys=[each for each in people.credentials.all() if each.kind == "key"],
+        subjects=people.subjects.all(),
         desk=desk.records.get(""),
     )
     return "" if saved == _Saved() else saved.model_dump_json()
@@ -41,6 +43,10 @@ def take_in(data: bytes, store: Store, people: People, desk: DeskSettings) -> in
     known = {person.key for person in people.records.all()}
     new = [person for person in saved.people if person.key not in known]
     people.credentials.save(*(key for key in saved.keys if key.person not in known))
+    identities = {person.identity for person in new}
+    subjects = [s for s in saved.subjects if s.identity in identities]
+    people.claims.save(*(Claims(identity=s.identity, subject=s.subject) for s in subjects))
+    people.subjects.save(*(s for s in subjects if not people.subjects.get(s.key)))
     people.records.save(*new)
     if saved.desk and not desk.records.get(""):
         desk.records.save(saved.desk)

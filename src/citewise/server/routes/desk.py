@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from citewise.core.access import acting
 from citewise.core.answer import Sources, Within
 from citewise.language.language import well_formed
 from citewise.server.routes.requests import LibraryRequest
@@ -24,10 +25,14 @@ class Suggestions(BaseModel):
 
 
 @router.get("/desk")
-def face(collection: str | None = None) -> Face:
+def face() -> Face:
     """Its name and welcome. A starter whose approved answer is closed to the caller is left out."""
-    answers, desk = ApprovedAnswers(library.scope(collection)), library.desk.get()
-    desk.starters = [each for each in desk.starters if not answers.is_withheld(each)]
+    desk = library.desk.get()
+    if acting.get().collections is not None:  # It may be an answer in one that they cannot see.
+        desk.starters = []
+    for name in library.collections() if desk.starters else ():
+        answers = ApprovedAnswers(library.scope(name))
+        desk.starters = [each for each in desk.starters if not answers.is_withheld(each)]
     return Face(**desk.model_dump(include={*Face.model_fields}))
 
 

@@ -130,12 +130,13 @@ def documents(
     watched = [as_text(real(folder)) for folder in library.settings.docs]
     for each in found:
         each.watched = any(map(place_of(each).is_relative_to, watched))
+    if store.collection.exists() and store.rights.denied():  # They may name or count closed ones.
+        return Documents(documents=found, total=total)
     listed = {each.source for each in found if each.watched and each.error}
     unread = [
         problem
         for source, problem in library.upkeep.unread.items()
         if source not in listed and name.casefold() in source.casefold()
-        if all(store.rights.allows(Upload(folder, source)) for folder in watched)
     ]
     return Documents(documents=found, total=total, unread=unread[:limit])
 

@@ -61,7 +61,7 @@ export const search = (collection, query) => call("POST", "search", { json: { co
 export const waysIn = () => call("GET", "sign-in");
 export const acceptInvitation = (invitation) => send("POST", "sign-in/invitation", { json: { invitation } });
 export const signOut = () => send("POST", "sign-out");
-export const face = (collection) => call("GET", "desk", { query: { collection } });
+export const face = () => call("GET", "desk");
 export const suggestions = (json, signal) => call("POST", "suggestions", { json, signal });
 
 const person = (name) => `people/${encodeURIComponent(name)}`;

@@ -14,7 +14,7 @@ let typing = new AbortController();
 
 /** Resolves to the desk's face. */
 export async function showFace() {
-  const face = await api.face(collection());
+  const face = await api.face();
   document.title = $(".brand span").textContent = face.name || "citewise";
   $("#keeping").hidden = !face.keep_questions;
   $("#keeping").textContent = t("keeping", face.keep_questions);

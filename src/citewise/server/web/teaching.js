@@ -31,7 +31,8 @@ export async function teach(answer, onSaved) {
   async function save() {
     const kept = { groups: isWritten ? [] : (answer.groups ?? []) };
     const own = { keep: () => kept, section: () => ({ ...kept, ...sections.chosen() }), text: () => ({ text: text.value, groups: audience.groups() }) };
-    await api.teach(collection(), { questions: linesOf(questions), ...own[chosen()]() }, answer.id);
+    // The form shows who will see it, so opening one that was restricted is the owner's choice.
+    await api.teach(collection(), { questions: linesOf(questions), for_everyone: true, ...own[chosen()]() }, answer.id);
     await onSaved();
     closeDialog();
   }
