@@ -49,3 +49,17 @@ def test_a_server_is_found_only_while_it_lives(home):
         assert find_server(home) == "http://127.0.0.1:1"
     write(home / "server.url", "http://127.0.0.1:1")  # As a killed server leaves it.
     assert find_server(home) is None
+
+
+def test_a_file_that_a_gateway_refuses_for_its_size_does_not_end_the_ingest(docs):
+    def gateway(request):
+        if len(request.body()) > 100:
+            return request.reply(413, b"<html>Too large</html>")
+        return request.reply(200, b'{"documents": [], "added": 1, "without_vectors": 0}')
+
+    write(docs / "a.md", "Long. " * 50)
+    write(docs / "b.md", "Short.")
+    with serving(gateway) as url, connect(url) as client:
+        report = client.ingest(docs, quick=True)
+    assert (report.added, [each.source for each in report.failed]) == (1, ["a.md"])
+    assert "25 MB" in report.failed[0].reason

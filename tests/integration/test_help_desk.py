@@ -1,6 +1,7 @@
 """A new owner sets a desk up in the browser, and a colleague uses it. It survives a kill."""
 
 import json
+import re
 
 import httpx
 import pytest
@@ -51,6 +52,7 @@ def set_up(owner):
     assert is_accessible(owner)
     owner.keyboard.press("Enter")
     link = owner.locator("#editor code").first.inner_text()
+    expect(owner.locator("#editor")).to_contain_text("works only on this machine")
     press(owner, "Done")
     go_to(owner, "Access")
     press(owner, "Restrict a file or folder")
@@ -91,6 +93,10 @@ def test_from_a_folder_to_an_approved_answer(visit, folder):
         press(owner, "Answer: where do I leave my wheels")
         owner.locator(".found label", has_text="Bicycles").click()
         assert is_accessible(owner)
+        expect(owner.locator(".found label", has_text="pay.md")).to_contain_text(
+            "Only for managers"
+        )
+        assert owner.locator(".found input").first.bounding_box()["width"] < 30
         owner.get_by_role("button", name="Approve", exact=True).click()
         expect(owner.locator("#asked .badge")).to_be_visible()
         press(owner, "Answer: What does a director earn?")
@@ -107,7 +113,10 @@ def test_from_a_folder_to_an_approved_answer(visit, folder):
         expect(ren.locator(".turn").last.locator(".badge")).to_be_visible()
         address = ren.locator(".turn").last.locator(".answer a")
         expect(address).to_have_attribute("href", "https://example.com/shed")
-        assert "LangSmith Deployment" not in server.output()
+        expect(ren.locator("#collection")).to_be_hidden()
+        press(ren, "Sign out")
+        expect(ren.locator("#dialog")).to_contain_text("a new invitation")
+        assert not re.search("LangSmith Deployment|Custom checkpointer", server.output())
         assert httpx.post(
             f"{server.url}/sign-in/invitation", json={"invitation": link[-46:]}
         ).is_error

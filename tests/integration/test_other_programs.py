@@ -11,6 +11,7 @@ from langgraph_sdk import get_sync_client
 from mcp import Client, StdioServerParameters
 
 from citewise import Library
+from citewise.server.routes.openai import ChatMessage
 from tests.support.paths import EXAMPLES
 from tests.support.provider import call
 from tests.support.servers import CITEWISE, KEYS
@@ -41,6 +42,20 @@ def test_a_completion_has_its_sources_streamed_or_not_and_follows_up(dev_server)
     streamed = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
     assert ("2004" in streamed, "attached file was not read" in streamed) == (True, True)
     assert chunks[-1].citations[0]["source"] == "suppliers.txt"
+
+
+@pytest.mark.parametrize("ending", ["\n{}", "<user_query>\n{}\n</user_query>\n\n{}"])
+def test_an_attachment_that_open_webui_pastes_in_is_not_the_question(dev_server, ending):
+    attached = f'<context>\n<source id="1">{"Tractors are green. " * 200}</source>\n</context>\n'
+    message = user(f"### Task:\nUse the context.\n\n{attached}{ending.format(WHERE, WHERE)}")
+    reply = chat(dev_server).chat.completions.create(model="citewise", messages=[message])
+    assert reply.citations[0]["source"] == "suppliers.txt"
+    assert "attached file was not read" in reply.warnings[0]
+
+
+def test_a_question_about_a_context_element_is_left_whole():
+    asked = "Is <context>a</context> valid in web.xml?"
+    assert ChatMessage(role="user", content=asked).text == asked
 
 
 @pytest.mark.parametrize(("key", "wanted"), [("title", "Is it red?"), ("tags", [])])

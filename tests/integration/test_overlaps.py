@@ -69,4 +69,5 @@ def test_deletions_and_renames_at_once_touch_no_other_thread(model_server, post)
         with ThreadPoolExecutor(12) as pool:
             assert all(reply.is_success for reply in pool.map(change, range(36)))
         left = [http.get(key).json().get("metadata") for key in ids]
-    assert left == [[{"n": n, "renamed": n}, None, {"n": n}][n % 3] for n in range(36)]
+    made = [{"n": n, "owner": "local"} for n in range(36)]
+    assert left == [[made[n] | {"renamed": n}, None, made[n]][n % 3] for n in range(36)]

@@ -29,7 +29,7 @@ def test_upload_ask_follow_up_open_the_citation_and_reload(visit, dev_server):
     expect(upload(page, "old.key", b"x").locator(".reason").first).to_contain_text("not supported")
     page.get_by_role("button", name="Ask about heron.pdf").click()
     expect(page.locator("#scope")).to_contain_text("Only in heron.pdf")
-    expect(page.locator(".welcome")).to_be_visible()
+    expect(page.locator("#turns .welcome")).to_be_visible()
 
     expect(ask(page, "What does the Heron pump do?").locator(".answer")).to_contain_text(
         "lifts water"
@@ -138,8 +138,8 @@ def test_a_tool_call_is_approved_after_a_reload(visit, model_server, provider):
 def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_server):
     page = visit(team_server)
     for key, prompt in (("wrong", "needs a key"), (KEYS["rita"], "not accepted")):
-        expect(page.locator("dialog")).to_contain_text(prompt)
-        page.locator("dialog input").fill(key)
+        expect(page.locator("#dialog")).to_contain_text(prompt)
+        page.locator("#dialog input").fill(key)
         page.keyboard.press("Enter")
     expect(ask(page, "What colour is the kettle?").locator(".answer")).to_contain_text("red")
     page.get_by_role("link", name="Library").click()
@@ -147,18 +147,18 @@ def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_s
     expect(page.locator("#drop")).to_be_hidden()
     other = visit(team_server, beside=page)
     expect(other.locator("#threads li")).not_to_have_count(0)
-    page.get_by_role("button", name="Forget key").click()
+    page.get_by_role("button", name="Sign out").click()
     expect(other.locator("#threads li")).to_have_count(0)
     other.get_by_role("button", name="Cancel").click()
     other.get_by_role("button", name="Enter a key").click()
-    expect(other.locator("dialog")).to_contain_text("needs a key")
+    expect(other.locator("#dialog")).to_contain_text("needs a key")
 
 
 def test_another_tab_shows_the_next_user_nothing_of_the_last(visit, team_server):
     def enter(tab, name):
-        tab.locator("dialog input").fill(KEYS[name])
+        tab.locator("#dialog input").fill(KEYS[name])
         tab.keyboard.press("Enter")
-        expect(tab.get_by_role("button", name="Forget key")).to_be_visible()
+        expect(tab.get_by_role("button", name="Sign out")).to_be_visible()
 
     page = visit(team_server)
     enter(page, "ada")
@@ -170,7 +170,7 @@ def test_another_tab_shows_the_next_user_nothing_of_the_last(visit, team_server)
     other.locator("#questions").fill("Who earns most?")
     other.locator("#fill").click()
     expect(other.locator("#grid")).to_contain_text("Who earns most?")
-    page.get_by_role("button", name="Forget key").click()
+    page.get_by_role("button", name="Sign out").click()
     enter(other, "bob")
     expect(other.locator("#question")).to_have_value("")
     other.evaluate("location.hash = '#compare'")
@@ -234,7 +234,7 @@ def test_a_conversation_keeps_its_collection_and_knows_when_it_is_deleted(visit,
         client.delete_thread(thread)
     expect(page.locator("#turns")).to_contain_text("has been deleted")
     page.get_by_role("link", name="Start a new one").click()
-    expect(page.locator(".suggestions")).to_contain_text("Visitor parking")
+    expect(page.locator(".welcome .suggestions")).to_contain_text("Visitor parking")
     page.locator("#question").fill("half a que")
     page.get_by_role("button", name="中文").click()
     expect(page.locator("#send")).to_have_text("提问")
@@ -274,7 +274,7 @@ def test_the_library_does_what_it_says(visit, dev_server):
     expect(watched).to_contain_text("watched folder")
     expect(upload(page, "suppliers.txt", b"Other.").locator(".reason")).to_contain_text("rename")
     watched.get_by_role("button", name="Remove").click()
-    expect(page.locator("dialog")).to_contain_text("will come back")
+    expect(page.locator("#dialog")).to_contain_text("will come back")
     page.get_by_role("button", name="Cancel").click()
     page.locator("#filter").fill("no such name")
     expect(page.locator("#documents")).to_have_text("No name matches the filter.")
@@ -288,9 +288,9 @@ def test_the_library_does_what_it_says(visit, dev_server):
     page.get_by_role("button", name="Remove blank.md").click()
     upload(page, "menu.md", b"Coffee.")
     expect(page.locator("#uploads .state.reading")).to_be_visible()
-    expect(page.locator("dialog")).to_contain_text("Remove “blank.md”")
+    expect(page.locator("#dialog")).to_contain_text("Remove “blank.md”")
     page.get_by_role("button", name="OK").click()
-    expect(page.locator("dialog")).to_contain_text("Replace “menu.md”")
+    expect(page.locator("#dialog")).to_contain_text("Replace “menu.md”")
     assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Remove menu.md").click()

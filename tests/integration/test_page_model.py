@@ -56,6 +56,7 @@ def test_an_owner_sets_a_model_up_and_saves_its_answer(visit, server):
         turn = ask(page, "Sum up our costs for my boss.")
         turn.locator("td .marker").click()
         expect(page.locator("#source")).to_contain_text("SELECT sum(Cost) AS spent")
+        turn.locator(".saving summary").click()
         with page.expect_download() as saving:
             turn.get_by_role("button", name="Save as Word").click()
         assert docx.Document(saving.value.path()).tables[0].cell(1, 1).text == "105[1]"

@@ -83,6 +83,7 @@ def test_a_total_has_its_chart_its_rows_and_a_follow_up(visit, open_page):
     turn = ask(page, "total amount by region")
     expect(turn.locator(".answer")).to_contain_text("45")
     expect(turn.locator(".chart")).to_be_visible()
+    turn.locator(".saving summary").click()
     with page.expect_download() as saving:
         turn.locator(".of-table button").nth(2).click()
     assert "Sail" in saving.value.path().read_text("utf-8-sig")

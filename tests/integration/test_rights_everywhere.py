@@ -31,7 +31,8 @@ PICTURE = f"data:image/png;base64,{base64.b64encode(png(['', ''])).decode()}"
 NOT_OF_DOCUMENTS = (
     r"\w+ /(me|model|notices|collections.*|v1/models.*|people.*|desk/settings|questions.*|embed"
     r"|import|clear/.*|resume/.*|feedback/.*|files/(answer|grid|conversation/.*)|documents/moves"
-    r"|documents/remove)|(PUT|DELETE) /(documents|restrictions|approved/.*)|POST /approved"
+    r"|documents/remove|sources/missing)|POST /approved"
+    r"|(PUT|DELETE) /(documents|restrictions|approved/.*)"
 )
 
 
@@ -214,6 +215,8 @@ def check(world, owner, caller, groups):
     name, absent = hidden[0].path.rpartition("/")[2], "docnowhere.md"
     refusals = [caller.http.post("/read", json={"source": n}).text for n in (name, absent)]
     assert refusals[0].replace(name, absent) == refusals[1]
+    names = [name, hidden[0].path, absent]
+    assert caller.json("POST", "/sources/missing", json={"within": names})["missing"] == names
 
 
 def check_the_aim(owner, hidden):

@@ -22,7 +22,7 @@ REFUSED = {
     r"GET /assistants/.*|POST /assistants/(search|count|[^/]+/versions)": set(),
     r"\w+ /(threads|runs|mcp|a2a)(/.*)?": set(),  # Each key sees its own threads only.
     r"POST /(ask|resume/.*|clear/.*|search|source|embed|notices|read|v1/chat/completions)": set(),
-    r"GET /desk|POST /suggestions": set(),
+    r"GET /desk|POST /(suggestions|grid|grid/cell|sources/missing)": set(),
     r"POST /(feedback/.*|search/exact|files/(answer|table|grid))|GET /files/conversation/.*": set(),
     r"GET /(me|notices|collections|documents(/.*)?|export|topics|v1/models.*)": set(),
 }
@@ -36,6 +36,7 @@ BODY = {
 }
 BODY |= {"namespace": ["a"], "namespace_prefix": ["a"], "key": "k", "value": {}, "source": "a.md"}
 BODY |= {"url": "http://127.0.0.1:9", "model": "m"}
+BODY |= {"questions": ["a"], "question": "a"}
 BODY |= {"text": "a", "query": "a", "document": str(uuid.uuid4())}
 QUERY = {"source": "a.md", "key": "k", "namespace": "a", "revision": "r", "path": "p"}
 

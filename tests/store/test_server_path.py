@@ -1,11 +1,15 @@
 """What the real qdrant-client sends to a server. The contract suite covers what comes of it."""
 
 import pytest
+from qdrant_client import models
 
 from citewise import Library, Settings
 from citewise.core.errors import StoreError, UsageError
 from citewise.models.embedder import LocalEmbedder
+from citewise.store import originals
+from citewise.store.collection import KIND, among
 from citewise.store.connection import open_client
+from citewise.store.sync import Upload
 from tests.support.fakes import fake_library
 from tests.support.paths import write
 
@@ -114,3 +118,24 @@ def test_the_catalogue_is_read_again_only_after_any_writer_has_changed_it(stand_
             assert readings() == before + 1
         writer.remove("a.md")
         assert [each.source for each in reader.documents()] == ["b.md"]
+
+
+@pytest.mark.parametrize("spare", [0, 3])
+def test_an_uploaded_file_outlasts_the_servers_disk(stand_in, tmp_path, monkeypatch, spare):
+    def on(disk):
+        return fake_library(Settings(qdrant_url=stand_in.url, home=tmp_path / disk))
+
+    def parts_kept(library):
+        where = models.Filter(must=[among(KIND, ["original"])])
+        return len(list(library.store(None).collection.scroll(where)))
+
+    monkeypatch.setattr(originals, "_PART_BYTES", 8)
+    data, place = b"The pump weighs 4 kg. OK" + b"!" * spare, Upload("uploads", "pump.md")
+    with on("first") as library:
+        library.upload(place, b"An earlier text, which is longer than the next one will be.", None)
+        library.upload(place, data, None)
+    with on("second") as library:
+        [entry] = library.store(None).catalogue.entries()
+        assert (library.store(None).originals.get(entry), parts_kept(library)) == (data, 4)
+        library.remove_by_id([entry.id], None)
+        assert parts_kept(library) == 0

@@ -55,7 +55,7 @@ def ask(page, question):
 def new_collection(page, name):
     page.get_by_role("link", name="Library").click()
     page.get_by_role("button", name="New collection").click()
-    page.locator("dialog input").fill(name)
+    page.locator("#dialog input").fill(name)
     page.keyboard.press("Enter")
     expect(page.locator("#collection")).to_have_value(name)
 

@@ -8,6 +8,7 @@ from email.parser import BytesParser
 from tests.support.loopback import serving
 
 API_KEY = "lsv2_pt_secret_for_tracing"
+PROJECT_ID = "7c1d2b9e-3f55-4c0a-9d57-6a1f0e8b2c44"
 
 
 class Traces:
@@ -30,7 +31,10 @@ class Traces:
                 self.runs[run_id].update({field[0]: value} if field else value)
         if request.path == "/feedback":
             self.feedback.append(body)
-        request.reply(200)
+        if request.path.startswith("/sessions?"):
+            project = {"id": PROJECT_ID, "tenant_id": PROJECT_ID, "reference_dataset_id": None}
+            return request.reply(200, json.dumps([project]).encode())
+        return request.reply(200)
 
     def finished(self, run_id):
         """The runs of one trace in the order they began, once its root has ended."""

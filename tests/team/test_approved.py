@@ -147,3 +147,19 @@ def test_a_question_leaves_the_disk_with_its_conversation_or_its_time(desk, home
     later = time.time() + 3 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
     assert (listed(desk), on_disk()) == ([], [])
+
+
+def test_the_owner_is_told_whether_a_source_has_changed_or_gone(desk):
+    approve(desk, "When can I come in?", source="hours.md", heading="Opening")
+    write(desk.docs / "hours.md", HOURS.replace("seven", "nine"))
+    desk.ingest()
+    assert [(each.is_held, each.is_gone) for each in taught(desk.library.scope())] == [
+        (True, False)
+    ]
+    desk.client.remove("hours.md")
+    assert [(each.is_held, each.is_gone) for each in taught(desk.library.scope())] == [(True, True)]
+
+
+def test_a_mistyped_heading_gets_the_documents_own(desk):
+    with pytest.raises(UsageError, match=r"Its headings are: .*Opening"):
+        approve(desk, "When can I come in?", source="hours.md", heading="Oppning")

@@ -52,7 +52,7 @@ def list_the_question(turn: Turn) -> None:
                 collection=turn.collection,
                 question=turn.request.original_query,
                 is_answered=outcome.status == "answered",
-                source=next((each.place for each in outcome.citations), ""),
+                source=next((c.source for c in outcome.citations if c.kind != "approved"), ""),
             )
     except StoreError as error:  # The asker has their answer, which matters more.
         logger.error("A question was left off the owner's list. %s", error)

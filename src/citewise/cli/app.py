@@ -415,7 +415,7 @@ def doctor(
 
 @app.command()
 def serve(
-    paths: Annotated[list[Path] | None, typer.Argument(help="Folders to index and watch.")] = None,
+    path: Annotated[list[Path] | None, typer.Argument(help="Folders to index and watch.")] = None,
     collection: Collection = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 2024,
     host: Annotated[str, typer.Option(help="Any but loopback needs keys.")] = "127.0.0.1",
@@ -425,7 +425,7 @@ def serve(
     """Run the web page and the LangGraph server, for Studio, the SDK and the other commands."""
     from citewise.cli import commands, running
 
-    running.run(lambda: commands.serve(paths or [], collection, host, port, verbose), env_file)
+    running.run(lambda: commands.serve(path or [], collection, host, port, verbose), env_file)
 
 
 @app.command()

@@ -92,9 +92,7 @@ def _show_row(questions: list[str], row: DocumentAnswers) -> None:
     rendering.out.print(rendering.safe(f"\n{row.source}", "bold"), soft_wrap=True)
     for question, cell in zip(questions, row.cells, strict=True):
         is_found = cell is not None and cell.status == "answered"
-        place = cell_source(cell, question).replace(row.source, "", 1).replace(": , ", ": ")
-        place = place.replace("： · ", "：").replace(":  · ", ": ")
-        place = place.replace(":  · ", ": ").lstrip(" ,·")
+        place = cell_source(cell, question, with_file=False)
         lines = [
             rendering.safe(question, "cyan"),
             rendering.safe(cell_text(cell, question), "" if is_found else "yellow"),

@@ -2,9 +2,9 @@
 
 import asyncio
 import itertools
-from collections.abc import Awaitable, Callable
+from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -21,13 +21,16 @@ if TYPE_CHECKING:
     from citewise.client.base import AsyncClient
     from citewise.library.library import Library
 
-Result = TypeVar("Result")
 Call = Context[Any, Any]
 Within = Annotated[
     str | list[str] | None, Field(description="Only these files, folders or patterns.")
 ]
 
 _REPORT_EVERY_SECONDS = 1.0
+_LONGEST_CALL_SECONDS = (
+    45.0  # Some clients give up after a minute, whatever progress they are sent.
+)
+_KEPT_FOR_SECONDS = 120  # A result that is collected later could be out of date.
 _INSTRUCTIONS = (
     "Answers from the user's own documents, in English and Chinese. Use `ask` for a cited answer. "
     "To work from a whole section, `search` and then `read` the hit's source and heading. "
@@ -84,22 +87,42 @@ class _Access:
         self._url, self._collection, self._settings = url, collection, Settings()
         self._library: Library | None = None
         self._one_at_a_time, self._doing = asyncio.Lock(), "Loading the models"
+        self._under_way: dict[str, asyncio.Task[Any]] = {}
 
-    async def run(self, call: Call, work: Callable[["AsyncClient"], Awaitable[Result]]) -> Result:
-        reporting = asyncio.create_task(self._report(call))
+    async def run(self, call: Call, method: str, *arguments: Any, **options: Any) -> Any:
+        """Call a method of the client. A long one goes on, for the same call to collect."""
+        key, reporting = repr((method, arguments, options)), asyncio.create_task(self._report(call))
+        if key not in self._under_way:
+            self._under_way[key] = asyncio.create_task(self._call(method, arguments, options))
+            self._under_way[key].add_done_callback(partial(self._forget_later, key))
+        task = self._under_way[key]
         try:
-            async with self._one_at_a_time:
-                try:
-                    async with await asyncio.to_thread(self._connect) as client:
-                        return await work(client)
-                finally:
-                    self._doing = "Working"
-                    if self._library:
-                        await asyncio.to_thread(self._library.close)
-        except CitewiseError as error:
-            raise ToolError(str(error)) from None
+            await asyncio.wait([task], timeout=_LONGEST_CALL_SECONDS)
         finally:
             reporting.cancel()
+        if not task.done():
+            raise ToolError(f"Not done yet ({self._doing}). Make the same call again.")
+        self._forget(key, task)
+        return task.result()
+
+    def _forget_later(self, key: str, task: "asyncio.Task[Any]") -> None:
+        asyncio.get_running_loop().call_later(_KEPT_FOR_SECONDS, self._forget, key, task)
+
+    def _forget(self, key: str, task: "asyncio.Task[Any]") -> None:
+        if self._under_way.get(key) is task:
+            del self._under_way[key]
+
+    async def _call(self, method: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        async with self._one_at_a_time:
+            try:
+                async with await asyncio.to_thread(self._connect) as client:
+                    return await getattr(client, method)(*arguments, **options)
+            except CitewiseError as error:
+                raise ToolError(str(error)) from None
+            finally:
+                self._doing = "Working"
+                if self._library:
+                    await asyncio.to_thread(self._library.close)
 
     def _connect(self) -> "AsyncClient":
         from citewise.client.connecting import aconnect
@@ -134,11 +157,9 @@ def serve(url: str | None, collection: str | None) -> int:
 
         Each question stands alone. If the documents do not hold the answer, it says so.
         """
-        context = {
-            "within": within,
-            "max_tool_calls": 0,
-        }  # A user's own tools may not be read-only.
-        answer = await access.run(call, lambda client: client.ask(question, context=context))
+        # A user's own tools may not be read-only.
+        context = {"within": within, "max_tool_calls": 0}
+        answer = await access.run(call, "ask", question, context=context)
         if answer.error:
             raise ToolError(answer.error.message)
         return Asked(**dict(answer), closest=answer.related if answer.status == "unknown" else [])
@@ -149,8 +170,7 @@ def serve(url: str | None, collection: str | None) -> int:
 
         The score is the chance that it answers. Give a hit's `source` and `heading` to `read`.
         """
-        found = await access.run(call, lambda client: client.search(query, limit, within=within))
-        return Found(passages=found)
+        return Found(passages=await access.run(call, "search", query, limit, within=within))
 
     @tool
     async def search_exact(
@@ -160,16 +180,15 @@ def serve(url: str | None, collection: str | None) -> int:
 
         If `next_skip` is set there is more: call again with that as `skip`.
         """
-        return await access.run(
-            call, lambda c: c.search_exact(text, limit, skip=skip, within=within)
-        )
+        found = await access.run(call, "search_exact", text, limit, skip=skip, within=within)
+        return cast(Matches, found)
 
     @tool
     async def compare(questions: list[str], call: Call, within: Within = None) -> Compared:
         """Put each question to each document, for a cited answer from that document alone."""
         from citewise.client.grids import cell_text
 
-        grid = await access.run(call, lambda client: client.compare(*questions, within=within))
+        grid = await access.run(call, "compare", *questions, within=within)
         cells = [
             Cell(
                 source=row.source,
@@ -195,14 +214,14 @@ def serve(url: str | None, collection: str | None) -> int:
         reads from the start. The result has the document's outline. If `next_skip` is set there is
         more: call again with that as `skip`.
         """
-        return await access.run(call, lambda c: c.read(source, heading or "", page, skip=skip))
+        return cast(Reading, await access.run(call, "read", source, heading or "", page, skip=skip))
 
     @tool
     async def list_documents(
         call: Call, name: str = "", offset: int = 0, limit: int = 200
     ) -> Listing:
         """List the documents, by the `source` that `read` takes. `name` filters their paths."""
-        documents = await access.run(call, lambda client: client.documents())
+        documents = await access.run(call, "documents")
         listed = [
             Listed(**dict(each), problems=[*filter(None, [each.error]), *each.warnings])
             for each in documents

@@ -14,7 +14,7 @@ from citewise.agent.context import Context
 from citewise.agent.tools.approval import ids_in
 from citewise.answering.exporting.files import answer_file, answer_format_of
 from citewise.client.events import Draft, Event, Feedback, Message, Step, Thread
-from citewise.client.feedback import as_questions, rated, send_to_langsmith
+from citewise.client.feedback import as_questions, rated, rating_of, send_to_langsmith
 from citewise.client.grids import blank_grid
 from citewise.client.resuming import Run, decided_too_late, resumption
 from citewise.core.answer import (
@@ -98,6 +98,13 @@ class AsyncClient(ABC):
             raise ServerError("The run ended before it had an answer. Ask again.")
         return Answer.model_validate(answers[-1])
 
+    async def ask_for_a_cell(self, question: str, document: str, context: Json) -> Answer:
+        """One cell of a grid: the question, put to the document of this id."""
+        messages = [{"role": "user", "content": question}]
+        return await self.ask_without_a_thread(
+            messages, context | {"within": document, "brief": True}
+        )
+
     async def compare(
         self,
         *questions: str,
@@ -118,10 +125,7 @@ class AsyncClient(ABC):
         todo = [(row, at) for row in grid.rows for at, cell in enumerate(row.cells) if cell is None]
         for done, (row, at) in enumerate(todo):
             self._progress(Update("Answering", done, len(todo), "questions"))
-            messages = [{"role": "user", "content": grid.questions[at]}]
-            row.cells[at] = await self.ask_without_a_thread(
-                messages, options | {"within": row.document, "brief": True}
-            )
+            row.cells[at] = await self.ask_for_a_cell(grid.questions[at], row.document, options)
             if on_cell:
                 on_cell(grid)
         self._progress(Update("Answering", len(todo), len(todo), "questions"))
@@ -170,6 +174,7 @@ class AsyncClient(ABC):
     async def messages(self, thread_id: str) -> list[Message]:
         """A thread's conversation, oldest first."""
         values, _ = await self._state(_thread_id(thread_id))
+        metadata = await self._metadata(thread_id) if values else {}
         return [
             Message(
                 role="user" if message["type"] == "human" else "assistant",
@@ -177,7 +182,7 @@ class AsyncClient(ABC):
                 or _text(message["content"]),
                 citations=message.get("response_metadata", {}).get("citations", []),
                 status=message.get("response_metadata", {}).get("status"),
-                feedback=message.get("response_metadata", {}).get("feedback"),
+                feedback=rating_of(message, metadata),
             )
             for message in values.get("messages", [])
             if message["type"] in ("human", "ai")
@@ -190,8 +195,8 @@ class AsyncClient(ABC):
             raise UsageError("This conversation has no answer yet. Ask something first.")
         return Answer.model_validate(values)
 
-    async def rate(self, answer: Answer | str, helpful: bool, comment: str = "") -> None:
-        """Keep a rating with an answer, or with the last one in the thread of this id."""
+    async def rate(self, answer: Answer | str, helpful: bool | None, comment: str = "") -> None:
+        """Rate an answer, or the last one in the thread of this id. None withdraws the rating."""
         thread_id, run_id = (
             (answer.thread_id, answer.run_id) if isinstance(answer, Answer) else (answer, None)
         )
@@ -203,10 +208,11 @@ class AsyncClient(ABC):
 
     async def keep_feedback(self, thread_id: str, feedback: Feedback, listed: "Questions") -> None:
         """For the process that runs the graph, as only it knows where the run was traced."""
-        message = rated(*await self._state(thread_id), feedback)
-        await self._replace_message(thread_id, message)
-        run_id, given = message["response_metadata"].get("run_id"), feedback.helpful
-        await asyncio.to_thread(listed.rate, run_id, thread_id, given, feedback.comment)
+        values, is_unfinished = await self._state(thread_id)
+        message = rated(values, feedback)
+        await self._keep_rating(thread_id, message, is_unfinished)
+        kept = message["response_metadata"]
+        await asyncio.to_thread(listed.rate, kept.get("run_id"), thread_id, **kept["feedback"])
         await asyncio.to_thread(send_to_langsmith, message)
 
     async def save_feedback(self, file: PathLike, *, force: bool = False) -> int:
@@ -402,8 +408,12 @@ class AsyncClient(ABC):
     @abstractmethod
     async def _send_feedback(self, thread_id: str, feedback: Feedback) -> None: ...
 
+    async def _metadata(self, thread_id: str) -> Json:
+        """Only a server's threads have any."""
+        return {}
+
     @abstractmethod
-    async def _replace_message(self, thread_id: str, message: Json) -> None: ...
+    async def _keep_rating(self, thread_id: str, message: Json, is_unfinished: bool) -> None: ...
 
     @abstractmethod
     async def _remove(self, ids: list[str]) -> None: ...

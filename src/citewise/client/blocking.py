@@ -155,7 +155,7 @@ class Client:
     def messages(self, thread_id: str) -> list[Message]:
         return self._portal.call(self._client.messages, thread_id)
 
-    def rate(self, answer: Answer | str, helpful: bool, comment: str = "") -> None:
+    def rate(self, answer: Answer | str, helpful: bool | None, comment: str = "") -> None:
         self._portal.call(self._client.rate, answer, helpful, comment)
 
     def save_feedback(self, file: PathLike, *, force: bool = False) -> int:

@@ -22,7 +22,7 @@ class Draft(BaseModel):
 
 
 class Feedback(BaseModel):
-    helpful: bool
+    helpful: bool | None = Field(description="Null withdraws the rating.")
     comment: str = Field(default="", max_length=2000)
     message_id: str | None = Field(default=None, description="Of the answer; or give its `run_id`.")
     run_id: str | None = Field(default=None, description="With neither, the last answer is meant.")

@@ -17,10 +17,8 @@ LAST_NODE = "respond"  # A change made as this node leaves a thread with nothing
 _KEY = "helpful"
 
 
-def rated(values: Json, is_unfinished: bool, feedback: Feedback) -> Json:
+def rated(values: Json, feedback: Feedback) -> Json:
     """The answer's message, with the feedback in it."""
-    if is_unfinished:
-        raise UsageError("This conversation has a turn under way. Finish it, and rate again.")
     for message in reversed(values.get("messages", [])):
         kept = message.get("response_metadata", {})
         is_meant = feedback.message_id in (None, message["id"]) and feedback.run_id in (
@@ -28,7 +26,8 @@ def rated(values: Json, is_unfinished: bool, feedback: Feedback) -> Json:
             kept.get("run_id"),
         )
         if message["type"] == "ai" and is_meant:
-            given = feedback.model_dump(include={"helpful", "comment"})
+            comment = "" if feedback.helpful is None else feedback.comment
+            given = {"helpful": feedback.helpful, "comment": comment}
             return {
                 "role": "assistant",
                 "id": message["id"],
@@ -38,24 +37,45 @@ def rated(values: Json, is_unfinished: bool, feedback: Feedback) -> Json:
     raise UsageError("That answer is not in this conversation. Ask something, and then rate it.")
 
 
+def rating_key(message: Json) -> str:
+    """In a thread's metadata. Unlike its state, that can change while a turn is unfinished."""
+    return f"rating {message['id']}"
+
+
+def rating_of(message: Json, metadata: Json) -> Feedback | None:
+    kept = message.get("response_metadata", {}).get("feedback")
+    given = metadata.get(rating_key(message)) or kept
+    return Feedback(**given) if given and given.get("helpful") is not None else None
+
+
 def send_to_langsmith(message: Json) -> None:
     """Only while tracing is on. A second rating takes the place of the first."""
     kept = message["response_metadata"]
     if not (kept.get("run_id") and tracing.destination()):
         return
     from langsmith import Client
-    from langsmith.utils import LangSmithConflictError, LangSmithError
+    from langsmith.utils import LangSmithConflictError, LangSmithError, get_tracer_project
 
     client, key = Client(auto_batch_tracing=False), uuid.uuid5(uuid.UUID(kept["run_id"]), _KEY)
-    fields = {"score": int(kept["feedback"]["helpful"]), "comment": kept["feedback"]["comment"]}
+    helpful, comment = kept["feedback"]["helpful"], kept["feedback"]["comment"]
     try:
+        if helpful is None:
+            client.delete_feedback(key)
+            return
+        project = client.read_project(project_name=get_tracer_project()).id
+        fields = {"score": int(helpful), "comment": comment}
         try:
             client.create_feedback(
-                kept["run_id"], _KEY, feedback_id=key, stop_after_attempt=2, **fields
+                kept["run_id"],
+                _KEY,
+                feedback_id=key,
+                session_id=project,
+                stop_after_attempt=2,
+                **fields,
             )
         except LangSmithConflictError:
             client.update_feedback(key, **fields)
-    except LangSmithError as error:
+    except (LangSmithError, ValueError) as error:
         logger.warning("The rating is kept, but did not reach LangSmith: %s", type(error).__name__)
 
 
@@ -70,7 +90,7 @@ def as_questions(messages: list[Message], thread_id: str) -> Iterator[str]:
             "question": asked.content,
             "answers": [each.highlight for each in cited if each.highlight],
             "sources": [each.source for each in cited],
-            "unanswerable": reply.feedback.helpful and reply.status == "unknown",
+            "unanswerable": bool(reply.feedback.helpful) and reply.status == "unknown",
             "history": [each.model_dump(include={"role", "content"}) for each in messages[:index]],
         }
         yield json.dumps(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from citewise.answering.checking.drafts import strip_markers
 from citewise.core.answer import Answer, DocumentAnswers, Grid, Sources
 from citewise.core.errors import UsageError
-from citewise.core.messages import phrase
+from citewise.core.messages import notice, phrase
 from citewise.core.report import DocumentInfo
 from citewise.documents.spreadsheets import Format, as_file
 from citewise.language.language import language_of
@@ -24,28 +24,28 @@ def blank_grid(
     asked = [checked_question(question) for question in questions]
     readable = [each for each in chosen(documents, sources) if each.passages]
     if not asked or not readable:
-        raise UsageError("A grid needs a question and a document. Add some with `citewise ingest`.")
-    if len(asked) * len(readable) > MOST_CELLS:
-        raise UsageError(
-            f"That is {len(asked) * len(readable):,} cells, and the limit is {MOST_CELLS:,}. "
-            "Ask fewer questions, or choose fewer documents with --in."
-        )
-    known = {
-        (row.document, row.revision, question): cell
-        for row in (earlier.rows if earlier else [])
-        for question, cell in zip(earlier.questions if earlier else [], row.cells, strict=False)
-        if cell and cell.status != "failed" and not is_provisional(cell)
+        raise UsageError(notice("grid_is_empty"))
+    if (count := len(asked) * len(readable)) > MOST_CELLS:
+        raise UsageError(notice("grid_too_large", f"{count:,}", f"{MOST_CELLS:,}"))
+    known: dict[tuple[str, str, str], tuple[Answer | None, bool]] = {
+        (row.document, row.revision, question): (cell, at in row.checked)
+        for before in filter(None, [earlier])
+        for row in before.rows
+        for at, (question, cell) in enumerate(zip(before.questions, row.cells, strict=False))
+        if cell and cell.status != "failed" and (at in row.checked or not is_provisional(cell))
     }
-    rows = [
-        DocumentAnswers(
-            source=d.source,
-            document=d.id,
-            revision=d.revision,
-            cells=[known.get((d.id, d.revision, q)) for q in asked],
+
+    def row_for(document: DocumentInfo) -> DocumentAnswers:
+        kept = [known.get((document.id, document.revision, q), (None, False)) for q in asked]
+        return DocumentAnswers(
+            source=document.source,
+            document=document.id,
+            revision=document.revision,
+            cells=[cell for cell, _ in kept],
+            checked=[at for at, (_, is_checked) in enumerate(kept) if is_checked],
         )
-        for d in readable
-    ]
-    return Grid(questions=asked, rows=rows)
+
+    return Grid(questions=asked, rows=list(map(row_for, readable)))
 
 
 def is_provisional(cell: Answer) -> bool:
@@ -62,12 +62,16 @@ def cell_text(cell: Answer | None, question: str) -> str:
     return "".join(quoted) if is_quoted else strip_markers(cell.answer).replace("**", "")
 
 
-def cell_source(cell: Answer | None, question: str, is_checked: bool = False) -> str:
+def cell_source(
+    cell: Answer | None, question: str, is_checked: bool = False, *, with_file: bool = True
+) -> str:
     """Where its words are; or where nothing was found, the nearest section."""
     if cell is None:
         return ""
     language, found = language_of(question), cell.citations or cell.related[:1]
-    places = "; ".join(dict.fromkeys(" · ".join(filter(None, [e.place, e.heading])) for e in found))
+    spots = (e.place if with_file else e.place.removeprefix(e.source).lstrip(", ") for e in found)
+    pairs = zip(spots, (each.heading for each in found), strict=True)
+    places = "; ".join(dict.fromkeys(" · ".join(filter(None, pair)) for pair in pairs))
     marks = [
         phrase("cell_nearest", language, places) if places and not cell.citations else places,
         phrase("cell_checked", language) * is_checked,
@@ -77,7 +81,9 @@ def cell_source(cell: Answer | None, question: str, is_checked: bool = False) ->
 
 
 def grid_file(grid: Grid, kind: Format) -> bytes:
-    rows = [["document", *(name for question in grid.questions for name in (question, "source"))]]
+    language = language_of(" ".join(grid.questions))
+    document, source = (phrase(f"heading_{name}", language) for name in ("document", "source"))
+    rows = [[document, *(name for question in grid.questions for name in (question, source))]]
     for row in grid.rows:
         rows.append([row.source])
         for at, (cell, question) in enumerate(zip(row.cells, grid.questions, strict=False)):

@@ -27,7 +27,7 @@ from citewise.client.feedback import LAST_NODE
 from citewise.client.resuming import Run
 from citewise.core import tracing
 from citewise.core.answer import Citation, Json, Matches, Passage, Reading, Within
-from citewise.core.errors import UnknownThreadError
+from citewise.core.errors import UnknownThreadError, UsageError
 from citewise.core.report import DocumentInfo, IngestReport
 from citewise.documents.spreadsheets import Format
 from citewise.library import reading
@@ -205,7 +205,9 @@ class LocalClient(AsyncClient):
         async with self._turn_locks[thread_id]:
             await self.keep_feedback(thread_id, feedback, self._library.questions)
 
-    async def _replace_message(self, thread_id: str, message: Json) -> None:
+    async def _keep_rating(self, thread_id: str, message: Json, is_unfinished: bool) -> None:
+        if is_unfinished:
+            raise UsageError("This conversation has a turn under way. Finish it, and rate again.")
         graph = await self._graph_for(thread_id)
         await graph.aupdate_state(_config(thread_id), {"messages": [message]}, LAST_NODE)
 

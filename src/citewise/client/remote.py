@@ -10,11 +10,12 @@ from typing import Any, Self, cast
 import anyio
 import httpx
 from langgraph_sdk.client import LangGraphClient
+from langgraph_sdk.errors import ConflictError
 from langgraph_sdk.schema import Thread as SdkThread
 
 from citewise.client.base import AsyncClient
 from citewise.client.events import Feedback, Thread
-from citewise.client.feedback import LAST_NODE
+from citewise.client.feedback import LAST_NODE, rating_key
 from citewise.client.resuming import Run, for_waiting_calls
 from citewise.core.answer import Citation, Json, Matches, Passage, Reading, Within
 from citewise.core.errors import (
@@ -23,6 +24,7 @@ from citewise.core.errors import (
     ServerError,
     UnauthorizedError,
     UnknownThreadError,
+    UnreadableFileError,
     UsageError,
 )
 from citewise.core.files import check_export_target, replacing
@@ -228,7 +230,12 @@ class RemoteClient(AsyncClient):
     async def _upload(self, place: Json, data: bytes) -> IngestReport:
         with self._explained():
             # No timeout: OCR takes minutes, and the server gives up on a reader that hangs.
-            reply = await self._call("PUT", "/documents", place, content=data, timeout=None)
+            try:
+                reply = await self._call("PUT", "/documents", place, content=data, timeout=None)
+            except httpx.HTTPStatusError as error:
+                if _is_too_large_on_the_way(error):  # The other files can still be sent.
+                    raise UnreadableFileError(notice("too_large_on_the_way")) from None
+                raise
             return IngestReport.model_validate(reply)
 
     async def _remove(self, ids: list[str]) -> None:
@@ -315,6 +322,8 @@ class RemoteClient(AsyncClient):
                 ) from None
             if status == httpx.codes.CONFLICT:
                 raise ForbiddenError("That session's thread is taken. Choose another id.") from None
+            if _is_too_large_on_the_way(error):
+                raise UsageError(notice("too_large_on_the_way")) from None
             raise _sent_error(_body_of(error)) or ServerError(
                 f"The server at {self._shown_url} answered HTTP {status}. {advice}"
             ) from None
@@ -335,11 +344,20 @@ class RemoteClient(AsyncClient):
         with self._explained(thread_id):
             await self._call("POST", f"/feedback/{thread_id}", json=feedback.model_dump())
 
-    async def _replace_message(self, thread_id: str, message: Json) -> None:
+    async def _metadata(self, thread_id: str) -> Json:
         with self._explained(thread_id):
-            await self._sdk.threads.update_state(
-                thread_id, {"messages": [message]}, as_node=LAST_NODE
-            )
+            return dict((await self._sdk.threads.get(thread_id))["metadata"] or {})
+
+    async def _keep_rating(self, thread_id: str, message: Json, is_unfinished: bool) -> None:
+        """A change of the state would end a turn that waits, so then the metadata alone has it."""
+        given = {rating_key(message): message["response_metadata"]["feedback"]}
+        with self._explained(thread_id):
+            await self._sdk.threads.update(thread_id, metadata=given)
+            if not (is_unfinished or await self.has_unfinished_runs(thread_id)):
+                with suppress(ConflictError):  # A run has just begun.
+                    await self._sdk.threads.update_state(
+                        thread_id, {"messages": [message]}, as_node=LAST_NODE
+                    )
 
 
 @contextmanager
@@ -350,6 +368,11 @@ def _unless_unused(thread_id: str) -> Iterator[None]:
     except UnknownThreadError:
         if not is_session(thread_id):
             raise
+
+
+def _is_too_large_on_the_way(error: httpx.HTTPStatusError) -> bool:
+    is_too_large = error.response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE
+    return is_too_large and not _sent_error(_body_of(error))
 
 
 def _body_of(error: httpx.HTTPStatusError) -> Any:

@@ -6,7 +6,9 @@ from pathlib import PurePosixPath
 
 from citewise.core.answer import Reading
 from citewise.core.errors import UsageError
+from citewise.core.messages import phrase
 from citewise.core.passage import Entry, StoredPassage
+from citewise.language.language import language_of
 from citewise.language.sizes import display_width
 from citewise.language.terms import content_words, unmatched_words
 from citewise.search.scope import Scope
@@ -31,6 +33,16 @@ def topics(store: Store) -> list[str]:
     )
     fitting = (h for h in map(_unnumbered, headings) if _NARROWEST <= display_width(h) <= _WIDEST)
     return list(dict.fromkeys(fitting))[:_MOST]
+
+
+def answerable(scope: Scope, topic: str, threshold: float) -> str | None:
+    """A question about the topic, if a search finds a section that is sure enough to answer it."""
+    is_a_question = topic.endswith(("?", "？"))
+    question = topic if is_a_question else phrase("about_topic", language_of(topic), topic)
+    is_sure = any(map(str.isalnum, topic)) and any(
+        chance >= threshold for _, chance in scope.ranked(question, 1)
+    )
+    return question if is_sure else None
 
 
 def _unnumbered(heading: str) -> str:
@@ -102,5 +114,7 @@ def part_named(
         meant = min(likely, key=len, default=None)
         found = [passage for passage in found if meant in passage.headings]
     if not found:
-        raise UsageError("The document has no such section or page. See its outline.")
+        names = dict.fromkeys(name for passage in passages for name in passage.headings)
+        known = f" Its headings are: {'; '.join([*names][:_NAMES_SHOWN])}." if names else ""
+        raise UsageError(f"The document has no such section or page.{known}")
     return found

@@ -58,6 +58,7 @@ class Taught(BaseModel):
     restricted_to: list[list[str]] = Field(description="Those groups, and its source's.")
     approved: str
     is_held: bool = Field(description="Its source has changed or gone since it was approved.")
+    is_gone: bool = Field(description="Its source is no longer in the library.")
 
 
 def teach(scope: Scope, lesson: Lesson, answer_id: str | None = None) -> Taught:
@@ -168,6 +169,7 @@ def _described(scope: Scope, answers: ApprovedAnswers, answer: ApprovedAnswer) -
         heading=place.heading if place else "",
         restricted_to=_audiences(scope, answer),
         is_held=not passages,
+        is_gone=section is not None and not scope.entry(section.document),
     )
 
 

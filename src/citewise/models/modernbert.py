@@ -96,6 +96,19 @@ def _rounded(matrix: Vectors, largest: int) -> tuple[NDArray[np.int8], Vectors]:
     return np.rint(matrix / scales).astype(np.int8), scales
 
 
+def _theta(config: dict[str, Any], is_local: bool) -> float:
+    """transformers 5 saves this, and the kind of each layer, under other names than 4 does."""
+    kind, name = ("sliding_attention", "local") if is_local else ("full_attention", "global")
+    parameters = config.get("rope_parameters")
+    return float(parameters[kind]["rope_theta"] if parameters else config[f"{name}_rope_theta"])
+
+
+def _is_local(config: dict[str, Any], layer: int) -> bool:
+    if kinds := config.get("layer_types"):
+        return bool(kinds[layer] == "sliding_attention")
+    return bool(layer % config["global_attn_every_n_layers"])
+
+
 class _Graph:
     """Each method adds nodes, and returns the name of their result."""
 
@@ -111,10 +124,10 @@ class _Graph:
         reach = self._constant(np.float32(config["local_attention"] // 2))
         is_far = self._node("Greater", "distances", reach)
         window = self._node("Where", is_far, *map(self._constant, np.array([-1e9, 0], np.float32)))
-        local, overall = (self._rotations(config[f"{k}_rope_theta"]) for k in ("local", "global"))
+        local, overall = (self._rotations(_theta(config, is_local)) for is_local in (True, False))
         state = self._norm("words", "embeddings.norm")
         for index in range(config["num_hidden_layers"]):
-            layer, is_local = f"layers.{index}", index % config["global_attn_every_n_layers"]
+            layer, is_local = f"layers.{index}", _is_local(config, index)
             normed = self._norm(state, f"{layer}.attn_norm") if index else state
             sight = (local, window) if is_local else (overall, "")
             state = self._node("Add", state, self._attention(normed, f"{layer}.attn", *sight))

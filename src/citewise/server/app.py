@@ -25,6 +25,7 @@ from citewise.server.routes import (
     desk,
     documents,
     files,
+    grid,
     model,
     openai,
     owner,
@@ -43,7 +44,7 @@ app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None
 add_page(app)
 explain_errors(app)
 app.include_router(sessions.router)
-for _routes in (ask, callers, documents, reading, files, backup, model, openai, desk, owner):
+for _routes in (ask, callers, documents, reading, files, grid, backup, model, openai, desk, owner):
     app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
 
 

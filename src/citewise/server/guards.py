@@ -46,11 +46,13 @@ _PROBES = ("/ok", "/health", "/live", "/ready")  # The platform's, and Aegra's.
 _UPLOADS = {
     ("PUT", "/documents"): MAX_FILE_BYTES,
     ("POST", "/documents/moves"): 50_000_000,
+    ("POST", "/grid"): 50_000_000,
+    ("POST", "/files/grid"): 50_000_000,
     ("PUT", "/import"): 20_000_000_000,
 }
 
 _STARTS_A_RUN = re.compile(
-    r"/ask|/v1/chat/completions|/resume/.*|"
+    r"/ask|/grid/cell|/v1/chat/completions|/resume/.*|"
     r"/mcp/?|/a2a/.*|(?:/threads/[^/]+)?/(?:runs(?:/wait|/stream|/batch)?|commands)/?",
     re.S,
 )

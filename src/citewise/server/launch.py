@@ -95,6 +95,8 @@ def _run(folder: Path, host: str, port: int) -> None:
     ours.setLevel(logging.INFO)
     ours.propagate = False
     logging.getLogger("langgraph_api.cli").setLevel(logging.WARNING)  # Its banner is not ours.
+    # It warns that checkpoints will pile up, but our checkpointer prunes them as it writes.
+    logging.getLogger("langgraph_api._checkpointer._adapter").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "`durability` has no effect")  # On each run with no thread.
     run_server(
         host=host,

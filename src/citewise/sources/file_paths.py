@@ -187,6 +187,13 @@ def chosen(documents: Sequence[Dated], sources: Sources) -> list[Dated]:
     return kept
 
 
+def unmatched(documents: Sequence[Dated], names: Iterable[str]) -> list[str]:
+    """Those for which `chosen` would raise."""
+    whole = {f"{each.root}/{each.source}" for each in documents}  # As the page gives them.
+    others = (name for name in names if name not in whole)
+    return [n for n in others if not _under(documents, n) + _under(documents, n.removeprefix("!"))]
+
+
 def _under(documents: Sequence[Dated], name: str) -> list[Dated]:
     if by_id := [each for each in documents if len(name) == _ID_LENGTH and each.id == name]:
         return by_id

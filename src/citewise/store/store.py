@@ -1,7 +1,6 @@
 """Everything that is kept for one collection: its catalogue, passages and original files."""
 
 import hashlib
-import shutil
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,13 +13,13 @@ from typing import Any, NamedTuple, cast
 from qdrant_client import models
 
 from citewise.core.access import Caller
-from citewise.core.errors import StoreError, UnreadableFileError
-from citewise.core.files import make_private
+from citewise.core.errors import UnreadableFileError
 from citewise.core.messages import Notice, notice
 from citewise.core.passage import Entry, point_id
 from citewise.migrations.notices import entry_as_today
 from citewise.sources.contents import load, on_disk, state_of
 from citewise.store.collection import KIND, Collection, among, bare_point
+from citewise.store.originals import Originals
 from citewise.store.passages import Hidden, Passages
 from citewise.store.pictures import Pictures
 from citewise.store.records import LONGEST_TRUST
@@ -138,48 +137,6 @@ class Catalogue:
                 self._memory.catalogues[self._collection.name] = held
 
 
-class Originals:
-    def __init__(self, home: Path, collection: str) -> None:
-        self._home, self._folder = home, home / "originals" / collection
-
-    def keep(self, entry: Entry, data: bytes) -> None:
-        if entry.is_withheld:  # It would never be given out.
-            return
-        file = self._folder / entry.id / entry.revision
-        try:
-            make_private(self._home)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(data)
-        except OSError as error:
-            raise StoreError(
-                f"Cannot keep {entry.source} in {self._folder}: {error.strerror}. Free some space."
-            ) from error
-
-    def get(self, entry: Entry) -> bytes | None:
-        """The content that is indexed, or None if the file is gone or has changed since."""
-        if not entry.revision.isalnum():
-            return None
-        kept = self._folder / entry.id / entry.revision
-        with suppress(UnreadableFileError):
-            data = load(kept if entry.uploaded else on_disk(entry.root, entry.source))
-            if hashlib.sha256(data).hexdigest() == entry.revision:
-                return data
-        return None
-
-    def is_on_disk(self, entry: Entry) -> bool:
-        return not entry.uploaded and Path(entry.root).is_dir()
-
-    def drop_all_but_current(self, entry: Entry) -> None:
-        folder = self._folder / entry.id
-        if entry.is_withheld or not (entry.uploaded and entry.revision):
-            return shutil.rmtree(folder, ignore_errors=True)
-        for file in folder.glob("*"):
-            if file.name != entry.revision:
-                with suppress(OSError):
-                    file.unlink()
-        return None
-
-
 class Store:
     """As one caller may see it. All reading goes through here, and so is held to their rights."""
 
@@ -189,7 +146,7 @@ class Store:
         self.catalogue = Catalogue(collection, self.rights)
         self.passages = Passages(collection, cache(self.catalogue.hidden))
         self.pictures = Pictures(collection)
-        self.originals = Originals(home, collection.name)
+        self.originals = Originals(home, collection)
 
     def whole(self) -> "Store":
         """With nothing hidden. A write must see all that it could affect."""

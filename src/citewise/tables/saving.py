@@ -1,13 +1,17 @@
 """A figure that was worked out, or the rows behind it, in full and ready for a spreadsheet."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 
 from citewise.core.answer import Citation, WorkedOut
 from citewise.core.errors import NotFoundError, UsageError
+from citewise.core.messages import phrase
 from citewise.core.passage import StoredPassage
-from citewise.documents.spreadsheets import Format, Rows, as_file
+from citewise.documents.spreadsheets import Cell, Format, Rows, as_file
 from citewise.language.language import language_of
 from citewise.library.library import Library
 from citewise.search.scope import Scope
@@ -18,6 +22,7 @@ from citewise.tables.table import Record, Table
 from citewise.tables.wording import unit_of
 
 _MOST_DIGITS = 15  # A spreadsheet rounds any more away.
+_PART_OF_A_DATE = re.compile(r"\d+|[A-Za-z]{3,}")
 _CHANGED = "The table has changed since that answer. Ask again, and save that."
 
 
@@ -56,15 +61,16 @@ def _of_a_question(found: TableAnswer, asked: WorkedOut, behind_it: bool) -> Row
     table, query, result = found.table, found.query, found.result
     if behind_it or query.operation == "list":
         return _records(table, result.rows)
-    names = column_names(query, language_of(asked.turns[-1]))
-    rows: list[list[str | Decimal]] = [[*names]]
+    names = column_names(query, language := language_of(asked.turns[-1]))
+    rows: list[list[Cell]] = [[*names]]
     rows += (
-        [*group, value if isinstance(value, Decimal) else str(value or "")]
+        [*group, value if isinstance(value, Decimal | date) else str(value or "")]
         for group, value in result.figures
     )
     units = [unit_of(table.column(query.column or ""), own) for own in result.members]
     if len(set(units) - {""}) > 1:
-        rows = [[*row, unit] for row, unit in zip(rows, ["unit", *units], strict=True)]
+        units.insert(0, phrase("heading_unit", language))
+        rows = [[*row, unit] for row, unit in zip(rows, units, strict=True)]
     if result.compared is not None:
         rows.append([str(query.compare), *[""] * (len(names) - 2), result.compared])
     return rows
@@ -78,7 +84,9 @@ def _records(table: Table, rows: list[int]) -> Rows:
         ]
         for n in rows
     )
-    return [[*(column.name for column in table.columns), "source", "row"], *body]
+    names = [column.name for column in table.columns]
+    ours = (phrase(f"heading_{name}", language_of(" ".join(names))) for name in ("source", "row"))
+    return [[*names, *ours], *body]
 
 
 def _stored(scope: Scope, cited: Citation) -> list[StoredPassage]:
@@ -88,9 +96,12 @@ def _stored(scope: Scope, cited: Citation) -> list[StoredPassage]:
     return scope.passages_of(entry.version, with_hidden=True)[cited.position : cited.position + 1]
 
 
-def _cell(column: Column, row: int, text: str) -> str | Decimal:
-    """A plain number is saved as one. An id, or one with a unit of its own, stays as written."""
+def _cell(column: Column, row: int, text: str) -> Cell:
+    """A plain number or a day is saved as one. An id, or one with a unit, stays as written."""
     value = column.values[row]
+    if isinstance(value, date):  # A month alone, or a time of day, would not come back from it.
+        is_a_day = len(_PART_OF_A_DATE.findall(text)) >= 3 and ":" not in text
+        return value if is_a_day and not column.doubt else text
     has_own_unit = any(c.isalpha() or c == "%" for c in text) or (
         bool(column.units) and any(unicodedata.category(c) == "Sc" for c in text)
     )
@@ -98,14 +109,13 @@ def _cell(column: Column, row: int, text: str) -> str | Decimal:
     return value if is_plain and isinstance(value, Decimal) and _fits(value) else text
 
 
-def _exactly(cell: str | Decimal | None) -> str | Decimal:
-    return (
-        f"{cell:f}"
-        if isinstance(cell, Decimal) and not _fits(cell)
-        else ""
-        if cell is None
-        else cell
-    )
+def _exactly(cell: str | Decimal | None) -> Cell:
+    if isinstance(cell, Decimal):
+        return cell if _fits(cell) else f"{cell:f}"
+    with suppress(ValueError):  # SQL gives a day as text.
+        if (day := date.fromisoformat(cell or "")).isoformat() == cell:
+            return day
+    return cell or ""
 
 
 def _fits(value: Decimal) -> bool:

@@ -10,6 +10,7 @@ from citewise.core.access import acting
 from citewise.core.passage import point_id
 from citewise.language.terms import content_words, terms
 from citewise.store.records import Record
+from citewise.team.approved import wording_of
 from citewise.team.people import DAY
 from citewise.team.storage import TeamCollection, TeamRecords
 
@@ -104,7 +105,10 @@ def _group(asked: Asked) -> str:
 
 
 def _summary(key: str, members: list[Asked]) -> QuestionGroup:
-    question, *others = (text for text, _ in Counter(m.question for m in members).most_common())
+    wordings: dict[str, str] = {}
+    for text, _ in Counter(each.question for each in members).most_common():
+        wordings.setdefault(wording_of(text), text)
+    question, *others = wordings.values()
     return QuestionGroup(
         id=key,
         question=question,

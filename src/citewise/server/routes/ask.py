@@ -47,6 +47,7 @@ SessionInPath = Annotated[
 ]
 
 _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_ratings: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
 
 
 class AskRequest(BaseModel, extra="allow"):
@@ -112,7 +113,9 @@ async def clear(session_id: SessionInPath, request: Request) -> Cleared:
 @router.post("/feedback/{thread_id}")
 async def feedback(thread_id: UUID, body: Feedback, request: Request) -> Feedback:
     """Rate an answer. It is kept with its turn, and sent to LangSmith if tracing is on."""
-    async with client_for(request.app, request.headers) as client:
+    # Two changes of one state would each start from the same checkpoint, and one would be lost.
+    in_turn = _ratings.setdefault(thread_id, asyncio.Lock())
+    async with in_turn, client_for(request.app, request.headers) as client:
         await client.keep_feedback(str(thread_id), body, library.questions)
     return body
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from citewise.core.access import acting
-from citewise.core.answer import Failure, Matches, Passage, Within
+from citewise.core.answer import Failure, Matches, Passage, Sources, Within
 from citewise.core.errors import UsageError
 from citewise.core.report import DocumentInfo, FileProblem, IngestReport
 from citewise.core.settings import is_web_address
@@ -19,7 +19,7 @@ from citewise.server.problems import outward
 from citewise.server.routes.requests import LibraryRequest, one_collection
 from citewise.server.shared import library
 from citewise.sources.contents import as_text
-from citewise.sources.file_paths import place_of
+from citewise.sources.file_paths import place_of, unmatched
 from citewise.sources.folders import real
 from citewise.store.sync import Upload, page_of_inventory
 
@@ -41,6 +41,14 @@ class ExactRequest(LibraryRequest):
     limit: int = 50
     skip: int = 0
     within: Within = None
+
+
+class ChosenSources(LibraryRequest):
+    within: Within = None
+
+
+class MissingSources(BaseModel):
+    missing: list[str]
 
 
 class SearchReply(BaseModel):
@@ -93,6 +101,14 @@ def search_exact(body: ExactRequest, collection: str | None = None) -> Matches:
 def source(cited: Cited, collection: str | None = None) -> Source:
     """A citation in its document. Send the citation as it came."""
     return library.viewer.open(library.store(one_collection(cited.collection, collection)), cited)
+
+
+@router.post("/sources/missing")
+def missing_sources(body: ChosenSources, collection: str | None = None) -> MissingSources:
+    """The names in `within` that no document answers to. A question with one would fail."""
+    scope = library.scope(body.collection_or(collection))
+    known = scope.documents() if scope.exists else []
+    return MissingSources(missing=unmatched(known, Sources(within=body.within).names))
 
 
 @router.get("/collections")

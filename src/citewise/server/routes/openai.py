@@ -56,13 +56,26 @@ class ChatMessage(BaseModel):
     content: str | list[Json] | None = None
 
     @property
-    def text(self) -> str:
+    def whole_text(self) -> str:
         parts = self.content if isinstance(self.content, list) else [{"text": self.content}]
         return well_formed("\n".join(str(part["text"]) for part in parts if part.get("text")))
 
     @property
+    def text(self) -> str:
+        """Open WebUI puts instructions and an attachment's text ahead of the question."""
+        ahead, _, rest = self.whole_text.rpartition("</context>")
+        if "<context>" not in ahead or not ("<source" in ahead or "### Task:" in ahead):
+            return self.whole_text
+        return rest.rpartition("</user_query>")[2].strip() or _between(rest, "user_query")
+
+    @property
     def has_attachment(self) -> bool:
-        return isinstance(self.content, list) and any("text" not in part for part in self.content)
+        has_files = isinstance(self.content, list) and any("text" not in p for p in self.content)
+        return has_files or self.text != self.whole_text
+
+
+def _between(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
 class ChatRequest(BaseModel):
@@ -115,7 +128,7 @@ async def _answer(body: ChatRequest, request: Request) -> Answer:
     if not said or said[-1].role != "user":
         raise UsageError("End `messages` with the user's question.")
     system = " ".join(message.text for message in body.messages if message.role == "system")
-    if reply := chore_reply(system, said[-1].text):
+    if reply := chore_reply(system, said[-1].whole_text):
         return Answer(status="chat", answer=reply)
     checked_question(said[-1].text)
     messages = [{"role": message.role, "content": message.text} for message in said]

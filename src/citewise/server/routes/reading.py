@@ -20,6 +20,8 @@ from citewise.server.shared import library
 
 router = APIRouter(tags=["Library"])
 
+_SURE_ENOUGH = 0.62  # With room above the default threshold, as a turn weighs a little more.
+
 
 class ReadRequest(LibraryRequest):
     source: str = Field(max_length=2048)
@@ -30,6 +32,7 @@ class ReadRequest(LibraryRequest):
 
 class Topics(BaseModel):
     topics: list[str]
+    questions: list[str] = Field(description="About those of them that a search can answer.")
     is_empty: bool = Field(description="Whether the collection has no documents.")
 
 
@@ -87,7 +90,9 @@ def suggested_topics(collection: str | None = None) -> Topics:
     """A few of the collection's headings."""
     store = library.store(collection)
     is_empty = not (store.collection.exists() and store.catalogue.some(1))
-    return Topics(topics=[] if is_empty else topics(store), is_empty=is_empty)
+    found, scope = [] if is_empty else topics(store), library.scope(collection)
+    tried = (reading.answerable(scope, topic, _SURE_ENOUGH) for topic in found)
+    return Topics(topics=found, questions=[*filter(None, tried)], is_empty=is_empty)
 
 
 @router.get("/notices")

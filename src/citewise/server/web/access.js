@@ -19,7 +19,7 @@ function row(restriction) {
   const { path, groups, documents, is_carried: isCarried } = restriction;
   const action = (label, work) => button(".quiet", t(label), () => work(restriction).catch(showProblem), `${t(label)}: ${path}`);
   const facts = el("small", `${audienceOf([groups])} · ${t("documentCount", documents)}`);
-  return item([el("b", path), facts, isCarried && el("small.reason", t("carried"))], [action("change", restrict), action("lift", lift)]);
+  return item([el("b", path), facts, isCarried && el("small.reason", t("carried")), !documents && el("small", t("nothingThere"))], [action("change", restrict), action("lift", lift)]);
 }
 
 /** Every folder, and then every file. A name that two folders have is given whole. */

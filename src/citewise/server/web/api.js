@@ -28,7 +28,7 @@ async function send(method, path, request = {}) {
   if (reply.status === 401) dispatchEvent(new Event("key-refused"));
   const body = await reply.json().catch(() => ({}));
   if (reply.status === 401) throw new Refusal(t("keyNeeded"), 401);
-  const refusal = new Refusal(body.error?.message ?? body.detail ?? `HTTP ${reply.status}`, reply.status);
+  const refusal = new Refusal(body.error?.message ?? body.detail ?? (reply.status === 413 ? t("tooLargeOnTheWay") : `HTTP ${reply.status}`), reply.status);
   throw Object.assign(refusal, { notice: body.error?.notice });
 }
 
@@ -44,6 +44,7 @@ export const addCollection = (name) => send("PUT", `collections/${encodeURICompo
 export const deleteCollection = (name) => send("DELETE", `collections/${encodeURIComponent(name)}`);
 export const documents = (query) => call("GET", "documents", { query });
 export const topics = (collection) => call("GET", "topics", { query: { collection } });
+export const missingSources = async (collection, within) => (await call("POST", "sources/missing", { json: { collection, within } })).missing;
 export const templates = () => call("GET", "notices");
 export const original = async ({ document, collection }) =>
   (await send("GET", `documents/${document}/original`, { query: { collection } })).blob();
@@ -84,8 +85,8 @@ export const desk = () => call("GET", "desk/settings");
 export const changeDesk = (json) => call("PATCH", "desk/settings", { json });
 
 export const file = async (path, json) => (await send(json ? "POST" : "GET", `files/${path}`, { json })).blob();
-export const cell = (question, context, signal) =>
-  call("POST", "runs/wait", { json: { assistant_id: GRAPH, input: { messages: [{ role: "user", content: question }] }, context }, signal });
+export const grid = (json, signal) => call("POST", "grid", { json, signal });
+export const cell = (json, signal) => call("POST", "grid/cell", { json, signal });
 
 export const createThread = (metadata) => call("POST", "threads", { json: { metadata: { graph_id: GRAPH, ...metadata } } });
 export const about = (id) => call("GET", thread(id));

@@ -21,7 +21,7 @@ export async function openApproved() {
 }
 
 function row(answer) {
-  const { id, questions, text, source, heading, restricted_to: audience, approved, is_held: isHeld } = answer;
+  const { id, questions, text, source, heading, restricted_to: audience, approved, is_held: isHeld, is_gone: isGone } = answer;
   const action = (label, work) => button(".quiet", t(label), () => work().catch(showProblem), `${t(label)}: ${questions[0]}`);
   const remove = async () => (await ask(t("confirmWithdraw", questions[0]))) && api.withdraw(collection(), id).then(openApproved);
   const shown = render(text, { verbatim: source && !isMarkdown(source) ? text : "", linked: text });
@@ -30,7 +30,7 @@ function row(answer) {
       el("b", questions[0]),
       questions.length > 1 && el("small", t("alsoAskedAs", questions.slice(1).join(" | "))),
       el("small", [source || t("writtenText"), heading, audienceOf(audience), approved].filter(Boolean).join(" · ")),
-      isHeld ? el("p.notice", t("heldBack")) : el("details", el("summary", t("whatAskersSee")), el("div.closest", shown)),
+      isHeld ? el("p.notice", t(isGone ? "heldGone" : "heldChanged")) : el("details", el("summary", t("whatAskersSee")), el("div.closest", shown)),
     ],
     [action("change", () => teach(answer, openApproved)), action("remove", remove)],
   );

@@ -1,7 +1,7 @@
 // The conversation on screen. The server holds it; this draws it, and again whenever it changes.
 
 import * as api from "./api.js";
-import { collection, scope, showScope } from "./collections.js";
+import { collection, dropMissingSources, scope, showScope } from "./collections.js";
 import { $, announce, download, el } from "./dom.js";
 import { showFace, stopSuggesting, suggestion } from "./face.js";
 import { forgetOutage, showProblem } from "./notices.js";
@@ -10,6 +10,7 @@ import { Turn } from "./turn.js";
 import { t } from "./words.js";
 
 const LONGEST_TITLE = 80;
+const LONGEST_QUESTION = 2000;
 const LOOK_EVERY_MS = 2000;
 const NEAR_THE_END = 60;
 
@@ -21,7 +22,7 @@ let view = null;
 function visit(id) {
   view?.leaving.abort();
   $("#save-chat").hidden = true;
-  view = { id, leaving: new AbortController(), busy: false, drawn: null };
+  view = { id, leaving: new AbortController(), busy: false, drawn: null, isEmpty: false };
   setBusy(view, false);
   return view;
 }
@@ -38,12 +39,16 @@ export async function openChat(id) {
 }
 
 async function welcome(opened) {
-  const [face, { topics, is_empty: isEmpty }] = await Promise.all([showFace(), api.topics(collection())]);
-  if (opened !== view || opened.busy || $("#turns .turn")) return;
-  const asked = face.starters.length ? face.starters : topics.map((topic) => (/[?？]$/.test(topic) ? topic : t("suggestion", topic)));
-  const add = Object.assign(el("a.writes", t(isEmpty ? "dropFirst" : "addDocuments")), { href: "#library" });
-  const offers = el("div.suggestions", scope.within ? [] : asked.map(suggestion));
+  const [face, { total }] = await Promise.all([showFace(), api.documents({ collection: collection(), limit: 1 })]);
+  if (opened !== view || opened.busy || $("#turns .turn") || (opened.isEmpty && !total)) return;
+  opened.isEmpty = !total;
+  const add = Object.assign(el("a.writes", t(total ? "addDocuments" : "dropFirst")), { href: "#library" });
+  const offers = el("div.suggestions");
   $("#turns").replaceChildren(el("div.welcome", el("h2", face.name || t("welcome")), el("p", face.welcome || t("promise")), offers, add));
+  if (scope.within) return;
+  // The server tries each one first, so nothing waits for them.
+  const asked = face.starters.length ? Promise.resolve({ questions: face.starters }) : api.topics(collection());
+  asked.then(({ questions }) => offers.append(...questions.map(suggestion))).catch(() => {});
 }
 
 async function draw(opened) {
@@ -64,7 +69,7 @@ async function draw(opened) {
   $("#save-chat").hidden = !values.messages?.length;
   opened.drawn = about.updated_at;
   const run = runs.find(api.isUnfinished);
-  const turns = replay(values, run);
+  const turns = replay(values, run, about.metadata ?? {});
   if (values.status === "needs_approval" && !run) {
     const last = runs.at(-1);
     show(turns.at(-1), { ...values, wasStopped: last?.run_id !== values.run_id && ["interrupted", "error"].includes(last?.status) });
@@ -87,7 +92,7 @@ function textOf(message) {
   return typeof content === "string" ? content : content.map((part) => part.text ?? part).join("");
 }
 
-function replay(values, run) {
+function replay(values, run, metadata) {
   const turns = [];
   const messages = values.messages ?? [];
   for (const message of messages) {
@@ -96,7 +101,8 @@ function replay(values, run) {
       turns.push(new Turn(textOf(message)));
       turns.at(-1).showNotice(t("stopped"));
     } else if (message.type === "ai") {
-      turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept, related: kept.passages, thread_id: view.id, message_id: message.id });
+      const feedback = metadata[`rating ${message.id}`] ?? kept.feedback;
+      turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept, feedback, related: kept.passages, thread_id: view.id, message_id: message.id });
     }
   }
   // A run that waits in the queue has not put its question in the state yet.
@@ -117,11 +123,21 @@ function show(turn, answer) {
   });
 }
 
+/** Says why not. The question then stays in its box. */
+async function canSend(opened, text) {
+  const { length } = [...text];
+  if (length > LONGEST_QUESTION) return showProblem({ message: t("tooLong", length, LONGEST_QUESTION) });
+  opened.busy = true;
+  const wasMissing = await dropMissingSources().catch(() => false); // Sending will name an outage.
+  opened.busy = false;
+  return !wasMissing && opened === view;
+}
+
 async function send(text) {
   const opened = view;
-  if (!text || opened.busy || $("#send").disabled) return;
+  if (!text || opened.busy || $("#send").disabled || !(await canSend(opened, text))) return;
   $("#turns .welcome")?.remove();
-  for (const stale of document.querySelectorAll("#turns .buttons")) stale.remove();
+  $("#turns .reply:has(.buttons)")?.replaceChildren(el("p.hint", t("passedOver")));
   const turn = new Turn(text);
   $("#turns").append(turn.node);
   scroller.scrollTop = scroller.scrollHeight;
@@ -197,6 +213,8 @@ async function startThread(opened, title, context) {
 /** Another tab or program may have asked, decided or deleted. */
 async function look() {
   const opened = view;
+  // A watched folder may be giving up its first documents.
+  if (opened?.isEmpty && !opened.id && !document.hidden) await welcome(opened).catch(() => {});
   if (!opened?.id || opened.busy || opened.drawn === null || document.hidden) return;
   const about = await api.about(opened.id).catch((error) => (error.status === 404 ? {} : null));
   if (about) forgetOutage();
@@ -241,6 +259,7 @@ addEventListener("sources-chosen", () => view?.id && localStorage.setItem(`sourc
 // A rating changes the thread, and drawing it afresh would take away a comment half typed.
 addEventListener("rated", async () => {
   const opened = view;
+  if (opened.busy) return;
   opened.drawn = null;
   opened.drawn = (await api.about(opened.id).catch(() => ({}))).updated_at ?? "";
 });

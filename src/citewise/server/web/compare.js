@@ -1,85 +1,88 @@
 // The grid: each question, put to each document. It is kept in this tab, so a reload goes on with it.
 
 import * as api from "./api.js";
-import { collection, pathOf, tickBoxes } from "./collections.js";
+import { collection, tickBoxes } from "./collections.js";
 import { $, button, download, el } from "./dom.js";
 import { plainly } from "./rendering.js";
 import { said, showProblem } from "./notices.js";
 import { openSource } from "./source.js";
 import { placeOf, t } from "./words.js";
 
-const MOST_CELLS = 2000;
 const LONGEST_OPTION = 80;
 const FORMATS = [["csv", "CSV"], ["xlsx", "Excel"], ["md", "Markdown"]];
 
-const ticked = new Set();
+let ticked = new Set();
 let grid = null;
 let filling = null;
 
-const place = () => `grid ${collection()}`;
-const isProvisional = (cell) => cell.warning_codes?.some((code) => ["still_indexing", "vectors_missing"].includes(code));
-const listDocuments = () => tickBoxes($("#compare details div"), ticked, () => {});
+const place = (what) => `${what} ${collection()}`;
+const kept = (what) => JSON.parse(sessionStorage.getItem(place(what)));
+const keepForm = () => keep("form", { text: $("#questions").value, ticked: [...ticked] });
+const listDocuments = () => tickBoxes($("#compare details div"), ticked, keepForm);
 
 export async function openCompare() {
-  grid = JSON.parse(sessionStorage.getItem(place())) ?? { questions: [], rows: [], ticked: [] };
-  ticked.clear();
-  for (const path of grid.ticked) ticked.add(path);
-  $("#questions").value = grid.questions.join("\n");
+  grid = kept("grid") ?? { questions: [], rows: [] };
+  ticked = new Set(kept("form")?.ticked);
+  $("#questions").value = kept("form")?.text ?? "";
   draw();
-  await listDocuments();
+  await Promise.all([listDocuments(), kept("filling") && whileFilling(askEach)]);
 }
 
-export const leaveCompare = () => filling?.abort();
-
-async function fill(event) {
-  event.preventDefault();
-  showProblem(null);
-  const questions = [...new Set($("#questions").value.split("\n").map((line) => line.trim()).filter(Boolean))];
-  const { documents, isWhole } = await listDocuments();
-  const chosen = documents.filter((each) => !ticked.size || ticked.has(pathOf(each)));
-  if (!chosen.length) return showProblem({ message: t("empty"), status: 0 });
-  if (questions.length * chosen.length > MOST_CELLS || !(isWhole || ticked.size)) return showProblem({ message: t("gridTooLarge", MOST_CELLS), status: 0 });
-  const rows = chosen.map(({ source, id, revision }) => {
-    const earlier = grid.rows.find((row) => row.document === id && row.revision === revision);
-    const places = questions.map((question) => grid.questions.indexOf(question));
-    const checked = [...places.keys()].filter((column) => earlier?.checked?.includes(places[column]));
-    const cells = places.map((at, column) => {
-      const cell = earlier?.cells[at];
-      return cell && cell.status !== "failed" && (checked.includes(column) || !isProvisional(cell)) ? cell : null;
-    });
-    return { source, document: id, revision, cells, checked };
-  });
-  grid = { questions, rows, ticked: [...ticked] };
-  await askEach(grid, place(), collection());
-}
-
-async function askEach(own, key, name) {
-  const { signal } = (filling = new AbortController());
-  setFilling(true);
-  draw();
-  try {
-    keep(key, own);
-    for (const row of own.rows) {
-      for (const [column, question] of own.questions.entries()) {
-        if (row.cells[column]) continue;
-        const { status, answer, citations, related, llm_calls, error, warning_codes } = await api.cell(question, { collection: name, within: row.document, brief: true }, signal);
-        row.cells[column] = { status, answer, citations, llm_calls, error, warning_codes, related };
-        keep(key, own);
-        redraw(row, column);
-        showProgress();
-      }
-    }
-  } catch (error) {
-    if (!signal.aborted) showProblem(error);
-  }
+export function leaveCompare() {
+  filling?.abort();
+  filling = null;
   setFilling(false);
 }
 
-function keep(key, own) {
+function stop() {
+  keep("filling", false);
+  leaveCompare();
+  showProgress();
+}
+
+async function whileFilling(work) {
+  const { signal } = (filling = new AbortController());
+  setFilling(true);
   try {
-    sessionStorage.setItem(key, JSON.stringify(own));
+    await work(signal);
+  } catch (error) {
+    // A reload breaks the request too, and the grid is then to go on.
+    if (!signal.aborted && error.status === 0) return leaveCompare(), showProblem(error);
+    if (!signal.aborted) showProblem(error);
+  }
+  if (!signal.aborted) stop();
+}
+
+async function fill(signal) {
+  showProblem(null);
+  const questions = [...new Set($("#questions").value.split("\n").map((line) => line.trim()).filter(Boolean))];
+  if (!questions.length) throw new Error(t("typeAQuestion"));
+  if (await listDocuments()) return;
+  grid = await api.grid({ collection: collection(), questions, within: [...ticked], earlier: grid }, signal);
+  keep("grid", grid);
+  keep("filling", true);
+  draw();
+  await askEach(signal);
+}
+
+async function askEach(signal) {
+  showProgress();
+  for (const row of grid.rows) {
+    for (const [column, question] of grid.questions.entries()) {
+      if (row.cells[column]) continue;
+      row.cells[column] = await api.cell({ collection: collection(), question, document: row.document }, signal);
+      keep("grid", grid);
+      redraw(row, column);
+      showProgress();
+    }
+  }
+}
+
+function keep(what, value) {
+  try {
+    sessionStorage.setItem(place(what), JSON.stringify(value));
   } catch {
-    showProblem({ message: t("gridNotKept"), status: 0 });
+    showProblem({ message: t("gridNotKept") });
   }
 }
 
@@ -100,7 +103,9 @@ function draw() {
 
 function showProgress() {
   const cells = grid.rows.flatMap((row) => row.cells);
-  $("#grid-progress").textContent = cells.length ? t("cellsFilled", cells.filter(Boolean).length, cells.length) : "";
+  const done = cells.filter(Boolean);
+  const counts = t("cellsFilled", done.length, cells.length, done.filter((cell) => cell.citations.length).length);
+  $("#grid-progress").textContent = cells.length ? `${counts} ${done.length < cells.length && !filling ? t("gridStopped") : ""}` : "";
 }
 
 function shown(row, column) {
@@ -109,23 +114,21 @@ function shown(row, column) {
   if (cell.status === "failed") return el("span.notice.bad", said(cell.answer, cell.error?.notice));
   const [cited] = cell.citations;
   const source = cited ?? (cell.related[0] && asCitation(cell.related[0]));
-  const isQuoted = cited && !cell.llm_calls && !cited.worked_out;
-  const words = isQuoted ? cited.quote : plainly(cell.answer.replace(/ ?\[\d+\]/g, ""), "");
-  const text = cited ? words : el("em", t("notFound"));
+  const text = cited ? cell.text : el("em", t("notFound"));
   const where = source && whereOf(source);
   const opener = source ? button(".cell", [el("span", text), where && el("small", cited ? where : t("nearestIs", where))], (event) => openSource(source, event.currentTarget)) : text;
-  return el("div", opener, isProvisional(cell) && el("small.notice", t("provisional")), reviewing(row, column));
+  return el("div", opener, cell.is_provisional && el("small.reason", t("provisional")), reviewing(row, column));
 }
 
 const asCitation = (passage) => ({ ...passage, n: 1, quote: passage.text });
-const whereOf = (source) => [source.heading.split(" > ").at(-1), placeOf(source)].filter(Boolean).join(" · ");
+const whereOf = (source) => [source.heading !== source.sheet && source.heading.split(" > ").at(-1), placeOf(source)].filter(Boolean).join(" · ");
 
 /** Another passage can take the cell's place, and a person can mark the cell as checked. */
 function reviewing(row, column) {
   const cell = row.cells[column];
   const change = (apply, control) => () => {
     apply();
-    keep(place(), grid);
+    keep("grid", grid);
     redraw(row, column).querySelector(control).focus();
   };
   const options = cell.related.map((each) => new Option(`${whereOf(each)}: ${plainly(each.text, "").slice(0, LONGEST_OPTION)}`));
@@ -134,11 +137,12 @@ function reviewing(row, column) {
     const chosen = cell.related[others.selectedIndex - 1];
     const former = cell.citations.slice(0, 1).map((each) => ({ ...each, text: each.quote, score: 0 }));
     const related = [...former, ...cell.related.filter((each) => each !== chosen)];
-    row.cells[column] = { status: chosen ? "answered" : "unknown", answer: chosen?.text ?? "", citations: chosen ? [asCitation(chosen)] : [], related };
+    const text = chosen?.text ?? "";
+    row.cells[column] = { status: chosen ? "answered" : "unknown", answer: text, text, citations: chosen ? [asCitation(chosen)] : [], related };
   };
   others.addEventListener("change", change(choose, "select"));
-  const box = Object.assign(el("input"), { type: "checkbox", checked: row.checked?.includes(column) });
-  const tick = () => (row.checked = [...(row.checked ?? []).filter((each) => each !== column), ...(box.checked ? [column] : [])]);
+  const box = Object.assign(el("input"), { type: "checkbox", checked: row.checked.includes(column) });
+  const tick = () => (row.checked = [...row.checked.filter((each) => each !== column), ...(box.checked ? [column] : [])]);
   box.addEventListener("change", change(tick, "input"));
   return el("div.reviewing", others, el("label", box, t("checked")));
 }
@@ -152,5 +156,7 @@ function redraw(row, column) {
 const save = (format) => api.file("grid", { grid, format }).then((blob) => download(blob, `grid.${format}`), showProblem);
 
 $("#grid-saving").append(...FORMATS.map(([format, name]) => button(".quiet", t("saveAs", name), () => save(format))));
-$("#compare form").addEventListener("submit", (event) => fill(event).catch(showProblem));
-$("#halt").addEventListener("click", leaveCompare);
+$("#questions").addEventListener("input", keepForm);
+$("#compare form").addEventListener("submit", (event) => (event.preventDefault(), filling || whileFilling(fill)));
+// Stop takes the other button's place, so the second half of a double click lands on it.
+$("#halt").addEventListener("click", ({ detail }) => detail < 2 && stop());

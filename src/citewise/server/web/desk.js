@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { $, ask, copier, el } from "./dom.js";
 import { showFace } from "./face.js";
-import { area, field, form, input, linesOf } from "./forms.js";
+import { area, field, form, input, linesOf, localOnly } from "./forms.js";
 import { t } from "./words.js";
 
 const LISTS = ["starters", "origins", "oidc_domains", "oidc_groups"];
@@ -35,5 +35,5 @@ export async function openDesk() {
   }
 
   const snippet = `<iframe src="${new URL(".", location.href).href}" title="Help desk" width="420" height="640" allow="clipboard-write"></iframe>`;
-  $("#desk").replaceChildren(form([fields, el("div.secret", el("code", snippet), copier(t("copy"), snippet))], "save", save));
+  $("#desk").replaceChildren(form([fields, el("div.secret", el("code", snippet), copier(t("copy"), snippet), localOnly(location.href))], "save", save));
 }

@@ -16,6 +16,9 @@ export const rows = (items, otherwise) => el("ul.rows", items.length ? items : e
 /** Each list is of groups, and a reader must be in one of each. */
 export const audienceOf = (lists) => (lists.length ? t("onlyFor", lists.map((groups) => groups.join(t("or"))).join(t("andAlso"))) : t("forEveryone"));
 
+/** An address on this machine's loopback is of no use to anyone else. */
+export const localOnly = (address) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(address).hostname) && el("p.notice", t("localAddress"));
+
 export const knownGroups = async () => (await api.people()).flatMap((each) => [...each.groups, ...each.provider_groups]);
 
 /** A tick box for each group that is known, and a line for new ones. */
@@ -31,7 +34,7 @@ export function groupPicker(known, chosen = []) {
 export function form(children, label, onSubmit, ...otherButtons) {
   const news = Object.assign(el("div"), { role: "alert" });
   const submit = el("button.primary", t(label));
-  const node = el("form", children, news, el("div.buttons", submit, otherButtons));
+  const node = el("form", children, el("footer", news, el("div.buttons", submit, otherButtons)));
   node.addEventListener("submit", async (event) => {
     event.preventDefault();
     submit.disabled = true;
@@ -59,9 +62,9 @@ export function edit(title, children, label, onSubmit) {
   showInDialog(title, form(children, label, onSubmit, button("", t("cancel"), closeDialog)));
 }
 
-/** Each secret is its label and its text. Resolves when the dialog is closed. */
+/** Each secret is its label, its text and any note. Resolves when the dialog is closed. */
 export function showSecrets(title, secrets) {
-  const shown = secrets.map(([label, text]) => el("div.secret", el("p", label), el("code", text), copier(t("copy"), text)));
+  const shown = secrets.map(([label, text, note]) => el("div.secret", el("p", label), el("code", text), copier(t("copy"), text), note));
   showInDialog(title, ...shown, el("div.buttons", button(".primary", t("done"), closeDialog)));
   return new Promise((resolve) => $("#editor").addEventListener("close", resolve, { once: true }));
 }

@@ -18,7 +18,7 @@ export function setKey(key) {
 }
 
 /** Who is using the page, as the server's /me has it. */
-export const me = { name: "", role: "reader" };
+export const me = { name: "", role: "reader", can_write: false, is_owner: false };
 
 // The provider's sign-in comes back here.
 if (location.hash === "#signed-in") {

@@ -4,6 +4,7 @@ import * as api from "./api.js";
 import { collection, scope, showScope } from "./collections.js";
 import { $, ask, button, el } from "./dom.js";
 import { audienceOf } from "./forms.js";
+import { me } from "./identity.js";
 import { forgetOutage, said, showProblem } from "./notices.js";
 import { t } from "./words.js";
 
@@ -59,7 +60,7 @@ function documentRow(each, name) {
     each.source,
     each.state === "ready" && !each.passages ? "noText" : each.state,
     [
-      el("small", origin, each.passages > 0 && ` · ${t("passages", each.passages)}`, each.without_vectors > 0 && progress),
+      me.can_write && el("small", origin, each.passages > 0 && ` · ${t("passages", each.passages)}`, each.without_vectors > 0 && progress),
       each.restricted_to.length > 0 && el("small", audienceOf(each.restricted_to)),
       [each.error, ...each.warnings].filter(Boolean).map((reason, at) => because(reason, each.notices[at])),
     ],

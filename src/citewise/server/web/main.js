@@ -9,7 +9,7 @@ import { leaveChat, openChat } from "./chat.js";
 import { collection, listCollections, showScope } from "./collections.js";
 import { leaveCompare, openCompare } from "./compare.js";
 import { openDesk } from "./desk.js";
-import { $, ask } from "./dom.js";
+import { $, announce, ask } from "./dom.js";
 import { showFace } from "./face.js";
 import { refreshLibrary } from "./library.js";
 import { loadModel, openModel } from "./model.js";
@@ -39,6 +39,7 @@ async function showView() {
   $("#chat").hidden = Boolean(name);
   leaveCompare();
   showProblem(null);
+  announce("");
   closeSource();
   $("#editor").close();
   if (name) {

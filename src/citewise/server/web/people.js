@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { $, ask, button, el } from "./dom.js";
-import { closeDialog, edit, field, groupPicker, input, item, rows, showSecrets } from "./forms.js";
+import { closeDialog, edit, field, groupPicker, input, item, localOnly, rows, showSecrets } from "./forms.js";
 import { me, setKey } from "./identity.js";
 import { showProblem } from "./notices.js";
 import { t } from "./words.js";
@@ -52,7 +52,8 @@ async function keepOwnKey({ name, key }) {
 
 async function linkFor(name) {
   const { link, days } = await api.invite(name);
-  return [t("invitationLink", days), new URL(link, location.href).href];
+  const { href } = new URL(link, location.href);
+  return [t("invitationLink", days), href, localOnly(href)];
 }
 
 const invite = async ({ name }) => showSecrets(name, [await linkFor(name)]);

@@ -7,6 +7,8 @@ import { t } from "./words.js";
 const WRAPPED = /(?:[^\n]{50}|[\u3000-\u9fff，；：]{25})$/;
 const COMMAND = /[|{}\\$=<>]|\s(?:--?\w|[.~]?\/\w)/;
 const ADDRESS = /(https?:\/\/(?:[^\s<>()[\]{}"'`|*\u3000-\u303f\uff00-\uffef“”]|\([^\s()]*\))*(?:[\p{L}\p{N}/=_#-]|\([^\s()]*\)))/gu;
+// A command goes on past a backslash, through a quotation, and to the end of a here-document.
+const PROMPTED = /^[ \t]*\$ (.*<<-?\s*['"]?(\w+)[^]*?\n\s*\2$|(?:\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|.)*)/gm;
 const ALLOWED = {
   ALLOWED_TAGS: "p ul ol li pre code strong em table thead tbody tr th td blockquote hr span".split(" "),
   ALLOWED_ATTR: ["class", "start", "value", "data-n"],
@@ -145,5 +147,8 @@ function textNodes(node) {
 }
 
 function listing(code) {
-  return el("div.listing", Object.assign(el("pre", el("code", code)), { tabIndex: 0 }), copier(t("copy"), code));
+  return el("div.listing", Object.assign(el("pre", el("code", code)), { tabIndex: 0 }), copier(t("copy"), runnable(code)));
 }
+
+/** Of a terminal's transcript, the commands alone: without their prompts, or what they printed. */
+const runnable = (code) => (/^(\s*#.*\n)*\s*\$ /.test(code) ? [...code.matchAll(PROMPTED)].map(([, command]) => command).join("\n") : code);

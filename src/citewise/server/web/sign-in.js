@@ -1,7 +1,7 @@
 // Getting in and out: by a key, an invitation or the organisation's own sign-in.
 
 import * as api from "./api.js";
-import { $, ask, button, el } from "./dom.js";
+import { $, announce, ask, button, el } from "./dom.js";
 import { setKey } from "./identity.js";
 import { t } from "./words.js";
 
@@ -29,6 +29,7 @@ async function askForKey() {
 
 async function offerWaysIn() {
   document.body.classList.add("signed-out");
+  announce("");
   const { name, has_provider: hasProvider } = await api.waysIn();
   // A provider's page refuses to be shown inside another's.
   const link = Object.assign(el("a.button.primary", t("signIn")), { href: "sign-in/start", target: self === top ? "" : "_blank" });
@@ -42,6 +43,8 @@ async function offerWaysIn() {
 
 addEventListener("key-refused", offerWaysIn, { once: true });
 $("#sign-out").addEventListener("click", async () => {
+  const needsAnInvitation = !localStorage.getItem("key") && !(await api.waysIn()).has_provider;
+  if (needsAnInvitation && !(await ask(t("confirmSignOut")))) return;
   await api.signOut();
   setKey(null);
   location.replace(".");

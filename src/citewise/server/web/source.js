@@ -11,6 +11,8 @@ const pane = $("#source");
 const content = pane.querySelector(".content");
 const tools = pane.querySelector(".tools");
 const coversThePage = matchMedia("(max-width: 760px)");
+const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3];
+let zoom = 1;
 let current = null;
 let opener = null;
 
@@ -50,12 +52,23 @@ async function show(cited, place, chosen = 0) {
   const where = placeOf(place === cited ? cited : { source: cited.source, page: source?.page });
   pane.querySelector("header p").textContent = [where, heading].filter(Boolean).join(" · ");
   const focused = [...tools.children].indexOf(document.activeElement);
-  tools.replaceChildren(...[...(source ? turning(cited, source, chosen) : []), original(cited, source)].filter(Boolean));
+  tools.replaceChildren(...[...(source ? turning(cited, source, chosen) : []), ...(source?.image ? zooming() : []), original(cited, source)].filter(Boolean));
   content.replaceChildren(...nodes.filter(Boolean));
   (tools.children[focused]?.disabled === false ? tools.children[focused] : pane).focus();
   await content.querySelector("img")?.decode();
   content.scrollTop = 0;
-  (content.querySelector(".cited mark mark") ?? content.querySelector(".highlight, .cited mark, .cited .marked"))?.scrollIntoView({ block: "center" });
+  showTheMark();
+}
+
+const showTheMark = () => (content.querySelector(".cited mark mark") ?? content.querySelector(".highlight, .cited mark, .cited .marked"))?.scrollIntoView({ block: "center" });
+
+function zooming() {
+  const step = (by) => () => {
+    zoom = ZOOMS[ZOOMS.indexOf(zoom) + by] ?? zoom;
+    content.style.setProperty("--zoom", zoom);
+    showTheMark();
+  };
+  return [button("", "−", step(-1), t("zoomOut")), button("", "+", step(1), t("zoomIn"))];
 }
 
 function turning(cited, { state, outline, earlier, later, page, page_count: count }, chosen) {

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { collection } from "./collections.js";
 import { button, el } from "./dom.js";
-import { area, choice, closeDialog, edit, field, groupPicker, input, knownGroups, linesOf } from "./forms.js";
+import { area, audienceOf, choice, closeDialog, edit, field, groupPicker, input, knownGroups, linesOf } from "./forms.js";
 import { said } from "./notices.js";
 import { isMarkdown, plainly } from "./rendering.js";
 import { t } from "./words.js";
@@ -17,7 +17,7 @@ export async function teach(answer, onSaved) {
   const kinds = [answer.source && !answer.is_held && "keep", "section", "text"].filter(Boolean);
   const kind = kinds.map((each) => radio("kind", each, each === (isWritten ? "text" : kinds[0])));
   const text = area({ required: true, rows: 6, value: isWritten ? answer.text : "" });
-  const sections = sectionPicker(() => linesOf(questions)[0]);
+  const sections = sectionPicker(() => (answer.is_held && answer.heading) || linesOf(questions)[0]);
   const audience = audiencePicker(await knownGroups(), answer);
   const written = el("fieldset.plain", field("writtenText", text, t("markdownHint")), audience.node);
   const chosen = () => kind.find((each) => each.checked).value;
@@ -40,7 +40,8 @@ export async function teach(answer, onSaved) {
   const kindField = el("fieldset", el("legend", t("theAnswer")), el("div.choices", kind.map((each) => choice(each, t(`kind ${each.value}`)))));
   kindField.addEventListener("change", showKind);
   showKind();
-  edit(t(answer.id ? "change" : "addAnswer"), [field("wordings", questions, t("wordingsHint")), kindField, sections.node, written], "approveIt", save);
+  const former = answer.is_held && el("p.notice", t("formerSection", [answer.source, answer.heading].filter(Boolean).join(" · ")));
+  edit(t(answer.id ? "changeAnswer" : "addAnswer"), [field("wordings", questions, t("wordingsHint")), former, kindField, sections.node, written], "approveIt", save);
 }
 
 /** A new text has no audience until the owner chooses one. */
@@ -71,14 +72,13 @@ function sectionPicker(question) {
     list.replaceChildren(el("p.hint", t("working")));
     try {
       found = (await api.search(collection(), words.value)).passages;
-      list.replaceChildren(...(found.length ? found.map(offer) : [el("p.hint", t("notFound"))]));
+      const audiences = await audiencesOf(found);
+      list.replaceChildren(...(found.length ? found.map((each, at) => offer(each, at, audiences.get(each.document))) : [el("p.hint", t("notFound"))]));
     } catch (error) {
       list.replaceChildren(el("p.notice.bad", said(error.message, error.notice)));
     }
   }
 
-  const offer = ({ source, heading, text }, at) =>
-    choice(radio("section", String(at), false), el("b", [source, heading].filter(Boolean).join(" · ")), el("small", plainly(text, isMarkdown(source) ? "" : text)));
   words.addEventListener("keydown", (event) => event.key === "Enter" && (event.preventDefault(), search()));
   return {
     node: el("fieldset.plain", el("div.tools", words, button("", t("search"), search)), list, el("small", t("asRestricted"))),
@@ -89,4 +89,14 @@ function sectionPicker(question) {
       return { source: passage.document, heading: passage.heading, position: passage.position };
     },
   };
+}
+
+async function audiencesOf(passages) {
+  const lists = await Promise.all([...new Set(passages.map(({ source }) => source))].map((name) => api.documents({ collection: collection(), name })));
+  return new Map(lists.flatMap(({ documents }) => documents.map((each) => [each.id, each.restricted_to])));
+}
+
+function offer({ source, heading, text }, at, audience = []) {
+  const place = el("b", [source, heading].filter(Boolean).join(" · "));
+  return choice(radio("section", String(at), false), place, audience.length > 0 && el("small.reason", audienceOf(audience)), el("small", plainly(text, isMarkdown(source) ? "" : text)));
 }

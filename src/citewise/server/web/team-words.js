@@ -7,6 +7,7 @@ export const TEAM_WORDS = {
   signInFailed: ["Signing in did not work. Try again. If it goes on, tell an owner.", "登录没有成功，请重试。如果仍然失败，请告知所有者。"],
   notAdmitted: ["This desk does not admit your account. Ask an owner.", "你的账号未获准使用本服务台。请联系所有者。"],
   invitationSpent: ["This invitation has been used, or has run out. Ask an owner for a new one.", "这个邀请已被使用或已过期。请向所有者索取新的邀请。"],
+  confirmSignOut: ["Sign out? To get in again, you will need your key or a new invitation.", "要退出吗？再次登录需要你的密钥或新的邀请。"],
   keeping: [
     "The desk's owners can see your questions, ratings and comments for {} days, without your name. Deleting a conversation takes them away.",
     "服务台的所有者可以在 {} 天内看到你的问题、评价和留言，但看不到你的名字。删除对话会一并删除它们。",
@@ -52,6 +53,10 @@ export const TEAM_WORDS = {
   invite: ["Invite", "邀请"],
   newKey: ["New key", "更换密钥"],
   invitationLink: ["Send them this link. It signs them in once, within {} days.", "把这个链接发给对方。它在 {} 天内可用于登录一次。"],
+  localAddress: [
+    "This address works only on this machine. For colleagues, put the desk behind a name of its own, and set CITEWISE_PUBLIC_URL to that.",
+    "这个地址只能在本机使用。要供同事使用，请为服务台配置域名，并把 CITEWISE_PUBLIC_URL 设为该地址。",
+  ],
   keyOnce: ["Their key, for commands and other programs. It is shown only now.", "对方的密钥，供命令行和其他程序使用。只显示这一次。"],
   ownKey: ["This browser now has your key. Keep a copy, as it is shown only now.", "此浏览器已保存你的密钥。它只显示这一次，请另存一份。"],
   confirmNewKey: ["Replace the key of “{}”? The old one stops working, and they are signed out.", "更换“{}”的密钥？旧密钥立即失效，对方也会被退出登录。"],
@@ -68,6 +73,7 @@ export const TEAM_WORDS = {
   placeHint: ["Start typing to choose from the library.", "输入文字即可从文档库中选择。"],
   documentCount: ["Documents: {}", "{} 份文档"],
   carried: ["It came along when something was moved or renamed. Lift it if that was meant to open it.", "这项限制是随移动或改名带过来的。如果本意是公开，请解除。"],
+  nothingThere: ["Nothing is there now. It will hold for anything that is put there.", "这里目前没有文件。以后放入的文件仍会受限。"],
   lift: ["Lift", "解除"],
   confirmLift: ["Lift the restriction on “{}”?", "解除“{}”的限制？"],
 
@@ -95,7 +101,10 @@ export const TEAM_WORDS = {
   addAnswer: ["Add an answer", "添加回答"],
   saveForEval: ["Save as test questions", "保存为评测问题"],
   nothingApproved: ["No answer has been approved yet.", "还没有已审核的回答。"],
-  heldBack: ["Held back: its source has changed or gone. Choose the section again to approve it.", "已暂停：出处已修改或不存在。请重新选择段落并审核。"],
+  heldChanged: ["Held back: its section has changed. Read it, and choose it again to approve it.", "已暂停：该段落已被修改。请阅读后重新选择并审核。"],
+  heldGone: ["Held back: its document is no longer in the library. Choose another answer.", "已暂停：该文档已不在文档库中。请另选回答。"],
+  formerSection: ["It was taken from {}.", "原来的回答出自 {}。"],
+  changeAnswer: ["Change an answer", "修改回答"],
   whatAskersSee: ["What askers see", "提问者看到的内容"],
   confirmWithdraw: ["Remove the approved answer to “{}”?", "移除“{}”的已审核回答？"],
   wordings: ["The question", "问题"],

@@ -75,8 +75,7 @@ export class Turn {
         suggestions.length > 0 && [el("p.heading", t("didYouMean")), el("div.suggestions", suggestions.map(suggestion))],
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
-        citations.length > 0 && el("div.saving", copier(t("copyAnswer"), withSources(answer.answer, citations)), savingAnswer(answer, this.question)),
-        citations.some((cited) => cited.worked_out) && savingTable(citations),
+        citations.length > 0 && saving(answer, this.question),
         offerOfAModel(answer),
         answer.thread_id && ["answered", "unknown"].includes(status) && rating(answer),
         pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason, { code: call.code, values: [], further: [] }))]),
@@ -105,6 +104,12 @@ function describe({ detail, facts }) {
   if (facts.verdict) return t(facts.verdict, facts.score.toFixed(2));
   if (facts.checked) return t("supported", facts.supported, facts.checked);
   return language === "en" ? detail : (facts.names ?? []).join("，");
+}
+
+function saving(answer, question) {
+  const ofTable = answer.citations.some((cited) => cited.worked_out) && savingTable(answer.citations);
+  const files = el("details", el("summary", t("saveFile")), el("div.saving", savingAnswer(answer, question)), ofTable);
+  return el("div.saving", copier(t("copyAnswer"), withSources(answer.answer, answer.citations)), files);
 }
 
 function savingAnswer({ status, answer, citations, notices }, question) {

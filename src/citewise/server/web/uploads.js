@@ -14,6 +14,7 @@ let unsent = 0;
 
 function add(files) {
   const target = collection();
+  $("#filter").value = ""; // It could hide what becomes of them.
   for (const file of files) {
     let line = $("#uploads").appendChild(row(file.name, "waiting"));
     const become = (next) => (line.replaceWith(next), (line = next));
@@ -23,7 +24,7 @@ function add(files) {
       const failure = await upload(target, file).catch((error) => ({ reason: error.message, notice: error.notice }));
       unsent -= 1;
       await refreshLibrary();
-      if (failure) become(refused(file.name, failure));
+      if (failure && !isListedAsFailed(file.name)) become(refused(file.name, failure));
       else line.remove();
     });
   }
@@ -41,11 +42,10 @@ async function upload(target, file) {
   for (const each of failed.length ? [] : namesakes) {
     if (each.root !== UPLOAD_ROOT) await api.remove(target, each.id);
   }
-  // A first failure is shown by the document's own row.
-  const { documents: now } = await api.documents({ collection: target, name: file.name });
-  const hasRow = !namesakes.length && now.some((each) => each.source === file.name);
-  return hasRow && target === collection() ? null : failed[0];
+  return failed[0];
 }
+
+const isListedAsFailed = (name) => [...document.querySelectorAll("#documents li:has(.state.failed) b")].some((node) => node.textContent === name);
 
 function refused(name, { reason, notice }) {
   const node = row(name, "failed", because(reason, notice), button(".quiet", t("close"), () => node.remove()));
@@ -58,7 +58,7 @@ function dropped(event) {
   if ($("#library").hidden) location.hash = "#library";
   for (const item of event.dataTransfer.items) {
     const file = item.getAsFile();
-    if (item.webkitGetAsEntry?.()?.isDirectory) $("#uploads").append(refused(file.name, t("folder")));
+    if (item.webkitGetAsEntry?.()?.isDirectory) $("#uploads").append(refused(file.name, { reason: t("folder"), notice: null }));
     else if (file) add([file]);
   }
 }
