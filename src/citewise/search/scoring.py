@@ -60,6 +60,7 @@ def _dot(weights: Sequence[float], values: Sequence[float]) -> float:
 # `survey`, `small_library` or `lacks_the_fact`. Their labels do not see what `has_a_rival` is for:
 # one section is less complete than a survey. `part_of_a_sum` is sterner than its fit, as a few rows
 # are easily mistaken for the whole, and `cell` is milder, as a person looks over a grid.
+# `half_a_chain`, `other_variant`, `which_document` and `foreign` have few cases in the sets.
 FITTED = Scoring(
     Signals(
         logit=0.26,
