@@ -23,6 +23,8 @@ from tests.support.fakes import fake_library
 from tests.support.paths import write
 from tests.support.pdfs import pdf, png
 
+pytestmark = pytest.mark.slow
+
 CHANCE = random.Random(4)
 BODY = textwrap.wrap(base64.b64encode(CHANCE.randbytes(1690)).decode(), 64)
 

@@ -11,6 +11,8 @@ from tests.support.paths import write
 from tests.support.provider import KEY, call, citing, judging, scripted_provider
 from tests.support.servers import CITEWISE, running
 
+pytestmark = pytest.mark.slow
+
 VERDICTS = {"1": False, "2": True, "3": False, "4": True}
 GOOD_MODEL = {
     "other": ("OK", [call("calculator", expression="37*41")], "1517"),

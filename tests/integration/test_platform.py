@@ -16,6 +16,8 @@ from tests.support.loopback import eventually, serving
 from tests.support.paths import PROJECT, write
 from tests.support.servers import CITEWISE, KEYS, citewise, running
 
+pytestmark = pytest.mark.slow
+
 TENANT = "11111111-1111-1111-1111-111111111111"
 
 

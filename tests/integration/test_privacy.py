@@ -17,6 +17,8 @@ from tests.support.paths import EXAMPLES, PROJECT, write
 from tests.support.servers import CITEWISE, FIELD_TRIAL, citewise, running
 from tests.support.traces import receiving_traces
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "How long is the warranty?"
 # Loaded by every Python process that a command starts. It notes each address, and blocks none.
 WATCHER = """
@@ -43,7 +45,6 @@ def is_loopback(host):
         return host == "localhost"
 
 
-@pytest.mark.slow
 def test_with_no_service_configured_nothing_but_loopback_is_called(tmp_path, examples):
     examples.warm_up()  # So that the models are cached.
     write(tmp_path / "watcher/sitecustomize.py", WATCHER)
@@ -75,11 +76,11 @@ def test_off_outranks_a_stray_switch(tmp_path, command):
     ("shell", "dotenv", "options", "is_traced"),
     [
         ({}, "", [], False),
-        pytest.param({}, "", ["--no-reload"], False, marks=pytest.mark.slow),
-        pytest.param({}, "LANGSMITH_TRACING=true", [], True, marks=pytest.mark.slow),
-        pytest.param({}, "LANGSMITH_TRACING=true", ["--no-reload"], True, marks=pytest.mark.slow),
-        pytest.param({"LANGSMITH_TRACING": "true"}, "", [], True, marks=pytest.mark.slow),
-        pytest.param(STRAY, "LANGSMITH_TRACING=true", [], False, marks=pytest.mark.slow),
+        ({}, "", ["--no-reload"], False),
+        ({}, "LANGSMITH_TRACING=true", [], True),
+        ({}, "LANGSMITH_TRACING=true", ["--no-reload"], True),
+        ({"LANGSMITH_TRACING": "true"}, "", [], True),
+        (STRAY, "LANGSMITH_TRACING=true", [], False),
     ],
 )
 def test_langgraph_dev_traces_only_if_asked_to(tmp_path, shell, dotenv, options, is_traced):
@@ -108,7 +109,6 @@ def test_the_compose_file_switches_tracing_off_unless_the_user_sets_it():
     assert "\nLANGSMITH_TRACING=false" in (PROJECT / "deploy/defaults.env").read_text()
 
 
-@pytest.mark.slow
 def test_a_server_erases_what_was_replaced_or_removed(model_server, tmp_path):
     first, second = canary(), canary()
     with connect(model_server.url, collection="erased") as client:
@@ -145,7 +145,6 @@ def test_an_ingest_through_a_server_keeps_an_emptied_folder(model_server, docs):
     httpx.delete(f"{model_server.url}/collections/emptied", timeout=60).raise_for_status()
 
 
-@pytest.mark.slow
 def test_a_conversation_cleared_while_the_server_is_stopped_leaves_the_disk(tmp_path, home):
     cleared, kept = canary(), canary()
     with running([*CITEWISE, "serve"], tmp_path, {}) as server, connect(server.url) as client:

@@ -110,12 +110,13 @@ def test_a_collection_keeps_its_embedder_until_it_is_rebuilt(stored, docs, monke
 
 
 @EARLIER
-@pytest.mark.slow
 def test_an_upgrade_that_is_killed_is_finished_by_the_next_opening(stored):
     killed_after_a_write = """
 import os, sys
 from citewise import Library, Settings
 from citewise.store.edge.client import EdgeClient
+
+pytestmark = pytest.mark.slow
 write = EdgeClient.batch_update_points
 def die(client, *given, **named):
     write(client, *given, **named)

@@ -11,6 +11,8 @@ import pytest
 from citewise import Settings, connect
 from tests.support.provider import citing, judging, scripted_provider
 
+pytestmark = pytest.mark.slow
+
 
 def unpacked(name, home):
     for each in (f"format-{name[-5]}.zip", name):

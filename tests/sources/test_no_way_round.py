@@ -10,6 +10,8 @@ from tests.support.fakes import fake_library
 from tests.support.office import mail
 from tests.support.paths import write
 
+pytestmark = pytest.mark.slow
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 
 

@@ -24,6 +24,8 @@ from tests.support.fakes import fake_library
 from tests.support.loopback import eventually
 from tests.support.paths import PROJECT, write
 
+pytestmark = pytest.mark.slow
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 
 
@@ -279,7 +281,6 @@ while True:
 """
 
 
-@pytest.mark.slow
 def test_no_kill_during_erasures_loses_a_point(index):
     moments = random.Random(0)
     for _ in range(30):

@@ -16,6 +16,8 @@ from tests.support.fakes import fake_library
 from tests.support.paths import write
 from tests.team.conftest import HOURS, PAY
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_reader_must_be_admitted_by_every_restriction_on_the_way(desk):
     write(desk.docs / "hr/board/vote.md", "The vote was close.")

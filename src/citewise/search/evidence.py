@@ -75,11 +75,6 @@ class Evidence(Hit):
         return self.grade is None and not self.passed_over
 
     @property
-    def is_off_the_subject(self) -> bool:
-        """In a small library something always comes first, and its grade says little."""
-        return not self.keywords and (self.cosine or 1) < TUNING.least_related_cosine
-
-    @property
     def whole(self) -> StoredPassage:
         return self.context_window or self.passage
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citewise.search.corrections import Corrections
+from citewise.search.hybrid import Hit
 from citewise.search.signals import Signals
 
 
@@ -43,6 +44,11 @@ class Scoring(NamedTuple):
     corrections: Corrections
     features: Features
     surest: float = 1.0
+    least_cosine: float = -math.inf
+
+    def is_off_the_subject(self, hit: Hit) -> bool:
+        """In a small library something always comes first, and its grade says little."""
+        return not hit.keywords and hit.cosine is not None and hit.cosine < self.least_cosine
 
     def grade(self, signals: Signals, corrections: Corrections) -> float:
         """In log-odds, against "none of these passages answers"."""
@@ -119,6 +125,7 @@ FITTED = Scoring(
         survey=1.99,
         request=3.36,
     ),
+    least_cosine=0.82,
 )
 # Other models' scores are put on the defaults' scale, but they will err in other places.
 UNFITTED = FITTED._replace(surest=0.85)

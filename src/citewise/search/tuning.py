@@ -67,7 +67,6 @@ class Tuning:
     reading: int = 2000  # Of a place that was asked for.
     most_related: int = 4
     least_related: float = 0.03  # A section with less chance is not worth a look.
-    least_related_cosine: float = 0.82  # Nor is one further off that has none of the words.
 
     # Quotations. A list or a listing that belongs to the words is shown whole, however long.
     first_quote: int = 800
