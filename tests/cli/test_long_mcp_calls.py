@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from citewise.cli import mcp_server
 
 
-def test_the_work_goes_on_and_is_done_once(monkeypatch):
+def test_the_work_goes_on_until_it_is_collected_or_abandoned(monkeypatch):
     async def scenario():
         release, begun = asyncio.Event(), []
 
@@ -21,7 +21,8 @@ def test_the_work_goes_on_and_is_done_once(monkeypatch):
             return query.upper()
 
         access, call = mcp_server._Access(None, None), AsyncMock()
-        monkeypatch.setattr(access, "_connect", lambda: nullcontext(SimpleNamespace(search=search)))
+        client = SimpleNamespace(search=search, documents=AsyncMock(return_value=[]))
+        monkeypatch.setattr(access, "_connect", lambda: nullcontext(client))
         monkeypatch.setattr(mcp_server, "_LONGEST_CALL_SECONDS", 0.01)
         with pytest.raises(ToolError, match="same call again"):
             await access.run(call, "search", "pump")
@@ -31,5 +32,11 @@ def test_the_work_goes_on_and_is_done_once(monkeypatch):
         release.set()
         assert (await access.run(call, "search", "pump"), begun) == ("PUMP", ["pump"])
         assert (await access.run(call, "search", "pump"), begun) == ("PUMP", ["pump", "pump"])
+
+        release.clear()
+        monkeypatch.setattr(mcp_server, "_KEPT_FOR_SECONDS", 0)
+        with pytest.raises(TimeoutError):  # Nobody comes back for this one.
+            await asyncio.wait_for(access.run(call, "search", "valve"), 0.01)
+        assert await access.run(call, "documents") == []
 
     asyncio.run(scenario())

@@ -5,6 +5,7 @@ import httpx
 import pytest
 
 from citewise import connect
+from citewise.client.feedback import rating_of
 from citewise.core.errors import UsageError
 from citewise.evaluation.cases import read_cases
 from tests.support.fakes import STRONG, asking
@@ -47,6 +48,12 @@ def test_a_rating_can_be_withdrawn(tmp_path):
         ask.client.rate(answer, False, "Too vague.")
         ask.client.rate(answer, None)
         assert ask.client.messages(answer.thread_id)[-1].feedback is None
+
+
+@pytest.mark.parametrize(("noted_at", "helpful"), [(1, True), (3, False)])
+def test_the_later_copy_of_a_rating_counts(noted_at, helpful):
+    message = {"id": "m", "response_metadata": {"feedback": {"helpful": True, "at": 2}}}
+    assert rating_of(message, {"rating m": {"helpful": False, "at": noted_at}}).helpful is helpful
 
 
 def test_ratings_that_arrive_together_are_all_kept(dev_server):

@@ -54,7 +54,7 @@ def test_an_attachment_that_open_webui_pastes_in_is_not_the_question(dev_server,
 
 
 def test_a_question_about_a_context_element_is_left_whole():
-    asked = "Is <context>a</context> valid in web.xml?"
+    asked = "Is <context><source>a</source></context> valid in a Qt file?"
     assert ChatMessage(role="user", content=asked).text == asked
 
 

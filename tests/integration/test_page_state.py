@@ -198,7 +198,9 @@ def test_chinese_rows_stay_readable_and_a_prompt_is_not_copied(visit, dev_server
     cell = shown(page, f"|{row}|\n|{'-|' * 9}\n|{row}|").locator("td").first
     assert cell.bounding_box()["height"] < 60
     commands = ["ls -l \\\n  /srv", "cat <<'EOF'\n$ kept\nEOF", 'echo "a\nb" $HOME']
+    commands += ["make &&\n  make install", "ls # don't skip", "for f in *; do\n echo '$f'\ndone"]
     for code, copied in (
+        ("(v) $ docker run \\\n> --rm it\nhello", "docker run \\\n--rm it"),
         ("\nits output\n".join(f"$ {each}" for each in commands), "\n".join(commands)),
         ("price = 5\n$ 5 each", "price = 5\n$ 5 each"),
     ):

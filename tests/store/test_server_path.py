@@ -137,5 +137,9 @@ def test_an_uploaded_file_outlasts_the_servers_disk(stand_in, tmp_path, monkeypa
     with on("second") as library:
         [entry] = library.store(None).catalogue.entries()
         assert (library.store(None).originals.get(entry), parts_kept(library)) == (data, 4)
+        library.store(None).passages.delete(KIND, ["original"])
+        assert not library.store(None).originals.has(entry)
+        assert library.upload(place, data, None).unchanged == 1
+        assert library.store(None).originals.get(entry) == data
         library.remove_by_id([entry.id], None)
         assert parts_kept(library) == 0

@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -30,7 +29,7 @@ _REPORT_EVERY_SECONDS = 1.0
 _LONGEST_CALL_SECONDS = (
     45.0  # Some clients give up after a minute, whatever progress they are sent.
 )
-_KEPT_FOR_SECONDS = 120  # A result that is collected later could be out of date.
+_KEPT_FOR_SECONDS = 60
 _INSTRUCTIONS = (
     "Answers from the user's own documents, in English and Chinese. Use `ask` for a cited answer. "
     "To work from a whole section, `search` and then `read` the hit's source and heading. "
@@ -88,29 +87,34 @@ class _Access:
         self._library: Library | None = None
         self._one_at_a_time, self._doing = asyncio.Lock(), "Loading the models"
         self._under_way: dict[str, asyncio.Task[Any]] = {}
+        self._timers: dict[str, asyncio.TimerHandle] = {}
 
     async def run(self, call: Call, method: str, *arguments: Any, **options: Any) -> Any:
         """Call a method of the client. A long one goes on, for the same call to collect."""
         key, reporting = repr((method, arguments, options)), asyncio.create_task(self._report(call))
         if key not in self._under_way:
             self._under_way[key] = asyncio.create_task(self._call(method, arguments, options))
-            self._under_way[key].add_done_callback(partial(self._forget_later, key))
         task = self._under_way[key]
+        if timer := self._timers.pop(key, None):
+            timer.cancel()
         try:
             await asyncio.wait([task], timeout=_LONGEST_CALL_SECONDS)
         finally:
             reporting.cancel()
+            loop = asyncio.get_running_loop()
+            self._timers[key] = loop.call_later(_KEPT_FOR_SECONDS, self._drop, key, task)
         if not task.done():
             raise ToolError(f"Not done yet ({self._doing}). Make the same call again.")
-        self._forget(key, task)
+        self._drop(key, task)
         return task.result()
 
-    def _forget_later(self, key: str, task: "asyncio.Task[Any]") -> None:
-        asyncio.get_running_loop().call_later(_KEPT_FOR_SECONDS, self._forget, key, task)
-
-    def _forget(self, key: str, task: "asyncio.Task[Any]") -> None:
+    def _drop(self, key: str, task: "asyncio.Task[Any]") -> None:
+        """Work that nobody comes back for would hold up every other call."""
+        task.cancel()
         if self._under_way.get(key) is task:
             del self._under_way[key]
+            if timer := self._timers.pop(key, None):
+                timer.cancel()
 
     async def _call(self, method: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
         async with self._one_at_a_time:

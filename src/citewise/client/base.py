@@ -212,7 +212,8 @@ class AsyncClient(ABC):
         message = rated(values, feedback)
         await self._keep_rating(thread_id, message, is_unfinished)
         kept = message["response_metadata"]
-        await asyncio.to_thread(listed.rate, kept.get("run_id"), thread_id, **kept["feedback"])
+        given = feedback.helpful, kept["feedback"]["comment"]
+        await asyncio.to_thread(listed.rate, kept.get("run_id"), thread_id, *given)
         await asyncio.to_thread(send_to_langsmith, message)
 
     async def save_feedback(self, file: PathLike, *, force: bool = False) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 import uuid
 from collections.abc import Iterator
 from itertools import pairwise
@@ -27,7 +28,7 @@ def rated(values: Json, feedback: Feedback) -> Json:
         )
         if message["type"] == "ai" and is_meant:
             comment = "" if feedback.helpful is None else feedback.comment
-            given = {"helpful": feedback.helpful, "comment": comment}
+            given = {"helpful": feedback.helpful, "comment": comment, "at": time.time()}
             return {
                 "role": "assistant",
                 "id": message["id"],
@@ -43,9 +44,10 @@ def rating_key(message: Json) -> str:
 
 
 def rating_of(message: Json, metadata: Json) -> Feedback | None:
-    kept = message.get("response_metadata", {}).get("feedback")
-    given = metadata.get(rating_key(message)) or kept
-    return Feedback(**given) if given and given.get("helpful") is not None else None
+    """The later of its two copies. One that an earlier release kept has no time."""
+    copies = message.get("response_metadata", {}).get("feedback"), metadata.get(rating_key(message))
+    given: Json = max(filter(None, copies), key=lambda each: each.get("at", 0), default={})
+    return None if given.get("helpful") is None else Feedback(**given)
 
 
 def send_to_langsmith(message: Json) -> None:

@@ -85,24 +85,26 @@ class SourceViewer:
         entry = found.get(cited.document)
         if entry is None or entry.version is None:
             return Source(state="removed")
-        original = store.originals.get(entry)
-        # An upload's copy may be on another server; a file on disk that differs has been edited.
+        is_pdf = entry.source.lower().endswith(".pdf")
+        original = store.originals.get(entry) if is_pdf else None
+        is_there = original is not None if is_pdf else store.originals.has(entry)
+        # An upload's copy may have been lost; a file on disk that differs has been edited.
         same = entry.revision == cited.revision and (
-            original is not None or not store.originals.is_on_disk(entry)
+            is_there or not store.originals.is_on_disk(entry)
         )
         if entry.is_withheld:  # A picture of its page would show a secret too.
-            original = None
+            original, is_there = None, False
         passages = _visible(store.passages.of_version(entry.version), cited)
         stale = store.staleness(entry)
         source = Source(
             state="same" if same else "changed", warning=stale.text() if stale else "", notice=stale
         )
-        source.outline, source.has_original = outline(passages), original is not None
+        source.outline, source.has_original = outline(passages), is_there
         run = _cited_run(passages, cited)
         if not run:
             return source
         source.page = (cited.page if cited.quote or cited.position is None else None) or run[0].page
-        if same and original and source.page and entry.source.lower().endswith(".pdf"):
+        if same and original and source.page:
             self._add_pages(
                 source, original, cited.quote, run, _leading_up(passages, run, cited.quote)
             )

@@ -42,7 +42,7 @@ class Originals:
         if not entry.revision.isalnum():
             return None
         kept = self._folder / entry.id / entry.revision
-        if entry.uploaded and not (self._collection.is_embedded or kept.exists()):
+        if self._is_in_qdrant(entry):
             data = self._from_qdrant(entry)
             return data if hashlib.sha256(data).hexdigest() == entry.revision else None
         with suppress(UnreadableFileError):
@@ -50,6 +50,19 @@ class Originals:
             if hashlib.sha256(data).hexdigest() == entry.revision:
                 return data
         return None
+
+    def has(self, entry: Entry) -> bool:
+        """As `get` would say, but with nothing fetched from a Qdrant server."""
+        if not self._is_in_qdrant(entry):
+            return self.get(entry) is not None
+        with self._collection.client() as client:
+            first = point_id("original", entry.version, 0)
+            return bool(client.retrieve(self._collection.name, [first], with_payload=False))
+
+    def _is_in_qdrant(self, entry: Entry) -> bool:
+        """An earlier release kept every copy on the disk."""
+        kept = self._folder / entry.id / entry.revision
+        return entry.uploaded and not (self._collection.is_embedded or kept.exists())
 
     def is_on_disk(self, entry: Entry) -> bool:
         return not entry.uploaded and Path(entry.root).is_dir()
@@ -67,7 +80,8 @@ class Originals:
     def _keep_in_qdrant(self, entry: Entry, data: bytes) -> None:
         """The points belong to the version, so they go when its passages do."""
         owner = {"document": entry.id, "version": entry.version}
-        for number, start in enumerate(range(0, len(data) + 1, _PART_BYTES)):
+        # The first goes last, so that a file which has it is whole.
+        for number, start in reversed([*enumerate(range(0, len(data) + 1, _PART_BYTES))]):
             content = base64.b64encode(data[start : start + _PART_BYTES]).decode()
             key = point_id("original", entry.version, number)
             self._collection.upsert(

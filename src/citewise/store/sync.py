@@ -212,6 +212,8 @@ class Sync:
             else:
                 self._report.unchanged += 1
                 self._report.note_warnings(old.source, old.warnings)
+                if sent and old.uploaded and not self._store.originals.has(old):
+                    self._store.originals.keep(old, sent[1])  # The index outlived the copy.
         self._files_done += 1
         self._show()
 

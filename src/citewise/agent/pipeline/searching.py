@@ -124,7 +124,7 @@ def _publish_scores(turn: Turn) -> None:
         for passage, chance in best_passages(state.evidence, turn.context.top_k)
     ]
     places = [(p, c.chance) for c in state.candidates if c.kind == "place" for p in c.passages[:1]]
-    is_off = turn.scope.grader.scoring.is_off_the_subject
+    is_off = turn.scope.scoring.is_off_the_subject
     near = [each for each in state.evidence if turn.context.brief or not is_off(each)]
     sections = sorted([*one_for_each_section(near), *places], key=lambda pair: -pair[1])
     state.passages = [scored(*each) for each in found[: turn.context.top_k]]

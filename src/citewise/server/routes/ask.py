@@ -117,6 +117,7 @@ async def feedback(thread_id: UUID, body: Feedback, request: Request) -> Feedbac
     in_turn = _ratings.setdefault(thread_id, asyncio.Lock())
     async with in_turn, client_for(request.app, request.headers) as client:
         await client.keep_feedback(str(thread_id), body, library.questions)
+    await asyncio.to_thread(dev_server.save_now)  # The thread's metadata may be its only copy.
     return body
 
 

@@ -64,9 +64,9 @@ class ChatMessage(BaseModel):
     def text(self) -> str:
         """Open WebUI puts instructions and an attachment's text ahead of the question."""
         ahead, _, rest = self.whole_text.rpartition("</context>")
-        if "<context>" not in ahead or not ("<source" in ahead or "### Task:" in ahead):
-            return self.whole_text
-        return rest.rpartition("</user_query>")[2].strip() or _between(rest, "user_query")
+        is_pasted = "<context>" in ahead and ("<source id=" in ahead or "### Task:" in ahead)
+        question = rest.rpartition("</user_query>")[2].strip() or _between(rest, "user_query")
+        return question if is_pasted and question else self.whole_text
 
     @property
     def has_attachment(self) -> bool:

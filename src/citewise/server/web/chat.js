@@ -101,7 +101,8 @@ function replay(values, run, metadata) {
       turns.push(new Turn(textOf(message)));
       turns.at(-1).showNotice(t("stopped"));
     } else if (message.type === "ai") {
-      const feedback = metadata[`rating ${message.id}`] ?? kept.feedback;
+      const noted = metadata[`rating ${message.id}`];
+      const feedback = noted?.at >= (kept.feedback?.at ?? 0) ? noted : kept.feedback;
       turns.at(-1)?.showAnswer({ status: "chat", answer: textOf(message), ...kept, feedback, related: kept.passages, thread_id: view.id, message_id: message.id });
     }
   }
@@ -134,14 +135,14 @@ async function canSend(opened, text) {
 }
 
 async function send(text) {
-  const opened = view;
+  const [opened, typed] = [view, question.value];
   if (!text || opened.busy || $("#send").disabled || !(await canSend(opened, text))) return;
   $("#turns .welcome")?.remove();
   $("#turns .reply:has(.buttons)")?.replaceChildren(el("p.hint", t("passedOver")));
   const turn = new Turn(text);
   $("#turns").append(turn.node);
   scroller.scrollTop = scroller.scrollHeight;
-  question.value = "";
+  question.value = question.value.replace(typed, ""); // More may have been typed meanwhile.
   stopSuggesting();
   $("#sources").open = false;
   localStorage.removeItem(`sources ${opened.id}`);

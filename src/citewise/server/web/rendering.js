@@ -7,8 +7,13 @@ import { t } from "./words.js";
 const WRAPPED = /(?:[^\n]{50}|[\u3000-\u9fff，；：]{25})$/;
 const COMMAND = /[|{}\\$=<>]|\s(?:--?\w|[.~]?\/\w)/;
 const ADDRESS = /(https?:\/\/(?:[^\s<>()[\]{}"'`|*\u3000-\u303f\uff00-\uffef“”]|\([^\s()]*\))*(?:[\p{L}\p{N}/=_#-]|\([^\s()]*\)))/gu;
-// A command goes on past a backslash, through a quotation, and to the end of a here-document.
-const PROMPTED = /^[ \t]*\$ (.*<<-?\s*['"]?(\w+)[^]*?\n\s*\2$|(?:\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|.)*)/gm;
+const COMMAND_PARTS = [
+  /<<-?\s*['"]?(?<end>\w+)[^]*?\n(?:> )?\s*\k<end>$/, // A here-document.
+  /\b(?:do|then)\n[^]*?\n(?:> )?(?:done|fi)\b/,
+  /(?:\\|&&|\|)\n|\n> |\\./, // The next line goes on with it.
+  /[ \t]#.*|'[^']*'|"(?:\\[^]|[^"\\])*"|./,
+];
+const PROMPTED = new RegExp(`^[ \\t]*(?:\\(\\S+\\) )?\\$ ((?:${COMMAND_PARTS.map(({ source }) => source).join("|")})*)`, "gm");
 const ALLOWED = {
   ALLOWED_TAGS: "p ul ol li pre code strong em table thead tbody tr th td blockquote hr span".split(" "),
   ALLOWED_ATTR: ["class", "start", "value", "data-n"],
@@ -151,4 +156,7 @@ function listing(code) {
 }
 
 /** Of a terminal's transcript, the commands alone: without their prompts, or what they printed. */
-const runnable = (code) => (/^(\s*#.*\n)*\s*\$ /.test(code) ? [...code.matchAll(PROMPTED)].map(([, command]) => command).join("\n") : code);
+function runnable(code) {
+  if (!/^(\s*#.*\n)*\s*(\(\S+\) )?\$ /.test(code)) return code;
+  return [...code.matchAll(PROMPTED)].map(([, command]) => command.replaceAll("\n> ", "\n")).join("\n");
+}

@@ -24,7 +24,7 @@ function add(files) {
       const failure = await upload(target, file).catch((error) => ({ reason: error.message, notice: error.notice }));
       unsent -= 1;
       await refreshLibrary();
-      if (failure && !isListedAsFailed(file.name)) become(refused(file.name, failure));
+      if (failure && !(failure.isFirst && isListedAsFailed(file.name))) become(refused(file.name, failure));
       else line.remove();
     });
   }
@@ -42,7 +42,8 @@ async function upload(target, file) {
   for (const each of failed.length ? [] : namesakes) {
     if (each.root !== UPLOAD_ROOT) await api.remove(target, each.id);
   }
-  return failed[0];
+  // A first failure is shown by the document's own row.
+  return failed[0] && { ...failed[0], isFirst: !namesakes.length };
 }
 
 const isListedAsFailed = (name) => [...document.querySelectorAll("#documents li:has(.state.failed) b")].some((node) => node.textContent === name);
