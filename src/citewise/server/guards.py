@@ -15,8 +15,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from citewise.core.access import SIGNED_IN
+from citewise.core.answer import Failure
 from citewise.core.errors import StoreError, UnauthorizedError
 from citewise.core.messages import notice
+from citewise.core.network import LOOPBACK_HOSTS
 from citewise.documents.readers import MAX_FILE_BYTES
 from citewise.platform import dev_server, route_of
 from citewise.server.admission import (
@@ -26,7 +28,7 @@ from citewise.server.admission import (
     client_for,
     is_from_this_machine,
 )
-from citewise.server.problems import refusal
+from citewise.server.problems import outward, refusal
 from citewise.server.shared import library
 
 logger = logging.getLogger(__name__)
@@ -76,7 +78,10 @@ class SiteGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_open = scope["type"] == "lifespan" or _is_internal(scope) or route_of(scope) in _PROBES
         handler = self._app
-        if not is_open and (refused := self._refusal(scope, await checks_callers())):
+        refused = not is_open and (
+            await _outage(scope) or self._refusal(scope, await checks_callers())
+        )
+        if refused:
             is_socket = scope["type"] == "websocket"
             handler = WebSocketClose(code=1008) if is_socket else refusal(route_of(scope), *refused)
         await handler(scope, receive, send)
@@ -98,6 +103,17 @@ class SiteGuard:
                 "This origin is not allowed. To use it, add it to CITEWISE_ALLOWED_ORIGINS.",
             )
         return None
+
+
+async def _outage(scope: Scope) -> tuple[int, str, str] | None:
+    """Nobody can be admitted yet. The page still loads, so that it can say why."""
+    is_page = route_of(scope) == "/" or route_of(scope).startswith("/web/")
+    if is_page or not (error := await asyncio.to_thread(library.people.outage)):
+        return None
+    headers = Headers(scope=scope)
+    is_local = _host_name(headers.get("host", "")) in LOOPBACK_HOSTS and "origin" not in headers
+    is_local &= is_from_this_machine(scope)
+    return 503, error.code, str(error) if is_local else outward(Failure.of(error))[0].message
 
 
 @lru_cache(maxsize=64)

@@ -124,6 +124,15 @@ class People:
             self._has_any = self._has_any or self.records.any()
         return self._has_any is not False
 
+    def outage(self) -> StoreError | None:
+        """Why it is not yet known whether there are people, where that decides who may call."""
+        try:
+            if self._has_any is None and not (self.keys or self._settings.oidc_issuer):
+                self._has_any = self.records.any()
+        except StoreError as error:
+            return error
+        return None
+
     def with_key(self, key: str | None) -> Caller:
         with suppress(UnauthorizedError):
             return self.keys.caller(key)
