@@ -134,7 +134,7 @@ def test_killing_one_in_mid_run_loses_no_acknowledged_turn(servers, provider):
         cut = pool.submit(
             ask, servers[0], "kept", "How long is the warranty on a sensor?", context={}
         )
-        eventually(lambda: "answer" in provider.steps)
+        eventually(lambda: "plan" in provider.steps)
         # Either instance may have taken the run from the queue.
         busy = servers[1].output().count("grade: ") > logged[1]
         assert busy != (servers[0].output().count("grade: ") > logged[0])

@@ -14,7 +14,7 @@ def test_what_an_owner_does_on_one_holds_on_the_other_at_once(stand_in, tmp_path
         with Library(Settings(qdrant_url=stand_in.url)) as library:
             _, owner = library.people.add("olive", "owner", [])
 
-        def call(server, key, method, path, **body):
+        def call(server, key, method, path, /, **body):
             headers = {"x-api-key": key}
             return httpx.request(method, server.url + path, json=body, headers=headers, timeout=120)
 
