@@ -15,6 +15,8 @@ from citewise.models import cache
 from citewise.store.collection import FORMAT_VERSION
 from citewise.store.conversations import open_checkpointer
 
+pytestmark = pytest.mark.slow
+
 EARLIER = pytest.mark.parametrize(
     "stored",
     [Path(__file__).with_name(f"format-{n}.zip") for n in (1, 2)],
@@ -115,8 +117,6 @@ def test_an_upgrade_that_is_killed_is_finished_by_the_next_opening(stored):
 import os, sys
 from citewise import Library, Settings
 from citewise.store.edge.client import EdgeClient
-
-pytestmark = pytest.mark.slow
 write = EdgeClient.batch_update_points
 def die(client, *given, **named):
     write(client, *given, **named)
