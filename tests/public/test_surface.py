@@ -18,6 +18,7 @@ from citewise.server.routes import (
     desk,
     documents,
     files,
+    grid,
     openai,
     owner,
     reading,
@@ -66,7 +67,7 @@ def surface():
         yield from (
             f"citewise {name} {o}" for p in command.params for o in p.opts + p.secondary_opts
         )
-    for module in (ask, backup, callers, desk, documents, files, openai, owner, reading):
+    for module in (ask, backup, callers, desk, documents, files, grid, openai, owner, reading):
         for route in module.router.routes:
             name = f"{min(route.methods)} {route.path_format}"
             yield name
