@@ -20,6 +20,7 @@ from tests.support.provider import call, scripted_provider
 from tests.support.servers import CITEWISE, running
 
 KILLS, KILLS_PER_HOME = int(os.environ.get("TEST_KILLS", "20")), 10
+KINDS = ("edits", "removals", "answers", "clears", "approvals")
 # Questions go to an empty collection, so that they wait for no model and no embedding.
 EMPTY = {"collection": "empty"}
 
@@ -105,6 +106,12 @@ def plan(request):
     return 401 if messages[-1]["role"] == "tool" else batch
 
 
+def wait_for_every_kind(counts):
+    deadline = time.monotonic() + 120
+    while not all(counts[kind] for kind in KINDS) and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
 def kill(server):
     for process in (parent := psutil.Process(server.process.pid), *parent.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
@@ -132,6 +139,8 @@ def test_no_kill_loses_a_write_revives_a_deletion_or_repeats_a_call(tmp_path, ca
                     if life < KILLS_PER_HOME:
                         actions = (user.change_a_document, user.talk, user.approve)
                         work = pool.map(user.until_killed, actions)
+                        if life == KILLS_PER_HOME - 1:  # A busy machine gets little done by chance.
+                            wait_for_every_kind(counts)
                         # The first life ends about when the index is migrated.
                         time.sleep(moments.uniform(0.02, 4 if life else 0.5))
                         kill(server)
@@ -141,4 +150,4 @@ def test_no_kill_loses_a_write_revives_a_deletion_or_repeats_a_call(tmp_path, ca
             counts["tool calls"] += len(calls_made(home))
     with capsys.disabled():
         print(f"\n{dict(counts)}")
-    assert all(counts[kind] for kind in ("edits", "removals", "answers", "clears", "approvals"))
+    assert all(counts[kind] for kind in KINDS)

@@ -28,7 +28,7 @@ _RELAYED = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "vi
 
 
 async def checks_callers() -> bool:
-    return bool(keys) or sign_in.is_offered() or await to_thread(library.people.are_checked)
+    return bool(keys) or await to_thread(library.people.are_checked) or sign_in.is_offered()
 
 
 def who_may_call() -> str:

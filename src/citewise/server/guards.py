@@ -44,6 +44,7 @@ _FOREIGN_HOST = (
     "CITEWISE_ALLOWED_HOSTS. For other machines, add people, or set CITEWISE_API_KEYS."
 )
 _PROBES = ("/ok", "/health", "/live", "/ready")  # The platform's, and Aegra's.
+_GRAPH_ROUTES = ("/threads", "/runs")
 
 _UPLOADS = {
     ("PUT", "/documents"): MAX_FILE_BYTES,
@@ -78,15 +79,14 @@ class SiteGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         is_open = scope["type"] == "lifespan" or _is_internal(scope) or route_of(scope) in _PROBES
         handler = self._app
-        refused = not is_open and (
-            await _outage(scope) or self._refusal(scope, await checks_callers())
-        )
-        if refused:
+        if not is_open and (refused := self._refusal(scope, await checks_callers())):
             is_socket = scope["type"] == "websocket"
             handler = WebSocketClose(code=1008) if is_socket else refusal(route_of(scope), *refused)
         await handler(scope, receive, send)
 
     def _refusal(self, scope: Scope, has_keys: bool) -> tuple[int, str, str] | None:
+        if outage := _outage(scope):
+            return outage
         headers = Headers(scope=scope)
         host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()
         # A page that borrows the server's address still has no key, so with keys any name will do.
@@ -105,15 +105,16 @@ class SiteGuard:
         return None
 
 
-async def _outage(scope: Scope) -> tuple[int, str, str] | None:
+def _outage(scope: Scope) -> tuple[int, str, str] | None:
     """Nobody can be admitted yet. The page still loads, so that it can say why."""
     is_page = route_of(scope) == "/" or route_of(scope).startswith("/web/")
-    if is_page or not (error := await asyncio.to_thread(library.people.outage)):
+    if is_page or not (error := library.people.outage):
         return None
     headers = Headers(scope=scope)
     is_local = _host_name(headers.get("host", "")) in LOOPBACK_HOSTS and "origin" not in headers
-    is_local &= is_from_this_machine(scope)
-    return 503, error.code, str(error) if is_local else outward(Failure.of(error))[0].message
+    # A developer's own run names the address, as the graph would. No other reply does.
+    is_told = is_local and is_from_this_machine(scope) and route_of(scope).startswith(_GRAPH_ROUTES)
+    return 503, error.code, str(error) if is_told else outward(Failure.of(error))[0].message
 
 
 @lru_cache(maxsize=64)

@@ -111,6 +111,7 @@ class People:
         self.subjects = TeamRecords(collection, "subject", Subject)
         self._accepting = threading.Lock()
         self._has_any: bool | None = None
+        self.outage: StoreError | None = None  # Why it is not yet known whether there are people.
 
     @cached_property
     def keys(self) -> Keys:
@@ -120,18 +121,11 @@ class People:
         """From the first person on. If the store has never been reached, nobody is trusted."""
         if self.keys or self._settings.oidc_issuer:
             return True
-        with suppress(StoreError):
-            self._has_any = self._has_any or self.records.any()
-        return self._has_any is not False
-
-    def outage(self) -> StoreError | None:
-        """Why it is not yet known whether there are people, where that decides who may call."""
         try:
-            if self._has_any is None and not (self.keys or self._settings.oidc_issuer):
-                self._has_any = self.records.any()
+            self._has_any, self.outage = self._has_any or self.records.any(), None
         except StoreError as error:
-            return error
-        return None
+            self.outage = error if self._has_any is None else None
+        return self._has_any is not False
 
     def with_key(self, key: str | None) -> Caller:
         with suppress(UnauthorizedError):
