@@ -16,7 +16,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from langchain_qdrant import RetrievalMode
 from sets import Question, cached, questions_of
 
 from citewise import Answer, Client, connect
@@ -68,7 +67,7 @@ def print_ablation(data: Path, work: Path, questions: list[Question]) -> None:
     with cached(data, work) as library, connect(library=library) as client:
         nearest, hits = library.store().passages.nearest, library.scope().hits
         searches: dict[str, Callable[[str], list[StoredPassage]]] = {
-            "dense only": lambda text: [p for p, _ in nearest(text, RetrievalMode.DENSE, 5)],
+            "dense only": lambda text: [p for p, _ in nearest(text, "meaning", 5)],
             "+ keywords": lambda text: [hit.passage for hit in hits(text, 5)],
         }
         for parts, find in searches.items():

@@ -5,7 +5,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from langchain_qdrant import RetrievalMode
 
 from citewise import Library, Settings
 from citewise.core.errors import CitewiseError, StoreError, UsageError
@@ -29,9 +28,7 @@ def test_the_end_of_a_long_passage_counts_in_its_dense_vector(library, docs, lan
     for name, last in (("a", filler), ("b", filler), ("c", ending), ("d", filler)):
         write(docs / name / "notes.md", joint.join([*[filler] * 19, last]))
     library.ingest(docs)
-    [(best, _), *_] = library.store().passages.nearest(
-        "Where do penguins swim?", RetrievalMode.DENSE, 20
-    )
+    [(best, _), *_] = library.store().passages.nearest("Where do penguins swim?", "meaning", 20)
     assert best.text.endswith(ending)
 
 

@@ -116,13 +116,13 @@ def test_an_upgrade_that_is_killed_is_finished_by_the_next_opening(stored):
     killed_after_a_write = """
 import os, sys
 from citewise import Library, Settings
-from citewise.store.edge.client import EdgeClient
-write = EdgeClient.batch_update_points
+from citewise.store.edge.client import EdgeEngine
+write = EdgeEngine.overwrite_payloads
 def die(client, *given, **named):
     write(client, *given, **named)
-    client._engine._child.kill()
+    client._child.kill()
     os._exit(9)
-EdgeClient.batch_update_points = die
+EdgeEngine.overwrite_payloads = die
 Library(Settings(home=sys.argv[1])).documents()
 """
     run = subprocess.run([sys.executable, "-c", killed_after_a_write, stored], check=False)

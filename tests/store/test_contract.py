@@ -6,13 +6,12 @@ import uuid
 from contextlib import suppress
 
 import pytest
-from langchain_qdrant import RetrievalMode
-from qdrant_client import QdrantClient, models
+from qdrant_client import QdrantClient
 
 from citewise import Library, Settings
 from citewise.core.errors import IndexMismatchError, StoreError, UsageError
 from citewise.store import collection, sync
-from citewise.store.connection import open_client
+from citewise.store.connection import open_engine
 from tests.support.paths import EXAMPLES, write
 from tests.support.tiny_model import write_tiny_model
 
@@ -32,19 +31,19 @@ def settings():
 )
 def client(request, settings):
     if request.param == "embedded":
-        client = open_client(settings)
+        client = open_engine(settings)
     elif request.param == "local mode":
-        client = QdrantClient(":memory:")
+        client = open_engine(settings, QdrantClient(":memory:"))
     elif request.param == "over HTTP":
-        client = open_client(Settings(qdrant_url=request.getfixturevalue("stand_in").url))
+        client = open_engine(Settings(qdrant_url=request.getfixturevalue("stand_in").url))
     elif url := os.environ.get("TEST_QDRANT_URL"):
         key = os.environ.get("TEST_QDRANT_API_KEY")
-        client = open_client(Settings(qdrant_url=url, qdrant_api_key=key))
+        client = open_engine(Settings(qdrant_url=url, qdrant_api_key=key))
     else:
         pytest.skip("TEST_QDRANT_URL is not set")
     yield client
     if request.param == "server":
-        client.delete_collection(settings.collection)
+        client.drop(settings.collection)
     client.close()
 
 
@@ -74,11 +73,11 @@ def test_a_new_library_is_empty(library):
 def test_keywords_and_meaning_each_find_their_passage(library, store):
     library.ingest(EXAMPLES)
     for query, mode, expected in [
-        ("ｐｐｒ－９１２０", RetrievalMode.SPARSE, "PPR-9120"),
-        ("max_retries", RetrievalMode.SPARSE, "max_retries"),
-        ("refunding", RetrievalMode.SPARSE, "full refund"),
-        ("滤网", RetrievalMode.SPARSE, "滤网"),
-        ("When should tomatoes be watered?", RetrievalMode.DENSE, "番茄"),
+        ("ｐｐｒ－９１２０", "keywords", "PPR-9120"),
+        ("max_retries", "keywords", "max_retries"),
+        ("refunding", "keywords", "full refund"),
+        ("滤网", "keywords", "滤网"),
+        ("When should tomatoes be watered?", "meaning", "番茄"),
     ]:
         assert expected in store.passages.nearest(query, mode, 3)[0][0].text
 
@@ -88,7 +87,7 @@ def test_a_rare_word_outweighs_a_repeated_common_one(library, store, docs):
         write(docs / f"{n}.md", "Pump pump pump.")
     write(docs / "x.md", "Gasket sizes vary.")
     library.ingest(docs)
-    assert store.passages.nearest("pump gasket", RetrievalMode.SPARSE, 9)[0][0].source == "x.md"
+    assert store.passages.nearest("pump gasket", "keywords", 9)[0][0].source == "x.md"
 
 
 def test_a_passage_knows_where_it_came_from(library, docs):
@@ -173,15 +172,15 @@ def test_a_switch_in_the_middle_of_a_search_hides_nothing(library, client, docs,
     write(docs / "a.md", "Old.")
     library.ingest(docs)
     write(docs / "a.md", "New.")
-    search = client.query_points
+    search = client.query
 
-    def search_then_switch(**request):
-        hits = search(**request)
-        if request["using"].startswith("dense"):
+    def search_then_switch(name, vector, using, *more):
+        hits = search(name, vector, using, *more)
+        if using.startswith("dense"):
             library.ingest(docs)
         return hits
 
-    monkeypatch.setattr(client, "query_points", search_then_switch)
+    monkeypatch.setattr(client, "query", search_then_switch)
     assert texts(library) == ["New."]
 
 
@@ -213,20 +212,18 @@ def test_another_embedder_is_refused_with_the_cure(library, settings, client, do
 
 def test_another_format_is_refused_with_the_cure(library, settings, client, docs):
     library.ingest(docs)
-    future = models.PointStruct(id=collection.STAMP_ID, vector={}, payload={"format": 99})
-    client.upsert(settings.collection, [future], wait=True)
+    future = {"id": collection.STAMP_ID, "vector": {}, "payload": {"format": 99}}
+    client.upsert(settings.collection, [future])
     with pytest.raises(IndexMismatchError, match=r"format 99.*Upgrade citewise"):
         library.search("text")
 
 
 def test_someone_elses_collection_is_left_alone(library, settings, client, docs):
-    vectors = {"theirs": models.VectorParams(size=2, distance=models.Distance.COSINE)}
-    client.create_collection(settings.collection, vectors_config=vectors, sparse_vectors_config={})
-    theirs = models.PointStruct(id=1, vector={"theirs": [1, 0]}, payload={})
-    client.upsert(settings.collection, [theirs], wait=True)
+    client.create(settings.collection, {"theirs": 2}, [])
+    client.upsert(settings.collection, [{"id": 1, "vector": {"theirs": [1, 0]}, "payload": {}}])
     with pytest.raises(IndexMismatchError, match="not made by citewise"):
         library.ingest(docs)
-    assert client.count(settings.collection).count == 1
+    assert client.count(settings.collection, {}) == 1
 
 
 def test_keywords_answer_first_and_vectors_come_later(library, docs):

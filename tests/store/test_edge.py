@@ -9,7 +9,7 @@ import pytest
 
 from citewise import Library, Settings
 from citewise.core.errors import FolderInUseError, StoreError
-from citewise.store.edge.client import EngineProcess
+from citewise.store.edge.client import EdgeEngine
 from tests.support.paths import write
 
 OWNER = """
@@ -34,7 +34,7 @@ def test_a_folder_has_one_owner_and_outlives_it_being_killed(library, docs):
 
 
 def test_an_engine_that_died_is_started_again_with_its_data(home):
-    engine = EngineProcess(home)
+    engine = EdgeEngine(home)
     engine.call("create", "c", {"dense": 2}, [])
     engine.call("upsert", "c", [{"id": str(uuid.uuid4()), "vector": {}, "payload": {}}])
     engine._child.kill()

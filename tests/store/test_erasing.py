@@ -17,7 +17,7 @@ import pytest
 from citewise import Library, connect
 from citewise.cli import doctor
 from citewise.core.errors import DiskFullError
-from citewise.store.edge.client import EdgeClient
+from citewise.store.edge.client import EdgeEngine
 from citewise.store.edge.shards import Shards
 from tests.support.disk import canary, files_holding
 from tests.support.fakes import fake_library
@@ -142,7 +142,7 @@ def test_a_full_disk_is_reported_by_the_ingest_and_by_doctor(library, docs, monk
         raise DiskFullError("Free some space.")
 
     library.ingest(docs)
-    monkeypatch.setattr(EdgeClient, "erase_deleted", refuse)
+    monkeypatch.setattr(EdgeEngine, "erase_deleted", refuse)
     (library.settings.home / "index/citewise/wiped").unlink()  # As after a kill.
     write(docs / "7.md", "It takes no bulb.")
     report = library.ingest(docs)

@@ -9,8 +9,8 @@ def test_a_collection_that_is_stamped_while_it_is_looked_at_is_ours(docs, monkey
     with fake_library() as library:
         library.ingest(docs)
         collection = library.store().collection
-        with collection.client() as client:
-            retrieve, too_early = client.retrieve, [[]]
+        client = collection.engine
+        retrieve, too_early = client.retrieve, [[]]
 
         def late(name, ids, **options):
             is_too_early = ids == [STAMP_ID] and too_early

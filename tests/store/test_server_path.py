@@ -8,7 +8,7 @@ from citewise.core.errors import StoreError, UsageError
 from citewise.models.embedder import LocalEmbedder
 from citewise.store import originals
 from citewise.store.collection import KIND, among
-from citewise.store.connection import open_client
+from citewise.store.server_client import open_client
 from citewise.store.sync import Upload
 from tests.support.fakes import fake_library
 from tests.support.paths import write
@@ -63,7 +63,7 @@ def test_a_library_moves_to_a_server_without_embedding(examples, stand_in, tmp_p
     ],
 )
 def test_the_port_that_an_address_means(url, sent_to):
-    assert open_client(Settings(qdrant_url=url))._client.rest_uri == sent_to
+    assert open_client(url, Settings(qdrant_url=url))._client.rest_uri == sent_to
 
 
 def test_a_password_in_the_address_is_sent_and_a_refusal_keeps_its_reason(stand_in):

@@ -4,7 +4,6 @@ import shutil
 import zipfile
 
 import pytest
-from langchain_qdrant import RetrievalMode
 
 from citewise import Settings
 from citewise.core.errors import ForbiddenError, UsageError
@@ -38,7 +37,7 @@ def test_what_is_hidden_takes_no_place_among_the_hits(desk, monkeypatch, long_fi
     desk.ingest()
     with desk.acting():
         assert {each.source for each in desk.library.search("yard opens", 50)} == {"hours.md"}
-        nearest = desk.library.store().passages.nearest("yard note", RetrievalMode.SPARSE, 1)
+        nearest = desk.library.store().passages.nearest("yard note", "keywords", 1)
         assert [passage.source for passage, _ in nearest] == ["hours.md"]
 
 

@@ -5,12 +5,11 @@ from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool
-from qdrant_client import QdrantClient
 
 from citewise.core import tracing
 from citewise.core.access import acting
@@ -56,6 +55,9 @@ from citewise.team.people import People
 from citewise.team.questions import Questions
 from citewise.team.storage import TeamCollection
 
+if TYPE_CHECKING:
+    from qdrant_client import QdrantClient
+
 
 class Library:
     """Documents that can be searched. Nothing is opened or loaded until it is needed.
@@ -68,7 +70,7 @@ class Library:
         self,
         settings: Settings | None = None,
         *,
-        client: QdrantClient | None = None,
+        client: "QdrantClient | None" = None,
         progress: Progress | None = None,
     ) -> None:
         tracing.let_off_win()  # Every graph, retriever and tool of ours has a library.
@@ -245,8 +247,7 @@ class Library:
 
     def claim(self) -> None:
         """Fail now if the engine cannot be had; an embedded one is owned from here on."""
-        with self._connection.client() as client:
-            client.collection_exists(self.settings.collection)
+        self._connection.engine.exists(self.settings.collection)
 
     def warm_up(self) -> str:
         """Returns the outage of a remote reranker, if it has one."""

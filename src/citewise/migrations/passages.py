@@ -1,10 +1,9 @@
 """Formats 1 and 2 stored a passage as text alone. Find its lists, listings and table rows again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from pydantic import TypeAdapter
-from qdrant_client import QdrantClient, models
 
 from citewise.core.answer import Json
 from citewise.core.items import Content, Cutter, Item
@@ -13,48 +12,21 @@ from citewise.documents.document import Row, Table
 from citewise.documents.markup import cells_in, typed
 
 _ITEMS, _CONTENT = TypeAdapter(tuple[Item, ...]), TypeAdapter(Content)
-_PAGE = 256
 
 FIRST_WITH_ITEMS = 3  # Later formats only add fields, so they need nothing but a new stamp.
 
 
-def upgrade_collection(client: QdrantClient, name: str, stored_format: int) -> None:
-    """No text or vector changes, and a passage that has its items is left alone.
-
-    So after a kill it can simply be run again. The caller stamps the collection last.
-    """
-    if stored_format >= FIRST_WITH_ITEMS:
-        return
-    for entry in _points(client, name, "kind", ["document"]):
-        stored = entry.payload or {}
-        for version in filter(None, [stored.get("version"), *stored.get("leftovers", [])]):
-            _upgrade_version(client, name, version)
-
-
-def _upgrade_version(client: QdrantClient, name: str, version: str) -> None:
-    points = {p.id: p.payload or {} for p in _points(client, name, "metadata.version", [version])}
-    ids = sorted(points, key=lambda key: points[key]["metadata"]["position"])
-    old = [points[key]["metadata"] | {"text": points[key]["page_content"]} for key in ids]
-    changes: list[models.UpdateOperation] = []
-    for key, before, after in zip(ids, old, with_items(old), strict=True):
+def new_payloads(points: Iterable[Json]) -> list[Json]:
+    """For the passages of one version of a document: those `points` that need a new `payload`."""
+    in_order = sorted(points, key=lambda point: point["payload"]["metadata"]["position"])
+    old = [p["payload"]["metadata"] | {"text": p["payload"]["page_content"]} for p in in_order]
+    changes = []
+    for point, before, after in zip(in_order, old, with_items(old), strict=True):
         if after != before:
-            payload = points[key] | {"metadata": {k: v for k, v in after.items() if k != "text"}}
-            change = models.SetPayload(payload=payload, points=[key])
-            changes.append(models.OverwritePayloadOperation(overwrite_payload=change))
-    for start in range(0, len(changes), _PAGE):
-        client.batch_update_points(name, changes[start : start + _PAGE], wait=True)
-
-
-def _points(
-    client: QdrantClient, name: str, key: str, values: list[str]
-) -> Iterator[models.Record]:
-    where = models.Filter(must=[models.FieldCondition(key=key, match=models.MatchAny(any=values))])
-    offset = None
-    while True:
-        page, offset = client.scroll(name, where, _PAGE, offset=offset, with_vectors=False)
-        yield from page
-        if offset is None:
-            return
+            metadata = {key: value for key, value in after.items() if key != "text"}
+            payload = point["payload"] | {"metadata": metadata}
+            changes.append({"points": [point["id"]], "payload": payload})
+    return changes
 
 
 def with_items(passages: list[Json]) -> list[Json]:

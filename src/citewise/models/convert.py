@@ -10,7 +10,7 @@ import safetensors.numpy
 from ctranslate2.specs import common_spec, transformer_spec
 from numpy.typing import NDArray
 
-from citewise.models import checkpoint, modernbert
+from citewise.models import checkpoint, modernbert, tokenizing
 from citewise.models.checkpoint import ModelCard
 
 Weights = dict[str, NDArray[np.float32]]
@@ -35,6 +35,7 @@ def convert(source: Path, target: Path) -> ModelCard:
         _save_for_ctranslate2(config, weights, target)
     recipe = json.dumps(checkpoint.tokenizer_recipe(source), ensure_ascii=False)
     (target / checkpoint.TOKENIZER).write_text(recipe, encoding="utf-8")
+    tokenizing.save_pieces(target)
     return card
 
 

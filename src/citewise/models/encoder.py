@@ -12,14 +12,14 @@ from typing import Any, TypeVar, cast
 import ctranslate2
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
 from citewise.core.errors import ModelError
 from citewise.core.progress import Progress
 from citewise.core.settings import Settings
 from citewise.models import cache
-from citewise.models.checkpoint import TOKENIZER, ModelCard
+from citewise.models.checkpoint import ModelCard
 from citewise.models.modernbert import ModernBert
+from citewise.models.tokenizing import Text, Tokenizer, load_tokenizer
 
 Vectors = NDArray[np.float32]
 ModelPart = TypeVar("ModelPart")
@@ -69,16 +69,12 @@ class Encoder:
                 self._load(_model)
 
     def _count(self, text: str) -> int:
-        tokenizer = self._load(_tokenizer)
-        return len(tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True))
+        return self._load(_tokenizer).count(text)
 
-    def encode(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, Vectors]]:
+    def encode(self, inputs: Sequence[Text]) -> Iterator[tuple[int, Vectors]]:
         """Each input's index and token vectors, in any order."""
         tokenizer, model = self._load(_tokenizer), self._load(_model)
-        # A "</s>" in someone's text is text, not a separator.
-        encodings = tokenizer.encode_batch(
-            inputs, encode_special_tokens=True, truncation=Truncation(self.card.max_tokens)
-        )
+        encodings = tokenizer.encode(inputs, self.card.max_tokens)
         if isinstance(model, ModernBert):
             yield from enumerate(_workers.map(model.forward, (each.ids for each in encodings)))
             return
@@ -87,14 +83,14 @@ class Encoder:
             ids, types = [encodings[i].ids for i in batch], [encodings[i].type_ids for i in batch]
             return _on_the_cpu(model.forward_batch(ids, token_type_ids=types).last_hidden_state)
 
-        lengths = [len(encoding) for encoding in encodings]
+        lengths = [len(encoding.ids) for encoding in encodings]
         # A few short texts are still shared between the cores.
         on_the_cpu = min(_BATCH_TOKENS, sum(lengths) // _THREADS + max(lengths, default=0))
         most = on_the_cpu if self._settings.device == "cpu" else _GPU_BATCH_TOKENS
         batches = list(_batches(lengths, most))
         for batch, states in zip(batches, _workers.map(forward, batches), strict=True):
             for index, padded in zip(batch, states, strict=True):
-                yield index, padded[: len(encodings[index])]
+                yield index, padded[: lengths[index]]
 
     def _prepare(self) -> tuple[Path, ModelCard]:
         with self._lock:
@@ -121,10 +117,8 @@ class Encoder:
         return cast(ModelPart, _loaded[key])
 
 
-def _tokenizer(folder: Path, device: str) -> CompiledTokenizer:
-    tokenizer = Tokenizer.from_file(folder / TOKENIZER)
-    tokenizer.padding = tokenizer.truncation = None
-    return tokenizer.compile()
+def _tokenizer(folder: Path, device: str) -> Tokenizer:
+    return load_tokenizer(folder)
 
 
 def _model(folder: Path, device: str) -> Any:

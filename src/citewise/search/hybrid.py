@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from langchain_core.documents import Document
-from langchain_qdrant import RetrievalMode
 from pydantic import BaseModel
 
 from citewise.core.errors import StoreError
@@ -177,15 +176,13 @@ def _live_rankings(
     owners: dict[str, str] = {}
     left_out: list[str] = []
     for _ in range(_MAX_SEARCHES):
-        by_words, by_meaning = (
-            store.passages.nearest(query, mode, depth, [*except_versions, *left_out], documents)
-            if possible
+        nearest, skipped = store.passages.nearest, [*except_versions, *left_out]
+        by_words = (
+            nearest(words.query, "keywords", depth, skipped, words.documents)
+            if terms(words.query)
             else []
-            for mode, (query, documents), possible in (
-                (RetrievalMode.SPARSE, words, terms(words.query)),
-                (RetrievalMode.DENSE, meaning, True),
-            )
         )
+        by_meaning = nearest(meaning.query, "meaning", depth, skipped, meaning.documents)
         owners |= {passage.version: passage.document for passage, _ in by_words + by_meaning}
         live = {e.version for e in store.catalogue.get(owners.values()).values()} if owners else ()
         outdated = sorted(version for version in owners if version not in live)

@@ -5,8 +5,6 @@ import time
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from langchain_qdrant import RetrievalMode
-
 from citewise.core.answer import Sources
 from citewise.core.errors import UsageError
 from citewise.core.messages import Notice
@@ -83,8 +81,8 @@ class Scope:
         return hits if among else with_embedded_notes(hits, self.documents, self.passages_of)
 
     def by_keywords(self, query: str, except_versions: Sequence[str] = ()) -> list[StoredPassage]:
-        store, mode = self.store, RetrievalMode.SPARSE
-        found = store.passages.nearest(query, mode, MAX_RESULTS, except_versions, self._ids)
+        store = self.store
+        found = store.passages.nearest(query, "keywords", MAX_RESULTS, except_versions, self._ids)
         entries = store.catalogue.get(p.document for p, _ in found).values() if found else ()
         live = {entry.version for entry in entries}
         return [p for p, _ in found if p.version in live and not is_out_of_sight(p, query)]

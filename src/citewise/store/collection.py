@@ -1,19 +1,19 @@
 """One Qdrant collection: making it, checking that it is ours, and plain reads and writes."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, cast
 
 from pydantic import BaseModel
-from qdrant_client import models
 
+from citewise.core.answer import Json
 from citewise.core.errors import IndexMismatchError, StoreError
 from citewise.core.passage import point_id
-from citewise.migrations.passages import upgrade_collection
+from citewise.migrations.passages import FIRST_WITH_ITEMS, new_payloads
 from citewise.models.embedder import Embedder
 from citewise.store.connection import Connection
-from citewise.store.edge.client import EdgeClient
+from citewise.store.edge.client import EdgeEngine
 from citewise.store.embedders import Embedders
+from citewise.store.engine import KIND, Engine, all_of, among
 
 FORMAT_VERSION = 4
 READABLE_FORMATS = range(1, FORMAT_VERSION + 1)
@@ -22,13 +22,9 @@ STAMP_ID = point_id("stamp")
 _START_AFRESH = "set CITEWISE_COLLECTION to a new name and ingest again"
 
 KEYWORDS = "keywords"
-KIND, DOCUMENT, VERSION = "kind", "metadata.document", "metadata.version"
-
-# Through one leader, so that replicas agree on which of two writers came last.
-IN_ORDER = models.WriteOrdering.MEDIUM
+DOCUMENT, VERSION = "metadata.document", "metadata.version"
 
 _PAGE_SIZE = 256
-_LOWEST_SERVER, _ADDS_VECTOR_NAMES, _SCOPES_IDF = (1, 13), (1, 18), (1, 19)
 
 
 class Stamp(BaseModel):
@@ -72,7 +68,7 @@ def check_embedder(collection: str, stamp: Stamp, embedder: Embedder) -> None:
 
 class Collection:
     def __init__(self, name: str, connection: Connection, embedders: Embedders) -> None:
-        self.name, self.client, self.embedder = name, connection.client, embedders.configured
+        self.name, self.embedder = name, embedders.configured
         self.connection, self._embedders = connection, embedders
         self._settings = connection.settings
 
@@ -85,32 +81,38 @@ class Collection:
         return not self._settings.qdrant_url
 
     @property
-    def keyword_search(self) -> models.SearchParams | None:
-        """A server's IDF counts deleted points until it vacuums, unless it is given a corpus."""
-        if self.connection.server_version() < _SCOPES_IDF:
-            return None
-        passages = models.Filter(must=[among(KIND, ["passage"])])
-        return models.SearchParams(idf=models.IdfCorpusParams(corpus=passages))
+    def engine(self) -> Engine:
+        return self.connection.engine
 
     def stamp(self) -> Stamp | None:
         """None until the first ingest. A collection that we would misread is refused."""
-        with self.client() as client:
-            if not client.collection_exists(self.name):
-                return None
-            points = client.retrieve(self.name, [STAMP_ID])
-            if not points and not next(self.scroll(models.Filter(), page_size=1), None):
-                return None  # Its creation was cut short, or an administrator made it for us.
-            # A first ingest may have stamped it between the two looks.
-            points = points or client.retrieve(self.name, [STAMP_ID])
-        self.connection.require(_LOWEST_SERVER, "citewise")
-        stamp = read_stamp(self.name, points[0].payload if points else None)
+        if not self.engine.exists(self.name):
+            return None
+        payloads = self.payloads([STAMP_ID])
+        if not payloads and not next(self.scroll({}, page_size=1), None):
+            return None  # Its creation was cut short, or an administrator made it for us.
+        # A first ingest may have stamped it between the two looks.
+        stamp = read_stamp(self.name, next(iter(payloads or self.payloads([STAMP_ID])), None))
         if stamp.format < FORMAT_VERSION:
-            with self.connection.memory.lock, self.client() as client:
-                upgrade_collection(client, self.name, stamp.format)
+            with self.connection.memory.lock:
+                if stamp.format < FIRST_WITH_ITEMS:
+                    self._add_items()
                 stamp.format = FORMAT_VERSION
                 self._write_stamp(stamp)
         self.embed_as(stamp)
         return stamp
+
+    def _add_items(self) -> None:
+        """No text or vector changes, and a passage that has its items is left alone.
+
+        So after a kill it can simply be run again, as the collection is stamped last.
+        """
+        for entry in self.scroll(all_of(among(KIND, ["document"]))):
+            stored = entry["payload"]
+            for version in filter(None, [stored.get("version"), *stored.get("leftovers", [])]):
+                changes = new_payloads(self.scroll(all_of(among(VERSION, [version]))))
+                for start in range(0, len(changes), _PAGE_SIZE):
+                    self.engine.overwrite_payloads(self.name, changes[start : start + _PAGE_SIZE])
 
     def embed_as(self, stamp: Stamp) -> None:
         self.embedder = self._embedders.that_made(stamp.embedder, stamp.fingerprint)
@@ -122,45 +124,17 @@ class Collection:
         return stamp is not None
 
     def create(self) -> None:
-        dense = models.VectorParams(size=self.embedder.dimensions, distance=models.Distance.COSINE)
-        sparse = models.SparseVectorParams(modifier=models.Modifier.IDF)
-        self._create({self.dense: dense}, {KEYWORDS: sparse})
-        if not self.is_embedded:
-            self._add_missing_vectors()
-        self._index_payloads()
+        self._create({self.dense: self.embedder.dimensions})
         self._write_stamp(Stamp.of(self.embedder))
 
-    def _create(
-        self, dense: dict[str, models.VectorParams], sparse: dict[str, models.SparseVectorParams]
-    ) -> None:
-        replicas = self._settings.replicas
-        self.connection.require(_LOWEST_SERVER, "citewise")
-        try:
-            with self.client() as client:
-                if not client.collection_exists(self.name):
-                    client.create_collection(
-                        self.name,
-                        vectors_config=dense,
-                        sparse_vectors_config=sparse,
-                        shard_number=self._settings.shards,
-                        replication_factor=replicas,
-                        write_consistency_factor=replicas // 2 + 1,
-                    )
-        except StoreError:  # Unless another server was first.
-            with self.client() as client:
-                if not client.collection_exists(self.name):
-                    raise
-
-    def _index_payloads(self) -> None:
-        """Before any point, so that a server builds its HNSW graph with them in mind."""
-        with self.client() as client, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Payload indexes have no effect")
-            for field in (KIND, DOCUMENT, VERSION):
-                client.create_payload_index(self.name, field, models.PayloadSchemaType.KEYWORD)
+    def _create(self, dense: dict[str, int]) -> None:
+        self.engine.create(self.name, dense, [KEYWORDS])
+        # Before any point, so that a server builds its HNSW graph with them in mind.
+        for field in (KIND, DOCUMENT, VERSION):
+            self.engine.index_keyword(self.name, field)
 
     def delete(self) -> None:
-        with self.client() as client:
-            client.delete_collection(self.name)
+        self.engine.drop(self.name)
         self.connection.memory.forget()
 
     def change_embedder(self) -> None:
@@ -168,92 +142,55 @@ class Collection:
         old, self.embedder = self.stamp(), self._embedders.configured
         if old is None or old.vector == self.dense:
             return
-        self.connection.require(_ADDS_VECTOR_NAMES, "A change of embedder")
-        with self.client() as client:
-            client.create_vector_name(self.name, self.dense, self._dense_shape())
-            self._write_stamp(Stamp.of(self.embedder))
-            client.delete_vector_name(self.name, old.vector)
+        self.engine.add_dense(self.name, self.dense, self.embedder.dimensions)
+        self._write_stamp(Stamp.of(self.embedder))
+        self.engine.drop_vector(self.name, old.vector)
 
     def holds_deleted_text(self) -> bool:
         """Always false for a Qdrant server, whose disk is its own affair."""
-        with self.client() as client:
-            return isinstance(client, EdgeClient) and client.holds_deleted(self.name)
+        return isinstance(engine := self.engine, EdgeEngine) and engine.holds_deleted(self.name)
 
     def erase_deleted_text(self, on_step: Callable[[int, int], None]) -> None:
-        with self.connection.copying, self.client() as client:
-            engine = cast(EdgeClient, client)
+        with self.connection.copying:
             self.connection.is_copying = True
             try:
-                engine.erase_deleted(self.name, on_step)
+                cast(EdgeEngine, self.engine).erase_deleted(self.name, on_step)
             finally:
                 self.connection.is_copying = False
 
-    def upsert(self, points: Sequence[models.PointStruct]) -> None:
-        with self.client() as client:
-            for start in range(0, len(points), _PAGE_SIZE):
-                client.upsert(
-                    self.name, points[start : start + _PAGE_SIZE], wait=True, ordering=IN_ORDER
-                )
+    def upsert(self, points: Sequence[Json]) -> None:
+        for start in range(0, len(points), _PAGE_SIZE):
+            self.engine.upsert(self.name, points[start : start + _PAGE_SIZE])
 
     def delete_points(self, ids: Sequence[str]) -> None:
-        with self.client() as client:
-            selector = models.PointIdsList(points=[*ids])
-            client.delete(self.name, selector, wait=True, ordering=IN_ORDER)
+        self.engine.delete(self.name, {"points": [*ids]})
+
+    def payloads(self, ids: Sequence[str]) -> list[Json]:
+        """Of the points that exist."""
+        return [point["payload"] for point in self.engine.retrieve(self.name, ids)]
 
     def scroll(
-        self, where: models.Filter, with_dense: bool = False, page_size: int | None = None
-    ) -> Iterator[models.Record]:
-        offset = None
+        self, where: Json, with_dense: bool = False, page_size: int | None = None
+    ) -> Iterator[Json]:
+        offset, vectors = None, with_dense and [self.dense]
         while True:
-            with self.client() as client:
-                page, offset = client.scroll(
-                    self.name,
-                    scroll_filter=where,
-                    limit=page_size or _PAGE_SIZE,
-                    offset=offset,
-                    with_vectors=[self.dense] if with_dense else False,
-                )
-            yield from page
-            if offset is None:
+            page = self.engine.scroll(self.name, where, page_size or _PAGE_SIZE, offset, vectors)
+            yield from page["points"]
+            if (offset := page["next"]) is None:
                 return
 
-    def count(self, where: models.Filter) -> int:
+    def count(self, where: Json) -> int:
         try:
-            with self.client() as client:
-                return client.count(self.name, where).count
+            return self.engine.count(self.name, where)
         except StoreError as error:  # Strict mode can forbid exact counts.
             if "exact" not in str(error).lower():
                 raise
             return sum(1 for _ in self.scroll(where))
 
-    def _add_missing_vectors(self) -> None:
-        """To an empty collection that someone else made."""
-        by_idf = models.SparseVectorConfig(modifier=models.Modifier.IDF)
-        ours: dict[str, models.VectorNameConfig] = {
-            self.dense: self._dense_shape(),
-            KEYWORDS: models.SparseVectorNameConfig(sparse=by_idf),
-        }
-        with self.client() as client:
-            made = client.get_collection(self.name).config.params
-            dense = made.vectors if isinstance(made.vectors, dict) else {}
-            for name in ours.keys() - {*dense, *(made.sparse_vectors or {})}:
-                self.connection.require(_ADDS_VECTOR_NAMES, "A collection that was made by hand")
-                client.create_vector_name(self.name, name, ours[name])
-
-    def _dense_shape(self) -> models.DenseVectorNameConfig:
-        size, distance = self.embedder.dimensions, models.Distance.COSINE
-        return models.DenseVectorNameConfig(
-            dense=models.DenseVectorConfig(size=size, distance=distance)
-        )
-
     def _write_stamp(self, stamp: Stamp) -> None:
         self.upsert([bare_point(STAMP_ID, "stamp", stamp.model_dump())])
 
 
-def among(key: str, values: Sequence[str]) -> models.FieldCondition:
-    return models.FieldCondition(key=key, match=models.MatchAny(any=list(values)))
-
-
-def bare_point(point_id: str, kind: str, payload: dict[str, Any]) -> models.PointStruct:
+def bare_point(point_id: str, kind: str, payload: Json) -> Json:
     """It has no vector, so no search can return it."""
-    return models.PointStruct(id=point_id, vector={}, payload={KIND: kind, **payload})
+    return {"id": point_id, "vector": {}, "payload": {KIND: kind, **payload}}

@@ -1,52 +1,24 @@
-"""Choose the Qdrant engine, and put its failures in plain words."""
+"""Choose the Qdrant engine, and remember what has been read from it."""
 
-import json
-import re
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, cast
-from urllib.parse import SplitResult, unquote, urlsplit
+from typing import TYPE_CHECKING, Any
 
-import httpx
-from qdrant_client import QdrantClient
-from qdrant_client.common.client_exceptions import QdrantException, ResourceExhaustedResponse
-from qdrant_client.http.exceptions import (
-    ApiException,
-    ResponseHandlingException,
-    UnexpectedResponse,
-)
-from tenacity import (
-    RetryCallState,
-    Retrying,
-    retry_if_exception,
-    retry_if_result,
-    stop_after_attempt,
-)
-
-from citewise.core.errors import StoreError
-from citewise.core.messages import notice
-from citewise.core.network import Transport, failure_of, retry_after
 from citewise.core.passage import Entry
-from citewise.core.settings import Settings, revealed, without_secrets
-from citewise.store.edge.client import EdgeClient
+from citewise.core.settings import Settings
+from citewise.store.edge.client import EdgeEngine
+from citewise.store.engine import Engine
 
-_TIMEOUT_SECONDS = 30
-_RETRY_PAUSES = (0.2, 0.8)
-_LONGEST_PAUSE = 10
-_QDRANT_PORT, _WEB_PORTS = 6333, {"http": 80, "https": 443}
-_PASSING_TROUBLE = (429, 502, 503, 504)
-_SLOW_DOWN = "Try again later, or raise its rate limit."
+if TYPE_CHECKING:
+    from qdrant_client import QdrantClient
 
 
 @dataclass
 class Memory:
     is_sole_writer: bool
     catalogues: dict[str, dict[str, Entry]] = field(default_factory=dict)
-    seen: dict[str, tuple[object, float]] = field(
-        default_factory=dict
-    )  # Its last change, and when.
+    # By collection: the mark of the catalogue's last change, and when it was read.
+    seen: dict[str, tuple[object, float]] = field(default_factory=dict)
     # By collection and kind: the mark of their last change, when they were read, and the records.
     records: dict[tuple[str, str], tuple[object, float, list[Any]]] = field(default_factory=dict)
     # By collection and by the paths that a caller is denied: the catalogue as they see it.
@@ -62,132 +34,41 @@ class Memory:
 class Connection:
     """Opened on first use. A client that was given is left open."""
 
-    def __init__(self, settings: Settings, given: QdrantClient | None) -> None:
+    def __init__(self, settings: Settings, given: "QdrantClient | Engine | None") -> None:
         self.settings, self._given = settings, given
         self._lock = threading.Lock()
         self.memory = Memory(is_sole_writer=given is None and not settings.qdrant_url)
         self.is_brief = False
         # Erasing may copy a collection, and would miss a vector that is written meanwhile.
         self.copying, self.is_copying = threading.RLock(), False
-        self._own: QdrantClient | None = None
-        self._version: tuple[int, ...] | None = None
+        self._engine = given if isinstance(given, Engine) else None
 
-    @contextmanager
-    def client(self) -> Iterator[QdrantClient]:
+    @property
+    def engine(self) -> Engine:
         with self._lock:
-            client = self._given or self._own
-            if client is None:
-                client = self._own = open_client(self.settings, self.is_brief)
-        with _explained(self.settings):
-            yield client
-
-    def server_version(self) -> tuple[int, ...]:
-        """Empty for the embedded engine, and behind a proxy that does not pass the question on."""
-        if self._version is None and self.settings.qdrant_url:
-            with self.client() as client:
-                self._version = ()
-                with suppress(UnexpectedResponse, ResponseHandlingException, ValueError):
-                    self._version = tuple(map(int, re.findall(r"\d+", client.info().version)[:2]))
-        return self._version or ()
-
-    def require(self, lowest: tuple[int, int], purpose: str) -> None:
-        if (version := self.server_version()) and version < lowest:
-            needed, found = (".".join(map(str, each)) for each in (lowest, version))
-            raise StoreError(f"{purpose} needs Qdrant {needed} or later, not {found}. Upgrade it.")
+            if self._engine is None:
+                client = None if isinstance(self._given, Engine) else self._given
+                self._engine = open_engine(self.settings, client, self.is_brief)
+            return self._engine
 
     def collection_names(self) -> list[str]:
-        with self.client() as client:
-            return sorted(each.name for each in client.get_collections().collections)
+        return sorted(self.engine.names())
 
     def close(self) -> None:
-        with self._lock:
-            client, self._own = self._own, None
         self.memory.forget()
-        if client is not None:
-            client.close()
+        if self._given is None:
+            with self._lock:
+                engine, self._engine = self._engine, None
+            if engine is not None:
+                engine.close()
 
 
-def open_client(settings: Settings, is_brief: bool = False) -> QdrantClient:
-    if settings.qdrant_url is None:
-        return cast(QdrantClient, EdgeClient(settings.home / "index", is_brief))
-    address = urlsplit(settings.qdrant_url)
-    client = QdrantClient(
-        url=without_secrets(settings.qdrant_url),
-        port=_port(address),
-        auth=(unquote(address.username), unquote(address.password or ""))
-        if address.username
-        else None,
-        api_key=revealed(settings.qdrant_api_key),
-        timeout=_TIMEOUT_SECONDS,
-        transport=Transport(),
-        check_compatibility=False,  # It would report an outage a second time, as a warning.
-    )
-    client.http.client.add_middleware(_with_retries)
-    return client
+def open_engine(
+    settings: Settings, client: "QdrantClient | None" = None, is_brief: bool = False
+) -> Engine:
+    if client is None and settings.qdrant_url is None:
+        return EdgeEngine(settings.home / "index", is_brief)
+    from citewise.store.server import ServerEngine
+    from citewise.store.server_client import open_client
 
-
-def _port(address: SplitResult) -> int:
-    """An address with a path is a proxy's, on the web's usual port."""
-    return address.port or (_WEB_PORTS[address.scheme] if address.path.strip("/") else _QDRANT_PORT)
-
-
-def _with_retries(
-    request: httpx.Request, send: Callable[[httpx.Request], httpx.Response]
-) -> httpx.Response:
-    """Every request that citewise makes can safely be made twice."""
-    retrying = Retrying(
-        retry=retry_if_result(lambda reply: reply.status_code in _PASSING_TROUBLE)
-        | retry_if_exception(_broke_off),
-        stop=stop_after_attempt(len(_RETRY_PAUSES) + 1),
-        wait=_pause,
-        retry_error_callback=lambda attempt: attempt.outcome and attempt.outcome.result(),
-    )
-    return retrying(send, request)
-
-
-def _broke_off(error: BaseException) -> bool:
-    return isinstance(error, ResponseHandlingException) and not isinstance(
-        error.source, httpx.TimeoutException
-    )
-
-
-def _pause(attempt: RetryCallState) -> float:
-    outcome = attempt.outcome
-    asked = retry_after(outcome.result().headers) if outcome and not outcome.failed else None
-    usual = _RETRY_PAUSES[min(attempt.attempt_number, len(_RETRY_PAUSES)) - 1]
-    return usual if asked is None else min(asked, _LONGEST_PAUSE)
-
-
-@contextmanager
-def _explained(settings: Settings) -> Iterator[None]:
-    try:
-        yield
-    except (ApiException, QdrantException, json.JSONDecodeError) as error:
-        place = ""
-        if url := settings.qdrant_url:
-            port = "" if urlsplit(url).port else f", port {_port(urlsplit(url))},"
-            place = f" at {without_secrets(url)}{port}"
-        if not (explained := _explain(error)):
-            cause = error.source if isinstance(error, ResponseHandlingException) else error
-            raise StoreError(notice("qdrant_unreachable", place, failure_of(cause))) from None
-        message = f"Qdrant{place} {explained}"
-        if key := settings.qdrant_api_key:  # A proxy's error page may repeat the request.
-            message = message.replace(key.get_secret_value(), "***")
-        raise StoreError(message) from None
-
-
-def _explain(error: Exception) -> str:
-    """Empty if there was no reply."""
-    if isinstance(error, ResourceExhaustedResponse):
-        return f"is limiting requests (HTTP 429): {error.message}. {_SLOW_DOWN}"
-    if isinstance(error, UnexpectedResponse):
-        body = " ".join(error.content.decode("utf-8", errors="replace").split())
-        detail = f": {body}" if 0 < len(body) <= 300 else ""
-        if error.status_code in (401, 403):
-            return f"refused the request (HTTP {error.status_code}){detail}. Check QDRANT_API_KEY."
-        if error.status_code == httpx.codes.TOO_MANY_REQUESTS:
-            return f"is limiting requests (HTTP 429){detail}. {_SLOW_DOWN}"
-        return f"answered HTTP {error.status_code}{detail}. Check QDRANT_URL and the server's log."
-    if isinstance(error, json.JSONDecodeError):
-        return "did not answer in JSON. Check that QDRANT_URL is the address of its API."
-    return ""
+    return ServerEngine(client or open_client(settings.qdrant_url or "", settings), settings)

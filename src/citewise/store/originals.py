@@ -12,6 +12,7 @@ from citewise.core.files import make_private
 from citewise.core.passage import Entry, point_id
 from citewise.sources.contents import load, on_disk
 from citewise.store.collection import Collection, bare_point
+from citewise.store.engine import all_of
 
 _PART_BYTES = 2_000_000  # For one point, and so for one request.
 
@@ -55,9 +56,8 @@ class Originals:
         """As `get` would say, but with nothing fetched from a Qdrant server."""
         if not self._is_in_qdrant(entry):
             return self.get(entry) is not None
-        with self._collection.client() as client:
-            first = point_id("original", entry.version, 0)
-            return bool(client.retrieve(self._collection.name, [first], with_payload=False))
+        first = point_id("original", entry.version, 0)
+        return self._collection.count(all_of({"has_id": [first]})) > 0
 
     def _is_in_qdrant(self, entry: Entry) -> bool:
         """An earlier release kept every copy on the disk."""
@@ -90,11 +90,9 @@ class Originals:
 
     def _from_qdrant(self, entry: Entry) -> bytes:
         parts: list[bytes] = []
-        with self._collection.client() as client:
-            for number in count():
-                key = point_id("original", entry.version, number)
-                found = client.retrieve(self._collection.name, [key])
-                parts += (base64.b64decode((p.payload or {})["content"]) for p in found)
-                if not found or len(parts[-1]) < _PART_BYTES:
-                    break
+        for number in count():
+            found = self._collection.payloads([point_id("original", entry.version, number)])
+            parts += (base64.b64decode(part["content"]) for part in found)
+            if not found or len(parts[-1]) < _PART_BYTES:
+                break
         return b"".join(parts)

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple
 
 import numpy as np
-from langchain_core.embeddings import Embeddings
-from langchain_qdrant import QdrantVectorStore, RetrievalMode, SparseEmbeddings, SparseVector
-from qdrant_client import models
 
+from citewise.core.answer import Json
 from citewise.core.passage import StoredPassage, point_id
 from citewise.documents.chunking import windows
 from citewise.language.terms import Weights, term_counts, weights_of
 from citewise.models.embedder import Embedder
-from citewise.store.collection import DOCUMENT, IN_ORDER, KEYWORDS, KIND, VERSION, Collection, among
+from citewise.store.collection import DOCUMENT, KEYWORDS, VERSION, Collection
+from citewise.store.engine import KIND, Vector, all_of, among
 
-Vector = list[float]
+Mode = Literal["keywords", "meaning"]
 Ranking = list[tuple[StoredPassage, float]]
 
 _PASSAGES = among(KIND, ["passage"])
@@ -26,38 +25,12 @@ _MARGIN, _DEEPEST = 1.3, 8
 _QUERY_PREFIX = 30  # Tokens, at most.
 
 
-class Bm25(SparseEmbeddings):
-    def embed_documents(self, texts: list[str]) -> list[SparseVector]:
-        return [SparseVector(indices=i, values=values) for i, values in weights_of(texts)]
-
-    def embed_query(self, text: str) -> SparseVector:
-        indices = sorted(term_counts(text))
-        return SparseVector(indices=indices, values=[1.0] * len(indices))
-
-
-class _LangChainEmbeddings(Embeddings):
-    """QdrantVectorStore takes only this class."""
-
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
-
-    def embed_documents(self, texts: list[str]) -> list[Vector]:
-        return self._embedder.embed_documents(texts)
-
-    def embed_query(self, text: str) -> Vector:
-        """A question too long for the embedder is read in parts and averaged, not cut short."""
-        embedder = self._embedder
-        parts = windows(text, embedder.count_tokens, embedder.max_passage_tokens - _QUERY_PREFIX)
-        vector: Vector = np.mean([embedder.embed_query(part) for part in parts], axis=0).tolist()
-        return vector
-
-
 class Hidden(NamedTuple):
     """The documents that a caller may not read, and the shorter way to tell Qdrant so."""
 
     ids: frozenset[str] = frozenset()
-    must: Sequence[models.Condition] = ()
-    must_not: Sequence[models.Condition] = ()
+    must: Sequence[Json] = ()
+    must_not: Sequence[Json] = ()
     depth: float = 0  # If that is long: how much deeper to search, and drop them here instead.
 
     @classmethod
@@ -74,7 +47,7 @@ class Hidden(NamedTuple):
 
 class Passages:
     def __init__(self, collection: Collection, hidden: Callable[[], Hidden]) -> None:
-        self._collection, self._bm25, self._hidden = collection, Bm25(), hidden
+        self._collection, self._hidden = collection, hidden
 
     def keywords_of(self, passages: Sequence[StoredPassage]) -> list[Weights]:
         return weights_of([passage.searchable_text for passage in passages])
@@ -89,50 +62,45 @@ class Passages:
         name, points = self._collection.dense, []
         for passage, (indices, values) in zip(passages, sparse, strict=True):
             key = passage.id
-            vectors: dict[str, models.Vector] = {name: dense[key]} if key in dense else {}
-            vectors[KEYWORDS] = models.SparseVector(indices=indices, values=values)
+            vectors: Json = {name: dense[key]} if key in dense else {}
+            vectors[KEYWORDS] = {"indices": indices, "values": values}
             payload = {KIND: "passage", "page_content": passage.text, "metadata": passage.metadata}
-            # Validating every number again would take a quarter of the first pass.
-            points.append(
-                models.PointStruct.model_construct(id=key, vector=vectors, payload=payload)
-            )
+            points.append({"id": key, "vector": vectors, "payload": payload})
         self._collection.upsert(points)
 
     def set_dense(self, vectors: Mapping[str, Vector]) -> None:
-        name = self._collection.dense
-        points = [models.PointVectors(id=key, vector={name: v}) for key, v in vectors.items()]
-        with self._collection.connection.copying, self._collection.client() as client:
-            client.update_vectors(self._collection.name, points, wait=True, ordering=IN_ORDER)
+        collection, name = self._collection, self._collection.dense
+        points = [{"id": key, "vector": {name: vector}} for key, vector in vectors.items()]
+        with collection.connection.copying:
+            collection.engine.update_vectors(collection.name, points)
 
     def delete(self, key: str, values: Sequence[str]) -> None:
-        selector = models.FilterSelector(filter=models.Filter(must=[among(key, values)]))
-        with self._collection.client() as client:
-            client.delete(self._collection.name, selector, wait=True, ordering=IN_ORDER)
+        selector = {"filter": all_of(among(key, values))}
+        self._collection.engine.delete(self._collection.name, selector)
 
     def of_version(self, version: str) -> list[StoredPassage]:
-        points = self._collection.scroll(models.Filter(must=[_PASSAGES, among(VERSION, [version])]))
+        points = self._collection.scroll(all_of(_PASSAGES, among(VERSION, [version])))
         return sorted(self._readable(points), key=lambda passage: passage.position)
 
     def at(self, places: Iterable[tuple[str, int]]) -> list[StoredPassage]:
         """By version and position. Those that do not exist are left out."""
         ids = sorted({point_id("passage", *place) for place in places})
-        with self._collection.client() as client:
-            points = client.retrieve(self._collection.name, ids) if ids else []
-        return self._readable(points)
+        collection = self._collection
+        return self._readable(collection.engine.retrieve(collection.name, ids) if ids else [])
 
     def embedded(self, versions: Sequence[str]) -> Iterator[StoredPassage]:
-        has_vector = models.HasVectorCondition(has_vector=self._collection.dense)
-        where = models.Filter(must=[among(VERSION, versions), has_vector])
+        where = all_of(among(VERSION, versions), {"has_vector": self._collection.dense})
         return map(self._passage, self._collection.scroll(where))
 
     def dense_of(self, ids: Sequence[str]) -> dict[str, Vector]:
         """By passage id. Those that have none are left out."""
         name, found = self._collection.dense, {}
         for start in range(0, len(ids), _IDS_PER_REQUEST):
-            some = models.HasIdCondition(has_id=list(ids[start : start + _IDS_PER_REQUEST]))
-            where = models.Filter(must=[some, models.HasVectorCondition(has_vector=name)])
+            where = all_of(
+                {"has_id": [*ids[start : start + _IDS_PER_REQUEST]]}, {"has_vector": name}
+            )
             for point in self._collection.scroll(where, with_dense=True):
-                found[str(point.id)] = cast(dict[str, Vector], point.vector)[name]
+                found[point["id"]] = point["vector"][name]
         return found
 
     def without_dense(self, page_size: int, ids: Sequence[str] = ()) -> Iterator[StoredPassage]:
@@ -140,22 +108,20 @@ class Passages:
 
     def count(self, versions: Sequence[str] = ()) -> int:
         narrowed = [among(VERSION, versions)] if versions else []
-        return self._collection.count(models.Filter(must=[_PASSAGES, *narrowed]))
+        return self._collection.count(all_of(_PASSAGES, *narrowed))
 
     def count_without_dense(self) -> int:
         return self._collection.count(self._waiting())
 
     def without_dense_by_version(self) -> dict[str, int]:
-        with self._collection.client() as client:
-            found = client.facet(
-                self._collection.name, VERSION, self._waiting(), limit=_MOST_DOCUMENTS
-            )
-        return {str(hit.value): hit.count for hit in found.hits}
+        collection = self._collection
+        found = collection.engine.facet(collection.name, VERSION, self._waiting(), _MOST_DOCUMENTS)
+        return {hit["value"]: hit["count"] for hit in found}
 
     def nearest(
         self,
         query: str,
-        mode: RetrievalMode,
+        mode: Mode,
         limit: int,
         except_versions: Sequence[str] = (),
         documents: Sequence[str] | None = None,
@@ -174,48 +140,50 @@ class Passages:
     def _nearest(
         self,
         query: str,
-        mode: RetrievalMode,
+        mode: Mode,
         limit: int,
         except_versions: Sequence[str],
         hidden: Hidden,
     ) -> Ranking:
         outdated = [among(VERSION, except_versions)] if except_versions else []
-        where = models.Filter(
-            must=[*hidden.must] or None, must_not=[*hidden.must_not, *outdated] or None
-        )
+        where = all_of(*hidden.must, but_not=[*hidden.must_not, *outdated])
         collection = self._collection
-        params = collection.keyword_search if mode is RetrievalMode.SPARSE else None
-        with collection.client() as client:
-            hits = QdrantVectorStore(
-                client,
-                collection.name,
-                embedding=_LangChainEmbeddings(collection.embedder),
-                sparse_embedding=self._bm25,
-                retrieval_mode=mode,
-                vector_name=collection.dense,
-                sparse_vector_name=KEYWORDS,
-                validate_collection_config=False,  # The stamp is a stricter check.
-            ).similarity_search_with_score(query, limit, where, params)
-        for document, _ in hits:
-            document.metadata["collection"] = collection.name
-        found = [(StoredPassage.from_document(document), score) for document, score in hits]
+        vector, using = (
+            (_keywords_of(query), KEYWORDS)
+            if mode == "keywords"
+            else (_meaning_of(query, collection.embedder), collection.dense)
+        )
+        hits = collection.engine.query(collection.name, vector, using, where, limit)
+        found = [(self._passage(hit), hit["score"]) for hit in hits]
         # Engines order ties differently.
         return sorted(found, key=lambda hit: (-round(hit[1], 5), hit[0].source, hit[0].position))
 
-    def _waiting(self, ids: Sequence[str] = ()) -> models.Filter:
+    def _waiting(self, ids: Sequence[str] = ()) -> Json:
         hidden = Hidden() if ids else self._hidden()
-        has_vector = models.HasVectorCondition(has_vector=self._collection.dense)
-        return models.Filter(
-            must=[models.HasIdCondition(has_id=list(ids)) if ids else _PASSAGES, *hidden.must],
-            must_not=[has_vector, *hidden.must_not],
+        return all_of(
+            {"has_id": list(ids)} if ids else _PASSAGES,
+            *hidden.must,
+            but_not=[{"has_vector": self._collection.dense}, *hidden.must_not],
         )
 
-    def _readable(self, points: Iterable[models.Record]) -> list[StoredPassage]:
+    def _readable(self, points: Iterable[Json]) -> list[StoredPassage]:
         passages = map(self._passage, points)
         return [passage for passage in passages if passage.document not in self._hidden().ids]
 
-    def _passage(self, point: models.Record) -> StoredPassage:
-        payload = point.payload or {}
+    def _passage(self, point: Json) -> StoredPassage:
+        payload = point["payload"]
         return StoredPassage(
             **payload["metadata"], text=payload["page_content"], collection=self._collection.name
         )
+
+
+def _keywords_of(query: str) -> Json:
+    indices = sorted(term_counts(query))
+    return {"indices": indices, "values": [1.0] * len(indices)}
+
+
+def _meaning_of(query: str, embedder: Embedder) -> Vector:
+    """A question too long for the embedder is read in parts and averaged, not cut short."""
+    parts = windows(query, embedder.count_tokens, embedder.max_passage_tokens - _QUERY_PREFIX)
+    vector: Vector = np.mean([embedder.embed_query(part) for part in parts], axis=0).tolist()
+    return vector

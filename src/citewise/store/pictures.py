@@ -4,10 +4,9 @@ import base64
 from collections.abc import Mapping
 from itertools import islice
 
-from qdrant_client import models
-
 from citewise.core.passage import Entry, point_id
-from citewise.store.collection import KIND, VERSION, Collection, among, bare_point
+from citewise.store.collection import VERSION, Collection, bare_point
+from citewise.store.engine import KIND, all_of, among
 
 _PER_REQUEST = 16
 
@@ -30,17 +29,10 @@ class Pictures:
             self._collection.upsert(batch)
 
     def get(self, entry: Entry, number: int) -> bytes | None:
-        with self._collection.client() as client:
-            found = client.retrieve(
-                self._collection.name, [point_id("picture", entry.version, number)]
-            )
-        return next((base64.b64decode(p.payload["content"]) for p in found if p.payload), None)
+        found = self._collection.payloads([point_id("picture", entry.version, number)])
+        return base64.b64decode(found[0]["content"]) if found else None
 
     def all_of(self, entry: Entry) -> dict[int, bytes]:
-        where = models.Filter(
-            must=[among(KIND, ["picture"]), among(VERSION, [entry.version or ""])]
-        )
-        payloads = (
-            point.payload or {} for point in self._collection.scroll(where, page_size=_PER_REQUEST)
-        )
+        where = all_of(among(KIND, ["picture"]), among(VERSION, [entry.version or ""]))
+        payloads = (p["payload"] for p in self._collection.scroll(where, page_size=_PER_REQUEST))
         return {each["number"]: base64.b64decode(each["content"]) for each in payloads}

@@ -9,10 +9,11 @@ from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
-from qdrant_client import models
 
+from citewise.core.answer import Json
 from citewise.core.passage import point_id
-from citewise.store.collection import DOCUMENT, KIND, Collection, among, bare_point
+from citewise.store.collection import DOCUMENT, Collection, bare_point
+from citewise.store.engine import KIND, all_of, among
 
 LONGEST_TRUST = 60  # Seconds. A writer may have been killed before it noted its change.
 
@@ -36,14 +37,12 @@ class Records(Generic[Kept]):
         self._collection, self._kind, self._model = collection, kind, model
 
     def get(self, key: str) -> Kept | None:
-        with self._collection.client() as client:
-            points = client.retrieve(self._collection.name, [point_id(self._kind, key)])
-        return next(map(self._record, points), None)
+        return next(map(self._record, self._collection.payloads([point_id(self._kind, key)])), None)
 
     def all(self, parent: str = "") -> list[Kept]:
         narrowed = [among(DOCUMENT, [point_id("parent", parent)])] if parent else []
-        where = models.Filter(must=[among(KIND, [self._kind]), *narrowed])
-        return list(map(self._record, self._collection.scroll(where)))
+        points = self._collection.scroll(all_of(among(KIND, [self._kind]), *narrowed))
+        return [self._record(point["payload"]) for point in points]
 
     def save(self, *records: Kept) -> None:
         self._collection.upsert(list(map(self._point, records)))
@@ -52,14 +51,14 @@ class Records(Generic[Kept]):
         if ids := [point_id(self._kind, record.key) for record in records]:
             self._collection.delete_points(ids)
 
-    def _point(self, record: Kept) -> models.PointStruct:
+    def _point(self, record: Kept) -> Json:
         payload: dict[str, Any] = {"record": record.model_dump(mode="json")}
         if record.parent:
             payload["metadata"] = {"document": point_id("parent", record.parent)}
         return bare_point(point_id(self._kind, record.key), self._kind, payload)
 
-    def _record(self, point: models.Record) -> Kept:
-        return self._model.model_validate((point.payload or {})["record"])
+    def _record(self, payload: Json) -> Kept:
+        return self._model.model_validate(payload["record"])
 
 
 class CachedRecords(Records[Kept]):
@@ -92,6 +91,4 @@ class CachedRecords(Records[Kept]):
                     self.save()
 
     def _last_change(self) -> object:
-        with self._collection.client() as client:
-            points = client.retrieve(self._collection.name, [point_id("change", self._kind)])
-        return [point.payload for point in points]
+        return self._collection.payloads([point_id("change", self._kind)])

@@ -15,7 +15,7 @@ from citewise.core.passage import Entry, StoredPassage
 from citewise.documents.isolation import IsolatedReader
 from citewise.language.terms import Weights, weights_of
 from citewise.store.collection import DOCUMENT, VERSION
-from citewise.store.passages import Vector
+from citewise.store.engine import Vector
 from citewise.store.store import Store
 
 PASSAGES_PER_WRITE = 1024

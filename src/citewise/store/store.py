@@ -10,22 +10,21 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from qdrant_client import models
-
 from citewise.core.access import Caller
 from citewise.core.errors import UnreadableFileError
 from citewise.core.messages import Notice, notice
 from citewise.core.passage import Entry, point_id
 from citewise.migrations.notices import entry_as_today
 from citewise.sources.contents import load, on_disk, state_of
-from citewise.store.collection import KIND, Collection, among, bare_point
+from citewise.store.collection import Collection, bare_point
+from citewise.store.engine import KIND, all_of, among
 from citewise.store.originals import Originals
 from citewise.store.passages import Hidden, Passages
 from citewise.store.pictures import Pictures
 from citewise.store.records import LONGEST_TRUST
 from citewise.store.rights import Rights, places_of
 
-_DOCUMENTS = models.Filter(must=[among(KIND, ["document"])])
+_DOCUMENTS = all_of(among(KIND, ["document"]))
 _CHANGE_ID = point_id("change")
 _FIRST_READING_FREE_OF_FONTS = 5  # Before it, the machine's fonts could change a PDF's digits.
 
@@ -80,7 +79,7 @@ class Catalogue:
         self._forget_if_changed()
         if (name := self._collection.name) not in self._memory.catalogues:
             points = self._collection.scroll(_DOCUMENTS)
-            self._memory.catalogues[name] = {str(p.id): entry_in(p.payload) for p in points}
+            self._memory.catalogues[name] = {p["id"]: entry_in(p["payload"]) for p in points}
             self._memory.views.clear()
         return self._memory.catalogues[name]
 
@@ -91,9 +90,7 @@ class Catalogue:
     def _forget_if_changed(self) -> None:
         if self._memory.is_sole_writer:
             return
-        name = self._collection.name
-        with self._collection.client() as client:
-            change = [point.payload for point in client.retrieve(name, [_CHANGE_ID])]
+        name, change = self._collection.name, self._collection.payloads([_CHANGE_ID])
         known, read_at = self._memory.seen.get(name, (None, 0))
         if change != known or time.monotonic() > read_at + LONGEST_TRUST:
             self._memory.catalogues.pop(name, None)
@@ -103,12 +100,11 @@ class Catalogue:
         if self._rights.denied():
             return sorted(self.entries(), key=lambda entry: entry.revision)[:count]
         points = islice(self._collection.scroll(_DOCUMENTS, page_size=count), count)
-        return self._allowed(entry_in(point.payload) for point in points)
+        return self._allowed(entry_in(point["payload"]) for point in points)
 
     def get(self, ids: Iterable[str]) -> dict[str, Entry]:
-        with self._collection.client() as client:
-            points = client.retrieve(self._collection.name, sorted(set(ids)))
-        found = (p.payload for p in points if p.payload and p.payload.get(KIND) == "document")
+        payloads = self._collection.payloads(sorted(set(ids)))
+        found = (payload for payload in payloads if payload.get(KIND) == "document")
         return {entry.id: entry for entry in self._allowed(map(entry_in, found))}
 
     def save(self, entries: Sequence[Entry]) -> None:

@@ -4,9 +4,9 @@ import threading
 from collections.abc import Sequence
 from itertools import islice
 
-from qdrant_client import models
-
-from citewise.store.collection import KEYWORDS, KIND, Collection, among
+from citewise.core.answer import Json
+from citewise.store.collection import Collection
+from citewise.store.engine import KIND, all_of, among
 from citewise.store.records import Kept, Records
 
 NAME = "citewise@team"  # No collection of documents can have it, so no route can name it.
@@ -27,11 +27,10 @@ class TeamCollection(Collection):
 
     def create(self) -> None:
         with self.connection.memory.lock:
-            self._create({}, {KEYWORDS: models.SparseVectorParams()})
-            self._index_payloads()
+            self._create({})
             self.connection.memory.has_a_team = True
 
-    def upsert(self, points: Sequence[models.PointStruct]) -> None:
+    def upsert(self, points: Sequence[Json]) -> None:
         with self._writing:
             if points and not self.exists():
                 self.create()
@@ -55,5 +54,5 @@ class TeamRecords(Records[Kept]):
         return super().all(parent) if self._collection.exists() else []
 
     def any(self) -> bool:
-        found = self._collection.scroll(models.Filter(must=[among(KIND, [self._kind])]), False, 1)
+        found = self._collection.scroll(all_of(among(KIND, [self._kind])), False, 1)
         return self._collection.exists() and bool([*islice(found, 1)])

@@ -1,1 +1,1 @@
-"""Qdrant Edge in a child process, behind the `QdrantClient` methods that citewise uses."""
+"""Qdrant Edge, the embedded engine, in a child process."""

@@ -1,18 +1,16 @@
-"""The few `QdrantClient` methods that citewise and langchain-qdrant call."""
+"""The store's requests, sent to the embedded engine's process."""
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from pydantic import BaseModel
-from qdrant_client import models
-from qdrant_client.http.models import QueryResponse
-
+from citewise.core.answer import Json
 from citewise.core.child import PYTHON_MODULE, Child
 from citewise.core.errors import StoreError, index_failure
+from citewise.store.engine import Engine, Vector
 
 
 class _FairLock:
@@ -35,7 +33,7 @@ class _FairLock:
                 self._changed.notify_all()
 
 
-class EngineProcess:
+class EdgeEngine(Engine):
     def __init__(self, folder: Path, is_brief: bool = False) -> None:
         self._folder, self._lock = folder, _FairLock()
         self._child = Child(
@@ -49,144 +47,75 @@ class EngineProcess:
             except ChildProcessError:
                 raise index_failure(self._folder, "its process stopped") from None
 
-    def close(self) -> None:
-        with self._lock.held():
-            self._child.close()
+    def exists(self, name: str) -> bool:
+        return bool(self.call("exists", name))
 
+    def names(self) -> list[str]:
+        return list(self.call("names"))
 
-class EdgeClient:
-    """Cosine vectors, IDF-weighted sparse vectors and keyword filters, as the store uses them.
+    def create(self, name: str, dense: dict[str, int], sparse: list[str]) -> None:
+        self.call("create", name, dense, sparse)
 
-    A write is on the disk when its call returns, so `wait` has nothing to wait for.
-    """
+    def drop(self, name: str) -> None:
+        self.call("drop", name)
 
-    def __init__(self, folder: Path, is_brief: bool = False) -> None:
-        self._engine = EngineProcess(folder, is_brief)
+    def add_dense(self, name: str, vector: str, size: int) -> None:
+        self.call("add_dense", name, vector, size)
 
-    def collection_exists(self, collection_name: str) -> bool:
-        return bool(self._engine.call("exists", collection_name))
+    def drop_vector(self, name: str, vector: str) -> None:
+        self.call("drop_vector", name, vector)
 
-    def get_collections(self) -> models.CollectionsResponse:
-        found = [models.CollectionDescription(name=name) for name in self._engine.call("names")]
-        return models.CollectionsResponse(collections=found)
+    def index_keyword(self, name: str, field: str) -> None:
+        self.call("index_keyword", name, field)
 
-    def create_vector_name(
-        self, collection_name: str, vector_name: str, config: models.DenseVectorNameConfig
-    ) -> None:
-        self._engine.call("add_dense", collection_name, vector_name, config.dense.size)
+    def upsert(self, name: str, points: Sequence[Json]) -> None:
+        self.call("upsert", name, points)
 
-    def delete_vector_name(self, collection_name: str, vector_name: str) -> None:
-        self._engine.call("drop_vector", collection_name, vector_name)
+    def update_vectors(self, name: str, points: Sequence[Json]) -> None:
+        self.call("update_vectors", name, points)
 
-    def create_collection(
-        self,
-        collection_name: str,
-        vectors_config: dict[str, models.VectorParams],
-        sparse_vectors_config: dict[str, models.SparseVectorParams],
-        **on_a_cluster: object,
-    ) -> None:
-        sizes = {name: params.size for name, params in vectors_config.items()}
-        self._engine.call("create", collection_name, sizes, list(sparse_vectors_config))
+    def overwrite_payloads(self, name: str, changes: Sequence[Json]) -> None:
+        self.call("overwrite_payloads", name, changes)
 
-    def delete_collection(self, collection_name: str) -> None:
-        self._engine.call("drop", collection_name)
-
-    def create_payload_index(
-        self, collection_name: str, field_name: str, field_schema: object
-    ) -> None:
-        self._engine.call("index_keyword", collection_name, field_name)
-
-    def upsert(
-        self, collection_name: str, points: list[models.PointStruct], **on_a_cluster: object
-    ) -> None:
-        plain = [{"id": p.id, "vector": _vectors(p.vector), "payload": p.payload} for p in points]
-        self._engine.call("upsert", collection_name, plain)
-
-    def update_vectors(
-        self, collection_name: str, points: list[models.PointVectors], **on_a_cluster: object
-    ) -> None:
-        self._engine.call("update_vectors", collection_name, [vars(point) for point in points])
-
-    def batch_update_points(
-        self, collection_name: str, changes: list[models.OverwritePayloadOperation], wait: bool
-    ) -> None:
-        payloads = [vars(each.overwrite_payload) for each in changes]
-        self._engine.call("overwrite_payloads", collection_name, payloads)
-
-    def delete(
-        self,
-        collection_name: str,
-        points_selector: models.FilterSelector | models.PointIdsList,
-        **on_a_cluster: object,
-    ) -> None:
-        while self._engine.call("delete_some", collection_name, _json(points_selector)):
+    def delete(self, name: str, selector: Json) -> None:
+        while self.call("delete_some", name, selector):
             pass
 
-    def query_points(
-        self,
-        collection_name: str,
-        query: list[float] | models.SparseVector,
-        using: str,
-        query_filter: models.Filter | None,
-        limit: int,
-        **langchain_defaults: object,
-    ) -> QueryResponse:
-        vector = query if isinstance(query, list) else _json(query)
-        hits = self._engine.call(
-            "query", collection_name, vector, using, _json(query_filter), limit
-        )
-        return QueryResponse(points=[models.ScoredPoint(**hit) for hit in hits])
+    def query(
+        self, name: str, vector: Vector | Json, using: str, where: Json, limit: int
+    ) -> list[Json]:
+        return list(self.call("query", name, vector, using, where, limit))
 
-    def retrieve(self, collection_name: str, ids: list[str]) -> list[models.Record]:
-        return [models.Record(**p) for p in self._engine.call("retrieve", collection_name, ids)]
+    def retrieve(self, name: str, ids: Sequence[str]) -> list[Json]:
+        return list(self.call("retrieve", name, ids))
 
     def scroll(
-        self,
-        collection_name: str,
-        scroll_filter: models.Filter,
-        limit: int,
-        offset: str | None,
-        with_vectors: list[str] | bool,
-    ) -> tuple[list[models.Record], str | None]:
-        where = _json(scroll_filter)
-        page = self._engine.call("scroll", collection_name, where, limit, offset, with_vectors)
-        return [models.Record(**point) for point in page["points"]], page["next"]
+        self, name: str, where: Json, limit: int, offset: str | None, vectors: list[str] | bool
+    ) -> Json:
+        return cast(Json, self.call("scroll", name, where, limit, offset, vectors))
 
-    def count(
-        self, collection_name: str, count_filter: models.Filter | None = None
-    ) -> models.CountResult:
-        count = self._engine.call("count", collection_name, _json(count_filter))
-        return models.CountResult(count=count)
+    def count(self, name: str, where: Json) -> int:
+        return int(self.call("count", name, where))
 
-    def facet(
-        self, collection_name: str, key: str, facet_filter: models.Filter, limit: int
-    ) -> models.FacetResponse:
-        hits = self._engine.call("facet", collection_name, key, _json(facet_filter), limit)
-        return models.FacetResponse(hits=hits)
+    def facet(self, name: str, key: str, where: Json, limit: int) -> list[Json]:
+        return list(self.call("facet", name, key, where, limit))
 
-    def holds_deleted(self, collection_name: str) -> bool:
+    def holds_deleted(self, name: str) -> bool:
         """This and the next are the embedded engine's own."""
-        return bool(self._engine.call("holds_deleted", collection_name))
+        return bool(self.call("holds_deleted", name))
 
-    def erase_deleted(self, collection_name: str, on_step: Callable[[int, int], None]) -> None:
+    def erase_deleted(self, name: str, on_step: Callable[[int, int], None]) -> None:
         """Questions are answered between its steps. Nothing may be written meanwhile."""
         is_first_step = True
         try:
-            while progress := self._engine.call("erase_some", collection_name, is_first_step):
+            while progress := self.call("erase_some", name, is_first_step):
                 is_first_step = False
                 on_step(*progress)
         except BaseException:
             with suppress(StoreError):  # An engine that died starts again, and deletes its copy.
-                self._engine.call("stop_erasing")
+                self.call("stop_erasing")
             raise
 
     def close(self) -> None:
-        self._engine.close()
-
-
-def _vectors(named: Any) -> dict[str, Any]:
-    return {name: v if isinstance(v, list) else vars(v) for name, v in named.items()}
-
-
-def _json(model: BaseModel | None) -> dict[str, Any]:
-    return model.model_dump(mode="json", exclude_none=True) if model else {}
+        with self._lock.held():
+            self._child.close()

@@ -50,6 +50,8 @@ class Shards:
         self._write(name, edge.UpdateOperation.delete_vector_name(vector))
 
     def create(self, name: str, dense: dict[str, int], sparse: list[str]) -> None:
+        if self.exists(name):
+            return
         config = edge.EdgeConfig(
             vectors={
                 key: edge.EdgeVectorParams(size, edge.Distance.Cosine, datatype=_HALF)
@@ -119,7 +121,7 @@ class Shards:
             with_payload=True,
         )
         hits = self._shard(name).query(request)
-        return [_record(hit) | {"score": hit.score, "version": hit.version} for hit in hits]
+        return [_record(hit) | {"score": hit.score} for hit in hits]
 
     def retrieve(self, name: str, ids: list[Any]) -> list[Json]:
         return [_record(point) for point in self._shard(name).retrieve(ids, True, False)]
