@@ -1,13 +1,12 @@
 """What the real qdrant-client sends to a server. The contract suite covers what comes of it."""
 
 import pytest
-from qdrant_client import models
 
 from citewise import Library, Settings
 from citewise.core.errors import StoreError, UsageError
 from citewise.models.embedder import LocalEmbedder
 from citewise.store import originals
-from citewise.store.collection import KIND, among
+from citewise.store.engine import KIND, all_of, among
 from citewise.store.server_client import open_client
 from citewise.store.sync import Upload
 from tests.support.fakes import fake_library
@@ -126,7 +125,7 @@ def test_an_uploaded_file_outlasts_the_servers_disk(stand_in, tmp_path, monkeypa
         return fake_library(Settings(qdrant_url=stand_in.url, home=tmp_path / disk))
 
     def parts_kept(library):
-        where = models.Filter(must=[among(KIND, ["original"])])
+        where = all_of(among(KIND, ["original"]))
         return len(list(library.store(None).collection.scroll(where)))
 
     monkeypatch.setattr(originals, "_PART_BYTES", 8)

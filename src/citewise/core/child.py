@@ -4,6 +4,7 @@ multiprocessing would import the user's main script again, and its pools cannot 
 that has gone silent while letting a long but lively one go on.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -88,6 +89,7 @@ class Child:
 def serve(handle: Callable[..., object], finishes_its_call: bool) -> None:
     """The child's loop, until its parent closes it or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when this process ends.
+    gc.set_threshold(200_000, 20, 100)  # Its caches hold many objects, and few of them die.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Nothing that a library prints may land among the replies.
     # On Windows, importing NumPy deadlocks while a thread is reading standard input.

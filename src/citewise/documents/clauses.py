@@ -19,6 +19,7 @@ from citewise.language.sizes import size_of
 from citewise.language.units import numeral_value
 
 _NUMBER = re.compile(
+    r"(?=[SACsac\d(一二三四五六七八九十])"  # Only for speed.
     r"(?:(?i:section|article|clause) +(?:[IVX]{1,5}|\d{1,2}(?:\.\d{1,2}){0,3})\b[.:]?(?: +[-–—])?"
     r"|\d{1,2}(?:\.\d{1,2}){1,3}\.?|\d{1,2}[.、)]|^\d{1,2}(?= +[A-Z]{3})|^\(\d{1,2}\)"
     rf"|[一二三四五六七八九十]{{1,3}}、)(?=\s*[A-Z\"“({HAN}])",

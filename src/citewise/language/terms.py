@@ -154,7 +154,16 @@ def weights_of(texts: Sequence[str]) -> list[Weights]:
 
 def term_counts(text: str) -> Counter[int]:
     # Counted after hashing, so two terms that collide never give a repeated index.
-    return Counter(map(zlib.crc32, map(str.encode, terms(text))))
+    words = text.split()
+    hashes = (_known_hashes(w) if len(w) <= _LONGEST_REMEMBERED else _hashes(w) for w in words)
+    return Counter(chain.from_iterable(hashes))
+
+
+def _hashes(word: str) -> tuple[int, ...]:
+    return tuple(map(zlib.crc32, map(str.encode, _terms_in(word))))
+
+
+_known_hashes = lru_cache(maxsize=250_000)(_hashes)
 
 
 def _weigh(counts: Counter[int]) -> Weights:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -54,6 +54,10 @@ class Encoder:
     def card(self) -> ModelCard:
         return self._prepare()[1]
 
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return self._load(_tokenizer)
+
     def count_tokens(self, text: str) -> int:
         """Both families cut text at white space first, so each word is counted once."""
         words = text.split()
@@ -69,11 +73,11 @@ class Encoder:
                 self._load(_model)
 
     def _count(self, text: str) -> int:
-        return self._load(_tokenizer).count(text)
+        return self._tokenizer.count(text)
 
     def encode(self, inputs: Sequence[Text]) -> Iterator[tuple[int, Vectors]]:
         """Each input's index and token vectors, in any order."""
-        tokenizer, model = self._load(_tokenizer), self._load(_model)
+        tokenizer, model = self._tokenizer, self._load(_model)
         encodings = tokenizer.encode(inputs, self.card.max_tokens)
         if isinstance(model, ModernBert):
             yield from enumerate(_workers.map(model.forward, (each.ids for each in encodings)))
