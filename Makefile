@@ -25,7 +25,7 @@ test-guards: .venv/.dev
 	$(PYTEST) -m 'slow and not outside_ci'
 
 test-slow: .venv/.dev
-	$(BIN)/pytest -q -m slow
+	$(PYTEST) -m slow
 
 test-aegra: .venv/.dev .aegra/.installed
 	$(BIN)/pytest -q -m aegra

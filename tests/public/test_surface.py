@@ -11,18 +11,7 @@ from citewise.agent.context import Context
 from citewise.cli.app import app
 from citewise.core.settings import variable_name
 from citewise.evaluation.report import Metrics, Report
-from citewise.server.routes import (
-    ask,
-    backup,
-    callers,
-    desk,
-    documents,
-    files,
-    grid,
-    openai,
-    owner,
-    reading,
-)
+from citewise.server.routes.listed import ROUTERS
 
 PINNED = Path(__file__).with_name("surface.txt")
 LIBRARY = """ingest embed rebuild documents remove export restore collections search
@@ -67,8 +56,8 @@ def surface():
         yield from (
             f"citewise {name} {o}" for p in command.params for o in p.opts + p.secondary_opts
         )
-    for module in (ask, backup, callers, desk, documents, files, grid, openai, owner, reading):
-        for route in module.router.routes:
+    for router in ROUTERS:
+        for route in router.routes:
             name = f"{min(route.methods)} {route.path_format}"
             yield name
             yield from (f"{name} ?{each.name}" for each in route.dependant.query_params)

@@ -29,7 +29,7 @@ def finished(
     turn: Turn, status: Status, answer: str, citations: Sequence[Citation] = (), note: str = ""
 ) -> End:
     if status == "unknown" or (status == "answered" and not turn.ledger.llm_calls):
-        near = [*turn.search.approved_questions[:MOST_SUGGESTIONS], *turn.outcome.suggestions]
+        near = [*turn.search.approved_questions, *turn.outcome.suggestions]
         turn.outcome.suggestions = near[:MOST_SUGGESTIONS]
     _reply(turn, status, "\n\n".join(filter(None, [answer, note])), citations)
     # The working material would make a stored thread large.

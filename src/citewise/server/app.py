@@ -18,20 +18,8 @@ from citewise.server.guards import (
 from citewise.server.lifespan import lifespan
 from citewise.server.page import add_page
 from citewise.server.problems import explain_errors
-from citewise.server.routes import (
-    ask,
-    backup,
-    callers,
-    desk,
-    documents,
-    files,
-    grid,
-    model,
-    openai,
-    owner,
-    reading,
-    sessions,
-)
+from citewise.server.routes import callers, sessions
+from citewise.server.routes.listed import ROUTERS
 from citewise.server.shared import library
 
 _origins = (*STUDIO_ORIGINS, *library.settings.allowed_origins)
@@ -44,8 +32,8 @@ app = FastAPI(title="citewise", lifespan=lifespan, docs_url=None, redoc_url=None
 add_page(app)
 explain_errors(app)
 app.include_router(sessions.router)
-for _routes in (ask, callers, documents, reading, files, grid, backup, model, openai, desk, owner):
-    app.include_router(_routes.router, dependencies=callers.NEEDS_A_KEY)
+for _router in ROUTERS:
+    app.include_router(_router, dependencies=callers.NEEDS_A_KEY)
 
 
 async def _has_unfinished_runs(scope: Scope, thread_id: str) -> bool:
