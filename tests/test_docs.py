@@ -22,6 +22,13 @@ def test_the_diagram_is_the_graph():
     assert drawn in page("docs/graph.md"), f"Put this in docs/graph.md:\n{drawn}"
 
 
+def test_the_readmes_picture_has_every_node_and_only_real_edges():
+    graph, (picture,) = build_graph().get_graph(), blocks("README.md", "mermaid")
+    drawn = set(re.findall(r"(\w+) -->(?:\|.*\|)? (\w+)", picture))
+    assert drawn <= {(edge.source, edge.target) for edge in graph.edges}
+    assert {node for edge in drawn for node in edge} == graph.nodes.keys() - {"__start__", "__end__"}
+
+
 def test_the_settings_table_lists_every_setting():
     listed = re.findall(r"^\| `([A-Z_]+)` \|", page("docs/settings.md"), re.M)
     assert sorted(listed) == sorted(map(variable_name, Settings.model_fields))
@@ -55,6 +62,14 @@ def test_links_lead_somewhere():
     for file in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!http)([^)#]+)", file.read_text(encoding="utf-8")):
             assert (file.parent / target).exists(), f"{file.name} links to {target}"
+
+
+def test_links_to_sections_lead_somewhere():
+    for file in (*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")):
+        for target, section in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page(file)):
+            headings = re.findall(r"^#+ (.*)", page(file.parent / (target or file.name)), re.M)
+            anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert section in anchors, f"{file.name} links to {target}#{section}"
 
 
 def blocks(name, language):
@@ -92,6 +107,6 @@ def test_the_readmes_commands_run(tmp_path, name):
 
 def test_the_python_examples_run_against_a_server(dev_server, monkeypatch, capsys):
     monkeypatch.setenv("CITEWISE_HOME", str(dev_server.home))
-    for name in ("README.md", "docs/python.md", "docs/server.md"):
+    for name in ("README.md", "docs/python.md", "docs/langgraph.md"):
         exec(blocks(name, "python")[0].replace("http://127.0.0.1:2024", dev_server.url), {})
         assert "24 months" in capsys.readouterr().out, name

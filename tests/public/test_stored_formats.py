@@ -96,6 +96,26 @@ def test_format_3s_picture_and_rating_are_kept(home):
             assert store.pictures.get(store.catalogue.entries()[0], 1).startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_format_4s_people_rights_and_approved_answers_are_kept(home, tmp_path, is_imported):
+    stored = tmp_path / "stored" if is_imported else home
+    with zipfile.ZipFile(Path(__file__).with_name("format-4.zip")) as archive:
+        archive.extractall(stored)
+    with Library() as library, connect(library=library) as client:
+        if is_imported:
+            client.restore(stored / "export.zip")
+        else:
+            assert client.messages(client.session_thread("kept"))[1].feedback.comment == "Clear."
+        # The key was made for this fixture, and opens nothing else.
+        caller = library.people.with_key("cw_cFDnZsPfm6Xmq3hwwQMp4k07phOr_4ITV2SYOV4XSCo")
+        assert (caller.name, caller.can_write, caller.groups) == ("reader", False, {"sales"})
+        assert [each.restricted_to for each in client.documents()] == [[], [["sales"]], []]
+        assert library.desk.get().name == "Kitchen desk"
+        assert "top drawer" in client.ask("Where are spare lids kept?").answer
+        store = library.store()
+        assert store.pictures.get(store.catalogue.entries()[0], 1).startswith(b"\x89PNG")
+
+
 @EARLIER
 def test_a_collection_keeps_its_embedder_until_it_is_rebuilt(stored, docs, monkeypatch):
     prepared, prepare = [], cache.prepare

@@ -27,7 +27,7 @@ def with_tools(home, provider):
     return Settings(home=home, **model, **tools)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 @pytest.mark.parametrize(("decision", "ordered"), [("approve", True), ("reject", False)])
 def test_a_turn_that_waited_for_approval_can_be_decided(home, version, decision, ordered):
     with scripted_provider() as provider:
@@ -41,7 +41,7 @@ def test_a_turn_that_waited_for_approval_can_be_decided(home, version, decision,
     assert (answer.pending, provider.steps[0]) == ([], "plan")
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 @pytest.mark.parametrize("session", ["failed while grading", "failed while reading"])
 def test_a_turn_that_failed_can_be_resumed(home, version, session):
     with connect(settings=Settings(home=unpacked(f"failed-turns-{version}.zip", home))) as client:

@@ -92,7 +92,7 @@ def as_questions(messages: list[Message], thread_id: str) -> Iterator[str]:
             "question": asked.content,
             "answers": [each.highlight for each in cited if each.highlight],
             "sources": [each.source for each in cited],
-            "unanswerable": reply.feedback.helpful and reply.status == "unknown",
+            "unanswerable": bool(reply.feedback.helpful) and reply.status == "unknown",
             "history": [each.model_dump(include={"role", "content"}) for each in messages[:index]],
         }
         yield json.dumps(
