@@ -26,7 +26,10 @@ def test_the_readmes_picture_has_every_node_and_only_real_edges():
     graph, (picture,) = build_graph().get_graph(), blocks("README.md", "mermaid")
     drawn = set(re.findall(r"(\w+) -->(?:\|.*\|)? (\w+)", picture))
     assert drawn <= {(edge.source, edge.target) for edge in graph.edges}
-    assert {node for edge in drawn for node in edge} == graph.nodes.keys() - {"__start__", "__end__"}
+    assert {node for edge in drawn for node in edge} == graph.nodes.keys() - {
+        "__start__",
+        "__end__",
+    }
 
 
 def test_the_settings_table_lists_every_setting():

@@ -55,3 +55,13 @@ def test_each_quotation_stands_under_a_heading_that_says_whose_it_is():
     lines = write_answer(quotes)[0].split("\n")
     headings = [line for line in lines if line.startswith("#")]
     assert headings == ["### Pump > Examples", "### Fan > Examples", "### Title"]
+
+
+@pytest.mark.parametrize(
+    ("titles", "names"), [(("Acme", "Borealis"), ("Acme", "Borealis")), (("Lease",) * 2, "ab")]
+)
+def test_a_heading_that_two_documents_share_names_each(titles, names):
+    places = zip("ab", titles, strict=True)
+    quotes = [quoted("It is.", heading=f"{t} > Governing law", source=s) for s, t in places]
+    headings = [line for line in write_answer(quotes)[0].split("\n") if line.startswith("#")]
+    assert headings == [f"### {name} > Governing law" for name in names]

@@ -45,3 +45,10 @@ def test_a_reader_that_fails_costs_only_its_file(read, monkeypatch, name, data, 
         with pytest.raises(UnreadableFileError, match=reason):
             read(name, data)
     assert read("a.txt", b"After.").parts == [Block("After.")]
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx"])
+def test_a_readers_own_error_can_still_be_worded_in_chinese(read, name):
+    with pytest.raises(UnreadableFileError) as raised:
+        read(name, b"Plain words.")
+    assert "文件" in raised.value.notice.text("zh")

@@ -57,7 +57,7 @@ def test_upload_ask_follow_up_open_the_citation_and_reload(visit, dev_server):
 
     page.get_by_role("link", name="Library").click()
     page.get_by_role("button", name="Remove heron.pdf").click()
-    page.get_by_role("button", name="OK").click()
+    page.locator("#dialog").get_by_role("button", name="Remove").click()
     expect(page.locator("#documents")).to_have_text("No documents here yet.")
     page.go_back()
     turn.locator(".card").first.click()
@@ -138,8 +138,8 @@ def test_a_tool_call_is_approved_after_a_reload(visit, model_server, provider):
 def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_server):
     page = visit(team_server)
     for key, prompt in (("wrong", "needs a key"), (KEYS["rita"], "not accepted")):
-        expect(page.locator("#dialog")).to_contain_text(prompt)
-        page.locator("#dialog input").fill(key)
+        expect(page.locator("#sign-in")).to_contain_text(prompt)
+        page.get_by_label("Your key").fill(key)
         page.keyboard.press("Enter")
     expect(ask(page, "What colour is the kettle?").locator(".answer")).to_contain_text("red")
     page.get_by_role("link", name="Library").click()
@@ -149,14 +149,12 @@ def test_the_page_asks_for_a_key_and_hides_what_a_reader_cannot_do(visit, team_s
     expect(other.locator("#threads li")).not_to_have_count(0)
     page.get_by_role("button", name="Sign out").click()
     expect(other.locator("#threads li")).to_have_count(0)
-    other.get_by_role("button", name="Cancel").click()
-    other.get_by_role("button", name="Enter a key").click()
-    expect(other.locator("#dialog")).to_contain_text("needs a key")
+    expect(other.locator("#sign-in")).to_contain_text("needs a key")
 
 
 def test_another_tab_shows_the_next_user_nothing_of_the_last(visit, team_server):
     def enter(tab, name):
-        tab.locator("#dialog input").fill(KEYS[name])
+        tab.get_by_label("Your key").fill(KEYS[name])
         tab.keyboard.press("Enter")
         expect(tab.get_by_role("button", name="Sign out")).to_be_visible()
 
@@ -289,14 +287,14 @@ def test_the_library_does_what_it_says(visit, dev_server):
     upload(page, "menu.md", b"Coffee.")
     expect(page.locator("#uploads .state.reading")).to_be_visible()
     expect(page.locator("#dialog")).to_contain_text("Remove “blank.md”")
-    page.get_by_role("button", name="OK").click()
+    page.locator("#dialog").get_by_role("button", name="Remove").click()
     expect(page.locator("#dialog")).to_contain_text("Replace “menu.md”")
     assert not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Remove menu.md").click()
-    page.get_by_role("button", name="OK").click()
+    page.locator("#dialog").get_by_role("button", name="Remove").click()
     page.get_by_role("button", name="Delete collection").click()
-    page.get_by_role("button", name="OK").click()
+    page.locator("#dialog").get_by_role("button", name="Delete").click()
     expect(page.locator("#collection")).not_to_contain_text("cafe")
 
 

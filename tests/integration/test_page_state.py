@@ -64,7 +64,7 @@ def test_a_source_that_has_gone_is_unticked_and_the_question_is_kept(leases):
     page.locator("#fill").click()
     expect(page.locator("#problem")).to_contain_text("“lease1.md” is no longer in the library")
     page.go_back()
-    expect(page.locator("#scope")).to_contain_text("2 documents")
+    expect(page.locator("#scope")).to_contain_text("2 sources")
     ask(page, NOTICE)
     expect(page.locator("#scope")).to_contain_text("Only in lease0.md")
     expect(page.locator("#problem")).to_contain_text("unticked")
@@ -114,6 +114,27 @@ def test_a_grid_goes_on_through_a_double_click_a_reload_and_blank_input(leases):
     page.locator("#fill").click()
     expect(page.locator("#grid thead")).to_contain_text("deposit")
     expect(page.locator("#grid").get_by_label("Checked").nth(1)).to_be_checked()
+
+
+def test_a_checked_cell_is_not_lost_unasked_and_a_folder_can_be_ticked(leases, docs):
+    write(docs / "shops/kiosk.md", "# Kiosk\n\nThe notice period is 5 days.")
+    leases.client.ingest(docs)
+    page = leases()
+    page.evaluate("location.hash = '#compare'")
+    page.locator("#questions").fill(NOTICE)
+    page.locator("#compare summary").click()
+    page.locator("#compare").get_by_label("shops/", exact=True).check()
+    page.locator("#fill").click()
+    expect(page.locator("#grid-progress")).to_contain_text("1 of 1 cells")
+    page.get_by_label("Choose another passage").select_option("not found")
+    page.locator("#questions").fill("How long is the notice period?")
+    page.locator("#fill").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#grid thead")).to_contain_text(NOTICE)
+    expect(page.locator("#grid").get_by_label("Checked")).to_be_checked()
+    page.locator("#fill").click()
+    page.get_by_role("button", name="Discard them").click()
+    expect(page.locator("#grid tbody")).to_contain_text("5 days")
 
 
 def test_nothing_is_cut_or_hidden_without_a_word(leases):

@@ -29,7 +29,7 @@ def write_answer(quotes: list[Quote]) -> tuple[str, list[Citation]]:
     citations = [quote.cited_as(n) for n, quote in enumerate(quotes, start=1)]
     parts: list[str] = []
     above, is_headed = None, False
-    has_several_sources = len({citation.source for citation in citations}) > 1
+    passages = [quote.passage for quote in quotes]
     titles = {"", *(quote.passage.title for quote in quotes)}  # They add nothing to the source.
     for quote, citation in zip(quotes, citations, strict=True):
         heading, place = "".join(quote.passage.headings[-1:]), (citation.source, citation.heading)
@@ -40,7 +40,7 @@ def write_answer(quotes: list[Quote]) -> tuple[str, list[Citation]]:
             parts.append(f"### {without_markers(quote.introduction)}")
             is_headed = True
         elif not (is_title or is_said or citation.header or place == above):
-            name = _section_name(quote.passage, has_several_sources)
+            name = _section_name(quote.passage, passages)
             parts.append(f"### {without_markers(name)}")
             is_headed = True
         parts.append(_with_marker(quote, citation))
@@ -48,10 +48,14 @@ def write_answer(quotes: list[Quote]) -> tuple[str, list[Citation]]:
     return "\n\n".join(parts), citations
 
 
-def _section_name(passage: StoredPassage, has_several_sources: bool) -> str:
-    """Among several documents, "Examples" or "Description" alone does not say of what."""
+def _section_name(passage: StoredPassage, quoted: list[StoredPassage]) -> str:
+    """Among several documents, "Examples", or a heading that they share, does not say of what."""
     *outer, heading = passage.headings or [passage.source]
-    if has_several_sources and outer and len(content_words(heading)) == 1:
+    others = [each for each in quoted if each.source != passage.source]
+    if namesakes := [each for each in others if each.headings[-1:] == [heading]]:
+        is_own = outer and all(each.headings[-2:] != [outer[-1], heading] for each in namesakes)
+        return f"{outer[-1] if is_own else passage.source} > {heading}"
+    if others and outer and len(content_words(heading)) == 1:
         return f"{outer[-1]} > {heading}"
     return heading
 

@@ -217,7 +217,7 @@ def desk(
     url: Url = None,
     env_file: EnvFile = None,
 ) -> None:
-    """Show or change the help desk's name, welcome and settings. An empty value clears a setting."""
+    """Show or change the desk's name, welcome and settings. An empty value clears a setting."""
     lists = {"starters": starter, "origins": origin}
     changes = {"name": name, "welcome": welcome, "contact": contact} | {
         field: [*filter(None, values)] for field, values in lists.items() if values

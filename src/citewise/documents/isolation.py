@@ -98,7 +98,7 @@ def handle(function: str, *arguments: object) -> object:
     try:
         return pkgutil.resolve_name(f"citewise.{function}")(*arguments)
     except UnreadableFileError as error:
-        raise UnreadableFileError(str(error)) from None
+        raise UnreadableFileError(error.notice) from None
     except MemoryError:
         raise UnreadableFileError(notice("file_needs_memory").then(notice("split_it"))) from None
     except Exception as error:  # noqa: BLE001 - A damaged file can fail anywhere in its parser.

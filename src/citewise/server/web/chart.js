@@ -1,4 +1,4 @@
-// A grouped result, as bars or a line. The table beside it has the exact figures.
+// A grouped result, as bars or a line. The table beside it has the units.
 
 import { el } from "./dom.js";
 
@@ -18,7 +18,7 @@ function bars(labels, values, share) {
     const [from, to] = [share(0), share(values[index])].sort((a, b) => a - b);
     const bar = el("i");
     Object.assign(bar.style, { marginInlineStart: `${from * 100}%`, width: `${(to - from) * 100}%` });
-    return [el("span", label), el("span", bar)];
+    return [el("span", label), el("span", bar), el("span", values[index].toLocaleString())];
   });
 }
 

@@ -30,7 +30,7 @@ export function showScope(name, within) {
   scope.within = names.length ? names : null;
   sessionStorage.setItem("scope", JSON.stringify([name, scope.within]));
   $("#scope").hidden = !names.length;
-  $("#scope span").textContent = t("only", names.length > 1 ? t("someDocuments", names.length) : names[0]?.split("/").at(-1));
+  $("#scope span").textContent = t("only", names.length > 1 ? t("someSources", names.length) : names[0]?.split("/").at(-1));
 }
 
 const pathOf = ({ root, source }) => `${root}/${source}`;
@@ -56,16 +56,18 @@ export async function dropMissingSources() {
   return wasMissing;
 }
 
-/** A tick box for each document. `ticked` is a set of paths, which they keep up to date. True if one had gone. */
+/** A tick box for each folder and document. `ticked` is a set of paths, which they keep up to date. True if one had gone. */
 export async function tickBoxes(place, ticked, onChange) {
   const [{ documents, total }, wasMissing] = await Promise.all([api.documents({ collection: collection(), limit: MOST_LISTED }), untickMissing(ticked)]);
   if (wasMissing) onChange();
   const readable = documents.filter((each) => each.passages > 0);
   const filter = Object.assign(el("input"), { type: "search", placeholder: t("filter"), ariaLabel: t("filter") });
-  const labels = readable.map((each) => {
-    const box = Object.assign(el("input"), { type: "checkbox", checked: ticked.has(pathOf(each)) });
-    box.addEventListener("change", () => (ticked[box.checked ? "add" : "delete"](pathOf(each)), onChange()));
-    return el("label", box, el("span", each.source), each.date && el("small", each.date.slice(0, 10)));
+  const folders = readable.flatMap(({ root, source }) => [...source.matchAll(/\//g)].map(({ index }) => ({ root, source: source.slice(0, index), mark: "/" })));
+  const places = new Map([...folders, ...readable].map((each) => [pathOf(each), each]));
+  const labels = [...places].map(([path, { source, mark }]) => {
+    const box = Object.assign(el("input"), { type: "checkbox", checked: ticked.has(path) });
+    box.addEventListener("change", () => (ticked[box.checked ? "add" : "delete"](path), onChange()));
+    return el("label", box, el(mark ? "b" : "span", source, mark));
   });
   filter.addEventListener("input", () => labels.forEach((label) => (label.hidden = !label.textContent.toLowerCase().includes(filter.value.toLowerCase()))));
   filter.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { collection, tickBoxes } from "./collections.js";
-import { $, button, download, el } from "./dom.js";
+import { $, button, confirmLoss, download, el } from "./dom.js";
 import { plainly } from "./rendering.js";
 import { said, showProblem } from "./notices.js";
 import { openSource } from "./source.js";
@@ -58,12 +58,17 @@ async function fill(signal) {
   const questions = [...new Set($("#questions").value.split("\n").map((line) => line.trim()).filter(Boolean))];
   if (!questions.length) throw new Error(t("typeAQuestion"));
   if (await listDocuments()) return;
-  grid = await api.grid({ collection: collection(), questions, within: [...ticked], earlier: grid }, signal);
+  const next = await api.grid({ collection: collection(), questions, within: [...ticked], earlier: grid }, signal);
+  const lost = checkedIn(grid) - checkedIn(next);
+  if (lost > 0 && !(await confirmLoss(t("confirmLoseChecks", lost), t("discardChecks")))) return;
+  grid = next;
   keep("grid", grid);
   keep("filling", true);
   draw();
   await askEach(signal);
 }
+
+const checkedIn = ({ rows }) => rows.flatMap((row) => row.checked).length;
 
 async function askEach(signal) {
   showProgress();
@@ -93,9 +98,12 @@ function setFilling(isOn) {
   if (hadFocus) $(isOn ? "#halt" : "#fill").focus();
 }
 
+/** A path wraps after its slashes, before it would in the middle of a name. */
+const breakable = (path) => path.split(/(?<=\/)/).map((part) => [part, el("wbr")]);
+
 function draw() {
   const head = el("thead", el("tr", [t("document"), ...grid.questions].map((text) => Object.assign(el("th", text), { scope: "col" }))));
-  const rows = grid.rows.map((row) => el("tr", Object.assign(el("th", row.source), { scope: "row" }), row.cells.map((_, column) => el("td", shown(row, column)))));
+  const rows = grid.rows.map((row) => el("tr", Object.assign(el("th", breakable(row.source)), { scope: "row" }), row.cells.map((_, column) => el("td", shown(row, column)))));
   $("#grid").replaceChildren(el("table", head, el("tbody", rows)));
   $("#grid").hidden = $("#grid-saving").hidden = !rows.length;
   showProgress();
@@ -116,14 +124,20 @@ function shown(row, column) {
   const source = cited ?? (cell.related[0] && asCitation(cell.related[0]));
   const text = cited ? cell.text : el("em", t("notFound"));
   const where = source && whereOf(source);
-  const opener = source ? button(".cell", [el("span", text), where && el("small", cited ? where : t("nearestIs", where))], (event) => openSource(source, event.currentTarget)) : text;
+  const opener = source ? button(".cell", [el("span", text), where && el("small", cited ? where : t("nearestIs", where))], (event) => openBeside(source, event.currentTarget)) : text;
   return el("div", opener, cell.is_provisional && el("small.reason", t("provisional")), reviewing(row, column));
+}
+
+/** The pane narrows the grid, which could push the cell out of view. */
+function openBeside(source, cell) {
+  openSource(source, cell);
+  cell.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 const asCitation = (passage) => ({ ...passage, n: 1, quote: passage.text });
 const whereOf = (source) => [source.heading !== source.sheet && source.heading.split(" > ").at(-1), placeOf(source)].filter(Boolean).join(" · ");
 
-/** Another passage can take the cell's place, and a person can mark the cell as checked. */
+/** A person can mark the cell as checked. Choosing another passage for it does that too. */
 function reviewing(row, column) {
   const cell = row.cells[column];
   const change = (apply, control) => () => {
@@ -139,6 +153,7 @@ function reviewing(row, column) {
     const related = [...former, ...cell.related.filter((each) => each !== chosen)];
     const text = chosen?.text ?? "";
     row.cells[column] = { status: chosen ? "answered" : "unknown", answer: text, text, citations: chosen ? [asCitation(chosen)] : [], related };
+    row.checked = [...new Set([...row.checked, column])];
   };
   others.addEventListener("change", change(choose, "select"));
   const box = Object.assign(el("input"), { type: "checkbox", checked: row.checked.includes(column) });

@@ -1,5 +1,7 @@
 // Elements are built from nodes and strings, so no text can become markup.
 
+import { t } from "./words.js";
+
 export const $ = (selector) => document.querySelector(selector);
 
 export function el(spec, ...children) {
@@ -21,12 +23,16 @@ export function button(spec, content, onClick, label) {
 let asking = Promise.resolve();
 
 /** Resolves to what was typed, to true if there is no field, or to null if cancelled. One at a time. */
-export const ask = (text, field) => (asking = asking.then(() => showDialog(text, field)));
+export const ask = (text, field) => (asking = asking.then(() => showDialog(text, field, null)));
 
-function showDialog(text, field) {
+/** The same for a step that cannot be undone. Its button says what it does. */
+export const confirmLoss = (text, action) => (asking = asking.then(() => showDialog(text, null, action)));
+
+function showDialog(text, field, action) {
   const dialog = $("#dialog");
   const input = dialog.querySelector("input");
   $("#dialog-text").textContent = text;
+  Object.assign(dialog.querySelector("button"), { textContent: action ?? t("ok"), className: action ? "primary danger" : "primary" });
   Object.assign(input, { value: "", hidden: !field, required: Boolean(field) }, field);
   dialog.returnValue = "";
   dialog.showModal();

@@ -35,6 +35,8 @@ export function form(children, label, onSubmit, ...otherButtons) {
   const news = Object.assign(el("div"), { role: "alert" });
   const submit = el("button.primary", t(label));
   const node = el("form", children, el("footer", news, el("div.buttons", submit, otherButtons)));
+  let lastChanged = null;
+  node.addEventListener("input", ({ target }) => (lastChanged = target));
   node.addEventListener("submit", async (event) => {
     event.preventDefault();
     submit.disabled = true;
@@ -43,6 +45,7 @@ export function form(children, label, onSubmit, ...otherButtons) {
       if (await onSubmit()) news.replaceChildren(el("p.hint", t("saved")));
     } catch (error) {
       news.replaceChildren(el("p.notice.bad", said(error.message, error.notice)));
+      lastChanged?.scrollIntoView({ block: "center" }); // The message may have covered it.
     }
     submit.disabled = false;
   });

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { collection, scope, showScope } from "./collections.js";
-import { $, ask, button, el } from "./dom.js";
+import { $, button, confirmLoss, el } from "./dom.js";
 import { audienceOf } from "./forms.js";
 import { me } from "./identity.js";
 import { forgetOutage, said, showProblem } from "./notices.js";
@@ -79,7 +79,7 @@ export function row(name, state, details, actions) {
 }
 
 async function remove(each, name) {
-  if (!(await ask(t(each.watched ? "confirmRemoveWatched" : "confirmRemove", each.source)))) return;
+  if (!(await confirmLoss(t(each.watched ? "confirmRemoveWatched" : "confirmRemove", each.source), t("remove")))) return;
   await api.remove(name, each.id).then(refreshLibrary, showProblem);
   $("#filter").focus();
 }

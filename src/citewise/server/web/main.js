@@ -9,7 +9,7 @@ import { leaveChat, openChat } from "./chat.js";
 import { collection, listCollections, showScope } from "./collections.js";
 import { leaveCompare, openCompare } from "./compare.js";
 import { openDesk } from "./desk.js";
-import { $, announce, ask } from "./dom.js";
+import { $, announce, ask, confirmLoss } from "./dom.js";
 import { showFace } from "./face.js";
 import { refreshLibrary } from "./library.js";
 import { loadModel, openModel } from "./model.js";
@@ -99,7 +99,7 @@ $("#add-collection").addEventListener("click", async () => {
   if (name) await api.addCollection(name).then(() => chooseCollection(name), showProblem);
 });
 $("#delete-collection").addEventListener("click", async () => {
-  if (!(await ask(t("confirmDeleteCollection", collection())))) return;
+  if (!(await confirmLoss(t("confirmDeleteCollection", collection()), t("delete")))) return;
   await api.deleteCollection(collection()).then(listCollections).then(navigate, showProblem);
   $("#collection").focus();
 });

@@ -1,7 +1,7 @@
 // An owner adds, changes and removes those who may ask.
 
 import * as api from "./api.js";
-import { $, ask, button, el } from "./dom.js";
+import { $, ask, button, confirmLoss, el } from "./dom.js";
 import { closeDialog, edit, field, groupPicker, input, item, localOnly, rows, showSecrets } from "./forms.js";
 import { me, setKey } from "./identity.js";
 import { showProblem } from "./notices.js";
@@ -35,7 +35,7 @@ function rolePicker(chosen) {
 function addPerson(known, isFirst) {
   const [name, role, picker] = [input({ required: true }), rolePicker(isFirst ? "owner" : "reader"), groupPicker(known)];
   role.disabled = isFirst;
-  edit(t(isFirst ? "addYourself" : "addPerson"), [field("name", name, t("nameHint")), field("role", role), picker.node], "add", async () => {
+  edit(t(isFirst ? "addYourself" : "addPerson"), [field("name", name, t("nameHint")), field("role", role), picker.node, isFirst && el("p.notice", t("listStartsAfresh"))], "add", async () => {
     const added = await api.addPerson({ name: name.value, role: role.value, groups: picker.groups() });
     if (isFirst) return keepOwnKey(added);
     const link = await linkFor(added.name);
@@ -74,5 +74,5 @@ async function replaceKey({ name }) {
 }
 
 async function remove({ name }) {
-  if (await ask(t("confirmRemovePerson", name))) await api.removePerson(name).then(openPeople);
+  if (await confirmLoss(t("confirmRemovePerson", name), t("remove"))) await api.removePerson(name).then(openPeople);
 }

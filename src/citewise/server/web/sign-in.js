@@ -1,7 +1,8 @@
 // Getting in and out: by a key, an invitation or the organisation's own sign-in.
 
 import * as api from "./api.js";
-import { $, announce, ask, button, el } from "./dom.js";
+import { $, announce, ask, el } from "./dom.js";
+import { field, input } from "./forms.js";
 import { setKey } from "./identity.js";
 import { t } from "./words.js";
 
@@ -20,11 +21,15 @@ export async function arrive() {
   return true;
 }
 
-async function askForKey() {
-  const key = await ask(t(localStorage.getItem("key") ? "wrongKey" : "key"), { type: "password", pattern: "[ -~]+" });
-  if (!key) return;
-  setKey(key);
-  location.reload();
+function keyForm(isTheOnlyWay) {
+  const key = input({ type: "password", pattern: "[ -~]+", required: true });
+  const node = el("form", field("yourKey", key), el(isTheOnlyWay ? "button.primary" : "button", t("useKey")));
+  node.addEventListener("submit", (event) => {
+    event.preventDefault();
+    setKey(key.value.trim());
+    location.reload();
+  });
+  return node;
 }
 
 async function offerWaysIn() {
@@ -33,12 +38,11 @@ async function offerWaysIn() {
   const { name, has_provider: hasProvider } = await api.waysIn();
   // A provider's page refuses to be shown inside another's.
   const link = Object.assign(el("a.button.primary", t("signIn")), { href: "sign-in/start", target: self === top ? "" : "_blank" });
-  $("#sign-in").replaceChildren(
-    el("h2", name || "citewise"),
-    refusal ? el("p.notice.bad", t(refusal)) : el("p", t(hasProvider ? "signInFirst" : "keyNeeded")),
-    el("div.buttons", hasProvider && link, button("", t("enterKey"), askForKey)),
-  );
-  if (!hasProvider && !refusal) askForKey();
+  const problem = refusal ?? (localStorage.getItem("key") && "wrongKey");
+  const logo = Object.assign(el("img"), { src: "web/icon.svg", alt: "", width: 44, height: 44 });
+  const words = problem ? el("p.notice.bad", t(problem)) : el("p", t(hasProvider ? "signInFirst" : "key"));
+  $("#sign-in").replaceChildren(el("div", logo, el("h2", name || "citewise"), words, hasProvider && link, keyForm(!hasProvider)));
+  if (!hasProvider) $("#sign-in input").focus();
 }
 
 addEventListener("key-refused", offerWaysIn, { once: true });

@@ -13,6 +13,7 @@ const tools = pane.querySelector(".tools");
 const coversThePage = matchMedia("(max-width: 760px)");
 const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3];
 let zoom = 1;
+let hasZoomed = false;
 let current = null;
 let opener = null;
 
@@ -52,18 +53,27 @@ async function show(cited, place, chosen = 0) {
   const where = placeOf(place === cited ? cited : { source: cited.source, page: source?.page });
   pane.querySelector("header p").textContent = [where, heading].filter(Boolean).join(" · ");
   const focused = [...tools.children].indexOf(document.activeElement);
-  tools.replaceChildren(...[...(source ? turning(cited, source, chosen) : []), ...(source?.image ? zooming() : []), original(cited, source)].filter(Boolean));
+  tools.replaceChildren(...[...(source?.image ? zooming() : []), ...(source ? turning(cited, source, chosen) : []), original(cited, source)].filter(Boolean));
   content.replaceChildren(...nodes.filter(Boolean));
   (tools.children[focused]?.disabled === false ? tools.children[focused] : pane).focus();
   await content.querySelector("img")?.decode();
   content.scrollTop = 0;
+  fitTheMark();
   showTheMark();
 }
 
 const showTheMark = () => (content.querySelector(".cited mark mark") ?? content.querySelector(".highlight, .cited mark, .cited .marked"))?.scrollIntoView({ block: "center" });
 
+/** A phone shows part of a page. It zooms out if the quotation's lines would be cut off. */
+function fitTheMark() {
+  const widest = Math.max(0, ...[...content.querySelectorAll(".highlight")].map((each) => each.clientWidth));
+  const fitting = ZOOMS.findLast((each) => each <= zoom && (widest * each) / zoom <= content.clientWidth);
+  if (!hasZoomed && fitting) content.style.setProperty("--zoom", (zoom = fitting));
+}
+
 function zooming() {
   const step = (by) => () => {
+    hasZoomed = true;
     zoom = ZOOMS[ZOOMS.indexOf(zoom) + by] ?? zoom;
     content.style.setProperty("--zoom", zoom);
     showTheMark();

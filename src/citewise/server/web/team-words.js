@@ -34,9 +34,13 @@ export const TEAM_WORDS = {
 
   people: ["People", "成员"],
   aboutPeople: ["Each person has a role, and may be in groups. Under Access, you restrict folders to groups.", "每位成员有一个角色，也可以属于若干组。在“权限”中可以把文件夹限定给某些组。"],
+  listStartsAfresh: [
+    "Your list of conversations will start empty, as each person has their own. Save any that you want to keep at hand first. They stay on this machine.",
+    "每个人都有自己的对话记录，所以你的列表将从空白开始。需要随时查看的对话，请先保存；它们仍会留在这台机器上。",
+  ],
   firstPerson: [
-    "So far only this machine can use the desk. Add yourself first, as its owner. From then on it asks everyone for a key or an invitation, and lists only the conversations that each has had since.",
-    "目前只有这台机器可以使用服务台。请先把自己添加为所有者。此后每个人都需要密钥或邀请，对话记录也只列出各自此后的对话。",
+    "So far only this machine can use the desk. Add yourself first, as its owner. From then on it asks everyone for a key or an invitation.",
+    "目前只有这台机器可以使用服务台。请先把自己添加为所有者。此后每个人都需要密钥或邀请。",
   ],
   addYourself: ["Add yourself", "添加自己"],
   addPerson: ["Add a person", "添加成员"],

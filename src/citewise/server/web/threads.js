@@ -1,7 +1,7 @@
 // The list of past conversations.
 
 import * as api from "./api.js";
-import { $, ask, button, el } from "./dom.js";
+import { $, button, confirmLoss, el } from "./dom.js";
 import { showProblem } from "./notices.js";
 import { t } from "./words.js";
 
@@ -26,7 +26,7 @@ export async function listThreads() {
 }
 
 async function forget(link, id, title) {
-  if (!(await ask(t("confirmDelete", title)))) return;
+  if (!(await confirmLoss(t("confirmDelete", title), t("delete")))) return;
   await api.deleteThread(id).catch((error) => error.status === 404 || showProblem(error));
   $("#new").focus();
   if (location.hash === link.hash) location.hash = "";

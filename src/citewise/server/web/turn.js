@@ -75,9 +75,8 @@ export class Turn {
         suggestions.length > 0 && [el("p.heading", t("didYouMean")), el("div.suggestions", suggestions.map(suggestion))],
         related.length > 0 && el("p.heading", t(status === "unknown" ? "nearest" : "related")),
         related.map((each, index) => section(each, status === "unknown" && index < 2)),
-        citations.length > 0 && saving(answer, this.question),
         offerOfAModel(answer),
-        answer.thread_id && ["answered", "unknown"].includes(status) && rating(answer),
+        el("div.actions", citations.length > 0 && saving(answer, this.question), answer.thread_id && ["answered", "unknown"].includes(status) && rating(answer)),
         pending.map((call) => [el("pre.call", `${call.tool} ${JSON.stringify(call.args, null, 2)}`), el("p.hint", said(call.reason, { code: call.code, values: [], further: [] }))]),
         pending.length > 0 &&
           el(
@@ -108,7 +107,9 @@ function describe({ detail, facts }) {
 
 function saving(answer, question) {
   const ofTable = answer.citations.some((cited) => cited.worked_out) && savingTable(answer.citations);
-  const files = el("details", el("summary", t("saveFile")), el("div.saving", savingAnswer(answer, question)), ofTable);
+  const menu = el("div.menu", savingAnswer(answer, question), ofTable);
+  const files = el("details", el("summary", t("saveFile")), menu);
+  files.addEventListener("toggle", () => files.open && menu.scrollIntoView({ block: "nearest" }));
   return el("div.saving", copier(t("copyAnswer"), withSources(answer.answer, answer.citations)), files);
 }
 
@@ -123,7 +124,7 @@ function savingTable(citations) {
   const save = (rows, format) => () =>
     api.file("table", { citations, rows, format }).then((blob) => download(blob, `${rows ? "rows" : "result"}.${format}`), showProblem);
   const kinds = [["csv", "CSV"], ["xlsx", "Excel"]];
-  return el("div.saving.of-table", [false, true].map((rows) => kinds.map(([format, name]) => button(".quiet", t(rows ? "saveRows" : "saveResult", name), save(rows, format)))));
+  return el("div.of-table", [false, true].map((rows) => kinds.map(([format, name]) => button(".quiet", t(rows ? "saveRows" : "saveResult", name), save(rows, format)))));
 }
 
 const verbatimOf = ({ source, kind, worked_out: workedOut }, text) => (isMarkdown(source) || kind === "approved" || workedOut?.sql ? "" : text);
@@ -141,7 +142,7 @@ function opener(spec, content, cited, label) {
 function section(passage, isOpen) {
   const name = passage.heading.split(" > ").at(-1) || passage.source;
   const text = render(passage.text, { verbatim: verbatimOf(passage, passage.text), linked: passage.text });
-  const source = card(isReader() ? "→" : passage.score.toFixed(2), { ...passage, quote: passage.text }, passage.text);
+  const source = card("→", { ...passage, quote: passage.text }, passage.text);
   return Object.assign(el("details.related", el("summary", name, name !== passage.source && el("small", passage.source)), el("div.closest", text, source)), { open: isOpen });
 }
 
