@@ -1,4 +1,4 @@
-"""A cold question, a warm one and the keyword pass, in this checkout and in another, taking turns.
+"""Questions and ingests, in this checkout and in another, taking turns.
 
 python benchmarks/against_release.py OTHER_CHECKOUT FOLDER_OF_TEXT DATA_FOLDER
 """
@@ -34,11 +34,15 @@ def cold_seconds(homes: Homes) -> list[float]:
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
+def ingest_seconds(homes: Homes, data: Path, work: Path) -> list[float]:
+    ingest = ["ingest", str(documents_of(data, work))]
+    return [measured(ingest, home / "warm", source=s).seconds for s, home in homes.items()]
+
+
 def warm_seconds(homes: Homes, data: Path, work: Path) -> list[float]:
+    """On what `ingest_seconds` has indexed."""
     questions = [each.case.question for each in questions_of(data)[:WARM_QUESTIONS]]
     (job := work / "job.json").write_text(json.dumps({"questions": questions}), encoding="utf-8")
-    for source, home in homes.items():
-        measured(["ingest", str(documents_of(data, work))], home / "warm", source=source)
     runs = (
         measured([str(job)], home / "warm", [sys.executable, "-c", ASK_EACH], source)
         for source, home in homes.items()
@@ -65,6 +69,7 @@ def main() -> None:
         homes = {source: Path(work, str(number)) for number, source in enumerate(sources)}
         results = {
             "A cold question": cold_seconds(homes),
+            "A whole ingest": ingest_seconds(homes, arguments.data, Path(work)),
             "A warm question": warm_seconds(homes, arguments.data, Path(work)),
             "The keyword pass": keyword_seconds(homes, arguments.folder),
         }
