@@ -187,6 +187,6 @@ def test_the_page_works_under_a_prefix(hosted, visit):
     from tests.support.browser import ask
 
     page = visit(hosted)
-    page.locator("dialog input").fill("members-key")
+    page.get_by_label("Your key").fill("members-key")
     page.keyboard.press("Enter")
     expect(ask(page, "Hello").locator(".answer")).to_be_visible()

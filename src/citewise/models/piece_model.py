@@ -27,15 +27,16 @@ def of_recipe(recipe: Json) -> bytes | None:
     if (recipe.get("post_processor") or {}).get("type") != "TemplateProcessing":
         return None
     kind = model.get("type"), normalizer.get("type"), *steps
-    if kind == ("Unigram", "Precompiled", "WhitespaceSplit", "Metaspace"):
+    has_bytes = model.get("byte_fallback")
+    if kind == ("Unigram", "Precompiled", "WhitespaceSplit", "Metaspace") and not has_bytes:
         characters = base64.b64decode(normalizer["precompiled_charsmap"])
         pieces = _pieces(recipe, model["vocab"], model["vocab"][model["unk_id"]][0])
         return pieces + _field(_NORMALIZER, _field(_CHARACTER_MAP, characters))
-    if kind == ("BPE", "Replace", "Split") and normalizer == _SPACES_AS_PIECES:
+    if kind == ("BPE", "Replace", "Split") and normalizer == _SPACES_AS_PIECES and has_bytes:
         # A merge's rank is the id of the piece that it makes.
         ranked = sorted(model["vocab"].items(), key=lambda piece: piece[1])
         pieces = _pieces(recipe, ((text, -rank) for text, rank in ranked), model["unk_token"])
-        trainer = _field(_MODEL_TYPE, _BPE) + _field(_BYTE_FALLBACK, model["byte_fallback"])
+        trainer = _field(_MODEL_TYPE, _BPE) + _field(_BYTE_FALLBACK, True)
         as_it_is = _field(_ADDS_A_SPACE, False) + _field(_SQUEEZES_SPACES, False)
         return pieces + _field(_TRAINER, trainer) + _field(_NORMALIZER, as_it_is)
     return None
