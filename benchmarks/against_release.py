@@ -19,7 +19,7 @@ Homes = dict[Path, Path]  # By each checkout's source folder, this one first.
 
 PROJECT = Path(__file__).parents[1]
 QUESTION = "Where is Brackwater Radio?"
-COLD_STARTS = 5
+COLD_STARTS, KEYWORD_PASSES = 5, 3
 WARM_QUESTIONS = 50
 
 
@@ -54,8 +54,12 @@ def warm_seconds(homes: Homes, data: Path, work: Path) -> list[float]:
 
 
 def keyword_seconds(homes: Homes, folder: Path) -> list[float]:
-    ingest = ["ingest", str(folder), "--quick", "--collection", "large"]
-    return [measured(ingest, home, source=source).seconds for source, home in homes.items()]
+    ingest = ["ingest", str(folder), "--quick"]
+    rounds = [
+        [measured(ingest, home / str(n), source=s).seconds for s, home in homes.items()]
+        for n in range(KEYWORD_PASSES)
+    ]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def main() -> None:

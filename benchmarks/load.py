@@ -1,6 +1,6 @@
-"""16 clients ask 500 questions through /ask on loopback, while documents are being ingested.
+"""16 clients ask questions through /ask on loopback, while documents are being ingested.
 
-python benchmarks/load.py DATA_FOLDER FOLDER_TO_INGEST
+python benchmarks/load.py DATA_FOLDER FOLDER_TO_INGEST [--questions 200]
 """
 
 import argparse
@@ -18,7 +18,7 @@ from sets import documents_of, questions_of
 
 from citewise import connect
 
-CLIENTS, QUESTIONS, TURNS_PER_SESSION = 16, 500, 5
+CLIENTS, TURNS_PER_SESSION = 16, 5
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("to_ingest", type=Path, help="large enough to last the whole run")
+    parser.add_argument("--questions", type=int, default=200)
     arguments = parser.parse_args()
+    count = arguments.questions
     texts = [question.case.question for question in questions_of(arguments.folder)]
-    asked = [texts[n % len(texts)] for n in range(QUESTIONS)]
+    asked = [texts[n % len(texts)] for n in range(count)]
     with (
         tempfile.TemporaryDirectory() as work,
         serving(Path(work)) as server,
@@ -77,7 +79,7 @@ def main() -> None:
             ingest = pool.submit(client.ingest, arguments.to_ingest, quick=True)
             sessions = [
                 pool.submit(converse, server, f"load/{n}", asked[n : n + TURNS_PER_SESSION])
-                for n in range(0, QUESTIONS, TURNS_PER_SESSION)
+                for n in range(0, count, TURNS_PER_SESSION)
             ]
         left = client.embed(0).without_vectors
     samples = sorted(
@@ -91,7 +93,7 @@ def main() -> None:
         print(f"{name}: in all {spread([s.seconds for s in some])}")
         print(f"  in the server's queue {spread([s.queued for s in some])}")
         print(f"  in the graph {spread([s.seconds - s.queued for s in some])}")
-    fifths = (samples[n : n + QUESTIONS // 5] for n in range(0, QUESTIONS, QUESTIONS // 5))
+    fifths = (samples[n : n + count // 5] for n in range(0, count, count // 5))
     print(
         "MB by fifths of the run:",
         *(f"{statistics.median(s.megabytes for s in f):.0f}" for f in fifths),
