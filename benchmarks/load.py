@@ -1,6 +1,6 @@
 """16 clients ask questions through /ask on loopback, while documents are being ingested.
 
-python benchmarks/load.py DATA_FOLDER FOLDER_TO_INGEST [--questions 200]
+python benchmarks/load.py DATA_FOLDER FOLDER_TO_INGEST [--questions 80]
 """
 
 import argparse
@@ -63,7 +63,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("to_ingest", type=Path, help="large enough to last the whole run")
-    parser.add_argument("--questions", type=int, default=200)
+    parser.add_argument("--questions", type=int, default=80)
     arguments = parser.parse_args()
     count = arguments.questions
     texts = [question.case.question for question in questions_of(arguments.folder)]
