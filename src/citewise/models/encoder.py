@@ -55,7 +55,7 @@ class Encoder:
         return self._prepare()[1]
 
     @cached_property
-    def _tokenizer(self) -> Tokenizer:
+    def _loaded_tokenizer(self) -> Tokenizer:
         return self._load(_tokenizer)
 
     def count_tokens(self, text: str) -> int:
@@ -73,11 +73,11 @@ class Encoder:
                 self._load(_model)
 
     def _count(self, text: str) -> int:
-        return self._tokenizer.count(text)
+        return self._loaded_tokenizer.count(text)
 
     def encode(self, inputs: Sequence[Text]) -> Iterator[tuple[int, Vectors]]:
         """Each input's index and token vectors, in any order."""
-        tokenizer, model = self._tokenizer, self._load(_model)
+        tokenizer, model = self._loaded_tokenizer, self._load(_model)
         encodings = tokenizer.encode(inputs, self.card.max_tokens)
         if isinstance(model, ModernBert):
             yield from enumerate(_workers.map(model.forward, (each.ids for each in encodings)))

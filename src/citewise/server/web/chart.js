@@ -4,6 +4,10 @@ import { el } from "./dom.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [600, 160, 8];
 
+// The default of three decimals would show a small rate as 0.
+/** @type {object} */
+const DIGITS = { maximumFractionDigits: 3, maximumSignificantDigits: 3, roundingPriority: "morePrecision" };
+
 export function chart({ kind, labels, values }) {
   const low = Math.min(0, ...values);
   const range = Math.max(0, ...values) - low || 1;
@@ -18,7 +22,7 @@ function bars(labels, values, share) {
     const [from, to] = [share(0), share(values[index])].sort((a, b) => a - b);
     const bar = el("i");
     Object.assign(bar.style, { marginInlineStart: `${from * 100}%`, width: `${(to - from) * 100}%` });
-    return [el("span", label), el("span", bar), el("span", values[index].toLocaleString())];
+    return [el("span", label), el("span", bar), el("span", values[index].toLocaleString(undefined, DIGITS))];
   });
 }
 
